@@ -1,0 +1,59 @@
+// Brings a database to the current format. Migration N, from schema/, makes format N.
+#include "db/sql.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+enum { APPLICATION_ID = 0x67667874 }; // "gfxt"
+
+// Generated from schema/. Ends with NULL.
+extern const char *const schema_migrations[];
+
+static int64_t current_format(void) {
+    int64_t count = 0;
+    while (schema_migrations[count])
+        count++;
+    return count;
+}
+
+// 0 for an empty file. Call it within a transaction, as another run may be creating the file.
+static bool read_format(Store *store, int64_t *format, Error *error) {
+    int64_t application = sql_value(store, "PRAGMA application_id", "");
+    int64_t objects = sql_value(store, "SELECT count(*) FROM sqlite_master", "");
+    *format = sql_value(store, "PRAGMA user_version", "");
+    if (store->failed)
+        return true; // sql_finish reports it
+    if (application != APPLICATION_ID ? application || objects || *format : *format < 1)
+        return fail(error, EXIT_USAGE, "%s is not a gfxtune database", store->path);
+    if (*format > current_format())
+        return fail(error, EXIT_USAGE,
+                    "%s has format %" PRId64 ", from a newer gfxtune; this one reads up to %" PRId64,
+                    store->path, *format, current_format());
+    return true;
+}
+
+static void apply_from(Store *store, int64_t format) {
+    for (; schema_migrations[format]; format++)
+        sql_script(store, schema_migrations[format]);
+    store_rebuild_field_views(store);
+    char *stamp = formatted("PRAGMA application_id = %d; PRAGMA user_version = %" PRId64, APPLICATION_ID, format);
+    sql_script(store, stamp);
+    free(stamp);
+}
+
+bool store_migrate(Store *store, bool may_create, Error *error) {
+    int64_t format = 0;
+    sql_script(store, "BEGIN");
+    bool ours = read_format(store, &format, error);
+    if (!sql_finish(store, error) || !ours)
+        return false;
+    if (format == current_format())
+        return true;
+    if (format == 0 && !may_create)
+        return fail(error, EXIT_USAGE, "%s is empty", store->path);
+    sql_begin(store);
+    ours = read_format(store, &format, error);
+    if (ours && format < current_format())
+        apply_from(store, format);
+    return sql_finish(store, error) && ours;
+}

@@ -1,0 +1,111 @@
+// What runs and exports ask of the database.
+#include "base/memory.h"
+#include "db/sql.h"
+
+#include <stdlib.h>
+
+bool store_history(Store *store, const char *problem, History *history, Error *error) {
+    // Beside max(), SQLite takes a group's other columns from the row that has the maximum.
+    sqlite3_stmt *query = sql_query(
+        store,
+        "WITH ours AS (SELECT * FROM trials WHERE device_id = ?1"
+        "              AND problem_id = (SELECT id FROM problems WHERE text = ?2))"
+        " SELECT i.provider, i.name, x.text, m.status, m.time_us, f.place,"
+        "        f.trial_id IS NOT NULL AND f.place IS NULL, max(t.finished_at)"
+        " FROM ours t JOIN measurements m ON m.trial_id = t.id"
+        " JOIN instances i ON i.id = m.instance_id JOIN texts x ON x.id = m.fingerprint_id"
+        " LEFT JOIN finalists f ON f.instance_id = i.id AND f.trial_id ="
+        "     (SELECT id FROM ours WHERE ranked ORDER BY finished_at DESC LIMIT 1)"
+        " GROUP BY i.provider, i.name ORDER BY i.provider, i.name",
+        "is", store->device, problem);
+    while (sql_step(store, query))
+        *APPEND(history->results, history->count) = (PastResult){
+            .provider = column_string(query, 0),
+            .instance = column_string(query, 1),
+            .fingerprint = column_string(query, 2),
+            .status = (Status)sqlite3_column_int(query, 3),
+            .time_us = column_real(query, 4),
+            .place = sqlite3_column_int(query, 5),
+            .owed_final = sqlite3_column_int(query, 6),
+        };
+    return sql_finish(store, error);
+}
+
+void history_free(History *history) {
+    for (size_t i = 0; i < history->count; i++) {
+        free(history->results[i].provider);
+        free(history->results[i].instance);
+        free(history->results[i].fingerprint);
+    }
+    free(history->results);
+    *history = (History){0};
+}
+
+// Parameters 1 to 4 choose devices.
+#define DEVICE_FILTER(name)                                                                        \
+    "(?1 IS NULL OR arch = ?1) AND (?2 = 0 OR cu_count = ?2)"                                      \
+    " AND (?3 IS NULL OR " name " GLOB ?3) AND (?4 IS NULL OR " name " = ?4)"
+
+bool store_winners(Store *store, const Selection *selection, Winners *winners, Error *error) {
+    // One problem is a seek, which SQLite would not make of "?8 IS NULL OR problem = ?8".
+    char *sql = formatted(
+        "SELECT run_id, arch, device_name, problem, provider, instance, cu_count, workspace_bytes,"
+        "       time_us, tflops, gbps, default_time_us, speedup, min(place)"
+        " FROM rankings r WHERE %s AND " DEVICE_FILTER("device_name")
+        " AND trial_id = (SELECT t.id FROM trials t JOIN run_log l ON l.id = t.run"
+        "                 WHERE t.problem_id = r.problem_id AND t.device_id = r.device_id AND ranked"
+        "                 AND (?5 IS NULL OR l.tag = ?5) ORDER BY t.finished_at DESC LIMIT 1)"
+        " AND (?6 IS NULL OR instr(',' || ?6 || ',', ',' || provider || ','))"
+        " AND (?7 IS NULL OR problem_id IN (SELECT problem_id FROM workload_records WHERE workload = ?7))"
+        " GROUP BY arch, cu_count, device_name, problem ORDER BY arch, cu_count, device_name, problem",
+        selection->problem ? "problem = ?8" : "?8 IS NULL");
+    sqlite3_stmt *query = sql_query(store, sql, "sissssss", selection->arch, selection->cu_count,
+                                    selection->card, selection->device_name, selection->tag,
+                                    selection->providers, selection->workload, selection->problem);
+    free(sql);
+    while (sql_step(store, query))
+        *APPEND(winners->items, winners->count) = (Winner){
+            .run_id = column_string(query, 0),
+            .arch = column_string(query, 1),
+            .device_name = column_string(query, 2),
+            .problem = column_string(query, 3),
+            .provider = column_string(query, 4),
+            .instance = column_string(query, 5),
+            .cu_count = sqlite3_column_int64(query, 6),
+            .workspace_bytes = sqlite3_column_int64(query, 7),
+            .time_us = column_real(query, 8),
+            .tflops = column_real(query, 9),
+            .gbps = column_real(query, 10),
+            .default_time_us = column_real(query, 11),
+            .speedup = column_real(query, 12),
+        };
+    return sql_finish(store, error);
+}
+
+void winners_free(Winners *winners) {
+    for (size_t i = 0; i < winners->count; i++) {
+        Winner *winner = &winners->items[i];
+        free(winner->run_id);
+        free(winner->arch);
+        free(winner->device_name);
+        free(winner->problem);
+        free(winner->provider);
+        free(winner->instance);
+    }
+    free(winners->items);
+    *winners = (Winners){0};
+}
+
+bool store_devices(Store *store, const Selection *selection, Strings *devices, Error *error) {
+    sqlite3_stmt *query = sql_query(
+        store,
+        "SELECT '--arch ' || arch || ' --cus ' || cu_count || ' --card ' || quote(name)"
+        " FROM devices d WHERE " DEVICE_FILTER("name")
+        " AND EXISTS (SELECT 1 FROM trials t JOIN run_log l ON l.id = t.run"
+        "             WHERE t.device_id = d.id AND ranked AND (?5 IS NULL OR l.tag = ?5))"
+        " ORDER BY arch, cu_count, name",
+        "sisss", selection->arch, selection->cu_count, selection->card, selection->device_name, selection->tag);
+    while (sql_step(store, query))
+        *APPEND(devices->items, devices->count) = column_string(query, 0);
+    return sql_finish(store, error);
+}

@@ -1,0 +1,45 @@
+// A thin layer over SQLite. The first failure sticks: later statements do nothing, and
+// sql_finish reports it, so a transaction reads as a plain list of statements.
+#ifndef GFXTUNE_DB_SQL_H
+#define GFXTUNE_DB_SQL_H
+
+#include "db/store.h"
+
+#include <sqlite3.h>
+
+struct Store {
+    sqlite3 *connection;
+    char *path;
+    bool uses_wal;
+    sqlite3_stmt **statements; // prepared once each
+    size_t statement_count;
+    bool failed;
+    Error failure;
+    int64_t run, device;
+};
+
+// `types` has a letter for each parameter: s a string or NULL, i an int64_t, d a double (NaN is
+// NULL). Strings are copied. Step through the result to its end; it is NULL after a failure.
+sqlite3_stmt *sql_query(Store *store, const char *sql, const char *types, ...);
+bool sql_step(Store *store, sqlite3_stmt *query);
+// The first column of the last row, or 0 when there is none.
+int64_t sql_integer(Store *store, sqlite3_stmt *query);
+#define sql_value(store, ...) sql_integer(store, sql_query(store, __VA_ARGS__))
+#define sql_run(store, ...) ((void)sql_value(store, __VA_ARGS__))
+void sql_script(Store *store, const char *sql);
+
+// NULL gives "" and NaN. The caller frees the string.
+char *column_string(sqlite3_stmt *query, int column);
+double column_real(sqlite3_stmt *query, int column);
+
+void sql_begin(Store *store);
+// Commits the open transaction, if any, or rolls it back after a failure.
+bool sql_finish(Store *store, Error *error);
+
+// In migrate.c
+bool store_migrate(Store *store, bool may_create, Error *error);
+// In fields.c
+void store_problem_fields(Store *store, int64_t problem_id, const Problem *problem);
+void store_rebuild_field_views(Store *store);
+
+#endif

@@ -1,0 +1,93 @@
+// The results database. Nothing outside db/ talks to SQLite.
+#ifndef GFXTUNE_DB_STORE_H
+#define GFXTUNE_DB_STORE_H
+
+#include "backend/backend.h"
+#include "db/status.h"
+#include "workload/workload.h"
+
+typedef struct Store Store;
+
+// Only a store for writing is created when it is missing. A file that is not ours, or is of a
+// newer format, is refused untouched. NULL on failure.
+Store *store_open(const char *path, bool for_writing, Error *error);
+void store_close(Store *store);
+
+typedef struct {
+    const Device *device;
+    const char *tag, *compiler, *libraries, *cache;
+    int64_t seed;
+} RunDescription;
+
+// What follows, up to store_finish_run, belongs to this run and its device.
+bool store_begin_run(Store *store, const RunDescription *run, Error *error);
+// Replaces the records of each workload that is named.
+bool store_workloads(Store *store, const Workloads *workloads, Error *error);
+
+// An instance's latest result on a problem.
+typedef struct {
+    char *provider, *instance, *fingerprint;
+    Status status;
+    double time_us;
+    int place;      // in the newest ranking; 0 when it is not there
+    bool owed_final; // it led once, and the newest ranking was made without it
+} PastResult;
+
+// Sorted by provider, then instance.
+typedef struct {
+    PastResult *results;
+    size_t count;
+} History;
+
+bool store_history(Store *store, const char *problem, History *history, Error *error);
+void history_free(History *history);
+
+// NaN stands for a figure that there is none of.
+typedef struct {
+    const char *provider, *instance, *fingerprint, *detail;
+    Status status;
+    double time_us, spread, max_error;
+    int samples;
+    int64_t workspace_bytes;
+    int place; // in the final; 0 when it was not there
+    bool is_default;
+} Measurement;
+
+typedef struct {
+    const char *problem;
+    Measurement *measurements;
+    size_t measurement_count;
+    const PastResult **owed_finals;
+    size_t owed_count;
+    double control_us;
+} Trial;
+
+// Commits all of it or none.
+bool store_trial(Store *store, const Trial *trial, Error *error);
+bool store_finish_run(Store *store, Error *error);
+
+// Zeroed members select everything. `card` is a glob, `device_name` an exact name, and `providers`
+// a list joined by commas.
+typedef struct {
+    const char *arch, *card, *device_name, *tag, *providers, *workload, *problem;
+    int64_t cu_count;
+} Selection;
+
+typedef struct {
+    char *run_id, *arch, *device_name, *problem, *provider, *instance;
+    int64_t cu_count, workspace_bytes;
+    double time_us, tflops, gbps, default_time_us, speedup;
+} Winner;
+
+typedef struct {
+    Winner *items;
+    size_t count;
+} Winners;
+
+// Appends the best instance of each selected device and problem, sorted by both.
+bool store_winners(Store *store, const Selection *selection, Winners *winners, Error *error);
+void winners_free(Winners *winners);
+// For each selected device that has a winner, the flags that choose it.
+bool store_devices(Store *store, const Selection *selection, Strings *devices, Error *error);
+
+#endif

@@ -1,0 +1,119 @@
+// What a run adds to the database.
+#include "db/sql.h"
+
+#include <time.h>
+#include <unistd.h>
+
+#define NOW "strftime('%Y-%m-%dT%H:%M:%fZ', 'now')"
+
+static int64_t inserted_id(const Store *store) {
+    return sqlite3_last_insert_rowid(store->connection);
+}
+
+static int64_t problem_id(Store *store, const char *text) {
+    int64_t id = sql_value(store, "SELECT id FROM problems WHERE text = ?", "s", text);
+    if (id || store->failed)
+        return id;
+    Problem problem;
+    store->failed = !problem_parse(&problem, text, &store->failure);
+    if (store->failed)
+        return 0;
+    sql_run(store, "INSERT INTO problems (op, text, flops, bytes) VALUES (?, ?, ?, ?)", "ssdd",
+            problem.op->name, text, problem_flops(&problem), problem_bytes(&problem));
+    id = inserted_id(store);
+    store_problem_fields(store, id, &problem);
+    return id;
+}
+
+static int64_t instance_id(Store *store, const char *provider, const char *name) {
+    sql_run(store, "INSERT OR IGNORE INTO instances (provider, name) VALUES (?, ?)", "ss", provider, name);
+    return sql_value(store, "SELECT id FROM instances WHERE provider = ? AND name = ?", "ss", provider, name);
+}
+
+// 0 for no text.
+static int64_t text_id(Store *store, const char *text) {
+    if (!text || !text[0])
+        return 0;
+    sql_run(store, "INSERT OR IGNORE INTO texts (text) VALUES (?)", "s", text);
+    return sql_value(store, "SELECT id FROM texts WHERE text = ?", "s", text);
+}
+
+bool store_begin_run(Store *store, const RunDescription *run, Error *error) {
+    const Device *device = run->device;
+    char host[256] = "";
+    gethostname(host, sizeof host - 1);
+    sql_begin(store);
+    sql_run(store, "INSERT OR IGNORE INTO devices (arch, cu_count, name) VALUES (?, ?, ?)", "sis",
+            device->arch, (int64_t)device->cu_count, device->name);
+    store->device = sql_value(store, "SELECT id FROM devices WHERE arch = ? AND cu_count = ? AND name = ?",
+                              "sis", device->arch, (int64_t)device->cu_count, device->name);
+    sql_run(store,
+            "INSERT INTO run_log (run_id, device_id, tag, started_at, host, backend, driver,"
+            " compiler, libraries, version, cache, seed) VALUES (lower(hex(randomblob(8))), ?, ?, " NOW
+            ", ?, ?, nullif(?, ''), ?, nullif(?, ''), ?, ?, ?)",
+            "issssssssi", store->device, run->tag, host, device->backend, device->driver,
+            run->compiler, run->libraries, GFXTUNE_VERSION, run->cache, run->seed);
+    store->run = inserted_id(store);
+    return sql_finish(store, error);
+}
+
+bool store_finish_run(Store *store, Error *error) {
+    sql_begin(store);
+    sql_run(store, "UPDATE run_log SET finished_at = " NOW " WHERE id = ?", "i", store->run);
+    return sql_finish(store, error);
+}
+
+bool store_workloads(Store *store, const Workloads *workloads, Error *error) {
+    Strings replaced = {0};
+    sql_begin(store);
+    for (size_t i = 0; i < workloads->record_count; i++) {
+        const WorkloadRecord *record = workloads->records[i];
+        if (!strings_contain(&replaced, record->workload)) {
+            strings_add(&replaced, record->workload);
+            sql_run(store, "DELETE FROM workload_records WHERE workload = ?", "s", record->workload);
+        }
+        sql_run(store, "INSERT INTO workload_records VALUES (?, ?, ?, ?, ?, ?)", "ssisii",
+                record->workload, record->name, problem_id(store, record->problem->text),
+                record->origin, record->count, store->run);
+    }
+    strings_free(&replaced);
+    return sql_finish(store, error);
+}
+
+static void add_finalist(Store *store, int64_t trial, int64_t instance, int64_t place, bool is_default) {
+    sql_run(store, "INSERT INTO finalists VALUES (?, ?, nullif(?, 0), ?)", "iiii", trial, instance, place, (int64_t)is_default);
+}
+
+static void add_measurement(Store *store, int64_t trial, const Measurement *m) {
+    int64_t instance = instance_id(store, m->provider, m->instance);
+    int64_t fingerprint = text_id(store, m->fingerprint), detail = text_id(store, m->detail);
+    sql_run(store, "INSERT INTO measurements VALUES (?, ?, ?, ?, nullif(?, 0), ?, ?, ?, ?, ?)",
+            "iiiiiddidi", trial, instance, fingerprint, (int64_t)m->status, detail, m->time_us,
+            m->spread, (int64_t)m->samples, m->max_error, m->workspace_bytes);
+    if (m->place)
+        add_finalist(store, trial, instance, m->place, m->is_default);
+}
+
+bool store_trial(Store *store, const Trial *trial, Error *error) {
+    bool ranked = false;
+    for (size_t i = 0; i < trial->measurement_count; i++)
+        ranked |= trial->measurements[i].place > 0;
+    struct timespec now;
+    clock_gettime(CLOCK_REALTIME, &now);
+
+    sql_begin(store);
+    sql_run(store,
+            "INSERT INTO trials (run, device_id, problem_id, finished_at, ranked, control_us)"
+            " SELECT ?1, ?2, ?3, max(?4, coalesce(max(finished_at) + 1, 0)), ?5, ?6"
+            " FROM trials WHERE device_id = ?2 AND problem_id = ?3",
+            "iiiiid", store->run, store->device, problem_id(store, trial->problem),
+            (int64_t)now.tv_sec * 1000000 + now.tv_nsec / 1000, (int64_t)ranked, trial->control_us);
+    int64_t id = inserted_id(store);
+    for (size_t i = 0; i < trial->measurement_count; i++)
+        add_measurement(store, id, &trial->measurements[i]);
+    for (size_t i = 0; ranked && i < trial->owed_count; i++) {
+        const PastResult *owed = trial->owed_finals[i];
+        add_finalist(store, id, instance_id(store, owed->provider, owed->instance), 0, false);
+    }
+    return sql_finish(store, error);
+}

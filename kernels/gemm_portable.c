@@ -1,0 +1,21 @@
+// A micro-kernel in plain C, for any processor.
+#include <gfxtune/cpu_block.h>
+
+static inline void multiply_panels(int64_t depth, const float *left, const float *right, float *sums) {
+    float tile[MR][NR] = {{0}};
+    for (int64_t k = 0; k < depth; k++) {
+        GFXTUNE_UNROLL
+        for (int i = 0; i < MR; i++) {
+#pragma omp simd
+            for (int j = 0; j < NR; j++)
+                tile[i][j] += left[k * MR + i] * right[k * NR + j];
+        }
+    }
+    for (int i = 0; i < MR; i++)
+        for (int j = 0; j < NR; j++)
+            sums[i * NC + j] += tile[i][j];
+}
+
+GFXTUNE_KERNEL void kernel(gfxtune_gemm_args p) {
+    multiply_all(&p);
+}

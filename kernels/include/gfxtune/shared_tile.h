@@ -1,0 +1,36 @@
+// A tile of one factor in shared memory.
+#ifndef GFXTUNE_SHARED_TILE_H
+#define GFXTUNE_SHARED_TILE_H
+
+#include <gfxtune/kernel.h>
+#include <gfxtune/pack.h>
+
+namespace gfxtune {
+
+// Its lines run the way they do in global memory, so that filling it is a plain copy. The 16-byte
+// chunks of a line are permuted, so that one chunk of eight lines touches every bank once.
+template <int ROWS, int DEPTH, bool K_MAJOR> struct SharedTile {
+    static constexpr int rows = ROWS, depth = DEPTH;
+    static constexpr bool k_major = K_MAJOR;
+    static constexpr int lines = K_MAJOR ? ROWS : DEPTH, line_length = K_MAJOR ? DEPTH : ROWS;
+    static constexpr unsigned line_bytes = line_length * sizeof(gfxtune_in);
+    static constexpr int bytes = lines * line_bytes;
+
+    static GFXTUNE_INLINE unsigned line_offset(unsigned line, unsigned position) {
+        constexpr unsigned chunks = line_bytes < 128 ? line_bytes / 16 : 8;
+        unsigned shuffle = line / (8 / chunks) % chunks;
+        return line * line_bytes + (position * (unsigned)sizeof(gfxtune_in) ^ shuffle * 16);
+    }
+
+    // Of element (first_row + row, first_k + k), where the firsts are multiples of 8. Given apart,
+    // they fold into the instruction's constant offset.
+    static GFXTUNE_INLINE unsigned offset(unsigned first_row, unsigned first_k, unsigned row,
+                                          unsigned k) {
+        return K_MAJOR ? first_row * line_bytes + line_offset(row, first_k + k)
+                       : first_k * line_bytes + line_offset(k, first_row + row);
+    }
+};
+
+} // namespace gfxtune
+
+#endif

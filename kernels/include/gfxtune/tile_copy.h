@@ -1,0 +1,111 @@
+// Moves tiles from global to shared memory in two steps, so that arithmetic hides the wait.
+#ifndef GFXTUNE_TILE_COPY_H
+#define GFXTUNE_TILE_COPY_H
+
+#include <gfxtune/shared_tile.h>
+
+namespace gfxtune {
+
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
+#define GFXTUNE_ASYNC_COPY 1
+#else
+#define GFXTUNE_ASYNC_COPY 0
+#endif
+
+GFXTUNE_INLINE void close_copy_group() {
+#if GFXTUNE_ASYNC_COPY
+    ptx::close_copy_group();
+#endif
+}
+
+// Afterwards every thread sees all but the PENDING newest groups.
+template <int PENDING> GFXTUNE_INLINE void await_copy_groups() {
+#if GFXTUNE_ASYNC_COPY
+    ptx::await_copy_groups<PENDING>();
+#endif
+    __syncthreads();
+}
+
+// One thread's share of a tile: `count` vectors, all at one position of their lines. `start` each,
+// and `land` them later. They go straight to shared memory where the hardware can, else they wait
+// in registers.
+template <class Tile, int THREADS, int VECTOR> struct TileCopy {
+    static constexpr int per_line = Tile::line_length / VECTOR, line_step = THREADS / per_line;
+    static constexpr int count = (Tile::lines + line_step - 1) / line_step;
+    static constexpr int vector_bytes = VECTOR * sizeof(gfxtune_in);
+    static constexpr bool direct = GFXTUNE_ASYNC_COPY && vector_bytes >= 4;
+    static_assert(THREADS % per_line == 0, "a line is longer than the block");
+
+    Pack<gfxtune_in, VECTOR> waiting[direct ? 1 : count];
+
+    static GFXTUNE_INLINE int line(int i) {
+        return threadIdx.x / per_line + i * line_step;
+    }
+    static GFXTUNE_INLINE int position() {
+        return threadIdx.x % per_line * VECTOR;
+    }
+    static GFXTUNE_INLINE bool takes_part() {
+        return line_step <= Tile::lines || line(0) < Tile::lines;
+    }
+    static GFXTUNE_INLINE char *place(char *tile, int i) {
+        if constexpr (line_step % 8 == 0)
+            return tile + i * line_step * Tile::line_bytes + Tile::line_offset(line(0), position());
+        return tile + Tile::line_offset(line(i), position());
+    }
+
+    // Elements from `valid` on are zero, and are not read.
+    GFXTUNE_INLINE void start(char *tile, int i, const gfxtune_in *from, int valid) {
+        if (!takes_part())
+            return;
+#if GFXTUNE_ASYNC_COPY
+        if constexpr (direct)
+            return ptx::copy_async<vector_bytes>(place(tile, i), from, valid * sizeof(gfxtune_in));
+#endif
+        waiting[direct ? 0 : i] = load_pack<VECTOR>(from, valid, valid == VECTOR);
+    }
+
+    GFXTUNE_INLINE void land(char *tile) {
+        if constexpr (!direct) {
+            GFXTUNE_UNROLL
+            for (int i = 0; i < count; i++)
+                if (takes_part())
+                    *(Pack<gfxtune_in, VECTOR> *)place(tile, i) = waiting[i];
+        }
+    }
+};
+
+// Walks along k through a plain matrix.
+template <class Tile, int THREADS, int VECTOR> struct MatrixLoader : TileCopy<Tile, THREADS, VECTOR> {
+    const gfxtune_in *origin, *next;
+    int64_t leading, k_left;
+    int rows_left;
+
+    GFXTUNE_INLINE MatrixLoader(const gfxtune_in *data, int64_t rows, int64_t leading,
+                                int64_t first_row, int64_t first_k, int64_t depth)
+        : origin(data), leading(leading), k_left(depth), rows_left(at_most(rows - first_row, Tile::rows)) {
+        next = data + ((Tile::k_major ? first_row : first_k) + this->line(0)) * leading +
+               (Tile::k_major ? first_k : first_row) + this->position();
+    }
+
+    GFXTUNE_INLINE bool has_all_rows() const {
+        return rows_left == Tile::rows;
+    }
+
+    // Without EDGE, the whole tile must lie inside the matrix.
+    template <bool EDGE> GFXTUNE_INLINE void fetch(char *tile) {
+        int depth = at_most(k_left, Tile::depth);
+        int lines = Tile::k_major ? rows_left : depth;
+        int along = at_most((Tile::k_major ? depth : rows_left) - this->position(), VECTOR);
+        GFXTUNE_UNROLL
+        for (int i = 0; i < this->count; i++) {
+            int valid = !EDGE ? VECTOR : this->line(i) < lines ? along : 0;
+            this->start(tile, i, valid ? next + i * this->line_step * leading : origin, valid);
+        }
+        next += Tile::k_major ? Tile::depth : Tile::depth * leading;
+        k_left -= Tile::depth;
+    }
+};
+
+} // namespace gfxtune
+
+#endif

@@ -1,0 +1,22 @@
+// The number of each word that a field can hold. Exported tables carry them, so none may change.
+#ifndef GFXTUNE_WORDS_H
+#define GFXTUNE_WORDS_H
+
+#define GFXTUNE_F64 1
+#define GFXTUNE_F32 2
+#define GFXTUNE_F16 3
+#define GFXTUNE_BF16 4
+#define GFXTUNE_F8 5
+#define GFXTUNE_I8 6
+#define GFXTUNE_I32 7
+
+#define GFXTUNE_RRR 16
+#define GFXTUNE_RRC 17
+#define GFXTUNE_RCR 18
+#define GFXTUNE_RCC 19
+#define GFXTUNE_CRR 20
+#define GFXTUNE_CRC 21
+#define GFXTUNE_CCR 22
+#define GFXTUNE_CCC 23
+
+#endif

@@ -1,0 +1,189 @@
+// Kernels that fill, guard and compare any operation's tensors, on any device.
+#include "check.h"
+
+#include "parallel.h"
+#include "precision.h"
+
+// Remembers the last row visited, which spares the CPU its divisions.
+typedef struct {
+    int64_t row_start, row_end, row_offset;
+    int64_t position; // along the arguments' `axis`
+} Cursor;
+
+GFXTUNE_INLINE int64_t offset_of(const gfxtune_check_args *p, int64_t index, Cursor *cursor) {
+    int64_t last = p->view.rank - 1;
+    if (last > 0 && index >= cursor->row_end) {
+        int64_t row = index / p->view.extents[last];
+        cursor->row_start = row * p->view.extents[last];
+        cursor->row_end = cursor->row_start + p->view.extents[last];
+        cursor->row_offset = 0;
+        for (int64_t axis = last - 1; axis >= 0; axis--) {
+            int64_t outer = axis ? row / p->view.extents[axis] : 0;
+            int64_t position = row - outer * p->view.extents[axis];
+            cursor->row_offset += position * p->view.strides[axis];
+            cursor->position = axis == p->axis ? position : cursor->position;
+            row = outer;
+        }
+    }
+    if (p->axis == last)
+        cursor->position = index - cursor->row_start;
+    return cursor->row_offset + (index - cursor->row_start) * p->view.strides[last];
+}
+
+GFXTUNE_INLINE uint64_t load_bits(const void *array, int64_t index, int64_t bytes) {
+    if (bytes == 8)
+        return ((const uint64_t *)array)[index];
+    return bytes == 4 ? ((const uint32_t *)array)[index] : ((const uint16_t *)array)[index];
+}
+
+GFXTUNE_INLINE void store_bits(void *array, int64_t index, int64_t bytes, uint64_t bits) {
+    if (bytes == 8)
+        ((uint64_t *)array)[index] = bits;
+    else if (bytes == 4)
+        ((uint32_t *)array)[index] = (uint32_t)bits;
+    else
+        ((uint16_t *)array)[index] = (uint16_t)bits;
+}
+
+// Decimals stay 1/64 away from zero: some matrix cores flush subnormals, and zeros run faster.
+GFXTUNE_INLINE float input_value(int64_t init, uint32_t word) {
+    float size = init == GFXTUNE_INIT_DECIMAL ? 0x1p-6F + (float)(word >> 8) * (0x1p-24F * 63 / 64) : 1;
+    uint32_t sign = init == GFXTUNE_INIT_ONES ? 0 : word << 31;
+    return gfxtune_bits_float(gfxtune_float_bits(size) | sign);
+}
+
+// Elements `first` to `first + count`, from as many random words in `source`.
+GFXTUNE_KERNEL void fill_input(gfxtune_check_args p) {
+    GFXTUNE_PARALLEL {
+        Cursor cursor = {0, 0, 0, 0};
+        GFXTUNE_EACH(i, p.count) {
+            gfxtune_store(p.data, offset_of(&p, p.first + i, &cursor), (int)p.dtype,
+                          input_value(p.init, ((const uint32_t *)p.source)[i]));
+        }
+    }
+}
+
+// Along `axis`, in each whole `window`, a position with a partner in `source` becomes its partner's
+// value times `sign`. With opposite signs in two factors, the pair's products cancel.
+GFXTUNE_KERNEL void pair_terms(gfxtune_check_args p) {
+    int64_t paired = p.view.extents[p.axis] / p.window * p.window;
+    GFXTUNE_PARALLEL {
+        Cursor cursor = {0, 0, 0, 0};
+        GFXTUNE_EACH(i, p.count) {
+            int64_t offset = offset_of(&p, i, &cursor);
+            int64_t position = cursor.position < p.window ? cursor.position : cursor.position % p.window;
+            int64_t partner = ((const int32_t *)p.source)[position];
+            if (partner < 0 || cursor.position >= paired)
+                continue;
+            float value = gfxtune_load(p.data, offset + (partner - position) * p.view.strides[p.axis], (int)p.dtype);
+            gfxtune_store(p.data, offset, (int)p.dtype, value * (float)p.sign);
+        }
+    }
+}
+
+GFXTUNE_KERNEL void fill_poison(gfxtune_check_args p) {
+    GFXTUNE_PARALLEL {
+        GFXTUNE_EACH(i, p.count) {
+            store_bits(p.data, i, p.element_bytes, p.poison);
+        }
+    }
+}
+
+GFXTUNE_KERNEL void copy_elements(gfxtune_check_args p) {
+    GFXTUNE_PARALLEL {
+        Cursor cursor = {0, 0, 0, 0};
+        GFXTUNE_EACH(i, p.count) {
+            int64_t offset = offset_of(&p, i, &cursor);
+            store_bits(p.data, offset, p.element_bytes, load_bits(p.source, offset, p.element_bytes));
+        }
+    }
+}
+
+// An infinity stands for every value that rounds to it, and a NaN is infinitely wrong.
+GFXTUNE_INLINE double distance(double value, double expected, int dtype) {
+    double limit = overflow_threshold(dtype);
+    if (magnitude(value) >= limit) {
+        double short_by = limit - (value < 0 ? -expected : expected);
+        return short_by > 0 ? short_by : 0;
+    }
+    return value == value ? magnitude(value - expected) : gfxtune_bits_float(0x7f800000); // NOLINT(misc-redundant-expression)
+}
+
+// Poisons each element that is right, so a right output is ready for the next instance and
+// whatever is not poison afterwards was written out of bounds.
+GFXTUNE_KERNEL void compare_output(gfxtune_check_args p) {
+    GFXTUNE_PARALLEL {
+        Cursor cursor = {0, 0, 0, 0};
+        union {
+            double value;
+            uint64_t bits;
+        } largest = {0};
+        uint64_t wrong = 0;
+        GFXTUNE_EACH(i, p.count) {
+            int64_t offset = offset_of(&p, i, &cursor);
+            double error = distance(gfxtune_load(p.data, offset, (int)p.dtype), p.expected[i], (int)p.dtype);
+            largest.value = error > largest.value ? error : largest.value;
+            if (error <= p.allowed[i])
+                store_bits(p.data, offset, p.element_bytes, p.poison);
+            else if (wrong++ == 0)
+                atomic_max(&p.findings->first_wrong, ~(uint64_t)i);
+        }
+        atomic_max(&p.findings->largest_error, largest.bits);
+        if (wrong)
+            atomic_add(&p.findings->wrong_count, wrong);
+    }
+}
+
+GFXTUNE_KERNEL void find_strays(gfxtune_check_args p) {
+    GFXTUNE_PARALLEL {
+        uint64_t strays = 0;
+        GFXTUNE_EACH(i, p.count) {
+            if (load_bits(p.data, i, p.element_bytes) != p.poison && strays++ == 0)
+                atomic_max(&p.findings->first_stray, ~(uint64_t)((char *)p.data + i * p.element_bytes));
+        }
+        if (strays)
+            atomic_add(&p.findings->stray_count, strays);
+    }
+}
+
+// Adds a thread's value to a total, with one atomic operation a workgroup.
+GFXTUNE_INLINE void add_from_all(uint64_t *total, uint64_t value) {
+#if GFXTUNE_GPU
+    __shared__ uint64_t values[GFXTUNE_CHECK_THREADS];
+    values[threadIdx.x] = value;
+    __syncthreads();
+    if (threadIdx.x != 0)
+        return;
+    for (int i = 1; i < GFXTUNE_CHECK_THREADS; i++)
+        value += values[i];
+#endif
+    atomic_add(total, value);
+}
+
+GFXTUNE_KERNEL void checksum(gfxtune_check_args p) {
+    GFXTUNE_PARALLEL {
+        Cursor cursor = {0, 0, 0, 0};
+        uint64_t sum = 0;
+        GFXTUNE_EACH(i, p.count) {
+            uint64_t bits = load_bits(p.data, offset_of(&p, i, &cursor), p.element_bytes);
+            sum += (bits ^ bits >> 31) * (2 * (uint64_t)i + 1);
+        }
+        add_from_all(&p.findings->checksum, sum);
+    }
+}
+
+// Reads `count` words, which pushes everything else out of the caches and leaves no dirty line for
+// the next kernel to write back. `window` multiplications on each make it the control kernel.
+GFXTUNE_KERNEL void read_through(gfxtune_check_args p) {
+    GFXTUNE_PARALLEL {
+        uint64_t sum = 0;
+        GFXTUNE_EACH(i, p.count) {
+            uint64_t word = ((const uint64_t *)p.source)[i];
+            for (int64_t step = 0; step < p.window; step++)
+                word *= word + 1;
+            sum += word;
+        }
+        if (sum == p.poison) // all but never: it keeps the loop alive
+            atomic_add(&p.findings->checksum, sum);
+    }
+}

@@ -1,0 +1,41 @@
+// What the tuner and its checking kernels pass each other.
+#ifndef GFXTUNE_REFERENCE_CHECK_H
+#define GFXTUNE_REFERENCE_CHECK_H
+
+#include <gfxtune/view.h>
+
+#define GFXTUNE_CHECK_THREADS 256
+
+typedef enum { GFXTUNE_INIT_INTEGER, GFXTUNE_INIT_DECIMAL, GFXTUNE_INIT_ONES } gfxtune_init;
+
+// Starts zeroed. "First" positions are held inverted, so that the largest value is the first.
+typedef struct {
+    uint64_t largest_error; // the bits of a double
+    uint64_t wrong_count, first_wrong;
+    uint64_t stray_count, first_stray; // an address
+    uint64_t checksum;
+} gfxtune_findings;
+
+// Each kernel uses a few of these.
+typedef struct {
+    void *data;
+    const void *source;
+    gfxtune_view view;
+    int64_t first, count;
+    int64_t dtype, element_bytes;
+    uint64_t poison;
+    int64_t init;
+    int64_t axis, window, sign;
+    const double *expected;
+    const float *allowed;
+    gfxtune_findings *findings;
+} gfxtune_check_args;
+
+// The operation's own arguments follow this in a reference kernel's struct.
+typedef struct {
+    double *expected; // packed, in the order of the output's axes
+    float *allowed;   // how far from it a correct kernel may land
+    int64_t init;
+} gfxtune_reference_header;
+
+#endif

@@ -1,0 +1,43 @@
+// One loop for both kinds of device: a grid of threads on a GPU, OpenMP on the CPU.
+//
+//     GFXTUNE_PARALLEL { per-thread state; GFXTUNE_EACH(i, count) { ... } combine; }
+#ifndef GFXTUNE_REFERENCE_PARALLEL_H
+#define GFXTUNE_REFERENCE_PARALLEL_H
+
+#include <gfxtune/convert.h>
+
+#if GFXTUNE_GPU
+#define GFXTUNE_PARALLEL
+#define GFXTUNE_EACH(i, count)                                                                     \
+    for (int64_t i = (int64_t)blockIdx.x * blockDim.x + threadIdx.x; i < (count); i += (int64_t)gridDim.x * blockDim.x)
+#else
+#define GFXTUNE_PARALLEL _Pragma("omp parallel")
+#define GFXTUNE_EACH(i, count) _Pragma("omp for schedule(static)") for (int64_t i = 0; i < (count); i++)
+#endif
+
+// NOLINTNEXTLINE(readability-non-const-parameter): written through the builtin
+GFXTUNE_INLINE void atomic_add(uint64_t *total, uint64_t value) {
+#ifdef __CUDA_ARCH__
+    atomicAdd(total, value);
+#else
+    __atomic_fetch_add(total, value, __ATOMIC_RELAXED);
+#endif
+}
+
+// NOLINTNEXTLINE(readability-non-const-parameter): written through the builtin
+GFXTUNE_INLINE void atomic_max(uint64_t *largest, uint64_t value) {
+#ifdef __CUDA_ARCH__
+    if (*(volatile uint64_t *)largest < value)
+        atomicMax(largest, value);
+#else
+    uint64_t seen = __atomic_load_n(largest, __ATOMIC_RELAXED);
+    while (seen < value && !__atomic_compare_exchange_n(largest, &seen, value, true, __ATOMIC_RELAXED, __ATOMIC_RELAXED)) {
+    }
+#endif
+}
+
+GFXTUNE_INLINE double magnitude(double value) {
+    return value < 0 ? -value : value;
+}
+
+#endif

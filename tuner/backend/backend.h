@@ -1,0 +1,64 @@
+// Memory, launch and clock of one kind of device. A process uses one device, so a backend keeps
+// its own state. Work is queued in order, and only `read`, `write`, `elapsed` and `wait` block.
+#ifndef GFXTUNE_BACKEND_BACKEND_H
+#define GFXTUNE_BACKEND_BACKEND_H
+
+#include "base/text.h"
+
+#include <stdint.h>
+
+typedef struct {
+    char backend[8];
+    int ordinal;
+    char arch[32]; // without feature suffixes
+    char name[128];
+    char driver[128];
+    int cu_count, wave_size;
+    int simd_bytes; // a CPU's widest vector with fused multiply-add
+    int64_t shared_limit, cache_bytes, memory_bytes;
+} Device;
+
+typedef struct {
+    unsigned grid[3], block[3], shared_bytes;
+} LaunchShape;
+
+typedef struct {
+    int (*device_count)(Error *error); // 0, with the reason, when there is none
+    // Leaves alone what the runtime does not report.
+    bool (*describe)(int ordinal, Device *device, Error *error);
+    bool (*open)(int ordinal, Error *error);
+    void *(*stream)(void);
+
+    int64_t (*free_bytes)(void);
+    // Aligned to at least 256 bytes. Sets `out_of_memory` when that is why it failed.
+    bool (*allocate)(int64_t bytes, void **memory, Error *error);
+    void (*release)(void *memory, int64_t bytes);
+    bool (*fill)(void *memory, int byte, int64_t bytes, Error *error);
+    bool (*copy)(void *to, const void *from, int64_t bytes, Error *error);
+    bool (*read)(void *host, const void *from, int64_t bytes, Error *error);
+    bool (*write)(void *to, const void *host, int64_t bytes, Error *error);
+    // Words `offset` to `offset + count` of the sequence that `seed` names.
+    bool (*random)(uint32_t *words, int64_t count, uint64_t seed, int64_t offset, Error *error);
+
+    // The file at `path` holds `code`; a backend uses whichever it needs.
+    bool (*load)(const char *path, const Text *code, void **module, Error *error);
+    void (*unload)(void *module);
+    bool (*find_kernel)(void *module, const char *entry, unsigned shared_bytes, void **kernel,
+                        Error *error);
+    // The kernel takes one struct, by value.
+    bool (*launch)(void *kernel, const LaunchShape *shape, const void *argument, size_t bytes,
+                   Error *error);
+    bool (*wait)(Error *error);
+
+    bool (*start_clock)(Error *error);
+    bool (*stop_clock)(Error *error);
+    bool (*elapsed)(double *microseconds, Error *error);
+
+    // Records launches and replays them without the host's overhead. NULL where there is none.
+    bool (*begin_graph)(Error *error);
+    bool (*end_graph)(void **graph, Error *error);
+    bool (*launch_graph)(void *graph, Error *error);
+    void (*free_graph)(void *graph);
+} Backend;
+
+#endif

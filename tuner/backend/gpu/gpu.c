@@ -1,0 +1,239 @@
+// The GPU backend, written against the HIP runtime and hipRAND. It is built twice: as the `hip`
+// module against ROCm, and as the `cuda` module through a header that maps the names.
+#include "backend/backend.h"
+#include "base/files.h"
+#include "base/module.h"
+
+#ifdef GFXTUNE_ON_CUDA
+#include "backend/gpu/hip_on_cuda.h"
+#else
+#include "backend/gpu/hip_on_rocm.h"
+#endif
+
+#include <stdlib.h>
+#include <string.h>
+
+static struct {
+    hipStream_t stream;
+    hipEvent_t start, stop;
+    hiprandGenerator_t generator;
+} gpu;
+
+static bool check(hipError_t status, const char *doing, Error *error) {
+    if (status == hipSuccess)
+        return true;
+    error_set(error, EXIT_MACHINE, "%s: %s (" VENDOR_API " error %d)", doing,
+              hipGetErrorString(status), (int)status);
+    error->out_of_memory = status == hipErrorOutOfMemory;
+    return false;
+}
+
+static bool check_random(hiprandStatus_t status, Error *error) {
+    return status == HIPRAND_STATUS_SUCCESS ||
+           fail(error, EXIT_MACHINE, "the random number library failed with status %d", (int)status);
+}
+
+static int count_devices(Error *error) {
+    static const char *const filters[] = {"ROCR_VISIBLE_DEVICES", "HIP_VISIBLE_DEVICES", "CUDA_VISIBLE_DEVICES", NULL};
+    int count = 0;
+    error_set(error, EXIT_MACHINE, "the runtime reports no device");
+    hipError_t started = hipInit(0);
+    if (check(started, "starting the runtime", error) &&
+        check(hipGetDeviceCount(&count), "counting devices", error) && count > 0)
+        return count;
+    vendor_explain_absence(error);
+    for (const char *const *filter = filters; *filter; filter++)
+        if (getenv(*filter))
+            error_append(error, "; %s is '%s'", *filter, getenv(*filter));
+    return 0;
+}
+
+static bool read_attribute(int ordinal, hipDeviceAttribute_t attribute, int *value, Error *error) {
+    return check(hipDeviceGetAttribute(value, attribute, ordinal), "reading an attribute", error);
+}
+
+static bool describe_driver(Device *device, Error *error) {
+    int version = 0;
+    if (!check(hipDriverGetVersion(&version), "reading the driver's version", error))
+        return false;
+    Text module = {0};
+    Error ignored;
+    read_file(VENDOR_MODULE_VERSION_FILE, &module, &ignored);
+    const char *module_version = text_string(&module);
+    snprintf(device->driver, sizeof device->driver, VENDOR_API " %d%s%.*s", version,
+             module.length ? ", kernel module " : "", (int)strcspn(module_version, "\n"),
+             module_version);
+    text_free(&module);
+    return true;
+}
+
+static bool describe(int ordinal, Device *device, Error *error) {
+    int shared = 0, cache = 0;
+    size_t memory = 0;
+    bool ok =
+        check(vendor_arch(ordinal, device->arch, sizeof device->arch), "reading the arch", error) &&
+        check(hipDeviceGetName(device->name, sizeof device->name, ordinal), "reading the name", error) &&
+        check(hipDeviceTotalMem(&memory, ordinal), "reading the memory size", error) &&
+        read_attribute(ordinal, hipDeviceAttributeMultiprocessorCount, &device->cu_count, error) &&
+        read_attribute(ordinal, hipDeviceAttributeWarpSize, &device->wave_size, error) &&
+        read_attribute(ordinal, hipDeviceAttributeL2CacheSize, &cache, error) &&
+        read_attribute(ordinal, VENDOR_SHARED_LIMIT, &shared, error);
+    device->shared_limit = shared;
+    device->cache_bytes = cache;
+    device->memory_bytes = (int64_t)memory;
+    return ok && describe_driver(device, error);
+}
+
+static bool open_device(int ordinal, Error *error) {
+    return count_devices(error) > 0 && check(hipSetDevice(ordinal), "opening the device", error) &&
+           check(hipStreamCreateWithFlags(&gpu.stream, hipStreamNonBlocking), "creating a stream", error) &&
+           check(hipEventCreateWithFlags(&gpu.start, hipEventDefault), "creating an event", error) &&
+           check(hipEventCreateWithFlags(&gpu.stop, hipEventDefault), "creating an event", error) &&
+           check_random(hiprandCreateGenerator(&gpu.generator, HIPRAND_RNG_PSEUDO_PHILOX4_32_10), error) &&
+           check_random(hiprandSetStream(gpu.generator, gpu.stream), error);
+}
+
+static void *stream(void) {
+    return gpu.stream;
+}
+
+static bool wait_idle(Error *error) {
+    return check(hipStreamSynchronize(gpu.stream), "waiting for the device", error);
+}
+
+static int64_t free_bytes(void) {
+    size_t available = 0, total = 0;
+    return hipMemGetInfo(&available, &total) == hipSuccess ? (int64_t)available : 0;
+}
+
+static bool allocate_memory(int64_t bytes, void **memory, Error *error) {
+    return check(hipMalloc(memory, (size_t)bytes), "allocating", error);
+}
+
+// A failure while cleaning up means a lost context, which the next call reports.
+static void release(void *memory, int64_t bytes) {
+    (void)bytes;
+    (void)hipFree(memory);
+}
+
+static bool fill(void *memory, int byte, int64_t bytes, Error *error) {
+    return check(hipMemsetD8Async((hipDeviceptr_t)memory, (unsigned char)byte, (size_t)bytes, gpu.stream),
+                 "filling memory", error);
+}
+
+static bool copy(void *to, const void *from, int64_t bytes, Error *error) {
+    return check(hipMemcpyDtoDAsync((hipDeviceptr_t)to, (hipDeviceptr_t)from, (size_t)bytes, gpu.stream),
+                 "copying", error);
+}
+
+static bool read_memory(void *host, const void *from, int64_t bytes, Error *error) {
+    return check(hipMemcpyDtoHAsync(host, (hipDeviceptr_t)from, (size_t)bytes, gpu.stream),
+                 "waiting for the device", error) &&
+           wait_idle(error);
+}
+
+static bool write_memory(void *to, const void *host, int64_t bytes, Error *error) {
+    return check(hipMemcpyHtoDAsync((hipDeviceptr_t)to, (void *)host, (size_t)bytes, gpu.stream),
+                 "copying to the device", error) &&
+           wait_idle(error);
+}
+
+static bool random_words(uint32_t *words, int64_t count, uint64_t seed, int64_t offset,
+                         Error *error) {
+    return check_random(hiprandSetPseudoRandomGeneratorSeed(gpu.generator, seed), error) &&
+           check_random(hiprandSetGeneratorOffset(gpu.generator, (uint64_t)offset), error) &&
+           check_random(hiprandGenerate(gpu.generator, words, (size_t)count), error);
+}
+
+static bool load(const char *path, const Text *code, void **module, Error *error) {
+    (void)path;
+    return check(hipModuleLoadData((hipModule_t *)module, code->data), "loading code", error);
+}
+
+static void unload(void *module) {
+    (void)hipModuleUnload(module);
+}
+
+static bool find_kernel(void *module, const char *entry, unsigned shared_bytes, void **kernel,
+                        Error *error) {
+    if (!check(hipModuleGetFunction((hipFunction_t *)kernel, module, entry), entry, error))
+        return fail_within(error, "there is no such GFXTUNE_KERNEL");
+    return check(vendor_allow_shared(*kernel, shared_bytes), "reserving shared memory", error);
+}
+
+static bool launch(void *kernel, const LaunchShape *shape, const void *argument, size_t bytes,
+                   Error *error) {
+    (void)bytes; // the code object says how much of the struct the kernel takes
+    void *arguments[] = {(void *)argument};
+    return check(hipModuleLaunchKernel(kernel, shape->grid[0], shape->grid[1], shape->grid[2],
+                                       shape->block[0], shape->block[1], shape->block[2],
+                                       shape->shared_bytes, gpu.stream, arguments, NULL),
+                 "launching", error);
+}
+
+static bool start_clock(Error *error) {
+    return check(hipEventRecord(gpu.start, gpu.stream), "recording an event", error);
+}
+
+static bool stop_clock(Error *error) {
+    return check(hipEventRecord(gpu.stop, gpu.stream), "recording an event", error);
+}
+
+static bool elapsed(double *microseconds, Error *error) {
+    float milliseconds = 0;
+    bool ok = check(hipEventSynchronize(gpu.stop), "waiting for the device", error) &&
+              check(hipEventElapsedTime(&milliseconds, gpu.start, gpu.stop), "timing", error);
+    *microseconds = 1e3 * milliseconds;
+    return ok;
+}
+
+static bool begin_graph(Error *error) {
+    return check(hipStreamBeginCapture(gpu.stream, hipStreamCaptureModeRelaxed),
+                 "recording a graph", error);
+}
+
+static bool end_graph(void **graph, Error *error) {
+    hipGraph_t recorded = NULL;
+    if (!check(hipStreamEndCapture(gpu.stream, &recorded), "recording a graph", error))
+        return false;
+    hipError_t status = hipGraphInstantiateWithFlags((hipGraphExec_t *)graph, recorded, 0);
+    (void)hipGraphDestroy(recorded);
+    return check(status, "building a graph", error);
+}
+
+static bool launch_graph(void *graph, Error *error) {
+    return check(hipGraphLaunch(graph, gpu.stream), "launching a graph", error);
+}
+
+static void free_graph(void *graph) {
+    (void)hipGraphExecDestroy(graph);
+}
+
+static const Backend backend = {
+    .device_count = count_devices,
+    .describe = describe,
+    .open = open_device,
+    .stream = stream,
+    .free_bytes = free_bytes,
+    .allocate = allocate_memory,
+    .release = release,
+    .fill = fill,
+    .copy = copy,
+    .read = read_memory,
+    .write = write_memory,
+    .random = random_words,
+    .load = load,
+    .unload = unload,
+    .find_kernel = find_kernel,
+    .launch = launch,
+    .wait = wait_idle,
+    .start_clock = start_clock,
+    .stop_clock = stop_clock,
+    .elapsed = elapsed,
+    .begin_graph = begin_graph,
+    .end_graph = end_graph,
+    .launch_graph = launch_graph,
+    .free_graph = free_graph,
+};
+
+EXPORT_MODULE(backend);

@@ -1,0 +1,104 @@
+// The HIP runtime and hipRAND, by name, over the CUDA driver and cuRAND.
+#ifndef GFXTUNE_BACKEND_GPU_HIP_ON_CUDA_H
+#define GFXTUNE_BACKEND_GPU_HIP_ON_CUDA_H
+
+#include "base/text.h"
+
+#include <cuda.h>
+#include <curand.h>
+#include <stdio.h>
+
+typedef CUresult hipError_t;
+typedef CUdevice_attribute hipDeviceAttribute_t;
+typedef CUdeviceptr hipDeviceptr_t;
+typedef CUevent hipEvent_t;
+typedef CUfunction hipFunction_t;
+typedef CUgraph hipGraph_t;
+typedef CUgraphExec hipGraphExec_t;
+typedef CUmodule hipModule_t;
+typedef CUstream hipStream_t;
+typedef curandGenerator_t hiprandGenerator_t;
+typedef curandStatus_t hiprandStatus_t;
+
+#define hipSuccess CUDA_SUCCESS
+#define hipErrorOutOfMemory CUDA_ERROR_OUT_OF_MEMORY
+#define hipDeviceAttributeL2CacheSize CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE
+#define hipDeviceAttributeMultiprocessorCount CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT
+#define hipDeviceAttributeWarpSize CU_DEVICE_ATTRIBUTE_WARP_SIZE
+#define hipEventDefault CU_EVENT_DEFAULT
+#define hipStreamCaptureModeRelaxed CU_STREAM_CAPTURE_MODE_RELAXED
+#define hipStreamNonBlocking CU_STREAM_NON_BLOCKING
+
+#define hipDeviceGetAttribute cuDeviceGetAttribute
+#define hipDeviceGetName cuDeviceGetName
+#define hipDeviceTotalMem cuDeviceTotalMem
+#define hipDriverGetVersion cuDriverGetVersion
+#define hipEventCreateWithFlags cuEventCreate
+#define hipEventElapsedTime cuEventElapsedTime
+#define hipEventRecord cuEventRecord
+#define hipEventSynchronize cuEventSynchronize
+#define hipFree(memory) cuMemFree((CUdeviceptr)(memory))
+#define hipGetDeviceCount cuDeviceGetCount
+#define hipGraphDestroy cuGraphDestroy
+#define hipGraphExecDestroy cuGraphExecDestroy
+#define hipGraphInstantiateWithFlags cuGraphInstantiateWithFlags
+#define hipGraphLaunch cuGraphLaunch
+#define hipInit cuInit
+#define hipMalloc(memory, bytes) cuMemAlloc((CUdeviceptr *)(memory), bytes)
+#define hipMemGetInfo cuMemGetInfo
+#define hipMemcpyDtoDAsync cuMemcpyDtoDAsync
+#define hipMemcpyDtoHAsync cuMemcpyDtoHAsync
+#define hipMemcpyHtoDAsync cuMemcpyHtoDAsync
+#define hipMemsetD8Async cuMemsetD8Async
+#define hipModuleGetFunction cuModuleGetFunction
+#define hipModuleLaunchKernel cuLaunchKernel
+#define hipModuleLoadData cuModuleLoadData
+#define hipModuleUnload cuModuleUnload
+#define hipStreamBeginCapture cuStreamBeginCapture
+#define hipStreamCreateWithFlags cuStreamCreate
+#define hipStreamEndCapture cuStreamEndCapture
+#define hipStreamSynchronize cuStreamSynchronize
+
+#define HIPRAND_RNG_PSEUDO_PHILOX4_32_10 CURAND_RNG_PSEUDO_PHILOX4_32_10
+#define HIPRAND_STATUS_SUCCESS CURAND_STATUS_SUCCESS
+#define hiprandCreateGenerator curandCreateGenerator
+#define hiprandGenerate curandGenerate
+#define hiprandSetGeneratorOffset curandSetGeneratorOffset
+#define hiprandSetPseudoRandomGeneratorSeed curandSetPseudoRandomGeneratorSeed
+#define hiprandSetStream curandSetStream
+
+static inline const char *hipGetErrorString(hipError_t status) {
+    const char *text = NULL;
+    return cuGetErrorString(status, &text) == CUDA_SUCCESS ? text : "unknown error";
+}
+
+// The primary context is the one that cuRAND and cuBLASLt use.
+static inline hipError_t hipSetDevice(int ordinal) {
+    CUcontext context = NULL;
+    hipError_t status = cuDevicePrimaryCtxRetain(&context, ordinal);
+    return status == hipSuccess ? cuCtxSetCurrent(context) : status;
+}
+
+#define VENDOR_API "CUDA"
+#define VENDOR_SHARED_LIMIT CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN
+#define VENDOR_MODULE_VERSION_FILE "/sys/module/nvidia/version"
+
+static inline hipError_t vendor_arch(int ordinal, char *arch, size_t size) {
+    int major = 0, minor = 0;
+    hipError_t status =
+        cuDeviceGetAttribute(&major, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, ordinal);
+    if (status == hipSuccess)
+        status = cuDeviceGetAttribute(&minor, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, ordinal);
+    snprintf(arch, size, "sm_%d%d", major, minor);
+    return status;
+}
+
+static inline hipError_t vendor_allow_shared(hipFunction_t kernel, unsigned bytes) {
+    return cuFuncSetAttribute(kernel, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, (int)bytes);
+}
+
+static inline void vendor_explain_absence(Error *error) {
+    (void)error;
+}
+
+#endif

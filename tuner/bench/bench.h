@@ -1,0 +1,69 @@
+// Runs instances on one problem: fills its inputs, checks their answers and times them. It knows
+// no operation, backend or provider by name.
+#ifndef GFXTUNE_BENCH_BENCH_H
+#define GFXTUNE_BENCH_BENCH_H
+
+#include "bench/buffers.h"
+#include "bench/checker.h"
+#include "db/status.h"
+#include "provider/provider.h"
+
+typedef struct {
+    gfxtune_init init;
+    int64_t seed;
+    int launches; // in one sample
+    bool cold;
+    bool verify;
+    // Take the liberties that a caller may: pointers no more aligned than promised, and C in place.
+    bool awkward;
+} Conditions;
+
+typedef struct {
+    Status status;
+    double time_us;   // of one launch
+    double max_error; // NaN when the output was not compared
+    bool tainted;     // the device or its memory can no longer be trusted
+    char detail[DETAIL_SIZE];
+} Outcome;
+
+// An instance of a provider's latest list.
+typedef struct {
+    const Provider *provider;
+    void *state;
+    size_t index;
+    const Instance *instance;
+} Subject;
+
+typedef struct {
+    const Instance *instance;
+    void *graph;
+} Recording;
+
+typedef struct {
+    Checker *checker;
+    Problem problem;
+    Buffers buffers;
+    Conditions conditions;
+    uint64_t checksums[MAX_TENSORS];
+    bool output_poisoned; // in the first set
+    Recording *recordings;
+    size_t recording_count;
+} Bench;
+
+// Close it whether or not this succeeds.
+bool bench_open(Bench *bench, Checker *checker, const Problem *problem, Error *error);
+void bench_close(Bench *bench);
+
+// Fills the inputs and computes the reference. May lower bench->conditions.launches.
+bool bench_load(Bench *bench, const Conditions *conditions, Error *error);
+
+// What an instance does wrong is in the outcome. These fail only when the machine does.
+// One launch on a poisoned output and workspace, compared with the reference.
+bool bench_check(Bench *bench, const Subject *subject, Outcome *outcome, Error *error);
+// One timed sample. With `recheck`, the last launch's output is compared too.
+bool bench_sample(Bench *bench, const Subject *subject, bool recheck, Outcome *outcome, Error *error);
+bool bench_time_control(Bench *bench, double *time_us, Error *error);
+// Runs the instance once, and writes each tensor to FOLDER/NAME.npy.
+bool bench_dump(Bench *bench, const Subject *subject, const char *folder, Error *error);
+
+#endif

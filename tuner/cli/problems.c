@@ -1,0 +1,73 @@
+// gfxtune problems
+#include "base/quote.h"
+#include "cli/command.h"
+
+#include <inttypes.h>
+
+static bool print_table(const Options *options, const Workloads *workloads, Error *error) {
+    bool for_people = equal(options->format, "table");
+    Table *table = table_from_options(options, for_people ? "problem count" : "op problem count");
+    for (size_t i = 0; !for_people && op_at(i); i++)
+        op_columns(op_at(i), table);
+    bool ok = true;
+    for (size_t i = 0; ok && i < workloads->problem_count; i++) {
+        Problem problem;
+        ok = problem_parse(&problem, workloads->problems[i]->text, error);
+        if (ok) {
+            table_text(table, "problem", workloads->problems[i]->text);
+            table_integer(table, "count", workloads->problems[i]->count);
+            problem_cells(&problem, table);
+            table_end_row(table);
+        }
+    }
+    table_end(table);
+    return ok;
+}
+
+static bool print_sweep_entry(const WorkloadRecord *record, Error *error) {
+    Problem problem;
+    if (!problem_parse(&problem, record->problem->text, error))
+        return false;
+    Text line = {0};
+    text_printf(&line, "  - {op: %s", problem.op->name);
+    if (record->name[0]) {
+        text_add(&line, ", name: ");
+        quote_json(&line, record->name);
+    }
+    for (int i = 0; i < problem.op->field_count; i++) {
+        if (problem_is_default(&problem, i))
+            continue;
+        text_printf(&line, ", %s: ", problem.op->fields[i].name);
+        problem_field_text(&problem, i, &line);
+    }
+    if (record->count != 1)
+        text_printf(&line, ", count: %" PRId64, record->count);
+    printf("%s}\n", line.data);
+    text_free(&line);
+    return true;
+}
+
+static bool print_sweep(const Workloads *workloads, Error *error) {
+    const char *name = workloads->records[0]->workload;
+    if (equal(name, workloads->records[workloads->record_count - 1]->workload)) {
+        Text quoted = {0};
+        quote_json(&quoted, name);
+        printf("name: %s\n", quoted.data);
+        text_free(&quoted);
+    }
+    puts("problems:");
+    for (size_t i = 0; i < workloads->record_count; i++)
+        if (!print_sweep_entry(workloads->records[i], error))
+            return false;
+    return true;
+}
+
+static bool list_problems(const Options *options, Error *error) {
+    Workloads workloads = {0};
+    bool ok = workloads_read(&workloads, &options->operands, &options->settings, error) &&
+              (equal(options->format, "yaml") ? print_sweep(&workloads, error) : print_table(options, &workloads, error));
+    workloads_free(&workloads);
+    return ok;
+}
+
+const Command problems_command = {"problems", "FILE...", "list the distinct problems in the files", OPERANDS_REQUIRED, FOR_PROBLEMS, list_problems};

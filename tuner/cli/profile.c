@@ -1,0 +1,87 @@
+// gfxtune profile
+#include "base/memory.h"
+#include "base/progress.h"
+#include "cli/command.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+// Finalists by place, then the rest by time, then the failures, then what does not apply.
+static int compare_for_display(const void *left, const void *right) {
+    const Candidate *a = left, *b = right;
+    if (a->place != b->place)
+        return (unsigned)(a->place - 1) < (unsigned)(b->place - 1) ? -1 : 1;
+    int a_kind = a->status == STATUS_UNSUPPORTED ? STATUS_COUNT : (int)a->status;
+    int b_kind = b->status == STATUS_UNSUPPORTED ? STATUS_COUNT : (int)b->status;
+    if (a_kind != b_kind)
+        return a_kind - b_kind;
+    if (a->status == STATUS_OK && candidate_time(a) != candidate_time(b))
+        return candidate_time(a) < candidate_time(b) ? -1 : 1;
+    return strcmp(a->instance.name, b->instance.name);
+}
+
+static void print_candidates(const Options *options, const Problem *problem, const Candidates *candidates) {
+    Candidates shown = {allocate(candidates->count, sizeof(Candidate)), 0};
+    FOR_EACH_CANDIDATE(candidate, candidates)
+        if (candidate->chosen)
+            shown.items[shown.count++] = *candidate;
+    qsort(shown.items, shown.count, sizeof(Candidate), compare_for_display);
+    Table *table = table_from_options(options, "provider instance ms tflops gbps samples max_error verdict detail");
+    FOR_EACH_CANDIDATE(candidate, &shown) {
+        Measurement result = candidate_measurement(candidate);
+        bool unverified = options->no_verify && result.status == STATUS_OK;
+        table_text(table, "provider", result.provider);
+        table_text(table, "instance", result.instance);
+        table_figure(table, "ms", result.time_us / 1e3);
+        table_figure(table, "tflops", problem_flops(problem) / result.time_us / 1e6);
+        table_figure(table, "gbps", problem_bytes(problem) / result.time_us / 1e3);
+        table_integer(table, "samples", result.samples);
+        table_figure(table, "max_error", result.max_error);
+        table_text(table, "verdict", unverified ? "unverified" : status_name(result.status));
+        table_text(table, "detail", !result.detail && result.is_default ? "the library's own pick" : result.detail);
+        table_end_row(table);
+    }
+    table_end(table);
+    free(shown.items);
+}
+
+static bool begin_recording(Search *search, const Options *options, Error *error) {
+    if (!options->db)
+        return true;
+    if (!options->no_verify && search->settings.init == GFXTUNE_INIT_DECIMAL)
+        return search_record_in(search, options->db, options->tag, error);
+    note("gfxtune: nothing will be stored: only verified times on decimal inputs are");
+    return true;
+}
+
+static bool profile_problem(Search *search, const Options *options, const Problem *problem,
+                            const char *text, Error *error) {
+    Candidates candidates = {0};
+    search->settings.retune = true;
+    progress_begin(1, 1);
+    progress_next(1);
+    bool ok = search_problem(search, text, &candidates, error);
+    progress_end();
+    const Candidate *winner = candidates_winner(&candidates);
+    if (ok)
+        print_candidates(options, problem, &candidates);
+    ok = ok && (!search->store || store_finish_run(search->store, error)) &&
+         (winner || fail(error, EXIT_FOUND, "no verified instance: %s", text)) &&
+         (!options->dump || runner_dump(&search->runner, winner, options->dump, error));
+    candidates_free(&candidates);
+    return ok;
+}
+
+static bool profile(const Options *options, Error *error) {
+    Problem problem;
+    char *text = problem_from_operands(options, &problem, error);
+    Search search = {0};
+    bool ok = text && search_from_options(&search, options, NULL, WORKER_RUNS, error) &&
+              begin_recording(&search, options, error) &&
+              profile_problem(&search, options, &problem, text, error);
+    search_close(&search);
+    free(text);
+    return ok;
+}
+
+const Command profile_command = {"profile", "PROBLEM", "show every instance's time and verdict on one problem", OPERANDS_REQUIRED, FOR_PROFILE, profile};

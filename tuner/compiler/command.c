@@ -1,0 +1,126 @@
+// Compilers that run as programs: cc for the CPU, and clang for AMD archs that hiprtc lacks.
+#include "base/files.h"
+#include "base/memory.h"
+#include "base/process.h"
+#include "compiler/compiler.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+enum { NEWEST_CLANG = 30, OLDEST_CLANG = 14 };
+
+static const char host_flags[] = "-x c -std=gnu11 -O3 -march=native -ffp-contract=fast -fopenmp -fPIC";
+static const char clang_flags[] = "-x hip -std=c++17 -O3 --offload-device-only "
+                                  "--no-gpu-bundle-output -nogpuinc -nogpulib";
+
+// Runs `program flags... rest...`. It is EXIT_FOUND when the program itself reports failure.
+static bool run_compiler(const char *program, const char *flags, const char *const *rest,
+                         Text *output, Error *error) {
+    Strings words = {0};
+    strings_add(&words, program);
+    strings_add_split(&words, flags, ' ');
+    for (; *rest; rest++)
+        strings_add(&words, *rest);
+    *APPEND(words.items, words.count) = NULL;
+    int status = 0;
+    bool ran = run_command((const char *const *)words.items, output, &status, error);
+    strings_free(&words);
+    if (!ran || status == 0)
+        return ran;
+    const char *log = output->length ? output->data : "the compiler failed without a message";
+    return fail(error, strstr(log, strerror(ENOSPC)) ? EXIT_MACHINE : EXIT_FOUND, "%s", log);
+}
+
+bool compile_with_program(const char *program, const char *flags, const char *last_flag,
+                         const char *source, Text *code, Error *error) {
+    const char *parent = getenv("TMPDIR");
+    char *folder = formatted("%s/gfxtune-XXXXXX", parent && parent[0] == '/' ? parent : "/tmp");
+    bool ok = mkdtemp(folder) ||
+              fail(error, EXIT_MACHINE, "cannot create %s: %s", folder, strerror(errno));
+    char *input = formatted("%s/source", folder), *output = formatted("%s/code", folder);
+    Text log = {0};
+    ok = ok && write_file(input, source, strlen(source), false, error) &&
+         run_compiler(program, flags, (const char *[]){input, "-o", output, last_flag, NULL}, &log, error) &&
+         read_file(output, code, error);
+    unlink(input);
+    unlink(output);
+    rmdir(folder);
+    text_free(&log);
+    free(output);
+    free(input);
+    free(folder);
+    return ok;
+}
+
+static bool read_version(const char *program, Text *name, Error *error) {
+    Text output = {0};
+    bool ok = run_compiler(program, "--version", (const char *[]){NULL}, &output, error);
+    if (ok)
+        text_add_bytes(name, text_string(&output), strcspn(text_string(&output), "\n"));
+    text_free(&output);
+    return ok;
+}
+
+static const char *host_program(void) {
+    const char *chosen = getenv("GFXTUNE_CC");
+    return chosen && chosen[0] ? chosen : "cc";
+}
+
+// The predefined macros say what -march=native means here, which matters in a shared cache.
+static bool identify_host(const char *arch, CompilerIdentity *identity, Error *error) {
+    (void)arch;
+    text_add(&identity->detail, host_flags);
+    return read_version(host_program(), &identity->name, error) &&
+           run_compiler(host_program(), host_flags, (const char *[]){"-E", "-dM", "/dev/null", NULL},
+                        &identity->detail, error);
+}
+
+static bool compile_for_host(const char *arch, const char *source, Text *code, Error *error) {
+    (void)arch;
+    char *flags = formatted("%s -shared -Wl,-z,defs", host_flags);
+    bool ok = compile_with_program(host_program(), flags, "-lm", source, code, error);
+    free(flags);
+    return ok;
+}
+
+const Compiler host_compiler = {identify_host, compile_for_host};
+
+static char clang_program[4096];
+
+static bool try_clang(const char *program, Text *name, Error *error) {
+    COPY_STRING(clang_program, program);
+    return read_version(program, name, error);
+}
+
+static bool find_clang(Text *name, Error *error) {
+    const char *chosen = getenv("GFXTUNE_CLANG");
+    if (chosen && chosen[0])
+        return try_clang(chosen, name, error);
+    for (int version = NEWEST_CLANG; version >= OLDEST_CLANG; version--) {
+        char *program = formatted("clang-%d", version);
+        bool found = try_clang(program, name, error);
+        free(program);
+        if (found)
+            return true;
+    }
+    return try_clang("clang", name, error);
+}
+
+static bool compile_with_clang(const char *arch, const char *source, Text *code, Error *error) {
+    char *target = formatted("--offload-arch=%s", arch);
+    bool ok = compile_with_program(clang_program, clang_flags, target, source, code, error);
+    free(target);
+    return ok;
+}
+
+static bool identify_clang(const char *arch, CompilerIdentity *identity, Error *error) {
+    text_add(&identity->detail, clang_flags);
+    Text code = {0};
+    bool ok = find_clang(&identity->name, error) && compile_with_clang(arch, "", &code, error);
+    text_free(&code);
+    return ok;
+}
+
+const Compiler clang_compiler = {identify_clang, compile_with_clang};

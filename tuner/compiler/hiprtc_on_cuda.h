@@ -1,0 +1,46 @@
+// hiprtc, by name, over NVRTC.
+#ifndef GFXTUNE_COMPILER_HIPRTC_ON_CUDA_H
+#define GFXTUNE_COMPILER_HIPRTC_ON_CUDA_H
+
+#include "base/text.h"
+
+#include <cuda.h>
+#include <nvrtc.h>
+#include <stdlib.h>
+
+typedef nvrtcProgram hiprtcProgram;
+typedef nvrtcResult hiprtcResult;
+
+#define HIPRTC_SUCCESS NVRTC_SUCCESS
+#define HIPRTC_ERROR_COMPILATION NVRTC_ERROR_COMPILATION
+#define hiprtcCompileProgram nvrtcCompileProgram
+#define hiprtcCreateProgram nvrtcCreateProgram
+#define hiprtcDestroyProgram nvrtcDestroyProgram
+#define hiprtcGetCode nvrtcGetCUBIN
+#define hiprtcGetCodeSize nvrtcGetCUBINSize
+#define hiprtcGetErrorString nvrtcGetErrorString
+#define hiprtcGetProgramLog nvrtcGetProgramLog
+#define hiprtcGetProgramLogSize nvrtcGetProgramLogSize
+#define hiprtcVersion nvrtcVersion
+
+#define VENDOR_COMPILER "NVRTC"
+#define VENDOR_BUILD CUDA_VERSION
+#define VENDOR_OPTION "--disable-warnings"
+
+static inline bool vendor_knows_arch(const char *arch) {
+    int count = 0, known[128];
+    if (nvrtcGetNumSupportedArchs(&count) != NVRTC_SUCCESS || count > 128 ||
+        nvrtcGetSupportedArchs(known) != NVRTC_SUCCESS)
+        return true;
+    for (int i = 0; i < count; i++)
+        if (known[i] == strtol(arch + sizeof "sm", NULL, 10))
+            return true;
+    return false;
+}
+
+// Hopper's own instructions need the "a" target.
+static inline char *vendor_target_option(const char *arch) {
+    return formatted("--gpu-architecture=%s%s", arch, equal(arch, "sm_90") ? "a" : "");
+}
+
+#endif

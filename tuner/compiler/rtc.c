@@ -1,0 +1,71 @@
+// The run-time compiler, written against hiprtc and built twice: as the `hiprtc` and `nvrtc`
+// modules. They stand apart from the backends so that they load where there is no driver.
+#include "base/memory.h"
+#include "base/module.h"
+#include "compiler/compiler.h"
+
+#ifdef GFXTUNE_ON_CUDA
+#include "compiler/hiprtc_on_cuda.h"
+#else
+#include "compiler/hiprtc_on_rocm.h"
+#endif
+
+#include <stdlib.h>
+
+static const char standard_option[] = "-std=c++17";
+
+static bool check(hiprtcResult status, Error *error) {
+    return status == HIPRTC_SUCCESS ||
+           fail(error, EXIT_MACHINE, VENDOR_COMPILER ": %s", hiprtcGetErrorString(status));
+}
+
+static bool identify(const char *arch, CompilerIdentity *identity, Error *error) {
+    int major = 0, minor = 0;
+    if (!check(hiprtcVersion(&major, &minor), error))
+        return false;
+    text_printf(&identity->name, VENDOR_COMPILER " %d.%d (%d)", major, minor, VENDOR_BUILD);
+    text_printf(&identity->detail, "%s " VENDOR_OPTION, standard_option);
+    return vendor_knows_arch(arch) ||
+           fail(error, EXIT_MACHINE, "%s does not know %s", text_string(&identity->name), arch);
+}
+
+static bool fail_with_log(hiprtcProgram program, Error *error) {
+    size_t size = 0;
+    if (!check(hiprtcGetProgramLogSize(program, &size), error))
+        return false;
+    char *log = allocate(size + 1, 1);
+    if (check(hiprtcGetProgramLog(program, log), error))
+        error_set(error, EXIT_FOUND, "%s", log);
+    free(log);
+    return false;
+}
+
+static bool take_code(hiprtcProgram program, Text *code, Error *error) {
+    size_t size = 0;
+    if (!check(hiprtcGetCodeSize(program, &size), error))
+        return false;
+    char *bytes = allocate(size, 1);
+    bool ok = check(hiprtcGetCode(program, bytes), error);
+    text_add_bytes(code, bytes, size);
+    free(bytes);
+    return ok;
+}
+
+static bool compile(const char *arch, const char *source, Text *code, Error *error) {
+    hiprtcProgram program = NULL;
+    if (!check(hiprtcCreateProgram(&program, source, "kernel.hip", 0, NULL, NULL), error))
+        return false;
+    char *target = vendor_target_option(arch);
+    const char *options[] = {target, standard_option, VENDOR_OPTION};
+    hiprtcResult status = hiprtcCompileProgram(program, COUNT_OF(options), options);
+    bool ok = status == HIPRTC_ERROR_COMPILATION
+                  ? fail_with_log(program, error)
+                  : check(status, error) && take_code(program, code, error);
+    (void)hiprtcDestroyProgram(&program);
+    free(target);
+    return ok;
+}
+
+static const Compiler compiler = {identify, compile};
+
+EXPORT_MODULE(compiler);

@@ -1,0 +1,14 @@
+// Kernel source with its includes pasted in, so that one string is both hashed and compiled.
+#ifndef GFXTUNE_COMPILER_SOURCE_H
+#define GFXTUNE_COMPILER_SOURCE_H
+
+#include "base/text.h"
+
+// Resolves <gfxtune/...> among our headers and "..." beside the file. The result holds no folder
+// name, so it is the same wherever the files lie.
+bool source_flatten(const char *path, Text *source, Error *error);
+
+// `path` under the built-in kernels' folder. The caller frees it.
+char *built_in_kernel_path(const char *path);
+
+#endif

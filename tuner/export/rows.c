@@ -1,0 +1,49 @@
+// CSV and JSON: a row for each device and problem, with a column for each field.
+#include "export/export.h"
+
+void winner_cells(const Winner *winner, Table *table) {
+    table_text(table, "arch", winner->arch);
+    table_integer(table, "cu_count", winner->cu_count);
+    table_text(table, "device_name", winner->device_name);
+    table_text(table, "problem", winner->problem);
+    table_text(table, "provider", winner->provider);
+    table_text(table, "instance", winner->instance);
+    table_figure(table, "time_us", winner->time_us);
+    table_figure(table, "tflops", winner->tflops);
+    table_figure(table, "gbps", winner->gbps);
+    table_figure(table, "default_time_us", winner->default_time_us);
+    table_figure(table, "speedup", winner->speedup);
+    table_integer(table, "workspace_bytes", winner->workspace_bytes);
+    table_text(table, "run_id", winner->run_id);
+}
+
+static bool write_rows(const Winners *winners, FILE *out, TableFormat format, Error *error) {
+    Table *table = table_begin(out, format);
+    table_columns(table, "arch cu_count device_name op problem provider instance time_us tflops gbps "
+                         "default_time_us speedup workspace_bytes run_id");
+    for (size_t i = 0; op_at(i); i++)
+        op_columns(op_at(i), table);
+    bool ok = true;
+    for (size_t i = 0; ok && i < winners->count; i++) {
+        Problem problem;
+        ok = problem_parse(&problem, winners->items[i].problem, error);
+        if (ok) {
+            winner_cells(&winners->items[i], table);
+            problem_cells(&problem, table);
+            table_end_row(table);
+        }
+    }
+    table_end(table);
+    return ok;
+}
+
+static bool write_csv(const Winners *winners, FILE *out, Error *error) {
+    return write_rows(winners, out, TABLE_CSV, error);
+}
+
+static bool write_json(const Winners *winners, FILE *out, Error *error) {
+    return write_rows(winners, out, TABLE_JSON, error);
+}
+
+const Exporter csv_exporter = {"csv", write_csv};
+const Exporter json_exporter = {"json", write_json};

@@ -1,0 +1,69 @@
+// The expression language of descriptors and field tables: C's integer and logical operators,
+// decimal numbers, names and a few functions. Text is parsed to a tree and only the tree is used.
+#ifndef GFXTUNE_EXPR_EXPR_H
+#define GFXTUNE_EXPR_EXPR_H
+
+#include "base/text.h"
+
+#include <stdint.h>
+
+typedef struct {
+    bool is_real;
+    int64_t integer;
+    double real;
+} Number;
+
+static inline Number whole(int64_t value) {
+    return (Number){.integer = value};
+}
+
+static inline Number real(double value) {
+    return (Number){.is_real = true, .real = value};
+}
+
+static inline double number_real(Number number) {
+    return number.is_real ? number.real : (double)number.integer;
+}
+
+typedef struct Expr Expr;
+
+typedef enum { SYMBOL_VARIABLE, SYMBOL_CONSTANT, SYMBOL_DEFINITION } SymbolKind;
+
+typedef struct {
+    char *name;
+    SymbolKind kind;
+    int64_t value; // a variable's index, or the constant
+    Expr *definition;
+} Symbol;
+
+// The names that an expression may use. It must outlive the expressions parsed in it.
+typedef struct Scope {
+    const struct Scope *outer;
+    Symbol **symbols;
+    size_t count;
+} Scope;
+
+// The scope takes over `definition`.
+void scope_add(Scope *scope, const char *name, SymbolKind kind, int64_t value, Expr *definition);
+const Symbol *scope_find(const Scope *scope, const char *name);
+void scope_free(Scope *scope);
+
+// NULL on failure; then `error_at`, if given, is the offset of the mistake in the text.
+Expr *expr_parse(const char *text, const Scope *scope, size_t *error_at, Error *error);
+void expr_free(Expr *expr);
+// A variable with an index below `limit` on which the expression depends, or NULL.
+const Symbol *expr_variable_below(const Expr *expr, int64_t limit);
+
+// Fail on overflow and division by zero.
+bool expr_evaluate(const Expr *expr, const Number *variables, Number *value, Error *error);
+bool expr_integer(const Expr *expr, const Number *variables, int64_t *value, Error *error);
+bool symbol_evaluate(const Symbol *symbol, const Number *variables, Number *value, Error *error);
+// `unmet` becomes the first term of `a && b && ...` that is false, or NULL. NULL is always true.
+bool expr_test(const Expr *condition, const Number *variables, const Expr **unmet, Error *error);
+
+void expr_print(const Expr *expr, Text *out);
+// As C: definitions are expanded, variables get `variable_prefix`, and constants become
+// GFXTUNE_ names. Functions are called with `gfxtune_` in front.
+void expr_print_c(const Expr *expr, const char *variable_prefix, Text *out);
+
+#endif

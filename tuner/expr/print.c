@@ -1,0 +1,87 @@
+#include "base/number.h"
+#include "expr/tree.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+typedef struct {
+    Text *out;
+    const char *variable_prefix; // set when printing C
+} Printer;
+
+static void print_node(const Printer *printer, const Expr *expr, int precedence);
+
+static void print_number(const Printer *printer, Number number) {
+    if (!number.is_real) {
+        text_printf(printer->out, "%" PRId64, number.integer);
+        return;
+    }
+    size_t start = printer->out->length;
+    text_add_real(printer->out, number.real);
+    if (!strpbrk(printer->out->data + start, ".e"))
+        text_add(printer->out, ".0");
+}
+
+static void print_symbol(const Printer *printer, const Symbol *symbol, int precedence) {
+    if (!printer->variable_prefix) {
+        text_add(printer->out, symbol->name);
+    } else if (symbol->kind == SYMBOL_DEFINITION) {
+        print_node(printer, symbol->definition, precedence);
+    } else if (symbol->kind == SYMBOL_VARIABLE) {
+        text_printf(printer->out, "%s%s", printer->variable_prefix, symbol->name);
+    } else {
+        text_add(printer->out, "GFXTUNE_");
+        text_add_capitals(printer->out, symbol->name);
+    }
+}
+
+static void print_operation(const Printer *printer, const Expr *expr) {
+    const Operator *operator_ = &expr_operators[expr->kind];
+    Text *out = printer->out;
+    int own = operator_->precedence;
+    if (operator_->form == FORM_CALL) {
+        text_printf(out, "%s%s", printer->variable_prefix ? "gfxtune_" : "", operator_->spelling);
+        for (int i = 0; i < operator_->operands; i++) {
+            text_add(out, i ? ", " : "(");
+            print_node(printer, expr->operands[i], 0);
+        }
+        text_add(out, ")");
+    } else if (operator_->form == FORM_PREFIX) {
+        text_add(out, operator_->spelling);
+        print_node(printer, expr->operands[0], own + 1);
+    } else if (operator_->form == FORM_CHOICE) {
+        print_node(printer, expr->operands[0], own + 1);
+        text_add(out, " ? ");
+        print_node(printer, expr->operands[1], own + 1);
+        text_add(out, " : ");
+        print_node(printer, expr->operands[2], own);
+    } else {
+        print_node(printer, expr->operands[0], own);
+        text_printf(out, " %s ", operator_->spelling);
+        print_node(printer, expr->operands[1], own + 1);
+    }
+}
+
+// Brackets the node unless it binds at least as tightly as `precedence`.
+static void print_node(const Printer *printer, const Expr *expr, int precedence) {
+    if (expr->kind == EXPR_NUMBER) {
+        print_number(printer, expr->number);
+    } else if (expr->kind == EXPR_SYMBOL) {
+        print_symbol(printer, expr->symbol, precedence);
+    } else {
+        // C compilers warn about a bare && within ||.
+        bool brackets = expr_operators[expr->kind].precedence < precedence ||
+                        (printer->variable_prefix && expr->kind == EXPR_AND && precedence > 0);
+        text_add(printer->out, brackets ? "(" : "");
+        print_operation(printer, expr);
+        text_add(printer->out, brackets ? ")" : "");
+    }
+}
+
+void expr_print(const Expr *expr, Text *out) {
+    print_node(&(Printer){.out = out}, expr, 0);
+}
+
+void expr_print_c(const Expr *expr, const char *variable_prefix, Text *out) {
+    print_node(&(Printer){out, variable_prefix}, expr, 0);
+}

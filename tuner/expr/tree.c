@@ -1,0 +1,73 @@
+#include "expr/tree.h"
+
+#include "base/memory.h"
+
+#include <stdlib.h>
+
+// "<=" stands before "<" because the parser takes the first spelling that matches.
+const Operator expr_operators[EXPR_KIND_COUNT] = {
+    [EXPR_CHOOSE] = {"?", FORM_CHOICE, 1, 3},
+    [EXPR_OR] = {"||", FORM_INFIX, 2, 2},
+    [EXPR_AND] = {"&&", FORM_INFIX, 3, 2},
+    [EXPR_EQUAL] = {"==", FORM_INFIX, 4, 2},
+    [EXPR_UNEQUAL] = {"!=", FORM_INFIX, 4, 2},
+    [EXPR_AT_MOST] = {"<=", FORM_INFIX, 5, 2},
+    [EXPR_AT_LEAST] = {">=", FORM_INFIX, 5, 2},
+    [EXPR_LESS] = {"<", FORM_INFIX, 5, 2},
+    [EXPR_GREATER] = {">", FORM_INFIX, 5, 2},
+    [EXPR_ADD] = {"+", FORM_INFIX, 6, 2},
+    [EXPR_SUBTRACT] = {"-", FORM_INFIX, 6, 2},
+    [EXPR_MULTIPLY] = {"*", FORM_INFIX, 7, 2},
+    [EXPR_DIVIDE] = {"/", FORM_INFIX, 7, 2},
+    [EXPR_REMAINDER] = {"%", FORM_INFIX, 7, 2},
+    [EXPR_NEGATE] = {"-", FORM_PREFIX, 8, 1},
+    [EXPR_NOT] = {"!", FORM_PREFIX, 8, 1},
+    [EXPR_MIN] = {"min", FORM_CALL, 9, 2},
+    [EXPR_MAX] = {"max", FORM_CALL, 9, 2},
+    [EXPR_CEIL_DIV] = {"ceil_div", FORM_CALL, 9, 2},
+    [EXPR_ROUND_UP] = {"round_up", FORM_CALL, 9, 2},
+    [EXPR_NUMBER] = {"", FORM_LEAF, 9, 0},
+    [EXPR_SYMBOL] = {"", FORM_LEAF, 9, 0},
+};
+
+void expr_free(Expr *expr) {
+    for (size_t i = 0; expr && i < COUNT_OF(expr->operands); i++)
+        expr_free(expr->operands[i]);
+    free(expr);
+}
+
+const Symbol *expr_variable_below(const Expr *expr, int64_t limit) {
+    if (!expr)
+        return NULL;
+    const Symbol *symbol = expr->symbol;
+    if (symbol && symbol->kind == SYMBOL_VARIABLE)
+        return symbol->value < limit ? symbol : NULL;
+    const Symbol *found = symbol ? expr_variable_below(symbol->definition, limit) : NULL;
+    for (size_t i = 0; !found && i < COUNT_OF(expr->operands); i++)
+        found = expr_variable_below(expr->operands[i], limit);
+    return found;
+}
+
+void scope_add(Scope *scope, const char *name, SymbolKind kind, int64_t value, Expr *definition) {
+    Symbol *symbol = allocate(1, sizeof *symbol);
+    *symbol = (Symbol){duplicate(name), kind, value, definition};
+    *APPEND(scope->symbols, scope->count) = symbol;
+}
+
+const Symbol *scope_find(const Scope *scope, const char *name) {
+    for (; scope; scope = scope->outer)
+        for (size_t i = 0; i < scope->count; i++)
+            if (equal(scope->symbols[i]->name, name))
+                return scope->symbols[i];
+    return NULL;
+}
+
+void scope_free(Scope *scope) {
+    for (size_t i = 0; i < scope->count; i++) {
+        free(scope->symbols[i]->name);
+        expr_free(scope->symbols[i]->definition);
+        free(scope->symbols[i]);
+    }
+    free((void *)scope->symbols);
+    *scope = (Scope){0};
+}

@@ -1,0 +1,47 @@
+// The buffers that a problem reads and writes.
+#ifndef GFXTUNE_OPS_TENSOR_H
+#define GFXTUNE_OPS_TENSOR_H
+
+#include <gfxtune/view.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+enum { MAX_TENSORS = 10 };
+
+typedef enum {
+    TENSOR_UNUSED, // kernels are given the first output in its place
+    TENSOR_INPUT,
+    TENSOR_LEFT_FACTOR,
+    TENSOR_RIGHT_FACTOR,
+    TENSOR_ADDEND, // an input laid out as the first output, whose memory it may share
+    TENSOR_OUTPUT,
+} TensorRole;
+
+typedef struct {
+    const char *name;
+    TensorRole role;
+    int dtype;
+    gfxtune_view view;
+    int summed_axis; // a factor's: the axis along which its products are added up
+    bool batched;    // the first axis is a batch, which people leave out when it is 1
+} Tensor;
+
+static inline bool tensor_is_input(const Tensor *tensor) {
+    return tensor->role != TENSOR_UNUSED && tensor->role != TENSOR_OUTPUT;
+}
+
+void view_add_axis(gfxtune_view *view, int64_t extent, int64_t stride);
+int64_t view_count(const gfxtune_view *view);
+// Of the element that comes `index`th, the last axis being fastest.
+int64_t view_offset(const gfxtune_view *view, int64_t index);
+// Elements from the first to the last, padding included; -1 when that is past any memory.
+int64_t view_span(const gfxtune_view *view);
+// True when the strides leave every element a place of its own.
+bool view_is_disjoint(const gfxtune_view *view);
+// The same elements in the same order, over as few axes as possible.
+gfxtune_view view_merged(const gfxtune_view *view);
+// Without broadcast repeats, in memory order: the fastest way to visit each element once.
+// `axis`, unless NULL, is an axis to keep apart, and is updated to its new position.
+gfxtune_view view_stored(const gfxtune_view *view, int *axis);
+
+#endif

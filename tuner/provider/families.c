@@ -1,0 +1,246 @@
+// The providers of kernel families: `gfxtune` for ours and `user` for those given with --kernels.
+#include "backend/arch.h"
+#include "backend/devices.h"
+#include "base/files.h"
+#include "base/memory.h"
+#include "compiler/source.h"
+#include "provider/plan.h"
+#include "provider/provider.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+// One valid combination of a family's parameters.
+typedef struct {
+    const Family *family;
+    int64_t values[MAX_PARAMETERS];
+    char *name;
+    Plan plan;           // for the current problem
+    void *module;        // the last one loaded
+    char *module_macros; // what it was compiled with
+} Member;
+
+typedef struct {
+    ProviderContext context;
+    Families families;
+    Member *members;
+    size_t member_count;
+    Number variables[VARIABLE_COUNT];
+
+    Text problem_macros;
+    Call call;
+    Instance *instances;
+    Member **listed;
+} State;
+
+static void set_parameters(State *state, const Member *member) {
+    for (int i = 0; i < member->family->parameter_count; i++)
+        state->variables[FIRST_PARAMETER + i] = whole(member->values[i]);
+}
+
+static char *member_name(const Member *member) {
+    Text name = {0};
+    text_add(&name, member->family->name);
+    for (int i = 0; i < member->family->parameter_count; i++) {
+        const Parameter *parameter = &member->family->parameters[i];
+        if (member->values[i] != parameter->unnamed)
+            text_printf(&name, ".%s%" PRId64, parameter->name, member->values[i]);
+    }
+    return text_take(&name);
+}
+
+// Adds the valid members that have `member`'s values before `parameter`.
+static bool add_members(State *state, Member *member, int parameter, Error *error) {
+    const Family *family = member->family;
+    if (parameter < family->parameter_count) {
+        for (size_t i = 0; i < family->parameters[parameter].count; i++) {
+            member->values[parameter] = family->parameters[parameter].values[i];
+            if (!add_members(state, member, parameter + 1, error))
+                return false;
+        }
+        return true;
+    }
+    set_parameters(state, member);
+    const Expr *unmet = NULL;
+    if (!expr_test(family->valid, state->variables, &unmet, error))
+        return fail_within(error, "%s: valid", family->path);
+    if (unmet)
+        return true;
+    Member *added = APPEND(state->members, state->member_count);
+    *added = *member;
+    added->name = member_name(member);
+    return strlen(added->name) < INSTANCE_NAME_SIZE ||
+           fail(error, EXIT_USAGE, "%s: instance names may have at most %d characters", family->path, INSTANCE_NAME_SIZE - 1);
+}
+
+static void set_device(State *state, const Device *device) {
+    const Arch *arch = arch_find(device->arch);
+    state->variables[VARIABLE_CU_COUNT] = whole(device->cu_count);
+    state->variables[VARIABLE_WAVE_SIZE] = whole(device->wave_size);
+    state->variables[VARIABLE_SHARED_LIMIT] = whole(device->shared_limit);
+    state->variables[VARIABLE_SIMD_BYTES] = whole(device->simd_bytes);
+    state->variables[VARIABLE_MATRIX_CORES] = whole(arch && arch->matrix_cores);
+}
+
+static void unload(const State *state, Member *member) {
+    if (member->module)
+        state->context.backend->unload(member->module);
+    free(member->module_macros);
+    member->module = member->module_macros = NULL;
+}
+
+static void close_families(void *opaque) {
+    State *state = opaque;
+    for (size_t i = 0; i < state->member_count; i++) {
+        unload(state, &state->members[i]);
+        free(state->members[i].name);
+    }
+    free(state->members);
+    free(state->instances);
+    free((void *)state->listed);
+    families_free(&state->families);
+    text_free(&state->problem_macros);
+    free(state);
+}
+
+// A user's families are read after ours, so that none can take one of our names.
+static bool open_families(const ProviderContext *context, const Strings *user_folders,
+                          void **opaque, Error *error) {
+    State *state = allocate(1, sizeof *state);
+    state->context = *context;
+    set_device(state, context->device);
+    char *built_in = built_in_kernel_path(".");
+    bool ok = families_read(&state->families, built_in, error);
+    free(built_in);
+    size_t first = user_folders ? state->families.count : 0;
+    for (size_t i = 0; ok && user_folders && i < user_folders->count; i++)
+        ok = families_read(&state->families, user_folders->items[i], error);
+    for (size_t i = first; ok && i < state->families.count; i++) {
+        Member member = {.family = state->families.items[i]};
+        if (member.family->for_gpu != device_is_cpu(context->device) &&
+            strings_match_glob(&member.family->archs, context->device->arch))
+            ok = add_members(state, &member, 0, error);
+    }
+    state->instances = allocate(state->member_count, sizeof *state->instances);
+    state->listed = (Member **)allocate(state->member_count, sizeof(Member *));
+    if (!ok)
+        close_families(state);
+    *opaque = ok ? state : NULL;
+    return ok;
+}
+
+static bool open_built_in(const ProviderContext *context, void **state, Text *about, Error *error) {
+    (void)about;
+    return open_families(context, NULL, state, error);
+}
+
+static bool open_user(const ProviderContext *context, void **state, Text *about, Error *error) {
+    if (context->kernel_folders->count)
+        return open_families(context, context->kernel_folders, state, error);
+    text_add(about, "no --kernels folder was given");
+    *state = NULL;
+    return true;
+}
+
+// The caller frees `macros`.
+static Unit unit_of(const State *state, const Member *member, char **macros) {
+    const Family *family = member->family;
+    Text text = {0};
+    text_add(&text, text_string(&state->problem_macros));
+    for (int i = 0; i < family->parameter_count; i++)
+        text_printf(&text, "#define %s %" PRId64 "\n", family->parameters[i].name, member->values[i]);
+    *macros = text_take(&text);
+    return (Unit){text_string(&family->source), family->source_digest, *macros};
+}
+
+static void describe(State *state, Member *member, Instance *instance) {
+    Error reason;
+    set_parameters(state, member);
+    if (!plan_make(&member->plan, member->family, state->variables, &reason))
+        COPY_STRING(instance->declined, reason.text);
+    instance->workspace_bytes = member->plan.workspace_bytes;
+    const Toolchain *toolchain = state->context.toolchain;
+    if (!toolchain)
+        return;
+    Digest fingerprint = member->family->digest;
+    digest_add_bytes(&fingerprint, &toolchain->digest, sizeof toolchain->digest);
+    digest_text(&fingerprint, instance->fingerprint);
+    if (instance->declined[0])
+        return;
+    char *macros = NULL;
+    Unit unit = unit_of(state, member, &macros);
+    char *path = toolchain_cache_path(toolchain, &unit);
+    instance->needs_build = !file_exists(path);
+    free(path);
+    free(macros);
+}
+
+static bool list(void *opaque, const Problem *problem, const Instance **instances, size_t *count,
+                 Error *error) {
+    (void)error;
+    State *state = opaque;
+    if (problem) {
+        for (int i = 0; i < problem->op->field_count; i++)
+            state->variables[i] = problem->values[i];
+        text_clear(&state->problem_macros);
+        problem_macros(problem, &state->problem_macros);
+        call_init(&state->call, problem);
+    }
+    *instances = state->instances;
+    *count = 0;
+    for (size_t i = 0; i < state->member_count; i++) {
+        Member *member = &state->members[i];
+        if (problem && member->family->op != problem->op)
+            continue;
+        state->listed[*count] = member;
+        Instance *instance = &state->instances[(*count)++];
+        *instance = (Instance){0};
+        COPY_STRING(instance->name, member->name);
+        if (problem)
+            describe(state, member, instance);
+    }
+    return true;
+}
+
+static bool build(void *opaque, size_t index, Error *error) {
+    State *state = opaque;
+    char *macros = NULL;
+    Unit unit = unit_of(state, state->listed[index], &macros);
+    Text code = {0};
+    bool ok = toolchain_build(state->context.toolchain, &unit, &code, error);
+    text_free(&code);
+    free(macros);
+    return ok;
+}
+
+static bool prepare(void *opaque, size_t index, Error *error) {
+    State *state = opaque;
+    const Backend *backend = state->context.backend;
+    Member *member = state->listed[index];
+    char *macros = NULL;
+    Unit unit = unit_of(state, member, &macros);
+    bool ok = true;
+    if (!member->module || !equal(member->module_macros, macros)) {
+        unload(state, member);
+        member->module_macros = duplicate(macros);
+        ok = toolchain_load(state->context.toolchain, &unit, backend, &member->module, error);
+    }
+    free(macros);
+    if (ok && !plan_resolve(&member->plan, backend, member->module, error)) {
+        error->status = EXIT_FOUND;
+        return false;
+    }
+    return ok;
+}
+
+static bool enqueue(void *opaque, size_t index, void *const *tensors, void *workspace,
+                    Error *error) {
+    State *state = opaque;
+    call_bind(&state->call, tensors, workspace);
+    return plan_enqueue(&state->listed[index]->plan, state->context.backend, &state->call,
+                        workspace, error);
+}
+
+const Provider built_in_provider = {"gfxtune", NULL, open_built_in, close_families, list, build, prepare, enqueue};
+const Provider user_provider = {"user", NULL, open_user, close_families, list, build, prepare, enqueue};

@@ -1,0 +1,27 @@
+// A launch plan: what one instance of a family does for one problem, held as plain data.
+#ifndef GFXTUNE_PROVIDER_PLAN_H
+#define GFXTUNE_PROVIDER_PLAN_H
+
+#include "ops/call.h"
+#include "provider/family.h"
+
+typedef struct {
+    const char *entry;
+    LaunchShape shape;
+    void *kernel; // set by plan_resolve
+} PlannedLaunch;
+
+typedef struct {
+    int64_t workspace_bytes, clear_bytes;
+    PlannedLaunch launches[MAX_LAUNCHES];
+    int launch_count;
+} Plan;
+
+// Fails, with the reason, when the instance does not apply.
+bool plan_make(Plan *plan, const Family *family, const Number variables[VARIABLE_COUNT], Error *error);
+bool plan_resolve(Plan *plan, const Backend *backend, void *module, Error *error);
+// `call` is already bound to `workspace`.
+bool plan_enqueue(const Plan *plan, const Backend *backend, const Call *call, void *workspace,
+                  Error *error);
+
+#endif

@@ -1,0 +1,48 @@
+#include "search/candidate.h"
+
+#include "base/memory.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+double candidate_time(const Candidate *candidate) {
+    return candidate->samples.count ? samples_median(&candidate->samples) : candidate->first_us;
+}
+
+void candidate_fail(Candidate *candidate, Status status, const char *detail) {
+    free(candidate->detail);
+    candidate->detail = duplicate(detail);
+    candidate->status = status;
+    candidate->place = 0;
+}
+
+Measurement candidate_measurement(const Candidate *candidate) {
+    bool timed = candidate->status == STATUS_OK;
+    int samples = candidate->samples.count ? candidate->samples.count : 1;
+    return (Measurement){.provider = candidate->provider->name,
+                         .instance = candidate->instance.name,
+                         .fingerprint = candidate->instance.fingerprint,
+                         .detail = candidate->detail,
+                         .status = candidate->status,
+                         .time_us = timed ? candidate_time(candidate) : NAN,
+                         .spread = timed ? samples_spread(&candidate->samples) : NAN,
+                         .max_error = candidate->max_error,
+                         .samples = timed ? samples : 0,
+                         .workspace_bytes = candidate->instance.workspace_bytes,
+                         .place = candidate->place,
+                         .is_default = candidate->instance.is_default};
+}
+
+const Candidate *candidates_winner(const Candidates *candidates) {
+    FOR_EACH_CANDIDATE(candidate, candidates)
+        if (candidate->place == 1)
+            return candidate;
+    return NULL;
+}
+
+void candidates_free(Candidates *candidates) {
+    FOR_EACH_CANDIDATE(candidate, candidates)
+        free(candidate->detail);
+    free(candidates->items);
+    *candidates = (Candidates){0};
+}

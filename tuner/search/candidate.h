@@ -1,0 +1,47 @@
+// An instance on its way through the search of one problem.
+#ifndef GFXTUNE_SEARCH_CANDIDATE_H
+#define GFXTUNE_SEARCH_CANDIDATE_H
+
+#include "db/store.h"
+#include "provider/provider.h"
+#include "search/samples.h"
+
+typedef struct {
+    const Provider *provider;
+    Instance instance;
+    bool wanted;   // by --providers and --instances
+    bool chosen;   // to be run now
+    bool seeded;   // it has a place in the final, however it does before
+    bool in_race;  // it could still win
+    const PastResult *past;
+
+    Status status;
+    char *detail;
+    double max_error;
+    double integer_us, first_us; // its two checks, of one launch each
+    Samples samples;
+    int place; // in the final; 0 when it was not there
+} Candidate;
+
+typedef struct {
+    Candidate *items;
+    size_t count;
+} Candidates;
+
+#define FOR_EACH_CANDIDATE(name, list)                                                             \
+    for (Candidate *name = (list)->items; name && name < (list)->items + (list)->count; name++) // NOLINT(bugprone-macro-parentheses)
+
+static inline bool candidate_is_live(const Candidate *candidate) {
+    return candidate->chosen && candidate->status == STATUS_OK;
+}
+
+// The best estimate so far.
+double candidate_time(const Candidate *candidate);
+void candidate_fail(Candidate *candidate, Status status, const char *detail);
+// It borrows the candidate's strings.
+Measurement candidate_measurement(const Candidate *candidate);
+// NULL when there was no final.
+const Candidate *candidates_winner(const Candidates *candidates);
+void candidates_free(Candidates *candidates);
+
+#endif

@@ -1,0 +1,37 @@
+// One device's worker, as the search sees it: when an instance takes the worker down, the blame is
+// recorded and a new one takes up where it was.
+#ifndef GFXTUNE_SEARCH_RUNNER_H
+#define GFXTUNE_SEARCH_RUNNER_H
+
+#include "search/candidate.h"
+#include "worker/worker.h"
+
+// Set the first three members and zero the rest.
+typedef struct {
+    WorkerSetup setup;
+    WorkerRole role;
+    double timeout_seconds; // for one launch; 0 scales it to the problem
+
+    Worker worker;
+    Request request; // holds the current problem and conditions
+    bool loaded;
+    double load_seconds;
+} Runner;
+
+void runner_close(Runner *runner);
+// NULL for none.
+void runner_set_problem(Runner *runner, const char *problem);
+
+// For a request about no instance. The worker's death is then the machine's failure.
+bool runner_ask(Runner *runner, RequestKind kind, const Provider *provider, Reply *reply, Error *error);
+bool runner_list(Runner *runner, const Provider *provider, Candidates *candidates, Error *error);
+
+// May lower runner->request.conditions.launches.
+bool runner_load(Runner *runner, const Conditions *conditions, Error *error);
+// A check or a sample. An instance that does badly is failed; this fails only if the machine does.
+bool runner_measure(Runner *runner, RequestKind kind, Candidate *candidate, bool recheck,
+                    double *time_us, Error *error);
+bool runner_time_control(Runner *runner, double *time_us, Error *error);
+bool runner_dump(Runner *runner, const Candidate *candidate, const char *folder, Error *error);
+
+#endif

@@ -1,0 +1,18 @@
+// Statistics of a few timings.
+#ifndef GFXTUNE_SEARCH_SAMPLES_H
+#define GFXTUNE_SEARCH_SAMPLES_H
+
+enum { MOST_SAMPLES = 15 };
+
+typedef struct {
+    double us[MOST_SAMPLES]; // ascending
+    int count;
+} Samples;
+
+void samples_add(Samples *samples, double us);
+// NaN when there are none.
+double samples_median(const Samples *samples);
+// The interquartile range over the median; NaN with fewer than two samples.
+double samples_spread(const Samples *samples);
+
+#endif

@@ -1,0 +1,58 @@
+// Compilers, kernels and vendor libraries run in worker processes, so that none can take the run
+// down. A worker is this same program; it gets fixed-size messages on descriptor 3.
+#ifndef GFXTUNE_WORKER_PROTOCOL_H
+#define GFXTUNE_WORKER_PROTOCOL_H
+
+#include "bench/bench.h"
+
+#include <limits.h>
+
+#define WORKER_COMMAND "--worker"
+
+enum { WORKER_SOCKET = 3, PROBLEM_TEXT_SIZE = 2048 };
+
+typedef enum { WORKER_LISTS, WORKER_BUILDS, WORKER_RUNS } WorkerRole; // each can do the earlier too
+
+// The first message, which has no reply. Folders of kernels come as arguments.
+typedef struct {
+    WorkerRole role;
+    Device device;
+    char library_path[PATH_MAX];
+} Greeting;
+
+typedef enum {
+    REQUEST_COMPILER, // its name, as `text`
+    REQUEST_PROVIDER, // `available`, and `text` about it
+    REQUEST_LIST,     // a reply with `more` for each instance, then one without
+    REQUEST_BUILD,
+    REQUEST_BUILD_CHECKS,
+    REQUEST_LOAD,
+    REQUEST_CHECK,
+    REQUEST_SAMPLE,
+    REQUEST_CONTROL,
+    REQUEST_DUMP,
+} RequestKind;
+
+typedef struct {
+    RequestKind kind;
+    char problem[PROBLEM_TEXT_SIZE]; // may be empty
+    char provider[PROVIDER_NAME_SIZE], instance[INSTANCE_NAME_SIZE];
+    Conditions conditions;
+    bool recheck;
+    char folder[PATH_MAX];
+} Request;
+
+typedef struct {
+    bool ok, available, more;
+    Error error;
+    Outcome outcome;
+    Instance instance;
+    int launches;
+    double load_seconds;
+    char text[DETAIL_SIZE];
+} Reply;
+
+// The worker's main.
+int worker_serve(const Strings *kernel_folders);
+
+#endif

@@ -1,0 +1,212 @@
+// The worker's side: answers requests until the parent hangs up.
+#include "backend/devices.h"
+#include "base/clock.h"
+#include "base/memory.h"
+#include "worker/protocol.h"
+
+#include <fcntl.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/socket.h>
+
+typedef struct {
+    const Provider *provider;
+    void *state; // NULL when it is not installed
+    Text about;
+    bool listed; // for the current problem
+    const Instance *instances;
+    size_t count;
+} OpenProvider;
+
+typedef struct {
+    Greeting greeting;
+    ProviderContext context;
+    Toolchain toolchain;
+    Checker checker;
+    OpenProvider *providers;
+    size_t provider_count;
+
+    char problem_text[PROBLEM_TEXT_SIZE];
+    Problem problem;
+    Bench bench;
+} Server;
+
+static bool send_reply(const Reply *reply) {
+    return send(WORKER_SOCKET, reply, sizeof *reply, MSG_NOSIGNAL) == sizeof *reply;
+}
+
+static bool start(Server *server, Error *error) {
+    const Greeting *greeting = &server->greeting;
+    server->context.device = &greeting->device;
+    server->context.library_path = greeting->library_path[0] ? greeting->library_path : NULL;
+    if (greeting->role == WORKER_LISTS)
+        return true;
+    server->context.toolchain = &server->toolchain;
+    if (!toolchain_open(&server->toolchain, &greeting->device, NULL, error))
+        return false;
+    if (greeting->role == WORKER_BUILDS)
+        return true;
+    const Backend *backend = server->context.backend = backend_load(greeting->device.backend, error);
+    return backend && backend->open(greeting->device.ordinal, error);
+}
+
+static bool switch_problem(Server *server, const char *text, Error *error) {
+    if (equal(server->problem_text, text))
+        return true;
+    bench_close(&server->bench);
+    for (size_t i = 0; i < server->provider_count; i++)
+        server->providers[i].listed = false;
+    COPY_STRING(server->problem_text, text);
+    return !text[0] || problem_parse(&server->problem, text, error);
+}
+
+static OpenProvider *open_provider(Server *server, const char *name, Error *error) {
+    for (size_t i = 0; i < server->provider_count; i++)
+        if (equal(server->providers[i].provider->name, name))
+            return &server->providers[i];
+    OpenProvider opened = {.provider = provider_find(name, error)};
+    if (!opened.provider || !opened.provider->open(&server->context, &opened.state, &opened.about, error)) {
+        text_free(&opened.about);
+        return NULL;
+    }
+    OpenProvider *kept = APPEND(server->providers, server->provider_count);
+    *kept = opened;
+    return kept;
+}
+
+static OpenProvider *listed_provider(Server *server, const char *name, Error *error) {
+    OpenProvider *open = open_provider(server, name, error);
+    if (!open || !open->state || open->listed)
+        return open;
+    const Problem *problem = server->problem_text[0] ? &server->problem : NULL;
+    open->listed = open->provider->list(open->state, problem, &open->instances, &open->count, error);
+    return open->listed ? open : NULL;
+}
+
+static bool find_subject(Server *server, const Request *request, Subject *subject, Error *error) {
+    const OpenProvider *open = listed_provider(server, request->provider, error);
+    for (size_t i = 0; open && i < open->count; i++) {
+        *subject = (Subject){open->provider, open->state, i, &open->instances[i]};
+        if (equal(subject->instance->name, request->instance) && !subject->instance->declined[0])
+            return true;
+    }
+    return open && fail(error, EXIT_MACHINE, "%s no longer offers %s; did its files change during the run?",
+                        request->provider, request->instance);
+}
+
+static bool describe_provider(Server *server, const Request *request, Reply *reply) {
+    const OpenProvider *open = open_provider(server, request->provider, &reply->error);
+    if (open) {
+        reply->available = open->state != NULL;
+        COPY_STRING(reply->text, text_string(&open->about));
+    }
+    return open != NULL;
+}
+
+static bool list_instances(Server *server, const Request *request, Error *error) {
+    const OpenProvider *open = listed_provider(server, request->provider, error);
+    Reply reply = {.ok = true, .more = true};
+    for (size_t i = 0; open && i < open->count; i++) {
+        reply.instance = open->instances[i];
+        send_reply(&reply);
+    }
+    return open != NULL;
+}
+
+static bool load(Server *server, const Request *request, Reply *reply) {
+    const ProviderContext *context = &server->context;
+    Error *error = &reply->error;
+    if (!server->checker.backend &&
+        !checker_open(&server->checker, context->backend, context->device, context->toolchain, error)) {
+        checker_close(&server->checker);
+        return false;
+    }
+    double started_at = clock_seconds();
+    bool ok = (server->bench.checker || bench_open(&server->bench, &server->checker, &server->problem, error)) &&
+              bench_load(&server->bench, &request->conditions, error);
+    reply->load_seconds = clock_seconds() - started_at;
+    reply->launches = server->bench.conditions.launches;
+    if (!ok)
+        bench_close(&server->bench);
+    return ok;
+}
+
+static bool answer_about_instance(Server *server, const Request *request, Reply *reply) {
+    Error *error = &reply->error;
+    Subject subject;
+    if (!find_subject(server, request, &subject, error))
+        return false;
+    switch (request->kind) {
+    case REQUEST_BUILD:
+        return subject.provider->build(subject.state, subject.index, error);
+    case REQUEST_CHECK:
+        return bench_check(&server->bench, &subject, &reply->outcome, error);
+    case REQUEST_SAMPLE:
+        return bench_sample(&server->bench, &subject, request->recheck, &reply->outcome, error);
+    default:
+        return bench_dump(&server->bench, &subject, request->folder, error);
+    }
+}
+
+static bool answer(Server *server, const Request *request, Reply *reply) {
+    if (!switch_problem(server, request->problem, &reply->error))
+        return false;
+    switch (request->kind) {
+    case REQUEST_COMPILER:
+        COPY_STRING(reply->text, server->toolchain.name);
+        return true;
+    case REQUEST_PROVIDER:
+        return describe_provider(server, request, reply);
+    case REQUEST_LIST:
+        return list_instances(server, request, &reply->error);
+    case REQUEST_BUILD_CHECKS:
+        return checker_build(&server->toolchain, &server->problem, &reply->error);
+    case REQUEST_LOAD:
+        return load(server, request, reply);
+    case REQUEST_CONTROL:
+        return bench_time_control(&server->bench, &reply->outcome.time_us, &reply->error);
+    default:
+        return answer_about_instance(server, request, reply);
+    }
+}
+
+static void shut_down(Server *server) {
+    bench_close(&server->bench);
+    for (size_t i = 0; i < server->provider_count; i++) {
+        if (server->providers[i].state)
+            server->providers[i].provider->close(server->providers[i].state);
+        text_free(&server->providers[i].about);
+    }
+    free(server->providers);
+    checker_close(&server->checker);
+    toolchain_close(&server->toolchain);
+}
+
+// A scheduler signals every process of a job; were a worker to die of it, an instance would be blamed.
+static void depend_on_parent(void) {
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    signal(SIGINT, SIG_IGN);
+    signal(SIGTERM, SIG_IGN);
+    signal(SIGTTOU, SIG_IGN);
+    setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
+    fcntl(WORKER_SOCKET, F_SETFD, FD_CLOEXEC);
+}
+
+int worker_serve(const Strings *kernel_folders) {
+    depend_on_parent();
+    Server server = {.context.kernel_folders = kernel_folders};
+    if (recv(WORKER_SOCKET, &server.greeting, sizeof server.greeting, 0) != sizeof server.greeting)
+        return EXIT_USAGE;
+    Error start_error = {0};
+    bool started = start(&server, &start_error);
+    Request request;
+    while (recv(WORKER_SOCKET, &request, sizeof request, 0) == sizeof request) {
+        Reply reply = {.error = start_error};
+        reply.ok = started && answer(&server, &request, &reply);
+        send_reply(&reply);
+    }
+    shut_down(&server);
+    return EXIT_DONE;
+}

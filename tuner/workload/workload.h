@@ -1,0 +1,37 @@
+// The distinct problems in a set of workload files, and the records that asked for them.
+#ifndef GFXTUNE_WORKLOAD_WORKLOAD_H
+#define GFXTUNE_WORKLOAD_WORKLOAD_H
+
+#include "ops/problem.h"
+
+enum { MOST_PROBLEMS = 1000000 };
+
+typedef struct {
+    char *text; // canonical
+    int64_t count;
+} WorkloadProblem;
+
+// Records that differ only in count are one record.
+typedef struct {
+    char *workload, *name, *origin; // the last two may be empty
+    const WorkloadProblem *problem;
+    int64_t count;
+} WorkloadRecord;
+
+// Starts zeroed. Both lists are in order of first appearance.
+typedef struct {
+    WorkloadProblem **problems;
+    size_t problem_count;
+    WorkloadRecord **records;
+    size_t record_count;
+    void *problem_index, *record_index;
+} Workloads;
+
+// `settings` are field=value words that supply what a file leaves out. "-" is standard input.
+bool workloads_read(Workloads *workloads, const Strings *paths, const Strings *settings,
+                    Error *error);
+void workloads_add(Workloads *workloads, const Problem *problem, const char *workload,
+                   const char *name, const char *origin, int64_t count);
+void workloads_free(Workloads *workloads);
+
+#endif
