@@ -30,6 +30,7 @@ file(RELATIVE_PATH kernels ${PROJECT_BINARY_DIR}/share/gfxtune ${PROJECT_SOURCE_
 file(CREATE_LINK ${kernels} ${PROJECT_BINARY_DIR}/share/gfxtune/kernels SYMBOLIC)
 
 add_subdirectory(tuner)
+include(cmake/install.cmake OPTIONAL)
 if(GFXTUNE_TESTS)
     enable_testing()
     add_subdirectory(tests)

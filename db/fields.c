@@ -28,12 +28,15 @@ static const char *column_type(const Field *field) {
 
 static void create_view(Store *store, const Op *op, const char *base) {
     Text sql = {0};
-    text_printf(&sql, "DROP VIEW IF EXISTS %s_%s; CREATE VIEW %s_%s AS\nSELECT base.*", op->name, base, op->name, base);
+    text_printf(&sql, "DROP VIEW IF EXISTS %s_%s; CREATE VIEW %s_%s AS\nSELECT base.*", op->name,
+                base, op->name, base);
     for (const Field *field = op->fields; field->name; field++)
         text_printf(&sql,
-                    ",\n    CAST((SELECT value FROM problem_fields WHERE problem_id = p.id AND name = '%s') AS %s) AS \"%s\"",
+                    ",\n    CAST((SELECT value FROM problem_fields WHERE problem_id = p.id AND "
+                    "name = '%s') AS %s) AS \"%s\"",
                     field->name, column_type(field), field->name);
-    text_printf(&sql, "\nFROM %s base JOIN problems p ON p.text = base.problem WHERE p.op = '%s'", base, op->name);
+    text_printf(&sql, "\nFROM %s base JOIN problems p ON p.text = base.problem WHERE p.op = '%s'",
+                base, op->name);
     sql_script(store, sql.data);
     text_free(&sql);
 }

@@ -27,16 +27,19 @@ static bool read_format(Store *store, int64_t *format, Error *error) {
         return fail(error, EXIT_USAGE, "%s is not a gfxtune database", store->path);
     if (*format > current_format())
         return fail(error, EXIT_USAGE,
-                    "%s has format %" PRId64 ", from a newer gfxtune; this one reads up to %" PRId64,
+                    "%s has format %" PRId64
+                    ", from a newer gfxtune; this one reads up to %" PRId64,
                     store->path, *format, current_format());
     return true;
 }
 
 static void apply_from(Store *store, int64_t format) {
-    for (; schema_migrations[format]; format++)
-        sql_script(store, schema_migrations[format]);
+    for (int64_t i = 0; schema_migrations[i]; i++)
+        if (i >= format)
+            sql_script(store, schema_migrations[i]);
     store_rebuild_field_views(store);
-    char *stamp = formatted("PRAGMA application_id = %d; PRAGMA user_version = %" PRId64, APPLICATION_ID, format);
+    char *stamp = formatted("PRAGMA application_id = %d; PRAGMA user_version = %" PRId64,
+                            APPLICATION_ID, current_format());
     sql_script(store, stamp);
     free(stamp);
 }

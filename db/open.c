@@ -14,7 +14,9 @@ enum { BUSY_MILLISECONDS = 60000 };
 // A write-ahead log needs memory shared by every user of the file, which hosts do not have.
 static bool on_local_disk(const char *path) {
     enum { ZFS_MAGIC = 0x2fc12fc1 };
-    static const unsigned long local[] = {EXT4_SUPER_MAGIC, XFS_SUPER_MAGIC, BTRFS_SUPER_MAGIC, F2FS_SUPER_MAGIC, TMPFS_MAGIC, OVERLAYFS_SUPER_MAGIC, ZFS_MAGIC};
+    static const unsigned long local[] = {EXT4_SUPER_MAGIC, XFS_SUPER_MAGIC, BTRFS_SUPER_MAGIC,
+                                          F2FS_SUPER_MAGIC, TMPFS_MAGIC,     OVERLAYFS_SUPER_MAGIC,
+                                          ZFS_MAGIC};
     struct statfs system;
     for (size_t i = 0; i < COUNT_OF(local); i++)
         if (statfs(path, &system) == 0 && (unsigned long)system.f_type == local[i])
@@ -24,11 +26,14 @@ static bool on_local_disk(const char *path) {
 
 static bool connect_to(Store *store, bool for_writing, Error *error) {
     if (!for_writing && !file_exists(store->path))
-        return fail(error, EXIT_USAGE, "there is no database %s; `gfxtune run` makes one, and --db names another", store->path);
+        return fail(error, EXIT_USAGE,
+                    "there is no database %s; `gfxtune run` makes one, and --db names another",
+                    store->path);
     // "./" keeps SQLite from reading a name such as ":memory:" or "file:x" as an instruction.
     char *plain = formatted("%s%s", store->path[0] == '/' ? "" : "./", store->path);
-    int code = sqlite3_open_v2(plain, &store->connection,
-                               SQLITE_OPEN_READWRITE | (for_writing ? SQLITE_OPEN_CREATE : 0), NULL);
+    int code =
+        sqlite3_open_v2(plain, &store->connection,
+                        SQLITE_OPEN_READWRITE | (for_writing ? SQLITE_OPEN_CREATE : 0), NULL);
     free(plain);
     if (code != SQLITE_OK) {
         int cause = sqlite3_system_errno(store->connection);
@@ -48,8 +53,9 @@ Store *store_open(const char *path, bool for_writing, Error *error) {
         return NULL;
     }
     // With the log, readers and the run never wait for each other. The file works without it too.
-    store->uses_wal = for_writing && on_local_disk(path) &&
-                      sqlite3_exec(store->connection, "PRAGMA journal_mode = WAL", NULL, NULL, NULL) == SQLITE_OK;
+    store->uses_wal =
+        for_writing && on_local_disk(path) &&
+        sqlite3_exec(store->connection, "PRAGMA journal_mode = WAL", NULL, NULL, NULL) == SQLITE_OK;
     return store;
 }
 

@@ -51,13 +51,18 @@ bool store_winners(Store *store, const Selection *selection, Winners *winners, E
     char *sql = formatted(
         "SELECT run_id, arch, device_name, problem, provider, instance, cu_count, workspace_bytes,"
         "       time_us, tflops, gbps, default_time_us, speedup, min(place)"
-        " FROM rankings r WHERE %s AND " DEVICE_FILTER("device_name")
-        " AND trial_id = (SELECT t.id FROM trials t JOIN run_log l ON l.id = t.run"
-        "                 WHERE t.problem_id = r.problem_id AND t.device_id = r.device_id AND ranked"
-        "                 AND (?5 IS NULL OR l.tag = ?5) ORDER BY t.finished_at DESC LIMIT 1)"
-        " AND (?6 IS NULL OR instr(',' || ?6 || ',', ',' || provider || ','))"
-        " AND (?7 IS NULL OR problem_id IN (SELECT problem_id FROM workload_records WHERE workload = ?7))"
-        " GROUP BY arch, cu_count, device_name, problem ORDER BY arch, cu_count, device_name, problem",
+        " FROM rankings r WHERE %s AND " DEVICE_FILTER(
+            "device_name") " AND trial_id = (SELECT t.id FROM trials t JOIN run_log l ON l.id = "
+                           "t.run"
+                           "                 WHERE t.problem_id = r.problem_id AND t.device_id = "
+                           "r.device_id AND ranked"
+                           "                 AND (?5 IS NULL OR l.tag = ?5) ORDER BY t.finished_at "
+                           "DESC LIMIT 1)"
+                           " AND (?6 IS NULL OR instr(',' || ?6 || ',', ',' || provider || ','))"
+                           " AND (?7 IS NULL OR problem_id IN (SELECT problem_id FROM "
+                           "workload_records WHERE workload = ?7))"
+                           " GROUP BY arch, cu_count, device_name, problem ORDER BY arch, "
+                           "cu_count, device_name, problem",
         selection->problem ? "problem = ?8" : "?8 IS NULL");
     sqlite3_stmt *query = sql_query(store, sql, "sissssss", selection->arch, selection->cu_count,
                                     selection->card, selection->device_name, selection->tag,
@@ -97,14 +102,16 @@ void winners_free(Winners *winners) {
 }
 
 bool store_devices(Store *store, const Selection *selection, Strings *devices, Error *error) {
-    sqlite3_stmt *query = sql_query(
-        store,
-        "SELECT '--arch ' || arch || ' --cus ' || cu_count || ' --card ' || quote(name)"
-        " FROM devices d WHERE " DEVICE_FILTER("name")
-        " AND EXISTS (SELECT 1 FROM trials t JOIN run_log l ON l.id = t.run"
-        "             WHERE t.device_id = d.id AND ranked AND (?5 IS NULL OR l.tag = ?5))"
-        " ORDER BY arch, cu_count, name",
-        "sisss", selection->arch, selection->cu_count, selection->card, selection->device_name, selection->tag);
+    sqlite3_stmt *query =
+        sql_query(store,
+                  "SELECT '--arch ' || arch || ' --cus ' || cu_count || ' --card ' || quote(name)"
+                  " FROM devices d WHERE " DEVICE_FILTER(
+                      "name") " AND EXISTS (SELECT 1 FROM trials t JOIN run_log l ON l.id = t.run"
+                              "             WHERE t.device_id = d.id AND ranked AND (?5 IS NULL OR "
+                              "l.tag = ?5))"
+                              " ORDER BY arch, cu_count, name",
+                  "sisss", selection->arch, selection->cu_count, selection->card,
+                  selection->device_name, selection->tag);
     while (sql_step(store, query))
         *APPEND(devices->items, devices->count) = column_string(query, 0);
     return sql_finish(store, error);

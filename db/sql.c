@@ -34,7 +34,8 @@ sqlite3_stmt *sql_query(Store *store, const char *sql, const char *types, ...) {
     va_start(values, types);
     for (int i = 0; query && types[i]; i++) {
         if (types[i] == 's')
-            check(store, sqlite3_bind_text(query, i + 1, va_arg(values, const char *), -1, SQLITE_TRANSIENT));
+            check(store, sqlite3_bind_text(query, i + 1, va_arg(values, const char *), -1,
+                                           SQLITE_TRANSIENT));
         else if (types[i] == 'i')
             check(store, sqlite3_bind_int64(query, i + 1, va_arg(values, int64_t)));
         else
@@ -70,7 +71,8 @@ char *column_string(sqlite3_stmt *query, int column) {
 }
 
 double column_real(sqlite3_stmt *query, int column) {
-    return sqlite3_column_type(query, column) == SQLITE_NULL ? NAN : sqlite3_column_double(query, column);
+    return sqlite3_column_type(query, column) == SQLITE_NULL ? NAN
+                                                             : sqlite3_column_double(query, column);
 }
 
 void sql_begin(Store *store) {

@@ -14,7 +14,8 @@ typedef enum {
 } Status;
 
 static inline const char *status_name(Status status) {
-    static const char *const names[STATUS_COUNT] = {"ok", "wrong", "unsupported", "compile_error", "crashed", "timeout", "no_memory"};
+    static const char *const names[STATUS_COUNT] = {
+        "ok", "wrong", "unsupported", "compile_error", "crashed", "timeout", "no_memory"};
     return names[status];
 }
 

@@ -29,7 +29,7 @@ typedef struct {
     char *provider, *instance, *fingerprint;
     Status status;
     double time_us;
-    int place;      // in the newest ranking; 0 when it is not there
+    int place;       // in the newest ranking; 0 when it is not there
     bool owed_final; // it led once, and the newest ranking was made without it
 } PastResult;
 

@@ -26,8 +26,10 @@ static int64_t problem_id(Store *store, const char *text) {
 }
 
 static int64_t instance_id(Store *store, const char *provider, const char *name) {
-    sql_run(store, "INSERT OR IGNORE INTO instances (provider, name) VALUES (?, ?)", "ss", provider, name);
-    return sql_value(store, "SELECT id FROM instances WHERE provider = ? AND name = ?", "ss", provider, name);
+    sql_run(store, "INSERT OR IGNORE INTO instances (provider, name) VALUES (?, ?)", "ss", provider,
+            name);
+    return sql_value(store, "SELECT id FROM instances WHERE provider = ? AND name = ?", "ss",
+                     provider, name);
 }
 
 // 0 for no text.
@@ -45,14 +47,16 @@ bool store_begin_run(Store *store, const RunDescription *run, Error *error) {
     sql_begin(store);
     sql_run(store, "INSERT OR IGNORE INTO devices (arch, cu_count, name) VALUES (?, ?, ?)", "sis",
             device->arch, (int64_t)device->cu_count, device->name);
-    store->device = sql_value(store, "SELECT id FROM devices WHERE arch = ? AND cu_count = ? AND name = ?",
-                              "sis", device->arch, (int64_t)device->cu_count, device->name);
-    sql_run(store,
-            "INSERT INTO run_log (run_id, device_id, tag, started_at, host, backend, driver,"
-            " compiler, libraries, version, cache, seed) VALUES (lower(hex(randomblob(8))), ?, ?, " NOW
-            ", ?, ?, nullif(?, ''), ?, nullif(?, ''), ?, ?, ?)",
-            "issssssssi", store->device, run->tag, host, device->backend, device->driver,
-            run->compiler, run->libraries, GFXTUNE_VERSION, run->cache, run->seed);
+    store->device =
+        sql_value(store, "SELECT id FROM devices WHERE arch = ? AND cu_count = ? AND name = ?",
+                  "sis", device->arch, (int64_t)device->cu_count, device->name);
+    sql_run(
+        store,
+        "INSERT INTO run_log (run_id, device_id, tag, started_at, host, backend, driver,"
+        " compiler, libraries, version, cache, seed) VALUES (lower(hex(randomblob(8))), ?, ?, " NOW
+        ", ?, ?, nullif(?, ''), ?, nullif(?, ''), ?, ?, ?)",
+        "issssssssi", store->device, run->tag, host, device->backend, device->driver, run->compiler,
+        run->libraries, GFXTUNE_VERSION, run->cache, run->seed);
     store->run = inserted_id(store);
     return sql_finish(store, error);
 }
@@ -70,7 +74,8 @@ bool store_workloads(Store *store, const Workloads *workloads, Error *error) {
         const WorkloadRecord *record = workloads->records[i];
         if (!strings_contain(&replaced, record->workload)) {
             strings_add(&replaced, record->workload);
-            sql_run(store, "DELETE FROM workload_records WHERE workload = ?", "s", record->workload);
+            sql_run(store, "DELETE FROM workload_records WHERE workload = ?", "s",
+                    record->workload);
         }
         sql_run(store, "INSERT INTO workload_records VALUES (?, ?, ?, ?, ?, ?)", "ssisii",
                 record->workload, record->name, problem_id(store, record->problem->text),
@@ -80,8 +85,10 @@ bool store_workloads(Store *store, const Workloads *workloads, Error *error) {
     return sql_finish(store, error);
 }
 
-static void add_finalist(Store *store, int64_t trial, int64_t instance, int64_t place, bool is_default) {
-    sql_run(store, "INSERT INTO finalists VALUES (?, ?, nullif(?, 0), ?)", "iiii", trial, instance, place, (int64_t)is_default);
+static void add_finalist(Store *store, int64_t trial, int64_t instance, int64_t place,
+                         bool is_default) {
+    sql_run(store, "INSERT INTO finalists VALUES (?, ?, nullif(?, 0), ?)", "iiii", trial, instance,
+            place, (int64_t)is_default);
 }
 
 static void add_measurement(Store *store, int64_t trial, const Measurement *m) {

@@ -5,7 +5,8 @@
 
 enum { LANES = 8, VECTORS = NR / LANES };
 
-static inline void multiply_panels(int64_t depth, const float *left, const float *right, float *sums) {
+static inline void multiply_panels(int64_t depth, const float *left, const float *right,
+                                   float *sums) {
     __m256 tile[MR][VECTORS];
     GFXTUNE_UNROLL
     for (int64_t i = 0; i < MR; i++) {

@@ -20,15 +20,18 @@ GFXTUNE_KERNEL __launch_bounds__(Block::threads) void kernel(gfxtune_gemm_args p
     int64_t slice_k = gfxtune_ceil_div(p.k, SPLIT * BK) * BK, first_k = slice % SPLIT * slice_k;
     int64_t depth = gfxtune_min(slice_k, p.k - first_k);
     gfxtune_product product = gfxtune_product_of(&p, slice / SPLIT);
-    MatrixLoader<LeftTile, Block::threads, VEC> left(product.left.data, rows, product.left.leading, row, first_k, depth);
-    MatrixLoader<RightTile, Block::threads, VEC> right(product.right.data, columns, product.right.leading, column, first_k, depth);
+    MatrixLoader<LeftTile, Block::threads, VEC> left(product.left.data, rows, product.left.leading,
+                                                     row, first_k, depth);
+    MatrixLoader<RightTile, Block::threads, VEC> right(
+        product.right.data, columns, product.right.leading, column, first_k, depth);
 
     Block block(shared);
     block.accumulate(left, right, depth);
     if constexpr (SPLIT == 1)
         block.store(OutputSink{product}, row, column, rows, columns);
     else
-        block.store(PartialSink{(float *)p.workspace + slice * rows * columns, columns}, row, column, rows, columns);
+        block.store(PartialSink{(float *)p.workspace + slice * rows * columns, columns}, row,
+                    column, rows, columns);
 }
 
 #if SPLIT > 1
@@ -46,7 +49,8 @@ GFXTUNE_KERNEL __launch_bounds__(256) void reduce(gfxtune_gemm_args p) {
     Pack<float, run> sums = {};
     GFXTUNE_UNROLL
     for (int slice = 0; slice < SPLIT; slice++) {
-        const float *from = (const float *)p.workspace + ((batch * SPLIT + slice) * rows + row) * columns + column;
+        const float *from =
+            (const float *)p.workspace + ((batch * SPLIT + slice) * rows + row) * columns + column;
         Pack<float, run> partial = load_pack<run>(from, valid, columns % run == 0);
         GFXTUNE_UNROLL
         for (int i = 0; i < run; i++)

@@ -1,7 +1,8 @@
 // A micro-kernel in plain C, for any processor.
 #include <gfxtune/cpu_block.h>
 
-static inline void multiply_panels(int64_t depth, const float *left, const float *right, float *sums) {
+static inline void multiply_panels(int64_t depth, const float *left, const float *right,
+                                   float *sums) {
     float tile[MR][NR] = {{0}};
     for (int64_t k = 0; k < depth; k++) {
         GFXTUNE_UNROLL

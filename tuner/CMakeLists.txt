@@ -1,4 +1,4 @@
-include(embed.cmake)
+include(${PROJECT_SOURCE_DIR}/cmake/generate.cmake)
 
 find_package(Threads REQUIRED)
 find_path(YAML_INCLUDE_DIR yaml.h REQUIRED)
@@ -15,12 +15,14 @@ endif()
 
 file(GLOB migrations CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/schema/*.sql)
 embed_texts(schema_migrations ${migrations})
-file(GLOB parts CONFIGURE_DEPENDS export/*.inc)
-embed_texts(header_parts ${parts})
+list_by_file(command Command cli/command.h cli/commands)
+list_by_file(exporter Exporter export/export.h export/formats)
 
-file(GLOB sources CONFIGURE_DEPENDS */*.c backend/cpu/*.c ${PROJECT_SOURCE_DIR}/db/*.c)
+file(GLOB sources CONFIGURE_DEPENDS */*.c backend/cpu/*.c cli/commands/*.c export/formats/*.c
+     ${PROJECT_SOURCE_DIR}/db/*.c)
 list(FILTER sources EXCLUDE REGEX "/(cli/main|compiler/rtc)\\.c$")
-add_library(gfxtune_core STATIC ${sources} ${schema_migrations_source} ${header_parts_source})
+add_library(gfxtune_core STATIC ${sources} ${schema_migrations_source} ${commands_source}
+            ${exporters_source})
 target_include_directories(gfxtune_core
     PUBLIC . ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/kernels ${PROJECT_SOURCE_DIR}/kernels/include)
 target_include_directories(gfxtune_core SYSTEM PUBLIC ${YAML_INCLUDE_DIR} ${SQLITE_INCLUDE_DIR})
@@ -30,47 +32,8 @@ add_executable(gfxtune cli/main.c)
 target_link_libraries(gfxtune PRIVATE gfxtune_core)
 set_target_properties(gfxtune PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 
-# Each GPU source is built once for each vendor whose libraries are installed.
-function(add_gpu_module name source)
-    add_library(${name}_module MODULE ${source})
-    target_link_libraries(${name}_module PRIVATE gfxtune_core ${ARGN})
-    target_link_options(${name}_module PRIVATE LINKER:--as-needed)
-    set_target_properties(${name}_module PROPERTIES
-        PREFIX "" OUTPUT_NAME ${name} LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/gfxtune)
-    add_dependencies(gfxtune ${name}_module)
-endfunction()
-
-set(rocm HINTS ENV ROCM_PATH /opt/rocm PATH_SUFFIXES include lib)
-find_path(HIP_INCLUDE_DIR hip/hip_runtime_api.h ${rocm})
-find_path(HIPRAND_INCLUDE_DIR hiprand/hiprand.h ${rocm})
-find_library(HIP_LIBRARY amdhip64 ${rocm})
-find_library(HIPRAND_LIBRARY hiprand ${rocm})
-find_library(HIPRTC_LIBRARY NAMES hiprtc amdhip64 ${rocm})
-if(HIP_INCLUDE_DIR AND HIPRAND_INCLUDE_DIR AND HIP_LIBRARY AND HIPRAND_LIBRARY)
-    add_library(on_rocm INTERFACE)
-    target_include_directories(on_rocm SYSTEM INTERFACE ${HIP_INCLUDE_DIR} ${HIPRAND_INCLUDE_DIR})
-    target_compile_definitions(on_rocm INTERFACE __HIP_PLATFORM_AMD__)
-    add_gpu_module(hip backend/gpu/gpu.c on_rocm ${HIP_LIBRARY} ${HIPRAND_LIBRARY})
-    add_gpu_module(hiprtc compiler/rtc.c on_rocm ${HIPRTC_LIBRARY})
-else()
-    message(STATUS "No HIP runtime with hipRAND: building without the hip backend")
-endif()
-
-set(cuda HINTS ENV CUDA_HOME ENV CUDA_PATH /usr/local/cuda)
-find_path(CUDA_INCLUDE_DIR nvrtc.h ${cuda} PATH_SUFFIXES include)
-find_library(NVRTC_LIBRARY nvrtc ${cuda} PATH_SUFFIXES lib64 lib)
-find_library(CURAND_LIBRARY curand ${cuda} PATH_SUFFIXES lib64 lib)
-find_library(CUDA_DRIVER_LIBRARY cuda ${cuda} PATH_SUFFIXES lib64/stubs lib/stubs stubs)
-if(CUDA_INCLUDE_DIR AND NVRTC_LIBRARY AND CURAND_LIBRARY AND CUDA_DRIVER_LIBRARY)
-    add_library(on_cuda INTERFACE)
-    target_include_directories(on_cuda SYSTEM INTERFACE ${CUDA_INCLUDE_DIR})
-    target_compile_definitions(on_cuda INTERFACE GFXTUNE_ON_CUDA)
-    add_gpu_module(cuda backend/gpu/gpu.c on_cuda ${CUDA_DRIVER_LIBRARY} ${CURAND_LIBRARY})
-    add_gpu_module(nvrtc compiler/rtc.c on_cuda ${NVRTC_LIBRARY})
-    # The toolkit's libcuda is a stub to link against, and must stay off the run-time path.
-    get_filename_component(toolkit_libraries ${CURAND_LIBRARY} DIRECTORY)
-    set_target_properties(cuda_module PROPERTIES
-        BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH ${toolkit_libraries})
-else()
-    message(STATUS "No CUDA toolkit: building without the cuda backend")
-endif()
+# Modules, generated code and libraries that belong to one folder.
+file(GLOB extras CONFIGURE_DEPENDS */build.cmake)
+foreach(extra IN LISTS extras)
+    include(${extra})
+endforeach()

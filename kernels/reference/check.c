@@ -47,7 +47,8 @@ GFXTUNE_INLINE void store_bits(void *array, int64_t index, int64_t bytes, uint64
 
 // Decimals stay 1/64 away from zero: some matrix cores flush subnormals, and zeros run faster.
 GFXTUNE_INLINE float input_value(int64_t init, uint32_t word) {
-    float size = init == GFXTUNE_INIT_DECIMAL ? 0x1p-6F + (float)(word >> 8) * (0x1p-24F * 63 / 64) : 1;
+    float size =
+        init == GFXTUNE_INIT_DECIMAL ? 0x1p-6F + (float)(word >> 8) * (0x1p-24F * 63 / 64) : 1;
     uint32_t sign = init == GFXTUNE_INIT_ONES ? 0 : word << 31;
     return gfxtune_bits_float(gfxtune_float_bits(size) | sign);
 }
@@ -56,7 +57,7 @@ GFXTUNE_INLINE float input_value(int64_t init, uint32_t word) {
 GFXTUNE_KERNEL void fill_input(gfxtune_check_args p) {
     GFXTUNE_PARALLEL {
         Cursor cursor = {0, 0, 0, 0};
-        GFXTUNE_EACH(i, p.count) {
+        GFXTUNE_EACH (i, p.count) {
             gfxtune_store(p.data, offset_of(&p, p.first + i, &cursor), (int)p.dtype,
                           input_value(p.init, ((const uint32_t *)p.source)[i]));
         }
@@ -69,13 +70,15 @@ GFXTUNE_KERNEL void pair_terms(gfxtune_check_args p) {
     int64_t paired = p.view.extents[p.axis] / p.window * p.window;
     GFXTUNE_PARALLEL {
         Cursor cursor = {0, 0, 0, 0};
-        GFXTUNE_EACH(i, p.count) {
+        GFXTUNE_EACH (i, p.count) {
             int64_t offset = offset_of(&p, i, &cursor);
-            int64_t position = cursor.position < p.window ? cursor.position : cursor.position % p.window;
+            int64_t position =
+                cursor.position < p.window ? cursor.position : cursor.position % p.window;
             int64_t partner = ((const int32_t *)p.source)[position];
             if (partner < 0 || cursor.position >= paired)
                 continue;
-            float value = gfxtune_load(p.data, offset + (partner - position) * p.view.strides[p.axis], (int)p.dtype);
+            float value = gfxtune_load(
+                p.data, offset + (partner - position) * p.view.strides[p.axis], (int)p.dtype);
             gfxtune_store(p.data, offset, (int)p.dtype, value * (float)p.sign);
         }
     }
@@ -83,7 +86,7 @@ GFXTUNE_KERNEL void pair_terms(gfxtune_check_args p) {
 
 GFXTUNE_KERNEL void fill_poison(gfxtune_check_args p) {
     GFXTUNE_PARALLEL {
-        GFXTUNE_EACH(i, p.count) {
+        GFXTUNE_EACH (i, p.count) {
             store_bits(p.data, i, p.element_bytes, p.poison);
         }
     }
@@ -92,9 +95,10 @@ GFXTUNE_KERNEL void fill_poison(gfxtune_check_args p) {
 GFXTUNE_KERNEL void copy_elements(gfxtune_check_args p) {
     GFXTUNE_PARALLEL {
         Cursor cursor = {0, 0, 0, 0};
-        GFXTUNE_EACH(i, p.count) {
+        GFXTUNE_EACH (i, p.count) {
             int64_t offset = offset_of(&p, i, &cursor);
-            store_bits(p.data, offset, p.element_bytes, load_bits(p.source, offset, p.element_bytes));
+            store_bits(p.data, offset, p.element_bytes,
+                       load_bits(p.source, offset, p.element_bytes));
         }
     }
 }
@@ -106,7 +110,8 @@ GFXTUNE_INLINE double distance(double value, double expected, int dtype) {
         double short_by = limit - (value < 0 ? -expected : expected);
         return short_by > 0 ? short_by : 0;
     }
-    return value == value ? magnitude(value - expected) : gfxtune_bits_float(0x7f800000); // NOLINT(misc-redundant-expression)
+    return value == value ? magnitude(value - expected)
+                          : gfxtune_bits_float(0x7f800000); // NOLINT(misc-redundant-expression)
 }
 
 // Poisons each element that is right, so a right output is ready for the next instance and
@@ -119,9 +124,10 @@ GFXTUNE_KERNEL void compare_output(gfxtune_check_args p) {
             uint64_t bits;
         } largest = {0};
         uint64_t wrong = 0;
-        GFXTUNE_EACH(i, p.count) {
+        GFXTUNE_EACH (i, p.count) {
             int64_t offset = offset_of(&p, i, &cursor);
-            double error = distance(gfxtune_load(p.data, offset, (int)p.dtype), p.expected[i], (int)p.dtype);
+            double error =
+                distance(gfxtune_load(p.data, offset, (int)p.dtype), p.expected[i], (int)p.dtype);
             largest.value = error > largest.value ? error : largest.value;
             if (error <= p.allowed[i])
                 store_bits(p.data, offset, p.element_bytes, p.poison);
@@ -137,9 +143,10 @@ GFXTUNE_KERNEL void compare_output(gfxtune_check_args p) {
 GFXTUNE_KERNEL void find_strays(gfxtune_check_args p) {
     GFXTUNE_PARALLEL {
         uint64_t strays = 0;
-        GFXTUNE_EACH(i, p.count) {
+        GFXTUNE_EACH (i, p.count) {
             if (load_bits(p.data, i, p.element_bytes) != p.poison && strays++ == 0)
-                atomic_max(&p.findings->first_stray, ~(uint64_t)((char *)p.data + i * p.element_bytes));
+                atomic_max(&p.findings->first_stray,
+                           ~(uint64_t)((char *)p.data + i * p.element_bytes));
         }
         if (strays)
             atomic_add(&p.findings->stray_count, strays);
@@ -164,7 +171,7 @@ GFXTUNE_KERNEL void checksum(gfxtune_check_args p) {
     GFXTUNE_PARALLEL {
         Cursor cursor = {0, 0, 0, 0};
         uint64_t sum = 0;
-        GFXTUNE_EACH(i, p.count) {
+        GFXTUNE_EACH (i, p.count) {
             uint64_t bits = load_bits(p.data, offset_of(&p, i, &cursor), p.element_bytes);
             sum += (bits ^ bits >> 31) * (2 * (uint64_t)i + 1);
         }
@@ -177,7 +184,7 @@ GFXTUNE_KERNEL void checksum(gfxtune_check_args p) {
 GFXTUNE_KERNEL void read_through(gfxtune_check_args p) {
     GFXTUNE_PARALLEL {
         uint64_t sum = 0;
-        GFXTUNE_EACH(i, p.count) {
+        GFXTUNE_EACH (i, p.count) {
             uint64_t word = ((const uint64_t *)p.source)[i];
             for (int64_t step = 0; step < p.window; step++)
                 word *= word + 1;

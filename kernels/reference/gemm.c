@@ -25,14 +25,17 @@ GFXTUNE_INLINE double left_element(const Arguments *p, int64_t batch, int64_t ro
 }
 
 GFXTUNE_INLINE double right_element(const Arguments *p, int64_t batch, int64_t column, int64_t k) {
-    return gfxtune_read_in(p->b, batch * p->stride_b + place(GFXTUNE_B_ROW_MAJOR, p->ldb, k, column));
+    return gfxtune_read_in(p->b,
+                           batch * p->stride_b + place(GFXTUNE_B_ROW_MAJOR, p->ldb, k, column));
 }
 
-GFXTUNE_INLINE void expect(const Reference *r, int64_t batch, int64_t row, int64_t column, double sum) {
+GFXTUNE_INLINE void expect(const Reference *r, int64_t batch, int64_t row, int64_t column,
+                           double sum) {
     const Arguments *p = &r->p;
     int64_t offset = batch * p->stride_c + place(GFXTUNE_OUT_ROW_MAJOR, p->ldc, row, column);
     double c = p->beta != 0 ? gfxtune_read_out(p->c, offset) : 0;
-    expect_scaled(&r->header, (batch * p->m + row) * p->n + column, p->k, p->alpha, sum, p->beta, c);
+    expect_scaled(&r->header, (batch * p->m + row) * p->n + column, p->k, p->alpha, sum, p->beta,
+                  c);
 }
 
 #include "product.h"

@@ -9,10 +9,12 @@
 #if GFXTUNE_GPU
 #define GFXTUNE_PARALLEL
 #define GFXTUNE_EACH(i, count)                                                                     \
-    for (int64_t i = (int64_t)blockIdx.x * blockDim.x + threadIdx.x; i < (count); i += (int64_t)gridDim.x * blockDim.x)
+    for (int64_t i = (int64_t)blockIdx.x * blockDim.x + threadIdx.x; i < (count);                  \
+         i += (int64_t)gridDim.x * blockDim.x)
 #else
 #define GFXTUNE_PARALLEL _Pragma("omp parallel")
-#define GFXTUNE_EACH(i, count) _Pragma("omp for schedule(static)") for (int64_t i = 0; i < (count); i++)
+#define GFXTUNE_EACH(i, count)                                                                     \
+    _Pragma("omp for schedule(static)") for (int64_t i = 0; i < (count); i++)
 #endif
 
 // NOLINTNEXTLINE(readability-non-const-parameter): written through the builtin
@@ -31,7 +33,8 @@ GFXTUNE_INLINE void atomic_max(uint64_t *largest, uint64_t value) {
         atomicMax(largest, value);
 #else
     uint64_t seen = __atomic_load_n(largest, __ATOMIC_RELAXED);
-    while (seen < value && !__atomic_compare_exchange_n(largest, &seen, value, true, __ATOMIC_RELAXED, __ATOMIC_RELAXED)) {
+    while (seen < value && !__atomic_compare_exchange_n(largest, &seen, value, true,
+                                                        __ATOMIC_RELAXED, __ATOMIC_RELAXED)) {
     }
 #endif
 }

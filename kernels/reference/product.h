@@ -19,17 +19,24 @@ GFXTUNE_INLINE int64_t tile_count(Sizes sizes) {
 }
 
 GFXTUNE_INLINE Corner tile_corner(Sizes sizes, int64_t tile) {
-    int64_t down = gfxtune_ceil_div(sizes.rows, TILE), across = gfxtune_ceil_div(sizes.columns, TILE);
+    int64_t down = gfxtune_ceil_div(sizes.rows, TILE),
+            across = gfxtune_ceil_div(sizes.columns, TILE);
     Corner corner = {tile / down / across, tile % down * TILE, tile / down % across * TILE};
     return corner;
 }
 
-GFXTUNE_INLINE double padded_left(const Arguments *p, Sizes sizes, Corner corner, int64_t i, int64_t k) {
-    return corner.row + i < sizes.rows && k < sizes.depth ? left_element(p, corner.batch, corner.row + i, k) : 0;
+GFXTUNE_INLINE double padded_left(const Arguments *p, Sizes sizes, Corner corner, int64_t i,
+                                  int64_t k) {
+    return corner.row + i < sizes.rows && k < sizes.depth
+               ? left_element(p, corner.batch, corner.row + i, k)
+               : 0;
 }
 
-GFXTUNE_INLINE double padded_right(const Arguments *p, Sizes sizes, Corner corner, int64_t j, int64_t k) {
-    return corner.column + j < sizes.columns && k < sizes.depth ? right_element(p, corner.batch, corner.column + j, k) : 0;
+GFXTUNE_INLINE double padded_right(const Arguments *p, Sizes sizes, Corner corner, int64_t j,
+                                   int64_t k) {
+    return corner.column + j < sizes.columns && k < sizes.depth
+               ? right_element(p, corner.batch, corner.column + j, k)
+               : 0;
 }
 
 #if GFXTUNE_GPU

@@ -21,7 +21,8 @@ GFXTUNE_KERNEL __launch_bounds__(GFXTUNE_CHECK_THREADS) void reference(Reference
             _Pragma("unroll 2") for (int k = 0; k < DEPTH; k++) {
                 GFXTUNE_UNROLL
                 for (int e = 0; e < PATCH * PATCH; e++)
-                    sums[e / PATCH][e % PATCH] += left[k][e / PATCH * 16 + y] * right[k][e % PATCH * 16 + x];
+                    sums[e / PATCH][e % PATCH] +=
+                        left[k][e / PATCH * 16 + y] * right[k][e % PATCH * 16 + x];
             }
             __syncthreads();
         }
@@ -32,9 +33,10 @@ GFXTUNE_KERNEL __launch_bounds__(GFXTUNE_CHECK_THREADS) void reference(Reference
                 if (e / PATCH == i)
                     left[y][e % PATCH * 16 + x] = sums[e / PATCH][e % PATCH];
             int64_t row = corner.row + i * 16 + y;
-            _Pragma("unroll 1") for (int j = x; j < TILE; j += 16)
-                if (row < sizes.rows && corner.column + j < sizes.columns)
-                    expect(&r, corner.batch, row, corner.column + j, left[y][j]);
+            _Pragma("unroll 1") for (int j = x; j < TILE;
+                                     j +=
+                                     16) if (row < sizes.rows && corner.column + j < sizes.columns)
+                expect(&r, corner.batch, row, corner.column + j, left[y][j]);
         }
         __syncthreads();
     }

@@ -77,7 +77,8 @@ template <bool TRANSPOSE> static void load_matrices(unsigned (&to)[4], const voi
 }
 
 // Four lanes share a row, with a register's worth of k each; then comes the second half of k.
-template <class Element, class Sum> static void mma_of(Sum *sum, const unsigned *a, const unsigned *b) {
+template <class Element, class Sum>
+static void mma_of(Sum *sum, const unsigned *a, const unsigned *b) {
     struct Operands {
         unsigned a[4], b[2];
     };

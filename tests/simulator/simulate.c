@@ -21,14 +21,16 @@ static const Backend *host;
 static bool write_prelude(const Device *device, Error *error) {
     bool nvidia = equal(device->backend, "cuda");
     text_printf(&prelude, "#define SIMULATED_WAVE_SIZE %d\n", device->wave_size);
-    if (!source_flatten(nvidia ? SIMULATOR_FOLDER "/nvidia.hpp" : SIMULATOR_FOLDER "/amd.hpp", &prelude, error))
+    if (!source_flatten(nvidia ? SIMULATOR_FOLDER "/nvidia.hpp" : SIMULATOR_FOLDER "/amd.hpp",
+                        &prelude, error))
         return false;
     if (nvidia) {
         text_printf(&prelude, "#define __CUDA_ARCH__ %s0\n", device->arch + strlen("sm_"));
         return true;
     }
     int generation_digits = (int)(strlen(device->arch) - strlen("gfx00"));
-    text_printf(&prelude, "#define __AMDGCN__\n#define __HIPCC_RTC__\n#define __%s__\n#define __GFX%.*s__\n",
+    text_printf(&prelude,
+                "#define __AMDGCN__\n#define __HIPCC_RTC__\n#define __%s__\n#define __GFX%.*s__\n",
                 device->arch, generation_digits, device->arch + strlen("gfx"));
     return true;
 }
@@ -43,10 +45,11 @@ static bool identify(const char *arch, CompilerIdentity *identity, Error *error)
 static bool compile(const char *arch, const char *source, Text *code, Error *error) {
     (void)arch;
     char *whole = formatted("%s%s", prelude.data, source);
-    bool ok = compile_with_program(SIMULATOR_CLANG,
-                                   "-x c++ -std=c++17 -O1 -w -march=native -fno-strict-aliasing -fno-exceptions "
-                                   "-fsanitize=alignment -fsanitize-trap=alignment -fPIC -shared",
-                                   "-lm", whole, code, error);
+    bool ok = compile_with_program(
+        SIMULATOR_CLANG,
+        "-x c++ -std=c++17 -O1 -w -march=native -fno-strict-aliasing -fno-exceptions "
+        "-fsanitize=alignment -fsanitize-trap=alignment -fPIC -shared",
+        "-lm", whole, code, error);
     free(whole);
     return ok;
 }
@@ -55,7 +58,8 @@ typedef struct {
     void *entry, *simulate;
 } Kernel;
 
-static bool find_kernel(void *module, const char *entry, unsigned shared_bytes, void **kernel, Error *error) {
+static bool find_kernel(void *module, const char *entry, unsigned shared_bytes, void **kernel,
+                        Error *error) {
     static Kernel kernels[4096];
     static size_t count;
     if (count == COUNT_OF(kernels))
@@ -65,7 +69,8 @@ static bool find_kernel(void *module, const char *entry, unsigned shared_bytes, 
            host->find_kernel(module, "simulate", 0, &found->simulate, error);
 }
 
-static bool launch(void *kernel, const LaunchShape *shape, const void *argument, size_t bytes, Error *error) {
+static bool launch(void *kernel, const LaunchShape *shape, const void *argument, size_t bytes,
+                   Error *error) {
     (void)error;
     const Kernel *found = kernel;
     void (*simulate)(void *, const void *, const void *, size_t) = NULL;
@@ -91,11 +96,16 @@ typedef struct {
 static bool check_instance(Simulation *simulation, Bench *bench, Error *error) {
     Outcome outcome = {0};
     for (int pass = 0; pass < 2 && outcome.status == STATUS_OK; pass++) {
-        Conditions conditions = {.init = pass ? GFXTUNE_INIT_DECIMAL : GFXTUNE_INIT_INTEGER, .launches = 1, .verify = true, .awkward = !pass};
-        if (!bench_load(bench, &conditions, error) || !bench_check(bench, &simulation->subject, &outcome, error))
+        Conditions conditions = {.init = pass ? GFXTUNE_INIT_DECIMAL : GFXTUNE_INIT_INTEGER,
+                                 .launches = 1,
+                                 .verify = true,
+                                 .awkward = !pass};
+        if (!bench_load(bench, &conditions, error) ||
+            !bench_check(bench, &simulation->subject, &outcome, error))
             return false;
     }
-    printf("  %s: %s %s\n", simulation->subject.instance->name, status_name(outcome.status), outcome.detail);
+    printf("  %s: %s %s\n", simulation->subject.instance->name, status_name(outcome.status),
+           outcome.detail);
     simulation->failures += outcome.status != STATUS_OK;
     return true;
 }
@@ -105,7 +115,8 @@ static bool check_problem(Simulation *simulation, const char *text, Error *error
     Problem problem;
     const Instance *instances = NULL;
     size_t count = 0, matching = 0, *order = NULL;
-    if (!problem_parse(&problem, text, error) || !subject->provider->list(subject->state, &problem, &instances, &count, error))
+    if (!problem_parse(&problem, text, error) ||
+        !subject->provider->list(subject->state, &problem, &instances, &count, error))
         return false;
     for (size_t i = 0; i < count; i++)
         if (!instances[i].declined[0] && fnmatch(simulation->glob, instances[i].name, 0) == 0)
@@ -161,7 +172,8 @@ static bool simulate_all(char **arguments, Error *error) {
               simulation.subject.provider->open(&context, &simulation.subject.state, &about, error);
     for (char **problem = arguments + 3; ok && *problem; problem++)
         ok = check_problem(&simulation, *problem, error);
-    return ok && (!simulation.failures || fail(error, EXIT_FOUND, "%d instances failed", simulation.failures));
+    return ok && (!simulation.failures ||
+                  fail(error, EXIT_FOUND, "%d instances failed", simulation.failures));
 }
 
 int main(int argc, char **argv) {

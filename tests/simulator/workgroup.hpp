@@ -111,7 +111,8 @@ static void run_workgroup(unsigned threads) {
             run_wave(first, first + wave_size < threads ? first + wave_size : threads);
     } while (release(0, threads, AT_BLOCK_BARRIER));
     const char *beyond = shared + shape.shared_bytes;
-    require(beyond[0] == '\xff' && !std::memcmp(beyond, beyond + 1, sizeof shared - shape.shared_bytes - 1),
+    require(beyond[0] == '\xff' &&
+                !std::memcmp(beyond, beyond + 1, sizeof shared - shape.shared_bytes - 1),
             "a write past the end of shared memory");
 }
 
@@ -121,13 +122,15 @@ static void run_workgroup(unsigned threads) {
 #define blockDim simulator::shape.block
 #define blockIdx simulator::block_index
 #define threadIdx                                                                                  \
-    (simulator::Dim3{simulator::thread % blockDim.x, simulator::thread / blockDim.x % blockDim.y, simulator::thread / blockDim.x / blockDim.y})
+    (simulator::Dim3{simulator::thread % blockDim.x, simulator::thread / blockDim.x % blockDim.y,  \
+                     simulator::thread / blockDim.x / blockDim.y})
 
 static void __syncthreads() {
     simulator::wait(simulator::AT_BLOCK_BARRIER);
 }
 
-extern "C" __global__ void simulate(void *kernel, const void *shape, const void *argument, size_t bytes) {
+extern "C" __global__ void simulate(void *kernel, const void *shape, const void *argument,
+                                    size_t bytes) {
     std::memcpy(&simulator::shape, shape, sizeof simulator::shape);
     std::memcpy(&simulator::argument, argument, bytes);
     simulator::entry = (void (*)(simulator::Argument))kernel;

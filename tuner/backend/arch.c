@@ -48,7 +48,8 @@ bool arch_device(const char *name, Device *device, Error *error) {
     device->arch[strcspn(device->arch, ":")] = '\0';
     const Arch *arch = arch_find(device->arch);
     if (!arch) {
-        const char *const examples[] = {"gfx908", "gfx90a", "gfx942", "gfx950", "gfx1100", "gfx1201", "sm_80", "sm_90", host.arch, NULL};
+        const char *const examples[] = {"gfx908",  "gfx90a", "gfx942", "gfx950",  "gfx1100",
+                                        "gfx1201", "sm_80",  "sm_90",  host.arch, NULL};
         return choose_word(name, examples, "arch", error) >= 0;
     }
     COPY_STRING(device->backend, arch->backend);

@@ -112,7 +112,8 @@ bool file_exists(const char *path) {
 
 bool same_file(const char *one, const char *other) {
     struct stat a, b;
-    return stat(one, &a) == 0 && stat(other, &b) == 0 && a.st_dev == b.st_dev && a.st_ino == b.st_ino;
+    return stat(one, &a) == 0 && stat(other, &b) == 0 && a.st_dev == b.st_dev &&
+           a.st_ino == b.st_ino;
 }
 
 const char *file_name(const char *path) {

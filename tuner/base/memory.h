@@ -16,6 +16,8 @@ void *grow_by_one(void *array, size_t count, size_t size) __attribute__((returns
 
 // Adds a zeroed element to a heap array and gives its address.
 #define APPEND(array, count)                                                                       \
-    ((array) = (__typeof__(array))grow_by_one((void *)(array), (count), sizeof(__typeof__(*(array)))), &(array)[(count)++])
+    ((array) =                                                                                     \
+         (__typeof__(array))grow_by_one((void *)(array), (count), sizeof(__typeof__(*(array)))),   \
+     &(array)[(count)++])
 
 #endif

@@ -13,7 +13,8 @@ typedef struct {
 } Module;
 
 #define EXPORT_MODULE(interface)                                                                   \
-    __attribute__((visibility("default"))) const Module gfxtune_module = {MODULE_INTERFACE_VERSION, &(interface)}
+    __attribute__((visibility("default")))                                                         \
+    const Module gfxtune_module = {MODULE_INTERFACE_VERSION, &(interface)}
 
 // The interface of lib/gfxtune/NAME.so, which stays loaded; NULL on failure.
 const void *module_load(const char *name, Error *error);

@@ -9,7 +9,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-bool run_command(const char *const *command, Text *output, int *status, Error *error) {
+bool run_program(const char *const *command, Text *output, int *status, Error *error) {
     int ends[2];
     if (pipe2(ends, O_CLOEXEC) != 0)
         return fail(error, EXIT_MACHINE, "cannot make a pipe: %s", strerror(errno));

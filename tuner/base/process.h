@@ -6,7 +6,7 @@
 
 // Runs a NULL-ended command from PATH and collects its standard output and error. Fails only when
 // it cannot start. `status` is its exit status, or 128 plus the signal that ended it.
-bool run_command(const char *const *command, Text *output, int *status, Error *error);
+bool run_program(const char *const *command, Text *output, int *status, Error *error);
 
 // The cores that this process may use.
 int core_count(void);

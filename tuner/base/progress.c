@@ -77,7 +77,8 @@ static void add_time_left(Text *line, double done, double elapsed) {
 
 static void draw_bar(double done, const char *status) {
     struct winsize window = {0};
-    int width = ioctl(STDERR_FILENO, TIOCGWINSZ, &window) == 0 && window.ws_col ? window.ws_col : 80;
+    int width =
+        ioctl(STDERR_FILENO, TIOCGWINSZ, &window) == 0 && window.ws_col ? window.ws_col : 80;
     Text line = {0};
     text_add(&line, "[");
     for (int cell = 0; cell < BAR_CELLS; cell++)

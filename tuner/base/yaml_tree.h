@@ -48,6 +48,7 @@ bool node_integer(const Node *node, const char *what, int64_t least, int64_t mos
 // Puts "file:line:column" in front of the error.
 void node_locate(const Node *node, Error *error);
 #define fail_here(node, error) (node_locate(node, error), false)
-#define fail_at(node, error, ...) (error_set(error, EXIT_USAGE, __VA_ARGS__), fail_here(node, error))
+#define fail_at(node, error, ...)                                                                  \
+    (error_set(error, EXIT_USAGE, __VA_ARGS__), fail_here(node, error))
 
 #endif

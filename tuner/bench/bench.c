@@ -38,7 +38,8 @@ static bool compute_reference(Bench *bench, Error *error) {
     call_init(&call, &bench->problem);
     call_bind(&call, pointers, NULL);
     gfxtune_reference_header header = {(double *)bench->buffers.expected.memory,
-                                       (float *)bench->buffers.allowed.memory, bench->conditions.init};
+                                       (float *)bench->buffers.allowed.memory,
+                                       bench->conditions.init};
     return checker_launch_reference(bench->checker, &bench->problem, &call, &header, error) &&
            record_checksums(bench, error);
 }
@@ -57,9 +58,11 @@ bool bench_load(Bench *bench, const Conditions *conditions, Error *error) {
 
     bench->output_poisoned = true;
     bool ok = fill_inputs(bench->checker, buffers, conditions->init, conditions->seed, error) &&
-              poison_outputs(bench, 0, error) && (!conditions->verify || compute_reference(bench, error));
+              poison_outputs(bench, 0, error) &&
+              (!conditions->verify || compute_reference(bench, error));
     for (int set = 1; ok && set < buffers->set_count; set++)
-        ok = buffers->backend->copy(buffers_set(buffers, set), buffers_set(buffers, 0), buffers->first_set.bytes, error);
+        ok = buffers->backend->copy(buffers_set(buffers, set), buffers_set(buffers, 0),
+                                    buffers->first_set.bytes, error);
     return ok && buffers->backend->wait(error);
 }
 
@@ -73,14 +76,16 @@ static void blame(Outcome *outcome, Status status, const Error *cause) {
 static void blame_launch(const Bench *bench, Outcome *outcome, const Error *cause) {
     Error later;
     bool device_is_well = bench->checker->backend->wait(&later);
-    blame(outcome, device_is_well ? STATUS_UNSUPPORTED : STATUS_CRASHED, device_is_well ? cause : &later);
+    blame(outcome, device_is_well ? STATUS_UNSUPPORTED : STATUS_CRASHED,
+          device_is_well ? cause : &later);
 }
 
 static bool prepare(Bench *bench, const Subject *subject, Outcome *outcome, Error *error) {
     *outcome = (Outcome){.time_us = NAN, .max_error = NAN};
     bool moved = false;
     bool ok = subject->provider->prepare(subject->state, subject->index, error) &&
-              buffers_reserve_workspace(&bench->buffers, subject->instance->workspace_bytes, &moved, error);
+              buffers_reserve_workspace(&bench->buffers, subject->instance->workspace_bytes, &moved,
+                                        error);
     if (moved)
         forget_recordings(bench);
     if (!ok && (error->out_of_memory || error->status == EXIT_FOUND))
@@ -88,8 +93,10 @@ static bool prepare(Bench *bench, const Subject *subject, Outcome *outcome, Erro
     return ok || outcome->status != STATUS_OK;
 }
 
-static bool enqueue(const Bench *bench, const Subject *subject, void *const *pointers, Error *error) {
-    return subject->provider->enqueue(subject->state, subject->index, pointers, buffers_workspace(&bench->buffers), error);
+static bool enqueue(const Bench *bench, const Subject *subject, void *const *pointers,
+                    Error *error) {
+    return subject->provider->enqueue(subject->state, subject->index, pointers,
+                                      buffers_workspace(&bench->buffers), error);
 }
 
 // Copies the addend into the output, and points the kernel at it there.
@@ -99,7 +106,8 @@ static bool move_addend_in_place(const Bench *bench, void **pointers, Error *err
         if (buffers->tensors[i].role != TENSOR_ADDEND)
             continue;
         gfxtune_view stored = view_stored(&buffers->tensors[i].view, NULL);
-        gfxtune_check_args arguments = tensor_arguments(bench->checker, buffers, 0, buffers->first_output, &stored);
+        gfxtune_check_args arguments =
+            tensor_arguments(bench->checker, buffers, 0, buffers->first_output, &stored);
         arguments.source = pointers[i];
         pointers[i] = arguments.data;
         return checker_launch(bench->checker, CHECK_COPY_ELEMENTS, &arguments, error);
@@ -170,7 +178,8 @@ static bool find_graph(Bench *bench, const Subject *subject, void **graph, Error
     return backend->launch_graph(*graph, error); // the first launch uploads it
 }
 
-bool bench_sample(Bench *bench, const Subject *subject, bool recheck, Outcome *outcome, Error *error) {
+bool bench_sample(Bench *bench, const Subject *subject, bool recheck, Outcome *outcome,
+                  Error *error) {
     if (!prepare(bench, subject, outcome, error))
         return false;
     if (outcome->status != STATUS_OK)
@@ -181,13 +190,15 @@ bool bench_sample(Bench *bench, const Subject *subject, bool recheck, Outcome *o
     recheck &= bench->conditions.verify;
     bench->output_poisoned = false;
     void *graph = NULL;
-    bool ok = find_graph(bench, subject, &graph, error) &&
-              (!recheck || (poison_outputs(bench, last_set, error) && poison_workspace(bench, workspace_bytes, error))) &&
-              start_timing(bench, error) &&
-              (graph ? backend->launch_graph(graph, error) : enqueue_sample(bench, subject, error)) &&
-              backend->stop_clock(error) &&
-              (!recheck || verify_set(bench, last_set, workspace_bytes, outcome, error)) &&
-              backend->elapsed(&outcome->time_us, error);
+    bool ok =
+        find_graph(bench, subject, &graph, error) &&
+        (!recheck || (poison_outputs(bench, last_set, error) &&
+                      poison_workspace(bench, workspace_bytes, error))) &&
+        start_timing(bench, error) &&
+        (graph ? backend->launch_graph(graph, error) : enqueue_sample(bench, subject, error)) &&
+        backend->stop_clock(error) &&
+        (!recheck || verify_set(bench, last_set, workspace_bytes, outcome, error)) &&
+        backend->elapsed(&outcome->time_us, error);
     if (!ok)
         blame_launch(bench, outcome, error);
     outcome->time_us /= bench->conditions.launches;
@@ -205,7 +216,8 @@ static bool dump_tensor(const Buffers *buffers, int index, const char *folder, E
     const Tensor *tensor = &buffers->tensors[index];
     char *path = formatted("%s/%s.npy", folder, tensor->name);
     void *data = allocate((size_t)tensor_bytes(tensor), 1);
-    bool ok = buffers->backend->read(data, buffers_tensor(buffers, 0, index), tensor_bytes(tensor), error) &&
+    bool ok = buffers->backend->read(data, buffers_tensor(buffers, 0, index), tensor_bytes(tensor),
+                                     error) &&
               npy_write(path, tensor, data, error);
     free(data);
     free(path);
@@ -221,6 +233,7 @@ bool bench_dump(Bench *bench, const Subject *subject, const char *folder, Error 
               outcome.status == STATUS_OK && poison_outputs(bench, 0, error) &&
               enqueue(bench, subject, pointers, error);
     for (int i = 0; ok && i < bench->buffers.tensor_count; i++)
-        ok = bench->buffers.tensors[i].role == TENSOR_UNUSED || dump_tensor(&bench->buffers, i, folder, error);
+        ok = bench->buffers.tensors[i].role == TENSOR_UNUSED ||
+             dump_tensor(&bench->buffers, i, folder, error);
     return ok;
 }

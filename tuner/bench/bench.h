@@ -61,7 +61,8 @@ bool bench_load(Bench *bench, const Conditions *conditions, Error *error);
 // One launch on a poisoned output and workspace, compared with the reference.
 bool bench_check(Bench *bench, const Subject *subject, Outcome *outcome, Error *error);
 // One timed sample. With `recheck`, the last launch's output is compared too.
-bool bench_sample(Bench *bench, const Subject *subject, bool recheck, Outcome *outcome, Error *error);
+bool bench_sample(Bench *bench, const Subject *subject, bool recheck, Outcome *outcome,
+                  Error *error);
 bool bench_time_control(Bench *bench, double *time_us, Error *error);
 // Runs the instance once, and writes each tensor to FOLDER/NAME.npy.
 bool bench_dump(Bench *bench, const Subject *subject, const char *folder, Error *error);

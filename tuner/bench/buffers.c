@@ -25,23 +25,29 @@ static bool allocate_block(const Buffers *buffers, Block *block, int64_t bytes, 
     return true;
 }
 
-bool buffers_allocate(Buffers *buffers, const Backend *backend, const Problem *problem, Error *error) {
+bool buffers_allocate(Buffers *buffers, const Backend *backend, const Problem *problem,
+                      Error *error) {
     *buffers = (Buffers){.backend = backend, .first_output = -1, .set_count = 1};
     int count = buffers->tensor_count = problem_tensors(problem, buffers->tensors);
     for (int i = 0; i < count; i++) {
         const Tensor *tensor = &buffers->tensors[i];
         bool is_output = tensor->role == TENSOR_OUTPUT;
-        int64_t region = round_up(tensor_bytes(tensor), ALIGNMENT) + ALIGNMENT + 2 * (int64_t)GUARD_BYTES;
-        buffers->regions[i + 1] = buffers->regions[i] + (tensor->role == TENSOR_UNUSED ? 0 : region);
-        buffers->first_expected[i + 1] = buffers->first_expected[i] + (is_output ? view_count(&tensor->view) : 0);
+        int64_t region =
+            round_up(tensor_bytes(tensor), ALIGNMENT) + ALIGNMENT + 2 * (int64_t)GUARD_BYTES;
+        buffers->regions[i + 1] =
+            buffers->regions[i] + (tensor->role == TENSOR_UNUSED ? 0 : region);
+        buffers->first_expected[i + 1] =
+            buffers->first_expected[i] + (is_output ? view_count(&tensor->view) : 0);
         if (is_output && buffers->first_output < 0)
             buffers->first_output = i;
     }
     int64_t expected = buffers->first_expected[count] * (int64_t)sizeof(double);
     int64_t allowed = buffers->first_expected[count] * (int64_t)sizeof(float);
-    int64_t needed = buffers->regions[count] + expected + allowed, available = backend->free_bytes();
+    int64_t needed = buffers->regions[count] + expected + allowed,
+            available = backend->free_bytes();
     if (needed > available) {
-        error_set(error, EXIT_MACHINE, "the tensors and their reference need %.3g GiB, and %.3g GiB is free",
+        error_set(error, EXIT_MACHINE,
+                  "the tensors and their reference need %.3g GiB, and %.3g GiB is free",
                   (double)needed * 0x1p-30, (double)available * 0x1p-30);
         error->out_of_memory = true;
         return false;
@@ -56,7 +62,8 @@ void buffers_resize(Buffers *buffers, int wanted_sets) {
     int64_t room = smaller(most_rotation_bytes, buffers->backend->free_bytes() / 2);
     int64_t others = smaller(wanted_sets - 1, room / buffers->first_set.bytes);
     Error ignored;
-    if (others < 1 || !allocate_block(buffers, &buffers->other_sets, others * buffers->first_set.bytes, &ignored))
+    if (others < 1 ||
+        !allocate_block(buffers, &buffers->other_sets, others * buffers->first_set.bytes, &ignored))
         others = 0;
     buffers->set_count = 1 + (int)others;
 }
@@ -76,7 +83,8 @@ void buffers_free(Buffers *buffers) {
 }
 
 char *buffers_set(const Buffers *buffers, int set) {
-    return set ? buffers->other_sets.memory + (set - 1) * buffers->first_set.bytes : buffers->first_set.memory;
+    return set ? buffers->other_sets.memory + (set - 1) * buffers->first_set.bytes
+               : buffers->first_set.memory;
 }
 
 char *buffers_tensor(const Buffers *buffers, int set, int tensor) {

@@ -26,7 +26,8 @@ typedef struct {
 } Buffers;
 
 // Allocates one set and the reference. Free the buffers whether or not this succeeds.
-bool buffers_allocate(Buffers *buffers, const Backend *backend, const Problem *problem, Error *error);
+bool buffers_allocate(Buffers *buffers, const Backend *backend, const Problem *problem,
+                      Error *error);
 // Gives fewer sets than wanted when memory is short.
 void buffers_resize(Buffers *buffers, int wanted_sets);
 // `moved` says that earlier workspace addresses are void.

@@ -10,10 +10,14 @@ enum { BLOCKS_PER_CU = 16, CONTROL_MULTIPLICATIONS = 16 };
 static const int64_t least_scratch_bytes = 32 << 20;
 
 static const char *const entries[CHECK_KERNEL_COUNT] = {
-    [CHECK_FILL_INPUT] = "fill_input",         [CHECK_PAIR_TERMS] = "pair_terms",
-    [CHECK_FILL_POISON] = "fill_poison",       [CHECK_COPY_ELEMENTS] = "copy_elements",
-    [CHECK_COMPARE_OUTPUT] = "compare_output", [CHECK_FIND_STRAYS] = "find_strays",
-    [CHECK_CHECKSUM] = "checksum",             [CHECK_READ_THROUGH] = "read_through",
+    [CHECK_FILL_INPUT] = "fill_input",
+    [CHECK_PAIR_TERMS] = "pair_terms",
+    [CHECK_FILL_POISON] = "fill_poison",
+    [CHECK_COPY_ELEMENTS] = "copy_elements",
+    [CHECK_COMPARE_OUTPUT] = "compare_output",
+    [CHECK_FIND_STRAYS] = "find_strays",
+    [CHECK_CHECKSUM] = "checksum",
+    [CHECK_READ_THROUGH] = "read_through",
 };
 
 // Compiles kernels/reference/NAME.c, and loads it if there is a backend.
@@ -48,14 +52,17 @@ bool checker_build(const Toolchain *toolchain, const Problem *problem, Error *er
 
 bool checker_open(Checker *checker, const Backend *backend, const Device *device,
                   const Toolchain *toolchain, Error *error) {
-    *checker = (Checker){.backend = backend, .device = device, .toolchain = toolchain,
+    *checker = (Checker){.backend = backend,
+                         .device = device,
+                         .toolchain = toolchain,
                          .scratch_bytes = larger(2 * device->cache_bytes, least_scratch_bytes)};
     if (!build(toolchain, "check", "", backend, &checker->module, error))
         return false;
     for (int i = 0; i < CHECK_KERNEL_COUNT; i++)
         if (!backend->find_kernel(checker->module, entries[i], 0, &checker->kernels[i], error))
             return false;
-    return backend->allocate(FINDINGS_COUNT * sizeof(gfxtune_findings), (void **)&checker->findings, error) &&
+    return backend->allocate(FINDINGS_COUNT * sizeof(gfxtune_findings), (void **)&checker->findings,
+                             error) &&
            backend->allocate(checker->scratch_bytes, &checker->scratch, error) &&
            backend->random(checker->scratch, checker->scratch_bytes / 4, 0, 0, error);
 }
@@ -80,7 +87,8 @@ static LaunchShape shape_for(const Checker *checker, int64_t items) {
 bool checker_launch(const Checker *checker, CheckKernel kernel, const gfxtune_check_args *arguments,
                     Error *error) {
     LaunchShape shape = shape_for(checker, arguments->count);
-    return checker->backend->launch(checker->kernels[kernel], &shape, arguments, sizeof *arguments, error);
+    return checker->backend->launch(checker->kernels[kernel], &shape, arguments, sizeof *arguments,
+                                    error);
 }
 
 static bool load_reference(Checker *checker, const Problem *problem, Error *error) {
@@ -92,8 +100,10 @@ static bool load_reference(Checker *checker, const Problem *problem, Error *erro
             checker->backend->unload(checker->reference_module);
         free(checker->reference_macros);
         checker->reference_module = checker->reference_macros = NULL;
-        ok = build(checker->toolchain, problem->op->name, macros.data, checker->backend, &checker->reference_module, error) &&
-             checker->backend->find_kernel(checker->reference_module, "reference", 0, &checker->reference_kernel, error);
+        ok = build(checker->toolchain, problem->op->name, macros.data, checker->backend,
+                   &checker->reference_module, error) &&
+             checker->backend->find_kernel(checker->reference_module, "reference", 0,
+                                           &checker->reference_kernel, error);
         if (ok)
             checker->reference_macros = text_take(&macros);
     }
@@ -110,7 +120,8 @@ bool checker_launch_reference(Checker *checker, const Problem *problem, const Ca
     memcpy(arguments.values, call->values, sizeof arguments.values);
     LaunchShape shape = shape_for(checker, INT32_MAX);
     return load_reference(checker, problem, error) &&
-           checker->backend->launch(checker->reference_kernel, &shape, &arguments, sizeof arguments, error);
+           checker->backend->launch(checker->reference_kernel, &shape, &arguments, sizeof arguments,
+                                    error);
 }
 
 static bool read_scratch(const Checker *checker, int64_t bytes, int multiplications, Error *error) {

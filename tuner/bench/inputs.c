@@ -28,9 +28,11 @@ static bool fill_random(const Checker *checker, const Buffers *buffers, int tens
     gfxtune_check_args arguments = tensor_arguments(checker, buffers, 0, tensor, &stored);
     arguments.source = checker->scratch;
     arguments.init = init;
-    for (int64_t total = arguments.count; arguments.first < total; arguments.first += arguments.count) {
+    for (int64_t total = arguments.count; arguments.first < total;
+         arguments.first += arguments.count) {
         arguments.count = smaller(total - arguments.first, checker->scratch_bytes / 4);
-        if (!checker->backend->random(checker->scratch, arguments.count, seed, arguments.first, error) ||
+        if (!checker->backend->random(checker->scratch, arguments.count, seed, arguments.first,
+                                      error) ||
             !checker_launch(checker, CHECK_FILL_INPUT, &arguments, error))
             return false;
     }
@@ -83,7 +85,8 @@ bool fill_inputs(const Checker *checker, const Buffers *buffers, gfxtune_init in
         if (!checker->backend->fill(buffers_set(buffers, 0) + buffers->regions[i], NAN_BYTE,
                                     buffers->regions[i + 1] - buffers->regions[i], error) ||
             !fill_random(checker, buffers, i, init, random_next(&seeds), error) ||
-            (is_factor && init == GFXTUNE_INIT_INTEGER && !pair_terms(checker, buffers, i, pairing_seed, error)))
+            (is_factor && init == GFXTUNE_INIT_INTEGER &&
+             !pair_terms(checker, buffers, i, pairing_seed, error)))
             return false;
     }
     return true;

@@ -10,7 +10,8 @@ static void add_header(Text *file, const Tensor *tensor) {
     static const char magic_and_version[8] = {'\x93', 'N', 'U', 'M', 'P', 'Y', 1, 0};
     const gfxtune_view *view = &tensor->view;
     Text header = {0};
-    text_printf(&header, "{'descr': '%s', 'fortran_order': False, 'shape': (", dtype_info(tensor->dtype)->numpy);
+    text_printf(&header, "{'descr': '%s', 'fortran_order': False, 'shape': (",
+                dtype_info(tensor->dtype)->numpy);
     for (int axis = tensor->batched && view->extents[0] == 1; axis < view->rank; axis++)
         text_printf(&header, "%" PRId64 ",", view->extents[axis]);
     text_add(&header, ")}");
@@ -31,7 +32,8 @@ bool npy_write(const char *path, const Tensor *tensor, const void *data, Error *
     for (int64_t i = 0, count = view_count(&tensor->view); i < count; i++) {
         const char *element = (const char *)data + view_offset(&tensor->view, i) * type->bytes;
         float value = widened ? (float)dtype_value(tensor->dtype, element) : 0;
-        text_add_bytes(&file, widened ? (const char *)&value : element, widened ? sizeof value : (size_t)type->bytes);
+        text_add_bytes(&file, widened ? (const char *)&value : element,
+                       widened ? sizeof value : (size_t)type->bytes);
     }
     bool ok = write_file(path, file.data, file.length, false, error);
     text_free(&file);

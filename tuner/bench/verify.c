@@ -33,13 +33,16 @@ bool poison_outputs(const Bench *bench, int set, Error *error) {
 bool poison_workspace(const Bench *bench, int64_t bytes, Error *error) {
     char *workspace = buffers_workspace(&bench->buffers);
     return launch_on_range(bench, CHECK_FILL_POISON, WORKSPACE_FINDINGS, GFXTUNE_F32,
-                           workspace - GUARD_BYTES, workspace + round_up(bytes, 4) + GUARD_BYTES, error);
+                           workspace - GUARD_BYTES, workspace + round_up(bytes, 4) + GUARD_BYTES,
+                           error);
 }
 
 static bool scan_workspace_guards(const Bench *bench, int64_t bytes, Error *error) {
     char *start = buffers_workspace(&bench->buffers), *end = start + round_up(bytes, 4);
-    return launch_on_range(bench, CHECK_FIND_STRAYS, WORKSPACE_FINDINGS, GFXTUNE_F32, start - GUARD_BYTES, start, error) &&
-           launch_on_range(bench, CHECK_FIND_STRAYS, WORKSPACE_FINDINGS, GFXTUNE_F32, end, end + GUARD_BYTES, error);
+    return launch_on_range(bench, CHECK_FIND_STRAYS, WORKSPACE_FINDINGS, GFXTUNE_F32,
+                           start - GUARD_BYTES, start, error) &&
+           launch_on_range(bench, CHECK_FIND_STRAYS, WORKSPACE_FINDINGS, GFXTUNE_F32, end,
+                           end + GUARD_BYTES, error);
 }
 
 static bool scan_output(const Bench *bench, int set, int index, Error *error) {
@@ -52,9 +55,11 @@ static bool scan_output(const Bench *bench, int set, int index, Error *error) {
     char *base = buffers_set(buffers, set), *data = arguments.data;
     bool has_padding = view_span(&merged) > arguments.count;
     return checker_launch(bench->checker, CHECK_COMPARE_OUTPUT, &arguments, error) &&
-           launch_on_range(bench, CHECK_FIND_STRAYS, index, tensor->dtype, base + buffers->regions[index], data, error) &&
            launch_on_range(bench, CHECK_FIND_STRAYS, index, tensor->dtype,
-                           has_padding ? data : data + tensor_bytes(tensor), base + buffers->regions[index + 1], error);
+                           base + buffers->regions[index], data, error) &&
+           launch_on_range(bench, CHECK_FIND_STRAYS, index, tensor->dtype,
+                           has_padding ? data : data + tensor_bytes(tensor),
+                           base + buffers->regions[index + 1], error);
 }
 
 // A dense input is summed a word at a time, with its guards.
@@ -72,14 +77,16 @@ static bool scan_input(const Bench *bench, int set, int index, Error *error) {
 }
 
 static bool scan_inputs(const Bench *bench, int set, Error *error) {
-    bool ok = bench->checker->backend->fill(bench->checker->findings, 0, FINDINGS_COUNT * sizeof(gfxtune_findings), error);
+    bool ok = bench->checker->backend->fill(bench->checker->findings, 0,
+                                            FINDINGS_COUNT * sizeof(gfxtune_findings), error);
     for (int i = 0; ok && i < bench->buffers.tensor_count; i++)
         ok = !tensor_is_input(&bench->buffers.tensors[i]) || scan_input(bench, set, i, error);
     return ok;
 }
 
 static bool read_findings(const Bench *bench, gfxtune_findings *findings, Error *error) {
-    return bench->checker->backend->read(findings, bench->checker->findings, FINDINGS_COUNT * sizeof *findings, error);
+    return bench->checker->backend->read(findings, bench->checker->findings,
+                                         FINDINGS_COUNT * sizeof *findings, error);
 }
 
 bool record_checksums(Bench *bench, Error *error) {
@@ -111,33 +118,44 @@ static bool describe_wrong(const Bench *bench, int set, int index, const gfxtune
     const Buffers *buffers = &bench->buffers;
     const Tensor *tensor = &buffers->tensors[index];
     const Dtype *type = dtype_info(tensor->dtype);
-    int64_t element = (int64_t)~found->first_wrong, place = buffers->first_expected[index] + element;
+    int64_t element = (int64_t)~found->first_wrong,
+            place = buffers->first_expected[index] + element;
     uint64_t bits = 0;
     double expected = 0;
     float allowed = 0;
     const Backend *backend = buffers->backend;
-    if (!backend->read(&bits, buffers_tensor(buffers, set, index) + view_offset(&tensor->view, element) * type->bytes, type->bytes, error) ||
-        !backend->read(&expected, (const double *)buffers->expected.memory + place, sizeof expected, error) ||
-        !backend->read(&allowed, (const float *)buffers->allowed.memory + place, sizeof allowed, error))
+    if (!backend->read(&bits,
+                       buffers_tensor(buffers, set, index) +
+                           view_offset(&tensor->view, element) * type->bytes,
+                       type->bytes, error) ||
+        !backend->read(&expected, (const double *)buffers->expected.memory + place, sizeof expected,
+                       error) ||
+        !backend->read(&allowed, (const float *)buffers->allowed.memory + place, sizeof allowed,
+                       error))
         return false;
-    text_printf(detail, "on %s, %" PRIu64 " of %" PRId64 " elements differ; %s", inputs[bench->conditions.init],
-                found->wrong_count, view_count(&tensor->view), tensor->name);
+    text_printf(detail, "on %s, %" PRIu64 " of %" PRId64 " elements differ; %s",
+                inputs[bench->conditions.init], found->wrong_count, view_count(&tensor->view),
+                tensor->name);
     add_position(detail, tensor, element);
     if (bits == type->poison)
         text_add(detail, " was not written");
     else
-        text_printf(detail, " is %.9g, not %.9g (within %.3g)", dtype_value(tensor->dtype, &bits), expected, allowed);
+        text_printf(detail, " is %.9g, not %.9g (within %.3g)", dtype_value(tensor->dtype, &bits),
+                    expected, allowed);
     return true;
 }
 
 // Notes a write to memory that is not the instance's.
-static bool describe_trespass(const Bench *bench, int set, const gfxtune_findings *findings, Text *detail) {
+static bool describe_trespass(const Bench *bench, int set, const gfxtune_findings *findings,
+                              Text *detail) {
     const Buffers *buffers = &bench->buffers;
     for (int i = 0; i < buffers->tensor_count; i++) {
         const Tensor *tensor = &buffers->tensors[i];
         if (findings[i].stray_count) {
-            int64_t bytes = (int64_t)(~findings[i].first_stray - (uintptr_t)buffers_tensor(buffers, set, i));
-            text_printf(detail, "wrote outside %s, first at offset %" PRId64, tensor->name, bytes / dtype_info(tensor->dtype)->bytes);
+            int64_t bytes =
+                (int64_t)(~findings[i].first_stray - (uintptr_t)buffers_tensor(buffers, set, i));
+            text_printf(detail, "wrote outside %s, first at offset %" PRId64, tensor->name,
+                        bytes / dtype_info(tensor->dtype)->bytes);
             return true;
         }
         if (tensor_is_input(tensor) && findings[i].checksum != bench->checksums[i]) {
@@ -150,10 +168,12 @@ static bool describe_trespass(const Bench *bench, int set, const gfxtune_finding
     return findings[WORKSPACE_FINDINGS].stray_count > 0;
 }
 
-bool verify_set(const Bench *bench, int set, int64_t workspace_bytes, Outcome *outcome, Error *error) {
+bool verify_set(const Bench *bench, int set, int64_t workspace_bytes, Outcome *outcome,
+                Error *error) {
     const Buffers *buffers = &bench->buffers;
     gfxtune_findings findings[FINDINGS_COUNT];
-    bool ok = scan_inputs(bench, set, error) && scan_workspace_guards(bench, workspace_bytes, error);
+    bool ok =
+        scan_inputs(bench, set, error) && scan_workspace_guards(bench, workspace_bytes, error);
     for (int i = 0; ok && i < buffers->tensor_count; i++)
         ok = buffers->tensors[i].role != TENSOR_OUTPUT || scan_output(bench, set, i, error);
     if (!ok || !read_findings(bench, findings, error))

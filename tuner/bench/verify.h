@@ -10,6 +10,7 @@ bool record_checksums(Bench *bench, Error *error);
 
 // Sets the outcome's max_error and, if something is amiss, its status and detail. An output that
 // is right is poison again afterwards.
-bool verify_set(const Bench *bench, int set, int64_t workspace_bytes, Outcome *outcome, Error *error);
+bool verify_set(const Bench *bench, int set, int64_t workspace_bytes, Outcome *outcome,
+                Error *error);
 
 #endif

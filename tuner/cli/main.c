@@ -1,29 +1,31 @@
 // Picks the command, and turns what comes of it into a message and an exit status.
-#include "base/memory.h"
 #include "base/progress.h"
 #include "base/suggest.h"
 #include "cli/command.h"
+#include "worker/protocol.h"
 
 #include <errno.h>
 #include <string.h>
 
-static const Command *const commands[] = {&tune_command, &profile_command, &problems_command, &instances_command, &compile_command, &lookup_command, &export_command, &devices_command};
-
 static void print_overview(FILE *out) {
     fputs("gfxtune finds the fastest verified kernel for each problem of a workload.\n\n"
-          "usage: gfxtune COMMAND [OPTIONS]\n\n", out);
-    for (size_t i = 0; i < COUNT_OF(commands); i++)
-        fprintf(out, "  %-9s %-20s %s\n", commands[i]->name, commands[i]->operands, commands[i]->summary);
+          "usage: gfxtune COMMAND [OPTIONS]\n\n",
+          out);
+    for (size_t i = 0; commands[i]; i++)
+        fprintf(out, "  %-9s %-20s %s\n", commands[i]->name, commands[i]->operands,
+                commands[i]->summary);
     fputs("\nA PROBLEM is an operation and its fields: gemm m=16 n=4096 k=4096 dtype=bf16\n"
-          "`gfxtune help COMMAND` lists a command's options, and `gfxtune help OP` the fields of:", out);
+          "`gfxtune help COMMAND` lists a command's options, and `gfxtune help OP` the fields of:",
+          out);
     for (size_t i = 0; op_at(i); i++)
         fprintf(out, " %s", op_at(i)->name);
     fputc('\n', out);
 }
 
 static void print_command_help(const Command *command) {
-    printf("usage: gfxtune %s %s [OPTIONS]\n\n%s\n\n", command->name, command->operands, command->summary);
-    options_print_help(command->mask, stdout);
+    printf("usage: gfxtune %s %s [OPTIONS]\n\n%s\n\n", command->name, command->operands,
+           command->summary);
+    options_print_help(command->options, stdout);
 }
 
 static void print_fields(const Op *op) {
@@ -39,11 +41,14 @@ static void print_fields(const Op *op) {
 }
 
 static const Command *find_command(const char *name, Error *error) {
-    const char *names[COUNT_OF(commands) + 1] = {0};
-    for (size_t i = 0; i < COUNT_OF(commands); i++)
-        names[i] = commands[i]->name;
-    int index = choose_word(name, names, "command", error);
-    return index < 0 ? NULL : commands[index];
+    Suggestion suggestion = {.given = name};
+    for (const Command *const *command = commands; *command; command++) {
+        if (equal((*command)->name, name))
+            return *command;
+        suggestion_offer(&suggestion, (*command)->name);
+    }
+    suggestion_refuse(&suggestion, "command", error);
+    return NULL;
 }
 
 static bool help(const char *topic, Error *error) {
@@ -60,9 +65,11 @@ static bool help(const char *topic, Error *error) {
 
 static bool check_operands(const Command *command, const Strings *operands, Error *error) {
     if (command->operand_rule == OPERANDS_NONE && operands->count)
-        return fail(error, EXIT_USAGE, "%s takes only options, not '%s'", command->name, operands->items[0]);
+        return fail(error, EXIT_USAGE, "%s takes only options, not '%s'", command->name,
+                    operands->items[0]);
     if (command->operand_rule == OPERANDS_REQUIRED && !operands->count)
-        return fail(error, EXIT_USAGE, "usage: gfxtune %s %s [OPTIONS]", command->name, command->operands);
+        return fail(error, EXIT_USAGE, "usage: gfxtune %s %s [OPTIONS]", command->name,
+                    command->operands);
     return true;
 }
 
@@ -77,13 +84,15 @@ static bool dispatch(char *const *arguments, Error *error) {
     const Command *command = find_command(name, error);
     if (!command)
         return false;
-    Options options;
-    bool ok = options_parse(&options, command->mask, arguments + 1, error);
-    if (ok && options.help)
+    Strings operands = {0};
+    bool wants_help = false;
+    bool ok = options_parse(command->options, arguments + 1, &operands, &wants_help, error);
+    if (ok && wants_help)
         print_command_help(command);
     else if (ok)
-        ok = check_operands(command, &options.operands, error) && command->run(&options, error);
-    options_free(&options);
+        ok = check_operands(command, &operands, error) && command->run(&operands, error);
+    options_free(command->options);
+    strings_free(&operands);
     return ok;
 }
 

@@ -11,7 +11,8 @@
 
 enum { NEWEST_CLANG = 30, OLDEST_CLANG = 14 };
 
-static const char host_flags[] = "-x c -std=gnu11 -O3 -march=native -ffp-contract=fast -fopenmp -fPIC";
+static const char host_flags[] =
+    "-x c -std=gnu11 -O3 -march=native -ffp-contract=fast -fopenmp -fPIC";
 static const char clang_flags[] = "-x hip -std=c++17 -O3 --offload-device-only "
                                   "--no-gpu-bundle-output -nogpuinc -nogpulib";
 
@@ -25,7 +26,7 @@ static bool run_compiler(const char *program, const char *flags, const char *con
         strings_add(&words, *rest);
     *APPEND(words.items, words.count) = NULL;
     int status = 0;
-    bool ran = run_command((const char *const *)words.items, output, &status, error);
+    bool ran = run_program((const char *const *)words.items, output, &status, error);
     strings_free(&words);
     if (!ran || status == 0)
         return ran;
@@ -34,7 +35,7 @@ static bool run_compiler(const char *program, const char *flags, const char *con
 }
 
 bool compile_with_program(const char *program, const char *flags, const char *last_flag,
-                         const char *source, Text *code, Error *error) {
+                          const char *source, Text *code, Error *error) {
     const char *parent = getenv("TMPDIR");
     char *folder = formatted("%s/gfxtune-XXXXXX", parent && parent[0] == '/' ? parent : "/tmp");
     bool ok = mkdtemp(folder) ||
@@ -42,7 +43,8 @@ bool compile_with_program(const char *program, const char *flags, const char *la
     char *input = formatted("%s/source", folder), *output = formatted("%s/code", folder);
     Text log = {0};
     ok = ok && write_file(input, source, strlen(source), false, error) &&
-         run_compiler(program, flags, (const char *[]){input, "-o", output, last_flag, NULL}, &log, error) &&
+         run_compiler(program, flags, (const char *[]){input, "-o", output, last_flag, NULL}, &log,
+                      error) &&
          read_file(output, code, error);
     unlink(input);
     unlink(output);
@@ -73,8 +75,8 @@ static bool identify_host(const char *arch, CompilerIdentity *identity, Error *e
     (void)arch;
     text_add(&identity->detail, host_flags);
     return read_version(host_program(), &identity->name, error) &&
-           run_compiler(host_program(), host_flags, (const char *[]){"-E", "-dM", "/dev/null", NULL},
-                        &identity->detail, error);
+           run_compiler(host_program(), host_flags,
+                        (const char *[]){"-E", "-dM", "/dev/null", NULL}, &identity->detail, error);
 }
 
 static bool compile_for_host(const char *arch, const char *source, Text *code, Error *error) {

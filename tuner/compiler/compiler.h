@@ -20,6 +20,7 @@ typedef struct {
 extern const Compiler host_compiler, clang_compiler;
 
 // Runs `program flags... INPUT -o OUTPUT last_flag`, where spaces separate the flags.
-bool compile_with_program(const char *program, const char *flags, const char *last_flag, const char *source, Text *code, Error *error);
+bool compile_with_program(const char *program, const char *flags, const char *last_flag,
+                          const char *source, Text *code, Error *error);
 
 #endif

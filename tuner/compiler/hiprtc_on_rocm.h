@@ -18,7 +18,8 @@ static inline bool vendor_knows_arch(const char *arch) {
 }
 
 static inline char *vendor_target_option(const char *arch) {
-    return formatted("%s=%s", HIP_VERSION_MAJOR < 6 ? "--gpu-architecture" : "--offload-arch", arch);
+    return formatted("%s=%s", HIP_VERSION_MAJOR < 6 ? "--gpu-architecture" : "--offload-arch",
+                     arch);
 }
 
 #endif

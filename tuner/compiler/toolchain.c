@@ -118,8 +118,8 @@ bool toolchain_load(const Toolchain *toolchain, const Unit *unit, const Backend 
                     void **module, Error *error) {
     char *path = toolchain_cache_path(toolchain, unit);
     Text code = {0};
-    bool ok = toolchain_build(toolchain, unit, &code, error) &&
-              backend->load(path, &code, module, error);
+    bool ok =
+        toolchain_build(toolchain, unit, &code, error) && backend->load(path, &code, module, error);
     text_free(&code);
     free(path);
     return ok;

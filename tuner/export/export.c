@@ -1,16 +1,29 @@
 #include "export/export.h"
 
-#include "base/memory.h"
+#include "base/files.h"
 #include "base/suggest.h"
 
-extern const Exporter header_exporter, csv_exporter, json_exporter;
-
-static const Exporter *const exporters[] = {&header_exporter, &csv_exporter, &json_exporter};
-
 const Exporter *exporter_find(const char *name, Error *error) {
-    const char *names[COUNT_OF(exporters) + 1] = {0};
-    for (size_t i = 0; i < COUNT_OF(exporters); i++)
-        names[i] = exporters[i]->name;
-    int index = choose_word(name, names, "format", error);
-    return index < 0 ? NULL : exporters[index];
+    Suggestion suggestion = {.given = name};
+    for (const Exporter *const *exporter = exporters; *exporter; exporter++) {
+        if (equal((*exporter)->name, name))
+            return *exporter;
+        suggestion_offer(&suggestion, (*exporter)->name);
+    }
+    suggestion_refuse(&suggestion, "format", error);
+    return NULL;
+}
+
+bool export_winners(const ExportRequest *request, Winners *winners, Error *error) {
+    return store_winners(request->store, &request->selection, winners, error) &&
+           (winners->count ||
+            fail(error, EXIT_FOUND,
+                 "nothing was written: the database has no winner in this selection"));
+}
+
+bool export_bytes(const ExportRequest *request, const char *bytes, size_t count, Error *error) {
+    if (!equal(request->output, "-"))
+        return write_file(request->output, bytes, count, true, error);
+    fwrite(bytes, 1, count, stdout);
+    return true;
 }

@@ -1,18 +1,35 @@
-// The formats in which winners can be written. Each gives the same bytes for the same winners.
+// Each file formats/NAME.c defines NAME_exporter, and the build lists them. The same database
+// always gives the same bytes.
 #ifndef GFXTUNE_EXPORT_EXPORT_H
 #define GFXTUNE_EXPORT_EXPORT_H
 
 #include "db/store.h"
 
 typedef struct {
+    Store *store;
+    Selection selection;
+    const char *output; // "-" is standard output
+    const char *base;   // a table to update, or NULL
+} ExportRequest;
+
+typedef struct {
     const char *name;
-    // The winners are sorted by device, and there is at least one.
-    bool (*write)(const Winners *winners, FILE *out, Error *error);
+    bool (*write)(const ExportRequest *request, Error *error);
+    bool updates_base;
 } Exporter;
+
+// Ends with NULL.
+extern const Exporter *const exporters[];
 
 const Exporter *exporter_find(const char *name, Error *error);
 
-// The cells of a winner that every table of them shares.
+// The selected winners, sorted by device. Fails when there is none.
+bool export_winners(const ExportRequest *request, Winners *winners, Error *error);
+// The file appears whole or not at all.
+bool export_bytes(const ExportRequest *request, const char *bytes, size_t count, Error *error);
+
+// In rows.c: a row for each winner, and the cells that every table of winners shares.
+bool export_rows(const ExportRequest *request, TableFormat format, Error *error);
 void winner_cells(const Winner *winner, Table *table);
 
 #endif

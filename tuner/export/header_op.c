@@ -22,12 +22,14 @@ static int member_group(const Field *field) {
 }
 
 static void add_struct(Text *out, const Op *op) {
-    static const char *const types[] = {[FIELD_INTEGER] = "int64_t", [FIELD_REAL] = "double", [FIELD_WORD] = "int"};
+    static const char *const types[] = {
+        [FIELD_INTEGER] = "int64_t", [FIELD_REAL] = "double", [FIELD_WORD] = "int"};
     text_add(out, "\ntypedef struct {\n");
     for (int group = 0; group < 3; group++)
         for (const Field *field = op->fields; field->name; field++)
             if (member_group(field) == group)
-                text_printf(out, "    %s %s; /* %s */\n", types[field->kind], field->name, field->help);
+                text_printf(out, "    %s %s; /* %s */\n", types[field->kind], field->name,
+                            field->help);
     text_printf(out, "} gfxtune_%s;\n", op->name);
 }
 
@@ -44,7 +46,8 @@ static Entry entry_of(const HeaderRow *row, const Problem *problem) {
     *APPEND(entry.key, entry.width) = row->device;
     for (int i = 0; i < problem->op->field_count; i++) {
         const Number *value = &problem->values[i];
-        memcpy(APPEND(entry.key, entry.width), value->is_real ? (const void *)&value->real : &value->integer, sizeof(int64_t));
+        memcpy(APPEND(entry.key, entry.width),
+               value->is_real ? (const void *)&value->real : &value->integer, sizeof(int64_t));
     }
     return entry;
 }
@@ -68,7 +71,9 @@ static void add_table(Text *out, const Op *op, const Entry *entries, size_t coun
 }
 
 static void add_default(Text *out, const Op *op, int index) {
-    static const char *const forms[] = {[FIELD_INTEGER] = "gfxtune_integer_or", [FIELD_REAL] = "gfxtune_real_or", [FIELD_WORD] = "(int)gfxtune_integer_or"};
+    static const char *const forms[] = {[FIELD_INTEGER] = "gfxtune_integer_or",
+                                        [FIELD_REAL] = "gfxtune_real_or",
+                                        [FIELD_WORD] = "(int)gfxtune_integer_or"};
     const Field *field = &op->fields[index];
     text_printf(out, "    p.%s = %s(p.%s, ", field->name, forms[field->kind], field->name);
     expr_print_c(op->fallbacks[index], "p.", out);
@@ -77,9 +82,14 @@ static void add_default(Text *out, const Op *op, int index) {
 
 static void add_finder(Text *out, const Op *op, size_t count) {
     const char *name = op->name;
-    text_printf(out, "\nstatic inline gfxtune_match gfxtune_find_%s(int device, const gfxtune_%s *problem) {\n", name, name);
+    text_printf(
+        out,
+        "\nstatic inline gfxtune_match gfxtune_find_%s(int device, const gfxtune_%s *problem) {\n",
+        name, name);
     if (count == 0) {
-        text_add(out, "    (void)device;\n    (void)problem;\n    return gfxtune_match_at(NULL, -1);\n}\n");
+        text_add(
+            out,
+            "    (void)device;\n    (void)problem;\n    return gfxtune_match_at(NULL, -1);\n}\n");
         return;
     }
     text_printf(out, "    gfxtune_%s p = *problem;\n", name);
@@ -88,11 +98,15 @@ static void add_finder(Text *out, const Op *op, size_t count) {
             add_default(out, op, i);
     text_add(out, "    const int64_t key[] = {\n        device,\n");
     for (const Field *field = op->fields; field->name; field++)
-        text_printf(out, field->kind == FIELD_REAL ? "        gfxtune_real_bits(p.%s),\n" : "        p.%s,\n", field->name);
-    text_printf(out,
-                "    };\n    return gfxtune_match_at(gfxtune_%s_solutions,\n"
-                "        gfxtune_search(gfxtune_%s_keys, %zu, sizeof key / sizeof key[0], key));\n}\n",
-                name, name, count);
+        text_printf(out,
+                    field->kind == FIELD_REAL ? "        gfxtune_real_bits(p.%s),\n"
+                                              : "        p.%s,\n",
+                    field->name);
+    text_printf(
+        out,
+        "    };\n    return gfxtune_match_at(gfxtune_%s_solutions,\n"
+        "        gfxtune_search(gfxtune_%s_keys, %zu, sizeof key / sizeof key[0], key));\n}\n",
+        name, name, count);
 }
 
 bool header_add_op(Text *out, const Op *op, const HeaderRow *rows, size_t count, Error *error) {

@@ -1,6 +1,8 @@
 // CSV and JSON: a row for each device and problem, with a column for each field.
 #include "export/export.h"
 
+#include <stdlib.h>
+
 void winner_cells(const Winner *winner, Table *table) {
     table_text(table, "arch", winner->arch);
     table_integer(table, "cu_count", winner->cu_count);
@@ -19,8 +21,9 @@ void winner_cells(const Winner *winner, Table *table) {
 
 static bool write_rows(const Winners *winners, FILE *out, TableFormat format, Error *error) {
     Table *table = table_begin(out, format);
-    table_columns(table, "arch cu_count device_name op problem provider instance time_us tflops gbps "
-                         "default_time_us speedup workspace_bytes run_id");
+    table_columns(table,
+                  "arch cu_count device_name op problem provider instance time_us tflops gbps "
+                  "default_time_us speedup workspace_bytes run_id");
     for (size_t i = 0; op_at(i); i++)
         op_columns(op_at(i), table);
     bool ok = true;
@@ -37,13 +40,19 @@ static bool write_rows(const Winners *winners, FILE *out, TableFormat format, Er
     return ok;
 }
 
-static bool write_csv(const Winners *winners, FILE *out, Error *error) {
-    return write_rows(winners, out, TABLE_CSV, error);
+bool export_rows(const ExportRequest *request, TableFormat format, Error *error) {
+    char *bytes = NULL;
+    size_t count = 0;
+    FILE *memory = open_memstream(&bytes, &count);
+    if (!memory)
+        return fail(error, EXIT_MACHINE, "out of host memory");
+    Winners winners = {0};
+    bool ok =
+        export_winners(request, &winners, error) && write_rows(&winners, memory, format, error);
+    if (fclose(memory) != 0)
+        ok = fail(error, EXIT_MACHINE, "out of host memory");
+    ok = ok && export_bytes(request, bytes, count, error);
+    winners_free(&winners);
+    free(bytes);
+    return ok;
 }
-
-static bool write_json(const Winners *winners, FILE *out, Error *error) {
-    return write_rows(winners, out, TABLE_JSON, error);
-}
-
-const Exporter csv_exporter = {"csv", write_csv};
-const Exporter json_exporter = {"json", write_json};

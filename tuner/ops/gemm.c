@@ -19,11 +19,14 @@ static const Field fields[] = {
     {"layout", FIELD_WORD, "rcr", .words = layouts, .help = "row- or column-major A, B and output"},
     {"lda", FIELD_INTEGER, "a_row_major ? k : m", .least = 1, .help = "leading dimension of A"},
     {"ldb", FIELD_INTEGER, "b_row_major ? n : k", .least = 1, .help = "leading dimension of B"},
-    {"ldc", FIELD_INTEGER, "out_row_major ? n : m", .least = 1, .help = "leading dimension of C and the output"},
+    {"ldc", FIELD_INTEGER, "out_row_major ? n : m", .least = 1,
+     .help = "leading dimension of C and the output"},
     {"batch", FIELD_INTEGER, "1", .least = 1, .help = "number of products"},
-    {"stride_a", FIELD_INTEGER, "lda * (a_row_major ? m : k)", .help = "elements from one A to the next; 0 broadcasts"},
+    {"stride_a", FIELD_INTEGER, "lda * (a_row_major ? m : k)",
+     .help = "elements from one A to the next; 0 broadcasts"},
     {"stride_b", FIELD_INTEGER, "ldb * (b_row_major ? k : n)", .help = "the same for B"},
-    {"stride_c", FIELD_INTEGER, "ldc * (out_row_major ? m : n)", .help = "the same for C and the output, which may not overlap"},
+    {"stride_c", FIELD_INTEGER, "ldc * (out_row_major ? m : n)",
+     .help = "the same for C and the output, which may not overlap"},
     {"alpha", FIELD_REAL, "1", .help = "scale of A * B"},
     {"beta", FIELD_REAL, "0", .help = "scale of C"},
     COMMON_FIELDS,
@@ -37,10 +40,13 @@ static const Definition definitions[] = {
     {0},
 };
 
-static const char *const compiled[] = {"dtype", "out", "layout", "a_row_major", "b_row_major", "out_row_major", NULL};
+static const char *const compiled[] = {"dtype",       "out",           "layout", "a_row_major",
+                                       "b_row_major", "out_row_major", NULL};
 
 // gfxtune_gemm_args, in kernels/include/gfxtune/arguments.h.
-static const char *const arguments[] = {"a", "b", "c", "out", "workspace", "m", "n", "k", "lda", "ldb", "ldc", "batch", "stride_a", "stride_b", "stride_c", "alpha", "beta", NULL};
+static const char *const arguments[] = {
+    "a",   "b",   "c",     "out",      "workspace", "m",        "n",     "k",    "lda",
+    "ldb", "ldc", "batch", "stride_a", "stride_b",  "stride_c", "alpha", "beta", NULL};
 
 typedef struct {
     const char *name, *rows, *columns, *row_major, *leading, *stride, *dtype;
@@ -58,8 +64,12 @@ static const Matrix matrices[MATRIX_COUNT] = {
 static Tensor matrix_tensor(const Problem *problem, const Matrix *matrix, TensorRole role) {
     bool row_major = problem_integer(problem, matrix->row_major);
     int64_t leading = problem_integer(problem, matrix->leading);
-    Tensor tensor = {.name = matrix->name, .role = role, .batched = true, .dtype = (int)problem_integer(problem, matrix->dtype)};
-    view_add_axis(&tensor.view, problem_integer(problem, "batch"), problem_integer(problem, matrix->stride));
+    Tensor tensor = {.name = matrix->name,
+                     .role = role,
+                     .batched = true,
+                     .dtype = (int)problem_integer(problem, matrix->dtype)};
+    view_add_axis(&tensor.view, problem_integer(problem, "batch"),
+                  problem_integer(problem, matrix->stride));
     view_add_axis(&tensor.view, problem_integer(problem, matrix->rows), row_major ? leading : 1);
     view_add_axis(&tensor.view, problem_integer(problem, matrix->columns), row_major ? 1 : leading);
     tensor.summed_axis = equal(matrix->rows, "k") ? 1 : 2;
@@ -82,11 +92,13 @@ static double flops(const Problem *problem) {
 }
 
 static bool validate_matrix(Problem *problem, const Matrix *matrix, Error *error) {
-    const char *inner = problem_integer(problem, matrix->row_major) ? matrix->columns : matrix->rows;
+    const char *inner =
+        problem_integer(problem, matrix->row_major) ? matrix->columns : matrix->rows;
     int64_t leading = problem_integer(problem, matrix->leading);
     if (leading < problem_integer(problem, inner))
         return problem_refuse(problem, matrix->leading, error,
-                              "%" PRId64 " is less than %s = %" PRId64 ", the least for this layout",
+                              "%" PRId64 " is less than %s = %" PRId64
+                              ", the least for this layout",
                               leading, inner, problem_integer(problem, inner));
     gfxtune_view view = matrix_tensor(problem, matrix, TENSOR_INPUT).view;
     if (view_span(&view) < 0)

@@ -12,8 +12,10 @@ extern const OpTable gemm_table;
 
 static const OpTable *const tables[] = {&gemm_table};
 
-const Word input_dtypes[] = {{"f32", GFXTUNE_F32}, {"f16", GFXTUNE_F16}, {"bf16", GFXTUNE_BF16}, {0}};
-const Word output_dtypes[] = {{"f32", GFXTUNE_F32}, {"f16", GFXTUNE_F16}, {"bf16", GFXTUNE_BF16}, {0}};
+const Word input_dtypes[] = {
+    {"f32", GFXTUNE_F32}, {"f16", GFXTUNE_F16}, {"bf16", GFXTUNE_BF16}, {0}};
+const Word output_dtypes[] = {
+    {"f32", GFXTUNE_F32}, {"f16", GFXTUNE_F16}, {"bf16", GFXTUNE_BF16}, {0}};
 
 static const Definition common_definitions[] = {
     {"in_bytes", "dtype == f32 ? 4 : 2"},

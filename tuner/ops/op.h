@@ -65,7 +65,8 @@ extern const Word input_dtypes[], output_dtypes[];
 // The fields that every operation has, after its own.
 #define COMMON_FIELDS                                                                              \
     {"dtype", FIELD_WORD, "f32", .words = input_dtypes, .help = "type of the inputs"},             \
-    {"out", FIELD_WORD, "dtype", .words = output_dtypes, .help = "type of the output"},            \
-    {"align", FIELD_INTEGER, "16", .least = 1, .help = "bytes to which the pointers are aligned"}
+        {"out", FIELD_WORD, "dtype", .words = output_dtypes, .help = "type of the output"},        \
+        {"align", FIELD_INTEGER, "16", .least = 1,                                                 \
+         .help = "bytes to which the pointers are aligned"}
 
 #endif

@@ -100,16 +100,29 @@ static bool describe_matrix(State *state, int which, const Tensor *tensor, bool 
         return fail(error, EXIT_USAGE, "sizes must be below 2^31");
     int32_t batch = (int32_t)view->extents[0];
     void **layout = &state->layouts[which];
-    int32_t operation = row_major == state->swapped ? lt->dialect->operation_plain : lt->dialect->operation_transposed;
+    int32_t operation = row_major == state->swapped ? lt->dialect->operation_plain
+                                                    : lt->dialect->operation_transposed;
     int attribute = which == FIRST ? lt->dialect->transpose_a : lt->dialect->transpose_b;
-    return check(state, lt->create_layout(layout, library_type(tensor->dtype), (uint64_t)view->extents[inner], (uint64_t)view->extents[outer], view->strides[outer]), "a layout", error) &&
-           check(state, lt->set_layout(*layout, lt->dialect->layout_batch, &batch, sizeof batch), "the batch", error) &&
-           (batch == 1 || check(state, lt->set_layout(*layout, lt->dialect->layout_stride, &view->strides[0], sizeof(int64_t)), "a stride", error)) &&
-           (which == OUTPUT || check(state, lt->set_description(state->description, attribute, &operation, sizeof operation), "a transpose", error));
+    return check(state,
+                 lt->create_layout(layout, library_type(tensor->dtype),
+                                   (uint64_t)view->extents[inner], (uint64_t)view->extents[outer],
+                                   view->strides[outer]),
+                 "a layout", error) &&
+           check(state, lt->set_layout(*layout, lt->dialect->layout_batch, &batch, sizeof batch),
+                 "the batch", error) &&
+           (batch == 1 || check(state,
+                                lt->set_layout(*layout, lt->dialect->layout_stride,
+                                               &view->strides[0], sizeof(int64_t)),
+                                "a stride", error)) &&
+           (which == OUTPUT ||
+            check(state,
+                  lt->set_description(state->description, attribute, &operation, sizeof operation),
+                  "a transpose", error));
 }
 
 static bool prefer(State *state, int attribute, const void *value, size_t bytes, Error *error) {
-    return check(state, state->lt.set_preference(state->preference, attribute, value, bytes), "a preference", error);
+    return check(state, state->lt.set_preference(state->preference, attribute, value, bytes),
+                 "a preference", error);
 }
 
 static bool set_preferences(State *state, uint32_t align, Error *error) {
@@ -132,9 +145,14 @@ static bool describe_problem(State *state, const Problem *problem, Error *error)
     bool swapped = state->swapped = problem_integer(problem, "out_row_major");
     state->alpha = (float)problem_value(problem, "alpha").real;
     state->beta = (float)problem_value(problem, "beta").real;
-    return check(state, state->lt.create_description(&state->description, state->lt.dialect->compute_f32, LT_TYPE_F32), "the types", error) &&
-           describe_matrix(state, swapped ? SECOND : FIRST, &tensors[TENSOR_A], problem_integer(problem, "a_row_major"), error) &&
-           describe_matrix(state, swapped ? FIRST : SECOND, &tensors[TENSOR_B], problem_integer(problem, "b_row_major"), error) &&
+    return check(state,
+                 state->lt.create_description(&state->description, state->lt.dialect->compute_f32,
+                                              LT_TYPE_F32),
+                 "the types", error) &&
+           describe_matrix(state, swapped ? SECOND : FIRST, &tensors[TENSOR_A],
+                           problem_integer(problem, "a_row_major"), error) &&
+           describe_matrix(state, swapped ? FIRST : SECOND, &tensors[TENSOR_B],
+                           problem_integer(problem, "b_row_major"), error) &&
            describe_matrix(state, OUTPUT, &tensors[TENSOR_OUT], swapped, error) &&
            set_preferences(state, (uint32_t)problem_integer(problem, "align"), error);
 }
@@ -171,7 +189,9 @@ static bool add_suggestions(State *state, int most, Error *error) {
     const LtLibrary *lt = &state->lt;
     char *results = allocate((size_t)most, lt->dialect->result_bytes);
     int count = 0;
-    int status = lt->suggest(lt->handle, state->description, state->layouts[FIRST], state->layouts[SECOND], state->layouts[OUTPUT], state->layouts[OUTPUT], state->preference, most, results, &count);
+    int status = lt->suggest(lt->handle, state->description, state->layouts[FIRST],
+                             state->layouts[SECOND], state->layouts[OUTPUT], state->layouts[OUTPUT],
+                             state->preference, most, results, &count);
     for (int i = 0; status == LT_SUCCESS && i < smaller(count, most); i++)
         add_suggestion(state, results + (size_t)i * lt->dialect->result_bytes, most == 1);
     free(results);
@@ -205,17 +225,18 @@ static bool enqueue(void *opaque, size_t index, void *const *tensors, void *work
                     Error *error) {
     State *state = opaque;
     void *const *layouts = state->layouts;
-    int status = state->lt.matmul(
-        state->lt.handle, state->description, &state->alpha,
-        tensors[state->swapped ? TENSOR_B : TENSOR_A], layouts[FIRST],
-        tensors[state->swapped ? TENSOR_A : TENSOR_B], layouts[SECOND], &state->beta,
-        tensors[TENSOR_C], layouts[OUTPUT], tensors[TENSOR_OUT], layouts[OUTPUT],
-        &state->algorithms[index], workspace, (size_t)state->instances[index].workspace_bytes,
-        state->backend->stream());
+    int status =
+        state->lt.matmul(state->lt.handle, state->description, &state->alpha,
+                         tensors[state->swapped ? TENSOR_B : TENSOR_A], layouts[FIRST],
+                         tensors[state->swapped ? TENSOR_A : TENSOR_B], layouts[SECOND],
+                         &state->beta, tensors[TENSOR_C], layouts[OUTPUT], tensors[TENSOR_OUT],
+                         layouts[OUTPUT], &state->algorithms[index], workspace,
+                         (size_t)state->instances[index].workspace_bytes, state->backend->stream());
     return check(state, status, "the launch", error);
 }
 
-static bool open_hipblaslt(const ProviderContext *context, void **state, Text *about, Error *error) {
+static bool open_hipblaslt(const ProviderContext *context, void **state, Text *about,
+                           Error *error) {
     return open_library(&hipblaslt_dialect, context, state, about, error);
 }
 
@@ -223,5 +244,7 @@ static bool open_cublaslt(const ProviderContext *context, void **state, Text *ab
     return open_library(&cublaslt_dialect, context, state, about, error);
 }
 
-const Provider hipblaslt_provider = {"hipblaslt", "hip", open_hipblaslt, close_library, list, NULL, prepare, enqueue};
-const Provider cublaslt_provider = {"cublaslt", "cuda", open_cublaslt, close_library, list, NULL, prepare, enqueue};
+const Provider hipblaslt_provider = {"hipblaslt", "hip", open_hipblaslt, close_library,
+                                     list,        NULL,  prepare,        enqueue};
+const Provider cublaslt_provider = {"cublaslt", "cuda", open_cublaslt, close_library,
+                                    list,       NULL,   prepare,       enqueue};

@@ -96,13 +96,15 @@ static bool add_version(const LtLibrary *lt, Text *about, Error *error) {
         return false;
     int version = 0;
     char revision[129] = "";
-    if (get_version(lt->handle, &version) != LT_SUCCESS || get_revision(lt->handle, revision) != LT_SUCCESS)
+    if (get_version(lt->handle, &version) != LT_SUCCESS ||
+        get_revision(lt->handle, revision) != LT_SUCCESS)
         return fail(error, EXIT_MACHINE, "it does not tell its version");
     text_printf(about, "%s %d-%s", lt->dialect->name, version, revision);
     return true;
 }
 
-bool lt_open(LtLibrary *lt, const LtDialect *dialect, const char *folder, Text *about, Error *error) {
+bool lt_open(LtLibrary *lt, const LtDialect *dialect, const char *folder, Text *about,
+             Error *error) {
     *lt = (LtLibrary){.dialect = dialect};
     const char *usual = dialect->is_cuda ? "/usr/local/cuda/lib64" : "/opt/rocm/lib";
     if ((folder && !load_from(lt, folder, error)) || !load_from(lt, NULL, error) ||
@@ -137,8 +139,9 @@ void lt_algorithm_name(const LtLibrary *lt, const void *algorithm, Text *name) {
         const char *label;
         int attribute;
         size_t bytes;
-    } parts[] = {{"id", 0, 4},      {"tile", 1, 4},   {"stages", 6, 4}, {"splitk", 2, 4}, {"red", 3, 4},
-                 {"swizzle", 4, 4}, {"custom", 5, 4}, {"inner", 7, 2},  {"cluster", 8, 2}};
+    } parts[] = {{"id", 0, 4},     {"tile", 1, 4},  {"stages", 6, 4},
+                 {"splitk", 2, 4}, {"red", 3, 4},   {"swizzle", 4, 4},
+                 {"custom", 5, 4}, {"inner", 7, 2}, {"cluster", 8, 2}};
     int32_t value = 0;
     if (!lt->dialect->is_cuda) {
         memcpy(&value, algorithm, sizeof value);

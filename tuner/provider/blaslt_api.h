@@ -50,12 +50,14 @@ typedef struct {
                   const void *b, void *b_layout, const void *beta, const void *c, void *c_layout,
                   void *d, void *d_layout, const void *algorithm, void *workspace,
                   size_t workspace_bytes, void *stream);
-    int (*read_algorithm)(const void *algorithm, int attribute, void *value, size_t bytes, size_t *written);
+    int (*read_algorithm)(const void *algorithm, int attribute, void *value, size_t bytes,
+                          size_t *written);
 } LtLibrary;
 
 // Leaves `library` NULL, and says why in `about`, when it is not installed. Otherwise `about` gets
 // its name, version and path. `folder`, unless NULL, is looked in first.
-bool lt_open(LtLibrary *lt, const LtDialect *dialect, const char *folder, Text *about, Error *error);
+bool lt_open(LtLibrary *lt, const LtDialect *dialect, const char *folder, Text *about,
+             Error *error);
 void lt_close(LtLibrary *lt);
 // The library's own index or full configuration, never a place in a list.
 void lt_algorithm_name(const LtLibrary *lt, const void *algorithm, Text *name);

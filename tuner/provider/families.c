@@ -71,7 +71,8 @@ static bool add_members(State *state, Member *member, int parameter, Error *erro
     *added = *member;
     added->name = member_name(member);
     return strlen(added->name) < INSTANCE_NAME_SIZE ||
-           fail(error, EXIT_USAGE, "%s: instance names may have at most %d characters", family->path, INSTANCE_NAME_SIZE - 1);
+           fail(error, EXIT_USAGE, "%s: instance names may have at most %d characters",
+                family->path, INSTANCE_NAME_SIZE - 1);
 }
 
 static void set_device(State *state, const Device *device) {
@@ -149,7 +150,8 @@ static Unit unit_of(const State *state, const Member *member, char **macros) {
     Text text = {0};
     text_add(&text, text_string(&state->problem_macros));
     for (int i = 0; i < family->parameter_count; i++)
-        text_printf(&text, "#define %s %" PRId64 "\n", family->parameters[i].name, member->values[i]);
+        text_printf(&text, "#define %s %" PRId64 "\n", family->parameters[i].name,
+                    member->values[i]);
     *macros = text_take(&text);
     return (Unit){text_string(&family->source), family->source_digest, *macros};
 }
@@ -242,5 +244,17 @@ static bool enqueue(void *opaque, size_t index, void *const *tensors, void *work
                         workspace, error);
 }
 
-const Provider built_in_provider = {"gfxtune", NULL, open_built_in, close_families, list, build, prepare, enqueue};
-const Provider user_provider = {"user", NULL, open_user, close_families, list, build, prepare, enqueue};
+const Provider built_in_provider = {.name = "gfxtune",
+                                    .open = open_built_in,
+                                    .close = close_families,
+                                    .list = list,
+                                    .build = build,
+                                    .prepare = prepare,
+                                    .enqueue = enqueue};
+const Provider user_provider = {.name = "user",
+                                .open = open_user,
+                                .close = close_families,
+                                .list = list,
+                                .build = build,
+                                .prepare = prepare,
+                                .enqueue = enqueue};

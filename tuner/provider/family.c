@@ -21,7 +21,8 @@ static bool check_name(const Node *node, const char *what, const char *alphabet,
     size_t length = strlen(node->text);
     if (length == 0 || length > 48 || strspn(node->text, alphabet) != length ||
         !strchr(LOWER UPPER, node->text[0]))
-        return fail_at(node, error, "%s must be up to 48 %s, starting with a letter", what, alphabet_name);
+        return fail_at(node, error, "%s must be up to 48 %s, starting with a letter", what,
+                       alphabet_name);
     return true;
 }
 
@@ -123,7 +124,8 @@ static bool read_values(Parameter *parameter, const Node *values, Error *error) 
             return false;
         for (size_t j = 0; j < i; j++)
             if (parameter->values[j] == *value)
-                return fail_at(node_item(values, i), error, "%s lists this value twice", parameter->name);
+                return fail_at(node_item(values, i), error, "%s lists this value twice",
+                               parameter->name);
     }
     return true;
 }
@@ -134,7 +136,8 @@ static bool read_parameter(Family *family, const Node *key, const Node *values, 
         return false;
     if (family->parameter_count == MAX_PARAMETERS)
         return fail_at(key, error, "a family may have at most %d parameters", MAX_PARAMETERS);
-    scope_add(&family->scope, key->text, SYMBOL_VARIABLE, FIRST_PARAMETER + family->parameter_count, NULL);
+    scope_add(&family->scope, key->text, SYMBOL_VARIABLE, FIRST_PARAMETER + family->parameter_count,
+              NULL);
     Parameter *parameter = &family->parameters[family->parameter_count++];
     *parameter = (Parameter){.name = duplicate(key->text), .unnamed = -1};
     const Node *unnamed = node_get(values, "default");
@@ -177,7 +180,9 @@ static bool read_valid(Family *family, const Node *node, Error *error) {
     if (!read_expression(family, node, &family->valid, error))
         return false;
     const Symbol *field = expr_variable_below(family->valid, MAX_FIELDS);
-    return !field || fail_at(node, error, "'valid' cannot depend on the problem's %s; 'supports' can", field->name);
+    return !field ||
+           fail_at(node, error, "'valid' cannot depend on the problem's %s; 'supports' can",
+                   field->name);
 }
 
 static bool read_strings(const Node *list, const char *what, Strings *strings, Error *error) {
@@ -193,7 +198,8 @@ static bool read_handles(Family *family, const Node *list, Error *error) {
     if (!read_strings(list, "a field's name", &family->handles, error))
         return false;
     for (size_t i = 0; i < family->handles.count; i++)
-        if (!equal(family->handles.items[i], "epilogue") && op_field(family->op, family->handles.items[i], error) < 0)
+        if (!equal(family->handles.items[i], "epilogue") &&
+            op_field(family->op, family->handles.items[i], error) < 0)
             return fail_here(node_item(list, i), error);
     return true;
 }
@@ -213,19 +219,25 @@ static bool read_source(Family *family, const Node *node, Error *error) {
 }
 
 static void open_scope(Family *family) {
-    static const char *const device_variables[] = {"cu_count", "wave_size", "shared_limit", "simd_bytes", "matrix_cores"};
+    static const char *const device_variables[] = {"cu_count", "wave_size", "shared_limit",
+                                                   "simd_bytes", "matrix_cores"};
     family->scope.outer = &family->op->scope;
     for (int i = 0; i < FIRST_PARAMETER - VARIABLE_CU_COUNT; i++)
-        scope_add(&family->scope, device_variables[i], SYMBOL_VARIABLE, VARIABLE_CU_COUNT + i, NULL);
+        scope_add(&family->scope, device_variables[i], SYMBOL_VARIABLE, VARIABLE_CU_COUNT + i,
+                  NULL);
 }
 
 static bool read_descriptor(Family *family, const Node *root, Error *error) {
-    static const char *const keys[] = {"family", "op", "source", "archs", "params", "let", "valid", "supports", "handles", "workspace_bytes", "clear_bytes", "launches", "entry", "grid", "block", "shared_bytes", NULL};
+    static const char *const keys[] = {
+        "family", "op",       "source",  "archs",           "params",      "let",
+        "valid",  "supports", "handles", "workspace_bytes", "clear_bytes", "launches",
+        "entry",  "grid",     "block",   "shared_bytes",    NULL};
     const Node *name = NULL, *op = NULL, *source = NULL;
     if (!node_expect(root, NODE_MAP, "a family descriptor", error) ||
         !node_check_keys(root, keys, error) || !node_require(root, "family", &name, error) ||
         !node_require(root, "op", &op, error) || !node_require(root, "source", &source, error) ||
-        !check_name(name, "family", IDENTIFIER "-", "letters, digits, dashes and underscores", error) ||
+        !check_name(name, "family", IDENTIFIER "-", "letters, digits, dashes and underscores",
+                    error) ||
         !node_expect(op, NODE_SCALAR, "op", error))
         return false;
     family->name = duplicate(name->text);
@@ -242,7 +254,8 @@ static bool read_descriptor(Family *family, const Node *root, Error *error) {
            read_definitions(family, node_get(root, "let"), error) &&
            read_valid(family, node_get(root, "valid"), error) &&
            read_expression(family, node_get(root, "supports"), &family->supports, error) &&
-           read_expression(family, node_get(root, "workspace_bytes"), &family->workspace_bytes, error) &&
+           read_expression(family, node_get(root, "workspace_bytes"), &family->workspace_bytes,
+                           error) &&
            read_expression(family, node_get(root, "clear_bytes"), &family->clear_bytes, error) &&
            read_launches(family, root, error);
 }
@@ -268,7 +281,8 @@ static bool add_family(Families *families, const char *path, Error *error) {
 
 bool families_read(Families *families, const char *folder, Error *error) {
     Strings paths = {0};
-    bool ok = list_folder(folder, ".yaml", &paths, error) && list_folder(folder, ".yml", &paths, error);
+    bool ok =
+        list_folder(folder, ".yaml", &paths, error) && list_folder(folder, ".yml", &paths, error);
     if (ok && paths.count == 0)
         ok = fail(error, EXIT_USAGE, "%s holds no family descriptor (NAME.yaml)", folder);
     for (size_t i = 0; ok && i < paths.count; i++)

@@ -34,10 +34,12 @@ static bool shape_launch(const LaunchRule *rule, const Number *variables, Launch
     int64_t threads = 1, shared = 0;
     for (int axis = 0; axis < 3; axis++) {
         int64_t block = 0, grid = 0;
-        if (!evaluate_within(rule->block[axis], variables, "block", 1, LARGEST_BLOCK / threads, &block, error))
+        if (!evaluate_within(rule->block[axis], variables, "block", 1, LARGEST_BLOCK / threads,
+                             &block, error))
             return false;
         int64_t widest = block > 1 ? UINT32_MAX / block : INT32_MAX;
-        if (!evaluate_within(rule->grid[axis], variables, "grid", 1, axis ? LARGEST_OUTER_GRID : widest, &grid, error))
+        if (!evaluate_within(rule->grid[axis], variables, "grid", 1,
+                             axis ? LARGEST_OUTER_GRID : widest, &grid, error))
             return false;
         shape->block[axis] = (unsigned)block;
         shape->grid[axis] = (unsigned)grid;
@@ -49,11 +51,14 @@ static bool shape_launch(const LaunchRule *rule, const Number *variables, Launch
     return ok;
 }
 
-bool plan_make(Plan *plan, const Family *family, const Number variables[VARIABLE_COUNT], Error *error) {
+bool plan_make(Plan *plan, const Family *family, const Number variables[VARIABLE_COUNT],
+               Error *error) {
     *plan = (Plan){0};
     if (!check_supports(family, variables, error) ||
-        !evaluate_within(family->workspace_bytes, variables, "workspace_bytes", 0, INT64_C(1) << 56, &plan->workspace_bytes, error) ||
-        !evaluate_within(family->clear_bytes, variables, "clear_bytes", 0, plan->workspace_bytes, &plan->clear_bytes, error))
+        !evaluate_within(family->workspace_bytes, variables, "workspace_bytes", 0, INT64_C(1) << 56,
+                         &plan->workspace_bytes, error) ||
+        !evaluate_within(family->clear_bytes, variables, "clear_bytes", 0, plan->workspace_bytes,
+                         &plan->clear_bytes, error))
         return false;
     for (int i = 0; i < family->launch_count; i++) {
         const LaunchRule *rule = &family->launches[i];
@@ -76,7 +81,8 @@ bool plan_resolve(Plan *plan, const Backend *backend, void *module, Error *error
         // The limit belongs to the entry point, which another launch may share.
         unsigned shared_bytes = 0;
         for (int j = 0; j < plan->launch_count; j++)
-            if (equal(plan->launches[j].entry, launch->entry) && plan->launches[j].shape.shared_bytes > shared_bytes)
+            if (equal(plan->launches[j].entry, launch->entry) &&
+                plan->launches[j].shape.shared_bytes > shared_bytes)
                 shared_bytes = plan->launches[j].shape.shared_bytes;
         if (!backend->find_kernel(module, launch->entry, shared_bytes, &launch->kernel, error))
             return false;

@@ -18,7 +18,8 @@ typedef struct {
 } Plan;
 
 // Fails, with the reason, when the instance does not apply.
-bool plan_make(Plan *plan, const Family *family, const Number variables[VARIABLE_COUNT], Error *error);
+bool plan_make(Plan *plan, const Family *family, const Number variables[VARIABLE_COUNT],
+               Error *error);
 bool plan_resolve(Plan *plan, const Backend *backend, void *module, Error *error);
 // `call` is already bound to `workspace`.
 bool plan_enqueue(const Plan *plan, const Backend *backend, const Call *call, void *workspace,

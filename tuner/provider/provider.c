@@ -5,7 +5,8 @@
 
 extern const Provider built_in_provider, user_provider, hipblaslt_provider, cublaslt_provider;
 
-static const Provider *const providers[] = {&built_in_provider, &user_provider, &hipblaslt_provider, &cublaslt_provider};
+static const Provider *const providers[] = {&built_in_provider, &user_provider, &hipblaslt_provider,
+                                            &cublaslt_provider};
 
 const Provider *provider_at(size_t index) {
     return index < COUNT_OF(providers) ? providers[index] : NULL;

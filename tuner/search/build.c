@@ -49,11 +49,13 @@ static bool collect(Pool *pool, Builder *builder, Error *error) {
     pool->finished++;
     if (event == WORKER_REPLIED && reply.ok)
         return true;
-    if (event == WORKER_INTERRUPTED || (event == WORKER_REPLIED && reply.error.status != EXIT_FOUND)) {
+    if (event == WORKER_INTERRUPTED ||
+        (event == WORKER_REPLIED && reply.error.status != EXIT_FOUND)) {
         *error = reply.error;
         return false;
     }
-    candidate_fail(candidate, STATUS_COMPILE_ERROR, event == WORKER_TIMED_OUT ? "the compiler did not finish" : reply.error.text);
+    candidate_fail(candidate, STATUS_COMPILE_ERROR,
+                   event == WORKER_TIMED_OUT ? "the compiler did not finish" : reply.error.text);
     return true;
 }
 
@@ -62,23 +64,26 @@ static bool turn(Pool *pool, Error *error) {
         Builder *builder = &pool->builders[i];
         if (!give_work(pool, builder, error))
             return false;
-        pool->waiting[i] = (struct pollfd){.fd = builder->candidate ? builder->worker.socket : -1, .events = POLLIN};
+        pool->waiting[i] = (struct pollfd){.fd = builder->candidate ? builder->worker.socket : -1,
+                                           .events = POLLIN};
     }
     progress_update(0, "compiling %zu of %zu instances", pool->finished + 1, pool->total);
     poll(pool->waiting, pool->builder_count, POLL_MILLISECONDS);
     for (size_t i = 0; i < pool->builder_count; i++) {
         Builder *builder = &pool->builders[i];
-        bool due = pool->waiting[i].revents || clock_seconds() > builder->deadline || stop_requested();
+        bool due =
+            pool->waiting[i].revents || clock_seconds() > builder->deadline || stop_requested();
         if (builder->candidate && due && !collect(pool, builder, error))
             return false;
     }
     return true;
 }
 
-bool build_candidates(const WorkerSetup *setup, const char *problem, Candidates *candidates, Error *error) {
+bool build_candidates(const WorkerSetup *setup, const char *problem, Candidates *candidates,
+                      Error *error) {
     Pool pool = {.setup = setup, .request.kind = REQUEST_BUILD};
     COPY_STRING(pool.request.problem, problem);
-    FOR_EACH_CANDIDATE(candidate, candidates)
+    FOR_EACH_CANDIDATE (candidate, candidates)
         if (candidate_is_live(candidate) && candidate->instance.needs_build)
             *APPEND(pool.queue, pool.total) = candidate;
     pool.builder_count = (size_t)smaller(core_count(), (int64_t)pool.total);

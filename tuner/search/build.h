@@ -6,6 +6,7 @@
 #include "worker/worker.h"
 
 // Builds the live candidates that need it. One that does not compile is failed, with the reason.
-bool build_candidates(const WorkerSetup *setup, const char *problem, Candidates *candidates, Error *error);
+bool build_candidates(const WorkerSetup *setup, const char *problem, Candidates *candidates,
+                      Error *error);
 
 #endif

@@ -34,14 +34,14 @@ Measurement candidate_measurement(const Candidate *candidate) {
 }
 
 const Candidate *candidates_winner(const Candidates *candidates) {
-    FOR_EACH_CANDIDATE(candidate, candidates)
+    FOR_EACH_CANDIDATE (candidate, candidates)
         if (candidate->place == 1)
             return candidate;
     return NULL;
 }
 
 void candidates_free(Candidates *candidates) {
-    FOR_EACH_CANDIDATE(candidate, candidates)
+    FOR_EACH_CANDIDATE (candidate, candidates)
         free(candidate->detail);
     free(candidates->items);
     *candidates = (Candidates){0};

@@ -9,10 +9,10 @@
 typedef struct {
     const Provider *provider;
     Instance instance;
-    bool wanted;   // by --providers and --instances
-    bool chosen;   // to be run now
-    bool seeded;   // it has a place in the final, however it does before
-    bool in_race;  // it could still win
+    bool wanted;  // by --providers and --instances
+    bool chosen;  // to be run now
+    bool seeded;  // it has a place in the final, however it does before
+    bool in_race; // it could still win
     const PastResult *past;
 
     Status status;
@@ -29,7 +29,7 @@ typedef struct {
 } Candidates;
 
 #define FOR_EACH_CANDIDATE(name, list)                                                             \
-    for (Candidate *name = (list)->items; name && name < (list)->items + (list)->count; name++) // NOLINT(bugprone-macro-parentheses)
+    for (Candidate *name = (list)->items; name && name < (list)->items + (list)->count; name++)
 
 static inline bool candidate_is_live(const Candidate *candidate) {
     return candidate->chosen && candidate->status == STATUS_OK;

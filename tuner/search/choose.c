@@ -17,7 +17,8 @@ static int compare_with_past(const void *key, const void *element) {
 // Memory may have been short only because something else was using it.
 static bool is_fresh(const Candidate *candidate) {
     const PastResult *past = candidate->past;
-    return past && equal(past->fingerprint, candidate->instance.fingerprint) && past->status != STATUS_NO_MEMORY;
+    return past && equal(past->fingerprint, candidate->instance.fingerprint) &&
+           past->status != STATUS_NO_MEMORY;
 }
 
 static bool has_fresh_time(const Candidate *candidate) {
@@ -33,7 +34,7 @@ static bool is_challenger(const Candidates *candidates, const Candidate *candida
     if (!has_fresh_time(candidate))
         return false;
     int ahead = 0;
-    FOR_EACH_CANDIDATE(other, candidates)
+    FOR_EACH_CANDIDATE (other, candidates)
         if (other->provider == candidate->provider && has_fresh_time(other) &&
             other->past->time_us < candidate->past->time_us && ++ahead == CHALLENGERS_PER_PROVIDER)
             return false;
@@ -44,16 +45,18 @@ bool choose_candidates(Candidates *candidates, const History *history, bool retu
     bool has_winner = false, has_work = false;
     for (size_t i = 0; i < history->count; i++)
         has_winner |= is_ranked(&history->results[i]);
-    FOR_EACH_CANDIDATE(candidate, candidates) {
+    FOR_EACH_CANDIDATE (candidate, candidates) {
         if (history->count)
-            candidate->past = bsearch(candidate, history->results, history->count, sizeof *history->results, compare_with_past);
+            candidate->past = bsearch(candidate, history->results, history->count,
+                                      sizeof *history->results, compare_with_past);
         bool owed = candidate->past && candidate->past->owed_final;
-        candidate->chosen = candidate->wanted && (retune || !has_winner || owed || !is_fresh(candidate));
+        candidate->chosen =
+            candidate->wanted && (retune || !has_winner || owed || !is_fresh(candidate));
         has_work |= candidate->chosen;
     }
     if (!has_work)
         return false;
-    FOR_EACH_CANDIDATE(candidate, candidates) {
+    FOR_EACH_CANDIDATE (candidate, candidates) {
         const PastResult *past = candidate->past;
         candidate->seeded = candidate->instance.is_default || (is_ranked(past) && past->place == 1);
         candidate->chosen |= candidate->seeded || is_ranked(past) || (past && past->owed_final) ||
@@ -65,7 +68,8 @@ bool choose_candidates(Candidates *candidates, const History *history, bool retu
 static bool led_its_provider(const History *history, const PastResult *past) {
     for (size_t i = 0; is_ranked(past) && i < history->count; i++) {
         const PastResult *other = &history->results[i];
-        if (is_ranked(other) && other->place < past->place && equal(other->provider, past->provider))
+        if (is_ranked(other) && other->place < past->place &&
+            equal(other->provider, past->provider))
             return false;
     }
     return is_ranked(past) || past->owed_final;

@@ -22,7 +22,7 @@ typedef struct {
 
 static Lead lead_of(const Candidates *candidates, const Provider *provider) {
     Lead lead = {INFINITY, INFINITY, 0};
-    FOR_EACH_CANDIDATE(candidate, candidates) {
+    FOR_EACH_CANDIDATE (candidate, candidates) {
         if (candidate->provider == provider && candidate_is_live(candidate) && candidate->in_race) {
             lead.time_us = fmin(lead.time_us, candidate_time(candidate));
             lead.integer_us = fmin(lead.integer_us, candidate->integer_us);
@@ -44,32 +44,33 @@ static bool race_provider(Candidates *candidates, const Provider *provider, cons
                           Error *error) {
     for (size_t round = 0; round < COUNT_OF(margins); round++) {
         Lead lead = lead_of(candidates, provider);
-        FOR_EACH_CANDIDATE(candidate, candidates)
+        FOR_EACH_CANDIDATE (candidate, candidates)
             if (candidate->provider == provider && !could_win(candidate, &lead, round))
                 candidate->in_race = false;
         if (round > 0 && lead_of(candidates, provider).count <= FINALISTS_PER_PROVIDER)
             return true;
-        FOR_EACH_CANDIDATE(candidate, candidates)
-            if (candidate->provider == provider && candidate_is_live(candidate) && candidate->in_race &&
-                !sampler->take(sampler->context, candidate, false, error))
+        FOR_EACH_CANDIDATE (candidate, candidates)
+            if (candidate->provider == provider && candidate_is_live(candidate) &&
+                candidate->in_race && !sampler->take(sampler->context, candidate, false, error))
                 return false;
     }
     return true;
 }
 
 static void enter_all(Candidates *candidates) {
-    FOR_EACH_CANDIDATE(candidate, candidates)
+    FOR_EACH_CANDIDATE (candidate, candidates)
         candidate->in_race = candidate_is_live(candidate);
 }
 
 bool race(Candidates *candidates, const Sampler *sampler, Error *error) {
     enter_all(candidates);
     const Provider *raced = NULL; // a provider's candidates stand together
-    FOR_EACH_CANDIDATE(candidate, candidates) {
+    FOR_EACH_CANDIDATE (candidate, candidates) {
         if (candidate->provider == raced)
             continue;
         raced = candidate->provider;
-        if (lead_of(candidates, raced).count > 1 && !race_provider(candidates, raced, sampler, error))
+        if (lead_of(candidates, raced).count > 1 &&
+            !race_provider(candidates, raced, sampler, error))
             return false;
     }
     return true;
@@ -78,8 +79,9 @@ bool race(Candidates *candidates, const Sampler *sampler, Error *error) {
 bool sample_fully(Candidates *candidates, const Sampler *sampler, Error *error) {
     enter_all(candidates);
     for (int round = 0; round < MOST_SAMPLES; round++)
-        FOR_EACH_CANDIDATE(candidate, candidates)
-            if (candidate_is_live(candidate) && candidate->samples.count < MOST_SAMPLES && !sampler->take(sampler->context, candidate, false, error))
+        FOR_EACH_CANDIDATE (candidate, candidates)
+            if (candidate_is_live(candidate) && candidate->samples.count < MOST_SAMPLES &&
+                !sampler->take(sampler->context, candidate, false, error))
                 return false;
     return true;
 }
@@ -93,7 +95,7 @@ static int compare_times(const void *left, const void *right) {
 // Fills `finalists`, which has room for every candidate, and gives their number.
 static size_t choose_finalists(Candidates *candidates, Candidate **finalists) {
     size_t live = 0, count = 0;
-    FOR_EACH_CANDIDATE(candidate, candidates)
+    FOR_EACH_CANDIDATE (candidate, candidates)
         if (candidate_is_live(candidate))
             finalists[live++] = candidate;
     qsort((void *)finalists, live, sizeof *finalists, compare_times);
@@ -128,7 +130,8 @@ static bool run_final(Candidate **finalists, size_t count, const Sampler *sample
     for (int round = 0; round < rounds; round++) {
         for (size_t turn = 0; turn < count; turn++) {
             Candidate *finalist = finalists[(turn + (size_t)round) % count];
-            if (candidate_is_live(finalist) && !sampler->take(sampler->context, finalist, round == rounds - 1, error))
+            if (candidate_is_live(finalist) &&
+                !sampler->take(sampler->context, finalist, round == rounds - 1, error))
                 return false;
         }
     }

@@ -34,7 +34,8 @@ static bool receive_reply(Runner *runner, Reply *reply, Error *error) {
     return false;
 }
 
-bool runner_ask(Runner *runner, RequestKind kind, const Provider *provider, Reply *reply, Error *error) {
+bool runner_ask(Runner *runner, RequestKind kind, const Provider *provider, Reply *reply,
+                Error *error) {
     if (provider)
         COPY_STRING(runner->request.provider, provider->name);
     return send_request(runner, kind, error) && receive_reply(runner, reply, error);
@@ -44,8 +45,11 @@ bool runner_list(Runner *runner, const Provider *provider, Candidates *candidate
     Reply reply;
     bool ok = runner_ask(runner, REQUEST_LIST, provider, &reply, error);
     for (; ok && reply.more; ok = receive_reply(runner, &reply, error))
-        *APPEND(candidates->items, candidates->count) = (Candidate){
-            .provider = provider, .instance = reply.instance, .max_error = NAN, .integer_us = NAN, .first_us = NAN};
+        *APPEND(candidates->items, candidates->count) = (Candidate){.provider = provider,
+                                                                    .instance = reply.instance,
+                                                                    .max_error = NAN,
+                                                                    .integer_us = NAN,
+                                                                    .first_us = NAN};
     return ok;
 }
 
@@ -89,7 +93,8 @@ bool runner_measure(Runner *runner, RequestKind kind, Candidate *candidate, bool
     Reply reply;
     WorkerEvent event = worker_receive(&runner->worker, time_allowed(runner, kind), &reply);
     if (event == WORKER_DIED || event == WORKER_TIMED_OUT) {
-        candidate_fail(candidate, event == WORKER_DIED ? STATUS_CRASHED : STATUS_TIMEOUT, reply.error.text);
+        candidate_fail(candidate, event == WORKER_DIED ? STATUS_CRASHED : STATUS_TIMEOUT,
+                       reply.error.text);
         return true;
     }
     if (event == WORKER_INTERRUPTED || !reply.ok) {

@@ -23,7 +23,8 @@ void runner_close(Runner *runner);
 void runner_set_problem(Runner *runner, const char *problem);
 
 // For a request about no instance. The worker's death is then the machine's failure.
-bool runner_ask(Runner *runner, RequestKind kind, const Provider *provider, Reply *reply, Error *error);
+bool runner_ask(Runner *runner, RequestKind kind, const Provider *provider, Reply *reply,
+                Error *error);
 bool runner_list(Runner *runner, const Provider *provider, Candidates *candidates, Error *error);
 
 // May lower runner->request.conditions.launches.

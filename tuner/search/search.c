@@ -22,12 +22,14 @@ static bool open_provider(Search *search, const Provider *provider, Error *error
     if (named->count && !is_named)
         return true;
     if (!serves(provider, &search->runner.setup.device))
-        return !is_named || fail(error, EXIT_USAGE, "the provider %s needs the %s backend", provider->name, provider->backend);
+        return !is_named || fail(error, EXIT_USAGE, "the provider %s needs the %s backend",
+                                 provider->name, provider->backend);
     Reply reply;
     if (!runner_ask(&search->runner, REQUEST_PROVIDER, provider, &reply, error))
         return false;
     if (!reply.available && is_named)
-        return fail(error, EXIT_USAGE, "the provider %s is not available: %s", provider->name, reply.text);
+        return fail(error, EXIT_USAGE, "the provider %s is not available: %s", provider->name,
+                    reply.text);
     if (!reply.available && provider->backend && search->runner.role == WORKER_RUNS)
         note("gfxtune: going on without %s: %s", provider->name, reply.text);
     if (!reply.available)
@@ -92,7 +94,8 @@ static bool list_provider(Search *search, const Provider *provider, bool wanted,
     for (size_t i = first; i < candidates->count; i++) {
         Candidate *candidate = &candidates->items[i];
         complete_fingerprint(search, &candidate->instance);
-        candidate->wanted = wanted && (!globs->count || strings_match_glob(globs, candidate->instance.name));
+        candidate->wanted =
+            wanted && (!globs->count || strings_match_glob(globs, candidate->instance.name));
         if (candidate->instance.declined[0])
             candidate_fail(candidate, STATUS_UNSUPPORTED, candidate->instance.declined);
     }
@@ -108,14 +111,17 @@ bool search_list(Search *search, const char *problem, Candidates *candidates, Er
 }
 
 // --providers narrows what is tried, but the standing leaders must still be met in the final.
-static bool list_incumbents(Search *search, const History *history, Candidates *candidates, Error *error) {
+static bool list_incumbents(Search *search, const History *history, Candidates *candidates,
+                            Error *error) {
     const Strings *named = &search->settings.providers;
     for (size_t i = 0; named->count && provider_at(i); i++) {
         const Provider *provider = provider_at(i);
         bool ranked = false;
         for (size_t j = 0; j < history->count; j++)
-            ranked |= history->results[j].place && equal(history->results[j].provider, provider->name);
-        if (ranked && !strings_contain(named, provider->name) && !list_provider(search, provider, false, candidates, error))
+            ranked |=
+                history->results[j].place && equal(history->results[j].provider, provider->name);
+        if (ranked && !strings_contain(named, provider->name) &&
+            !list_provider(search, provider, false, candidates, error))
             return false;
     }
     return true;
@@ -123,13 +129,15 @@ static bool list_incumbents(Search *search, const History *history, Candidates *
 
 static bool record(const Search *search, const Candidates *candidates, const History *history,
                    Trial *trial, Error *error) {
-    FOR_EACH_CANDIDATE(candidate, candidates)
+    FOR_EACH_CANDIDATE (candidate, candidates)
         if (candidate->chosen)
-            *APPEND(trial->measurements, trial->measurement_count) = candidate_measurement(candidate);
+            *APPEND(trial->measurements, trial->measurement_count) =
+                candidate_measurement(candidate);
     find_absent_leaders(candidates, history, trial);
     for (size_t i = 0; i < trial->owed_count; i++)
         if (trial->owed_finals[i]->place == 1 && candidates_winner(candidates))
-            note("gfxtune: %s, the last winner of %s, is not on offer, so the new ranking is without it",
+            note("gfxtune: %s, the last winner of %s, is not on offer, so the new ranking is "
+                 "without it",
                  trial->owed_finals[i]->instance, trial->problem);
     bool ok = store_trial(search->store, trial, error);
     free(trial->measurements);
@@ -145,9 +153,10 @@ bool search_problem(Search *search, const char *problem, Candidates *candidates,
               list_incumbents(search, &history, candidates, error);
     if (ok && choose_candidates(candidates, &history, search->settings.retune))
         ok = build_candidates(&search->runner.setup, problem, candidates, error) &&
-             measure_candidates(&search->runner, &search->settings, candidates, &trial.control_us, error) &&
+             measure_candidates(&search->runner, &search->settings, candidates, &trial.control_us,
+                                error) &&
              (!search->store || record(search, candidates, &history, &trial, error));
-    FOR_EACH_CANDIDATE(candidate, candidates)
+    FOR_EACH_CANDIDATE (candidate, candidates)
         candidate->past = NULL;
     history_free(&history);
     return ok;

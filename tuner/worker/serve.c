@@ -48,7 +48,8 @@ static bool start(Server *server, Error *error) {
         return false;
     if (greeting->role == WORKER_BUILDS)
         return true;
-    const Backend *backend = server->context.backend = backend_load(greeting->device.backend, error);
+    const Backend *backend = server->context.backend =
+        backend_load(greeting->device.backend, error);
     return backend && backend->open(greeting->device.ordinal, error);
 }
 
@@ -67,7 +68,8 @@ static OpenProvider *open_provider(Server *server, const char *name, Error *erro
         if (equal(server->providers[i].provider->name, name))
             return &server->providers[i];
     OpenProvider opened = {.provider = provider_find(name, error)};
-    if (!opened.provider || !opened.provider->open(&server->context, &opened.state, &opened.about, error)) {
+    if (!opened.provider ||
+        !opened.provider->open(&server->context, &opened.state, &opened.about, error)) {
         text_free(&opened.about);
         return NULL;
     }
@@ -81,7 +83,8 @@ static OpenProvider *listed_provider(Server *server, const char *name, Error *er
     if (!open || !open->state || open->listed)
         return open;
     const Problem *problem = server->problem_text[0] ? &server->problem : NULL;
-    open->listed = open->provider->list(open->state, problem, &open->instances, &open->count, error);
+    open->listed =
+        open->provider->list(open->state, problem, &open->instances, &open->count, error);
     return open->listed ? open : NULL;
 }
 
@@ -92,8 +95,9 @@ static bool find_subject(Server *server, const Request *request, Subject *subjec
         if (equal(subject->instance->name, request->instance) && !subject->instance->declined[0])
             return true;
     }
-    return open && fail(error, EXIT_MACHINE, "%s no longer offers %s; did its files change during the run?",
-                        request->provider, request->instance);
+    return open &&
+           fail(error, EXIT_MACHINE, "%s no longer offers %s; did its files change during the run?",
+                request->provider, request->instance);
 }
 
 static bool describe_provider(Server *server, const Request *request, Reply *reply) {
@@ -118,13 +122,14 @@ static bool list_instances(Server *server, const Request *request, Error *error)
 static bool load(Server *server, const Request *request, Reply *reply) {
     const ProviderContext *context = &server->context;
     Error *error = &reply->error;
-    if (!server->checker.backend &&
-        !checker_open(&server->checker, context->backend, context->device, context->toolchain, error)) {
+    if (!server->checker.backend && !checker_open(&server->checker, context->backend,
+                                                  context->device, context->toolchain, error)) {
         checker_close(&server->checker);
         return false;
     }
     double started_at = clock_seconds();
-    bool ok = (server->bench.checker || bench_open(&server->bench, &server->checker, &server->problem, error)) &&
+    bool ok = (server->bench.checker ||
+               bench_open(&server->bench, &server->checker, &server->problem, error)) &&
               bench_load(&server->bench, &request->conditions, error);
     reply->load_seconds = clock_seconds() - started_at;
     reply->launches = server->bench.conditions.launches;
@@ -184,7 +189,8 @@ static void shut_down(Server *server) {
     toolchain_close(&server->toolchain);
 }
 
-// A scheduler signals every process of a job; were a worker to die of it, an instance would be blamed.
+// A scheduler signals every process of a job; were a worker to die of it, an instance would be
+// blamed.
 static void depend_on_parent(void) {
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     signal(SIGINT, SIG_IGN);

@@ -34,7 +34,8 @@ static int spawn(pid_t *pid, int socket, const Strings *kernel_folders) {
     posix_spawnattr_t attributes;
     posix_spawnattr_init(&attributes);
     posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
-    int cause = posix_spawn(pid, "/proc/self/exe", &actions, &attributes, (char *const *)arguments, environ);
+    int cause = posix_spawn(pid, "/proc/self/exe", &actions, &attributes, (char *const *)arguments,
+                            environ);
     posix_spawnattr_destroy(&attributes);
     posix_spawn_file_actions_destroy(&actions);
     free((void *)arguments);
@@ -89,7 +90,8 @@ void worker_stop(Worker *worker) {
 static WorkerEvent report_death(Worker *worker, Error *error) {
     int status = reap(worker);
     if (WIFSIGNALED(status))
-        error_set(error, EXIT_MACHINE, "the worker was killed by signal %d (%s)", WTERMSIG(status), strsignal(WTERMSIG(status)));
+        error_set(error, EXIT_MACHINE, "the worker was killed by signal %d (%s)", WTERMSIG(status),
+                  strsignal(WTERMSIG(status)));
     else
         error_set(error, EXIT_MACHINE, "the worker exited with status %d", WEXITSTATUS(status));
     return WORKER_DIED;

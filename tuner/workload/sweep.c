@@ -166,7 +166,8 @@ static bool read_entry(Sweep *sweep, Error *error) {
 }
 
 static bool read_root(const Source *source, const Node *root, Error *error) {
-    static const char *const keys[] = {"name", "description", "anchors", "defaults", "problems", NULL};
+    static const char *const keys[] = {"name",     "description", "anchors",
+                                       "defaults", "problems",    NULL};
     const Node *name = node_get(root, "name"), *defaults = node_get(root, "defaults");
     const Node *problems = NULL;
     if (!node_expect(root, NODE_MAP, "a sweep, which has the key 'problems',", error) ||
@@ -186,8 +187,8 @@ static bool read_root(const Source *source, const Node *root, Error *error) {
 
 bool sweep_read(const Source *source, const Text *content, Error *error) {
     YamlTree tree;
-    bool ok = yaml_tree_parse(&tree, source->path, content, error) &&
-              read_root(source, tree.root, error);
+    bool ok =
+        yaml_tree_parse(&tree, source->path, content, error) && read_root(source, tree.root, error);
     yaml_tree_free(&tree);
     return ok;
 }

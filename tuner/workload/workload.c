@@ -51,7 +51,8 @@ void workloads_add(Workloads *workloads, const Problem *problem, const char *wor
         free_problem(new_problem);
 
     WorkloadRecord *new_record = allocate(1, sizeof *new_record);
-    *new_record = (WorkloadRecord){duplicate(workload), duplicate(name), duplicate(origin), known, 0};
+    *new_record =
+        (WorkloadRecord){duplicate(workload), duplicate(name), duplicate(origin), known, 0};
     WorkloadRecord *record = intern(new_record, &workloads->record_index, compare_records);
     record->count += count;
     if (record == new_record)

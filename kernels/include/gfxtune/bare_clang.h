@@ -13,12 +13,14 @@ struct gfxtune_dim3 {
 };
 
 #define GFXTUNE_DIM3(name)                                                                         \
-    (gfxtune_dim3{__builtin_amdgcn_##name##_x(), __builtin_amdgcn_##name##_y(), __builtin_amdgcn_##name##_z()})
+    (gfxtune_dim3{__builtin_amdgcn_##name##_x(), __builtin_amdgcn_##name##_y(),                    \
+                  __builtin_amdgcn_##name##_z()})
 #define threadIdx GFXTUNE_DIM3(workitem_id)
 #define blockIdx GFXTUNE_DIM3(workgroup_id)
 #define blockDim GFXTUNE_DIM3(workgroup_size)
 #define gridDim                                                                                    \
-    (gfxtune_dim3{GFXTUNE_DIM3(grid_size).x / blockDim.x, GFXTUNE_DIM3(grid_size).y / blockDim.y, GFXTUNE_DIM3(grid_size).z / blockDim.z})
+    (gfxtune_dim3{GFXTUNE_DIM3(grid_size).x / blockDim.x, GFXTUNE_DIM3(grid_size).y / blockDim.y,  \
+                  GFXTUNE_DIM3(grid_size).z / blockDim.z})
 
 __device__ __forceinline__ void __syncthreads() {
     __builtin_amdgcn_fence(__ATOMIC_RELEASE, "workgroup");

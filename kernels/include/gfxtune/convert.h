@@ -45,7 +45,8 @@ GFXTUNE_INLINE float gfxtune_f16_to_float(uint16_t bits) {
     // Without branches, so that loops over it vectorise.
     uint32_t size = (uint32_t)(bits & 0x7fff) << 13, sign = (uint32_t)(bits & 0x8000) << 16;
     uint32_t special = size >= 0x0f800000 ? 0x7f800000 : 0;
-    return gfxtune_bits_float(gfxtune_float_bits(gfxtune_bits_float(size) * 0x1p112F) | special | sign);
+    return gfxtune_bits_float(gfxtune_float_bits(gfxtune_bits_float(size) * 0x1p112F) | special |
+                              sign);
 #endif
 }
 

@@ -8,25 +8,30 @@
 _Static_assert(MC % MR == 0 && NC % NR == 0, "a block is a whole number of panels");
 
 // sums[i * NC + j] += left[k * MR + i] * right[k * NR + j], over k < depth.
-static inline void multiply_panels(int64_t depth, const float *left, const float *right, float *sums);
+static inline void multiply_panels(int64_t depth, const float *left, const float *right,
+                                   float *sums);
 
 // Widens `width` rows of a factor into one k-slowest panel, padded with zeros.
 GFXTUNE_INLINE void pack_panel(float *restrict panel, int width, const gfxtune_factor *factor,
                                bool k_major, int64_t first_row, int64_t first_k, int64_t depth) {
-    const gfxtune_in *from = factor->data + gfxtune_factor_offset(factor, k_major, first_row, first_k);
+    const gfxtune_in *from =
+        factor->data + gfxtune_factor_offset(factor, k_major, first_row, first_k);
     int64_t rows = factor->rows - first_row;
     for (int64_t k = 0; k < depth; k++) {
         if (rows >= width) {
             for (int i = 0; i < width; i++)
-                panel[k * width + i] = gfxtune_read_in(from, gfxtune_factor_offset(factor, k_major, i, k));
+                panel[k * width + i] =
+                    gfxtune_read_in(from, gfxtune_factor_offset(factor, k_major, i, k));
             continue;
         }
         for (int i = 0; i < width; i++)
-            panel[k * width + i] = i < rows ? gfxtune_read_in(from, gfxtune_factor_offset(factor, k_major, i, k)) : 0;
+            panel[k * width + i] =
+                i < rows ? gfxtune_read_in(from, gfxtune_factor_offset(factor, k_major, i, k)) : 0;
     }
 }
 
-static void multiply_block(const gfxtune_product *product, int64_t first_row, int64_t first_column) {
+static void multiply_block(const gfxtune_product *product, int64_t first_row,
+                           int64_t first_column) {
     _Alignas(64) float sums[MC * NC], left[MC * KC], right[NR * KC];
     int64_t rows = gfxtune_min(MC, product->left.rows - first_row);
     int64_t columns = gfxtune_min(NC, product->right.rows - first_column);
@@ -34,9 +39,11 @@ static void multiply_block(const gfxtune_product *product, int64_t first_row, in
     for (int64_t k = 0; k < product->k; k += KC) {
         int64_t depth = gfxtune_min(KC, product->k - k);
         for (int64_t i = 0; i < rows; i += MR)
-            pack_panel(left + i * KC, MR, &product->left, GFXTUNE_LEFT_K_MAJOR, first_row + i, k, depth);
+            pack_panel(left + i * KC, MR, &product->left, GFXTUNE_LEFT_K_MAJOR, first_row + i, k,
+                       depth);
         for (int64_t j = 0; j < columns; j += NR) {
-            pack_panel(right, NR, &product->right, GFXTUNE_RIGHT_K_MAJOR, first_column + j, k, depth);
+            pack_panel(right, NR, &product->right, GFXTUNE_RIGHT_K_MAJOR, first_column + j, k,
+                       depth);
             for (int64_t i = 0; i < rows; i += MR)
                 multiply_panels(depth, left + i * KC, right, sums + i * NC + j);
         }

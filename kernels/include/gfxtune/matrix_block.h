@@ -58,10 +58,13 @@ struct MatrixBlock {
     GFXTUNE_INLINE void load_operands(Operands &to, int step) const {
         GFXTUNE_UNROLL
         for (int i = 0; i < down; i++)
-            load_fragment<LeftTile, false>(to.left[i], shared + reading, (wave_row() * down + i) * 16, step * fragment_k, lane());
+            load_fragment<LeftTile, false>(to.left[i], shared + reading,
+                                           (wave_row() * down + i) * 16, step * fragment_k, lane());
         GFXTUNE_UNROLL
         for (int j = 0; j < across; j++)
-            load_fragment<RightTile, true>(to.right[j], shared + reading + LeftTile::bytes, (wave_column() * across + j) * 16, step * fragment_k, lane());
+            load_fragment<RightTile, true>(to.right[j], shared + reading + LeftTile::bytes,
+                                           (wave_column() * across + j) * 16, step * fragment_k,
+                                           lane());
     }
 
     template <class Left, class Right> GFXTUNE_INLINE void land(Left &left, Right &right) {
@@ -90,7 +93,8 @@ struct MatrixBlock {
             load_operands(next, (step + 1) % steps);
             GFXTUNE_UNROLL
             for (int i = 0; i < down * across; i++)
-                multiply(sums[i / across][i % across], operands.left[i / across], operands.right[i % across]);
+                multiply(sums[i / across][i % across], operands.left[i / across],
+                         operands.right[i % across]);
             operands = next;
         }
     }
@@ -119,7 +123,8 @@ struct MatrixBlock {
     static constexpr int run = 8, staged_line = RightTile::rows + 8;
 
     GFXTUNE_INLINE void stage(int pass) const {
-        float *staged = (float *)shared + wave_row() * 16 * staged_line + wave_column() * across * 16;
+        float *staged =
+            (float *)shared + wave_row() * 16 * staged_line + wave_column() * across * 16;
         GFXTUNE_UNROLL
         for (int i = 0; i < down; i++) {
             if (i != pass) // not sums[pass]: registers cannot be indexed
@@ -128,7 +133,8 @@ struct MatrixBlock {
             for (int j = 0; j < across; j++) {
                 GFXTUNE_UNROLL
                 for (int e = 0; e < sums_per_lane; e++)
-                    staged[sum_row(lane(), e) * staged_line + j * 16 + sum_column(lane(), e)] = sums[i][j].at[e];
+                    staged[sum_row(lane(), e) * staged_line + j * 16 + sum_column(lane(), e)] =
+                        sums[i][j].at[e];
             }
         }
     }
@@ -145,7 +151,9 @@ struct MatrixBlock {
         int along = at_most(columns - column, run);
         _Pragma("unroll 1") for (int pass = 0; pass < down; pass++) {
             auto line = [](int i) { return (int)(threadIdx.x / per_line) + i * line_step; };
-            auto row = [&](int i) { return first_row + (line(i) / 16 * down + pass) * 16 + line(i) % 16; };
+            auto row = [&](int i) {
+                return first_row + (line(i) / 16 * down + pass) * 16 + line(i) % 16;
+            };
             auto wanted = [&](int i) { return line(i) < lines && row(i) < rows && along > 0; };
             typename Sink::template Extra<run> extras[count];
             GFXTUNE_UNROLL
@@ -157,7 +165,10 @@ struct MatrixBlock {
             GFXTUNE_UNROLL
             for (int i = 0; i < count; i++)
                 if (wanted(i))
-                    sink.store(row(i), column, along, *(const Pack<float, run> *)((float *)shared + line(i) * staged_line + position), extras[i]);
+                    sink.store(row(i), column, along,
+                               *(const Pack<float, run> *)((float *)shared + line(i) * staged_line +
+                                                           position),
+                               extras[i]);
             __syncthreads();
         }
     }

@@ -14,7 +14,8 @@ struct alignas(sizeof(T) * N < widest_access ? sizeof(T) * N : widest_access) Pa
 };
 
 // The first `valid` elements, and zeros. `whole` says that all are valid and that they are aligned.
-template <int N, class T> GFXTUNE_INLINE Pack<T, N> load_pack(const T *from, int valid, bool whole) {
+template <int N, class T>
+GFXTUNE_INLINE Pack<T, N> load_pack(const T *from, int valid, bool whole) {
     if (whole)
         return *(const Pack<T, N> *)from;
     Pack<T, N> pack;

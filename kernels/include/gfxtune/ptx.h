@@ -26,9 +26,12 @@ GFXTUNE_INLINE uint32_t shared_address(const void *pointer) {
 // Copies `valid` bytes from global to shared memory, and zeroes the rest of BYTES.
 template <int BYTES> GFXTUNE_INLINE void copy_async(void *to, const void *from, int valid) {
     if constexpr (BYTES == 16)
-        asm volatile("cp.async.cg.shared.global.L2::128B [%0], [%1], 16, %2;" ::"r"(shared_address(to)), "l"(from), "r"(valid));
+        asm volatile(
+            "cp.async.cg.shared.global.L2::128B [%0], [%1], 16, %2;" ::"r"(shared_address(to)),
+            "l"(from), "r"(valid));
     else
-        asm volatile("cp.async.ca.shared.global [%0], [%1], %3, %2;" ::"r"(shared_address(to)), "l"(from), "r"(valid), "n"(BYTES));
+        asm volatile("cp.async.ca.shared.global [%0], [%1], %3, %2;" ::"r"(shared_address(to)),
+                     "l"(from), "r"(valid), "n"(BYTES));
 }
 
 GFXTUNE_INLINE void close_copy_group() {
@@ -52,12 +55,15 @@ template <bool TRANSPOSE> GFXTUNE_INLINE void load_matrices(uint32_t (&to)[4], c
 }
 
 #define GFXTUNE_MMA(shape_and_types, sum_register)                                                 \
-    asm volatile("mma.sync.aligned." shape_and_types " {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, %3};" \
-                 : sum_register(sum[0]), sum_register(sum[1]), sum_register(sum[2]), sum_register(sum[3]) \
+    asm volatile("mma.sync.aligned." shape_and_types                                               \
+                 " {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, %3};"                \
+                 : sum_register(sum[0]), sum_register(sum[1]), sum_register(sum[2]),               \
+                   sum_register(sum[3])                                                            \
                  : "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "r"(b[0]), "r"(b[1]))
 
 // A 16x8 tile of sums gains the product over 32 bytes of k.
-template <int DTYPE, class Sum> GFXTUNE_INLINE void mma(Sum *sum, const uint32_t *a, const uint32_t *b) {
+template <int DTYPE, class Sum>
+GFXTUNE_INLINE void mma(Sum *sum, const uint32_t *a, const uint32_t *b) {
     if constexpr (DTYPE == GFXTUNE_F16)
         GFXTUNE_MMA("m16n8k16.row.col.f32.f16.f16.f32", "+f");
     else

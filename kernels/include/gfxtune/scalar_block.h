@@ -73,7 +73,8 @@ template <class LeftTile, class RightTile> struct ScalarBlock {
     }
 
     template <class Left, class Right>
-    GFXTUNE_INLINE void accumulate(const Left &left_element, const Right &right_element, int64_t depth) {
+    GFXTUNE_INLINE void accumulate(const Left &left_element, const Right &right_element,
+                                   int64_t depth) {
         __shared__ typename LeftTile::Storage left_storage;
         __shared__ typename RightTile::Storage right_storage;
         LeftTile left;
@@ -93,7 +94,8 @@ template <class LeftTile, class RightTile> struct ScalarBlock {
                 RightTile::read(b, right_storage, k, thread_column());
                 GFXTUNE_UNROLL
                 for (int i = 0; i < LeftTile::share * RightTile::share; i++)
-                    sums[i / RightTile::share][i % RightTile::share] += a[i / RightTile::share] * b[i % RightTile::share];
+                    sums[i / RightTile::share][i % RightTile::share] +=
+                        a[i / RightTile::share] * b[i % RightTile::share];
             }
             __syncthreads();
         }
@@ -116,7 +118,8 @@ template <class LeftTile, class RightTile> struct ScalarBlock {
                 for (int e = 0; e < run; e++)
                     values.at[e] = sums[i][j + e];
                 if (row < rows && valid)
-                    sink.store(row, column, valid, values, sink.template fetch<run>(row, column, valid));
+                    sink.store(row, column, valid, values,
+                               sink.template fetch<run>(row, column, valid));
             }
         }
     }

@@ -23,7 +23,9 @@ struct OutputSink {
         Pack<gfxtune_out, N> values;
         GFXTUNE_UNROLL
         for (int i = 0; i < N; i++)
-            gfxtune_write_out(values.at, i, product.alpha * sums.at[i] + product.beta * gfxtune_read_out(c.at, i));
+            gfxtune_write_out(values.at, i,
+                              product.alpha * sums.at[i] +
+                                  product.beta * gfxtune_read_out(c.at, i));
         gfxtune_out *out = product.out + row * product.ldc + column;
         store_pack(out, values, valid, is_whole_pack<N>(out, valid));
     }

@@ -75,14 +75,16 @@ template <class Tile, int THREADS, int VECTOR> struct TileCopy {
 };
 
 // Walks along k through a plain matrix.
-template <class Tile, int THREADS, int VECTOR> struct MatrixLoader : TileCopy<Tile, THREADS, VECTOR> {
+template <class Tile, int THREADS, int VECTOR>
+struct MatrixLoader : TileCopy<Tile, THREADS, VECTOR> {
     const gfxtune_in *origin, *next;
     int64_t leading, k_left;
     int rows_left;
 
     GFXTUNE_INLINE MatrixLoader(const gfxtune_in *data, int64_t rows, int64_t leading,
                                 int64_t first_row, int64_t first_k, int64_t depth)
-        : origin(data), leading(leading), k_left(depth), rows_left(at_most(rows - first_row, Tile::rows)) {
+        : origin(data), leading(leading), k_left(depth),
+          rows_left(at_most(rows - first_row, Tile::rows)) {
         next = data + ((Tile::k_major ? first_row : first_k) + this->line(0)) * leading +
                (Tile::k_major ? first_k : first_row) + this->position();
     }

@@ -44,9 +44,9 @@ static void release(void *memory, int64_t bytes) {
 
 static bool allocate_fenced(int64_t bytes, void **memory, Error *error) {
     // Linux would grant more than it has, and kill us for using it.
-    char *mapping = bytes > host_free_bytes()
-                        ? MAP_FAILED
-                        : mmap(NULL, fenced_size(bytes), PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    char *mapping = bytes > host_free_bytes() ? MAP_FAILED
+                                              : mmap(NULL, fenced_size(bytes), PROT_NONE,
+                                                     MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (mapping != MAP_FAILED) {
         if (mprotect(mapping + FENCE_BYTES, (size_t)bytes, PROT_READ | PROT_WRITE) == 0) {
             *memory = mapping + FENCE_BYTES;

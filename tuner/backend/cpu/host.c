@@ -54,7 +54,8 @@ static int64_t cache_bytes(void) {
         for (const char *at = sharers; *at; at++)
             cores += __builtin_popcountl(strtoul((char[]){*at, '\0'}, NULL, 16));
         if (kib && cores)
-            total = (kib << 10) * smaller(core_count(), ceil_div(sysconf(_SC_NPROCESSORS_ONLN), cores));
+            total =
+                (kib << 10) * smaller(core_count(), ceil_div(sysconf(_SC_NPROCESSORS_ONLN), cores));
     }
     return total;
 }

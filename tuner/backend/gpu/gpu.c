@@ -30,11 +30,13 @@ static bool check(hipError_t status, const char *doing, Error *error) {
 
 static bool check_random(hiprandStatus_t status, Error *error) {
     return status == HIPRAND_STATUS_SUCCESS ||
-           fail(error, EXIT_MACHINE, "the random number library failed with status %d", (int)status);
+           fail(error, EXIT_MACHINE, "the random number library failed with status %d",
+                (int)status);
 }
 
 static int count_devices(Error *error) {
-    static const char *const filters[] = {"ROCR_VISIBLE_DEVICES", "HIP_VISIBLE_DEVICES", "CUDA_VISIBLE_DEVICES", NULL};
+    static const char *const filters[] = {"ROCR_VISIBLE_DEVICES", "HIP_VISIBLE_DEVICES",
+                                          "CUDA_VISIBLE_DEVICES", NULL};
     int count = 0;
     error_set(error, EXIT_MACHINE, "the runtime reports no device");
     hipError_t started = hipInit(0);
@@ -72,7 +74,8 @@ static bool describe(int ordinal, Device *device, Error *error) {
     size_t memory = 0;
     bool ok =
         check(vendor_arch(ordinal, device->arch, sizeof device->arch), "reading the arch", error) &&
-        check(hipDeviceGetName(device->name, sizeof device->name, ordinal), "reading the name", error) &&
+        check(hipDeviceGetName(device->name, sizeof device->name, ordinal), "reading the name",
+              error) &&
         check(hipDeviceTotalMem(&memory, ordinal), "reading the memory size", error) &&
         read_attribute(ordinal, hipDeviceAttributeMultiprocessorCount, &device->cu_count, error) &&
         read_attribute(ordinal, hipDeviceAttributeWarpSize, &device->wave_size, error) &&
@@ -86,10 +89,13 @@ static bool describe(int ordinal, Device *device, Error *error) {
 
 static bool open_device(int ordinal, Error *error) {
     return count_devices(error) > 0 && check(hipSetDevice(ordinal), "opening the device", error) &&
-           check(hipStreamCreateWithFlags(&gpu.stream, hipStreamNonBlocking), "creating a stream", error) &&
-           check(hipEventCreateWithFlags(&gpu.start, hipEventDefault), "creating an event", error) &&
+           check(hipStreamCreateWithFlags(&gpu.stream, hipStreamNonBlocking), "creating a stream",
+                 error) &&
+           check(hipEventCreateWithFlags(&gpu.start, hipEventDefault), "creating an event",
+                 error) &&
            check(hipEventCreateWithFlags(&gpu.stop, hipEventDefault), "creating an event", error) &&
-           check_random(hiprandCreateGenerator(&gpu.generator, HIPRAND_RNG_PSEUDO_PHILOX4_32_10), error) &&
+           check_random(hiprandCreateGenerator(&gpu.generator, HIPRAND_RNG_PSEUDO_PHILOX4_32_10),
+                        error) &&
            check_random(hiprandSetStream(gpu.generator, gpu.stream), error);
 }
 
@@ -117,13 +123,15 @@ static void release(void *memory, int64_t bytes) {
 }
 
 static bool fill(void *memory, int byte, int64_t bytes, Error *error) {
-    return check(hipMemsetD8Async((hipDeviceptr_t)memory, (unsigned char)byte, (size_t)bytes, gpu.stream),
-                 "filling memory", error);
+    return check(
+        hipMemsetD8Async((hipDeviceptr_t)memory, (unsigned char)byte, (size_t)bytes, gpu.stream),
+        "filling memory", error);
 }
 
 static bool copy(void *to, const void *from, int64_t bytes, Error *error) {
-    return check(hipMemcpyDtoDAsync((hipDeviceptr_t)to, (hipDeviceptr_t)from, (size_t)bytes, gpu.stream),
-                 "copying", error);
+    return check(
+        hipMemcpyDtoDAsync((hipDeviceptr_t)to, (hipDeviceptr_t)from, (size_t)bytes, gpu.stream),
+        "copying", error);
 }
 
 static bool read_memory(void *host, const void *from, int64_t bytes, Error *error) {

@@ -88,7 +88,8 @@ static inline hipError_t vendor_arch(int ordinal, char *arch, size_t size) {
     hipError_t status =
         cuDeviceGetAttribute(&major, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, ordinal);
     if (status == hipSuccess)
-        status = cuDeviceGetAttribute(&minor, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, ordinal);
+        status =
+            cuDeviceGetAttribute(&minor, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, ordinal);
     snprintf(arch, size, "sm_%d%d", major, minor);
     return status;
 }

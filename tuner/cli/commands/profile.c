@@ -2,9 +2,27 @@
 #include "base/memory.h"
 #include "base/progress.h"
 #include "cli/command.h"
+#include "cli/search_options.h"
 
 #include <stdlib.h>
 #include <string.h>
+
+static struct {
+    const char *db, *init, *dump;
+    bool no_verify;
+} given;
+
+static const Option options[] = {
+    {"--db", "FILE", OPTION_TEXT, &given.db, NULL,
+     "store the results here; without it nothing is stored"},
+    {"--init", "int|decimal|ones", OPTION_CHOICE, &given.init, "decimal",
+     "the inputs that are timed; only decimal is ever stored"},
+    {"--no-verify", NULL, OPTION_SWITCH, &given.no_verify, NULL,
+     "time without checking; never stored"},
+    {"--dump", "DIR", OPTION_TEXT, &given.dump, NULL,
+     "write the inputs and the winner's output as .npy files"},
+    {0},
+};
 
 // Finalists by place, then the rest by time, then the failures, then what does not apply.
 static int compare_for_display(const void *left, const void *right) {
@@ -20,16 +38,17 @@ static int compare_for_display(const void *left, const void *right) {
     return strcmp(a->instance.name, b->instance.name);
 }
 
-static void print_candidates(const Options *options, const Problem *problem, const Candidates *candidates) {
+static void print_candidates(const Problem *problem, const Candidates *candidates) {
     Candidates shown = {allocate(candidates->count, sizeof(Candidate)), 0};
-    FOR_EACH_CANDIDATE(candidate, candidates)
+    FOR_EACH_CANDIDATE (candidate, candidates)
         if (candidate->chosen)
             shown.items[shown.count++] = *candidate;
     qsort(shown.items, shown.count, sizeof(Candidate), compare_for_display);
-    Table *table = table_from_options(options, "provider instance ms tflops gbps samples max_error verdict detail");
-    FOR_EACH_CANDIDATE(candidate, &shown) {
+    Table *table =
+        output_table("provider instance ms tflops gbps samples max_error verdict detail");
+    FOR_EACH_CANDIDATE (candidate, &shown) {
         Measurement result = candidate_measurement(candidate);
-        bool unverified = options->no_verify && result.status == STATUS_OK;
+        bool unverified = given.no_verify && result.status == STATUS_OK;
         table_text(table, "provider", result.provider);
         table_text(table, "instance", result.instance);
         table_figure(table, "ms", result.time_us / 1e3);
@@ -38,50 +57,63 @@ static void print_candidates(const Options *options, const Problem *problem, con
         table_integer(table, "samples", result.samples);
         table_figure(table, "max_error", result.max_error);
         table_text(table, "verdict", unverified ? "unverified" : status_name(result.status));
-        table_text(table, "detail", !result.detail && result.is_default ? "the library's own pick" : result.detail);
+        table_text(table, "detail",
+                   !result.detail && result.is_default ? "the library's own pick" : result.detail);
         table_end_row(table);
     }
     table_end(table);
     free(shown.items);
 }
 
-static bool begin_recording(Search *search, const Options *options, Error *error) {
-    if (!options->db)
+static void adjust_settings(SearchSettings *settings) {
+    settings->retune = true;
+    settings->skip_verify = given.no_verify;
+    if (!equal(given.init, "decimal"))
+        settings->init = equal(given.init, "int") ? GFXTUNE_INIT_INTEGER : GFXTUNE_INIT_ONES;
+}
+
+static bool begin_recording(Search *search, Error *error) {
+    if (!given.db)
         return true;
-    if (!options->no_verify && search->settings.init == GFXTUNE_INIT_DECIMAL)
-        return search_record_in(search, options->db, options->tag, error);
+    if (!given.no_verify && search->settings.init == GFXTUNE_INIT_DECIMAL)
+        return search_record_in(search, given.db, run_tag(), error);
     note("gfxtune: nothing will be stored: only verified times on decimal inputs are");
     return true;
 }
 
-static bool profile_problem(Search *search, const Options *options, const Problem *problem,
-                            const char *text, Error *error) {
+static bool profile_problem(Search *search, const Problem *problem, const char *text,
+                            Error *error) {
     Candidates candidates = {0};
-    search->settings.retune = true;
     progress_begin(1, 1);
     progress_next(1);
     bool ok = search_problem(search, text, &candidates, error);
     progress_end();
     const Candidate *winner = candidates_winner(&candidates);
     if (ok)
-        print_candidates(options, problem, &candidates);
+        print_candidates(problem, &candidates);
     ok = ok && (!search->store || store_finish_run(search->store, error)) &&
          (winner || fail(error, EXIT_FOUND, "no verified instance: %s", text)) &&
-         (!options->dump || runner_dump(&search->runner, winner, options->dump, error));
+         (!given.dump || runner_dump(&search->runner, winner, given.dump, error));
     candidates_free(&candidates);
     return ok;
 }
 
-static bool profile(const Options *options, Error *error) {
+static bool profile(const Strings *operands, Error *error) {
     Problem problem;
-    char *text = problem_from_operands(options, &problem, error);
+    char *text = problem_from_operands(operands, &problem, error);
     Search search = {0};
-    bool ok = text && search_from_options(&search, options, NULL, WORKER_RUNS, error) &&
-              begin_recording(&search, options, error) &&
-              profile_problem(&search, options, &problem, text, error);
+    bool ok = text && search_from_options(&search, NULL, WORKER_RUNS, error);
+    adjust_settings(&search.settings);
+    ok = ok && begin_recording(&search, error) && profile_problem(&search, &problem, text, error);
     search_close(&search);
     free(text);
     return ok;
 }
 
-const Command profile_command = {"profile", "PROBLEM", "show every instance's time and verdict on one problem", OPERANDS_REQUIRED, FOR_PROFILE, profile};
+const Command profile_command = {
+    "profile",
+    "PROBLEM",
+    "show every instance's time and verdict on one problem",
+    OPERANDS_REQUIRED,
+    {options, device_options, instance_options, tuning_options, table_options},
+    profile};

@@ -30,7 +30,8 @@ static void add_words(Text *out) {
 }
 
 static bool same_device(const Winner *a, const Winner *b) {
-    return equal(a->arch, b->arch) && a->cu_count == b->cu_count && equal(a->device_name, b->device_name);
+    return equal(a->arch, b->arch) && a->cu_count == b->cu_count &&
+           equal(a->device_name, b->device_name);
 }
 
 static void add_devices(Text *out, HeaderRow *rows, size_t count) {
@@ -77,13 +78,14 @@ static void add_instances(Text *out, HeaderRow *rows, size_t count) {
     free((void *)distinct);
 }
 
-static bool write_header(const Winners *winners, FILE *file, Error *error) {
+static bool write_winners(const ExportRequest *request, const Winners *winners, Error *error) {
     HeaderRow *rows = allocate(winners->count, sizeof *rows);
     for (size_t i = 0; i < winners->count; i++)
         rows[i].winner = &winners->items[i];
     Text out = {0};
-    text_add(&out, "/* The fastest verified solutions, written by `gfxtune export`. Do not edit. */\n"
-                   "#ifndef GFXTUNE_TABLE_H\n#define GFXTUNE_TABLE_H\n\n");
+    text_add(&out,
+             "/* The fastest verified solutions, written by `gfxtune export`. Do not edit. */\n"
+             "#ifndef GFXTUNE_TABLE_H\n#define GFXTUNE_TABLE_H\n\n");
     text_printf(&out, "%s\n", header_parts[PART_COMMON]);
     add_words(&out);
     add_devices(&out, rows, winners->count);
@@ -93,10 +95,16 @@ static bool write_header(const Winners *winners, FILE *file, Error *error) {
     for (size_t i = 0; ok && op_at(i); i++)
         ok = header_add_op(&out, op_at(i), rows, winners->count, error);
     text_add(&out, "\n#endif\n");
-    if (ok)
-        fputs(out.data, file);
+    ok = ok && export_bytes(request, out.data, out.length, error);
     text_free(&out);
     free(rows);
+    return ok;
+}
+
+static bool write_header(const ExportRequest *request, Error *error) {
+    Winners winners = {0};
+    bool ok = export_winners(request, &winners, error) && write_winners(request, &winners, error);
+    winners_free(&winners);
     return ok;
 }
 

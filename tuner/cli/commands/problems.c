@@ -1,12 +1,19 @@
 // gfxtune problems
 #include "base/quote.h"
 #include "cli/command.h"
+#include "cli/workload_options.h"
 
 #include <inttypes.h>
 
-static bool print_table(const Options *options, const Workloads *workloads, Error *error) {
-    bool for_people = equal(options->format, "table");
-    Table *table = table_from_options(options, for_people ? "problem count" : "op problem count");
+static const Option options[] = {
+    {"--format", "table|csv|json|yaml", OPTION_CHOICE, &output_format, "table",
+     "of the output; the YAML is a sweep"},
+    {0},
+};
+
+static bool print_table(const Workloads *workloads, Error *error) {
+    bool for_people = equal(output_format, "table");
+    Table *table = output_table(for_people ? "problem count" : "op problem count");
     for (size_t i = 0; !for_people && op_at(i); i++)
         op_columns(op_at(i), table);
     bool ok = true;
@@ -62,12 +69,18 @@ static bool print_sweep(const Workloads *workloads, Error *error) {
     return true;
 }
 
-static bool list_problems(const Options *options, Error *error) {
+static bool list_problems(const Strings *operands, Error *error) {
     Workloads workloads = {0};
-    bool ok = workloads_read(&workloads, &options->operands, &options->settings, error) &&
-              (equal(options->format, "yaml") ? print_sweep(&workloads, error) : print_table(options, &workloads, error));
+    bool ok = workloads_from_operands(&workloads, operands, error) &&
+              (equal(output_format, "yaml") ? print_sweep(&workloads, error)
+                                            : print_table(&workloads, error));
     workloads_free(&workloads);
     return ok;
 }
 
-const Command problems_command = {"problems", "FILE...", "list the distinct problems in the files", OPERANDS_REQUIRED, FOR_PROBLEMS, list_problems};
+const Command problems_command = {"problems",
+                                  "FILE...",
+                                  "list the distinct problems in the files",
+                                  OPERANDS_REQUIRED,
+                                  {options, workload_options},
+                                  list_problems};

@@ -29,8 +29,10 @@ static void add_device(Table *table, const Device *device) {
     table_end_row(table);
 }
 
-static bool list_devices(const Options *options, Error *error) {
-    Table *table = table_from_options(options, "backend usable device arch cu_count device_name memory_mib cache_mib driver reason");
+static bool list_devices(const Strings *operands, Error *error) {
+    (void)operands;
+    Table *table = output_table(
+        "backend usable device arch cu_count device_name memory_mib cache_mib driver reason");
     for (const char *const *backend = backend_names; *backend; backend++) {
         int count = device_count(*backend, error);
         if (count == 0)
@@ -47,4 +49,6 @@ static bool list_devices(const Options *options, Error *error) {
     return true;
 }
 
-const Command devices_command = {"devices", "", "what was found, and why a backend did not load", OPERANDS_NONE, FOR_DEVICES, list_devices};
+const Command devices_command = {
+    "devices",       "",          "what was found, and why a backend did not load", OPERANDS_NONE,
+    {table_options}, list_devices};

@@ -1,7 +1,17 @@
 // gfxtune compile
 #include "base/progress.h"
 #include "cli/command.h"
+#include "cli/search_options.h"
+#include "cli/workload_options.h"
 #include "search/build.h"
+
+static Strings arch_lists;
+
+static const Option options[] = {
+    {"--arch", "ARCH", OPTION_LIST, &arch_lists, NULL,
+     "the target, such as gfx942 or sm_90; may be repeated"},
+    {0},
+};
 
 typedef struct {
     int64_t compiled;
@@ -13,25 +23,27 @@ static bool compile_problem(Search *search, const char *problem, Tally *tally, E
     Reply reply;
     bool ok = search_list(search, problem, &candidates, error) &&
               runner_ask(&search->runner, REQUEST_BUILD_CHECKS, NULL, &reply, error);
-    FOR_EACH_CANDIDATE(candidate, &candidates)
+    FOR_EACH_CANDIDATE (candidate, &candidates)
         candidate->chosen = candidate->wanted && candidate->instance.needs_build;
     ok = ok && build_candidates(&search->runner.setup, problem, &candidates, error);
-    FOR_EACH_CANDIDATE(candidate, &candidates) {
+    FOR_EACH_CANDIDATE (candidate, &candidates) {
         tally->compiled += ok && candidate_is_live(candidate);
-        if (candidate->status == STATUS_COMPILE_ERROR && !strings_contain(&tally->broken, candidate->instance.name)) {
+        if (candidate->status == STATUS_COMPILE_ERROR &&
+            !strings_contain(&tally->broken, candidate->instance.name)) {
             strings_add(&tally->broken, candidate->instance.name);
-            note("%s does not compile for %s: %s", candidate->instance.name, problem, candidate->detail);
+            note("%s does not compile for %s: %s", candidate->instance.name, problem,
+                 candidate->detail);
         }
     }
     candidates_free(&candidates);
     return ok;
 }
 
-static bool compile_arch(const Options *options, const char *arch, const Workloads *workloads,
-                         Table *table, size_t *failed, Error *error) {
+static bool compile_arch(const char *arch, const Workloads *workloads, Table *table, size_t *failed,
+                         Error *error) {
     Search search;
     Tally tally = {0};
-    bool ok = search_from_options(&search, options, arch, WORKER_BUILDS, error);
+    bool ok = search_from_options(&search, arch, WORKER_BUILDS, error);
     progress_begin(workloads->problem_count, (double)workloads->problem_count);
     for (size_t i = 0; ok && i < workloads->problem_count; i++) {
         progress_next(1);
@@ -51,22 +63,27 @@ static bool compile_arch(const Options *options, const char *arch, const Workloa
     return ok;
 }
 
-static bool compile(const Options *options, Error *error) {
-    if (options->archs.count == 0)
+static bool compile(const Strings *operands, Error *error) {
+    if (arch_lists.count == 0)
         return fail(error, EXIT_USAGE, "compile needs --arch, as in --arch gfx942");
     Workloads workloads = {0};
     Strings archs = {0};
-    for (size_t i = 0; i < options->archs.count; i++)
-        strings_add_split(&archs, options->archs.items[i], ',');
+    for (size_t i = 0; i < arch_lists.count; i++)
+        strings_add_split(&archs, arch_lists.items[i], ',');
     size_t failed = 0;
-    bool ok = workloads_read(&workloads, &options->operands, &options->settings, error);
-    Table *table = table_from_options(options, "arch compiled failed compiler");
+    bool ok = workloads_from_operands(&workloads, operands, error);
+    Table *table = output_table("arch compiled failed compiler");
     for (size_t i = 0; ok && i < archs.count; i++)
-        ok = compile_arch(options, archs.items[i], &workloads, table, &failed, error);
+        ok = compile_arch(archs.items[i], &workloads, table, &failed, error);
     (ok ? table_end : table_discard)(table);
     strings_free(&archs);
     workloads_free(&workloads);
     return ok && (failed == 0 || fail(error, EXIT_FOUND, "%zu instances did not compile", failed));
 }
 
-const Command compile_command = {"compile", "--arch ARCH FILE...", "fill the compile cache; needs no GPU", OPERANDS_REQUIRED, FOR_COMPILE, compile};
+const Command compile_command = {"compile",
+                                 "--arch ARCH FILE...",
+                                 "fill the compile cache; needs no GPU",
+                                 OPERANDS_REQUIRED,
+                                 {options, instance_options, workload_options, table_options},
+                                 compile};
