@@ -11,8 +11,9 @@ bool store_history(Store *store, const char *problem, History *history, Error *e
         "WITH ours AS (SELECT * FROM trials WHERE device_id = ?1"
         "              AND problem_id = (SELECT id FROM problems WHERE text = ?2))"
         " SELECT i.provider, i.name, x.text, m.status, m.time_us, f.place,"
-        "        f.trial_id IS NOT NULL AND f.place IS NULL, max(t.finished_at)"
-        " FROM ours t JOIN measurements m ON m.trial_id = t.id"
+        "        f.trial_id IS NOT NULL AND f.place IS NULL, r.tag, r.timeout_s,"
+        "        max(t.finished_at)"
+        " FROM ours t JOIN run_log r ON r.id = t.run JOIN measurements m ON m.trial_id = t.id"
         " JOIN instances i ON i.id = m.instance_id JOIN texts x ON x.id = m.fingerprint_id"
         " LEFT JOIN finalists f ON f.instance_id = i.id AND f.trial_id ="
         "     (SELECT id FROM ours WHERE ranked ORDER BY finished_at DESC LIMIT 1)"
@@ -27,6 +28,8 @@ bool store_history(Store *store, const char *problem, History *history, Error *e
             .time_us = column_real(query, 4),
             .place = sqlite3_column_int(query, 5),
             .owed_final = sqlite3_column_int(query, 6),
+            .tag = column_string(query, 7),
+            .timeout_seconds = sqlite3_column_double(query, 8),
         };
     return sql_finish(store, error);
 }
@@ -36,34 +39,35 @@ void history_free(History *history) {
         free(history->results[i].provider);
         free(history->results[i].instance);
         free(history->results[i].fingerprint);
+        free(history->results[i].tag);
     }
     free(history->results);
     *history = (History){0};
 }
 
 // Parameters 1 to 4 choose devices.
-#define DEVICE_FILTER(name)                                                                        \
-    "(?1 IS NULL OR arch = ?1) AND (?2 = 0 OR cu_count = ?2)"                                      \
-    " AND (?3 IS NULL OR " name " GLOB ?3) AND (?4 IS NULL OR " name " = ?4)"
+static const char device_filter[] = "(?1 IS NULL OR d.arch = ?1) AND (?2 = 0 OR d.cu_count = ?2)"
+                                    " AND (?3 IS NULL OR d.name GLOB ?3)"
+                                    " AND (?4 IS NULL OR d.name = ?4)";
+
+static const char winners_query[] =
+    "SELECT r.run_id, d.arch, d.name, p.text, r.provider, r.instance, d.cu_count,"
+    "       r.workspace_bytes, r.time_us, r.tflops, r.gbps, r.default_time_us, r.speedup"
+    " FROM devices d CROSS JOIN problems p CROSS JOIN rankings r ON r.trial_id = ("
+    "     SELECT t.id FROM trials t CROSS JOIN run_log l ON l.id = t.run"
+    "     WHERE t.problem_id = p.id AND t.device_id = d.id AND t.ranked"
+    "     AND (?5 IS NULL OR l.tag = ?5) ORDER BY t.finished_at DESC, l.run_id DESC LIMIT 1)"
+    " WHERE r.instance_id = ("
+    "     SELECT instance_id FROM standings s WHERE s.trial_id = r.trial_id"
+    "     AND (?6 IS NULL OR instr(',' || ?6 || ',', ',' || s.provider || ','))"
+    "     ORDER BY s.place LIMIT 1)"
+    " AND (?7 IS NULL OR p.id IN (SELECT problem_id FROM workload_records WHERE workload = ?7))";
 
 bool store_winners(Store *store, const Selection *selection, Winners *winners, Error *error) {
-    // One problem is a seek, which SQLite would not make of "?8 IS NULL OR problem = ?8".
-    char *sql = formatted(
-        "SELECT run_id, arch, device_name, problem, provider, instance, cu_count, workspace_bytes,"
-        "       time_us, tflops, gbps, default_time_us, speedup, min(place)"
-        " FROM rankings r WHERE %s AND " DEVICE_FILTER(
-            "device_name") " AND trial_id = (SELECT t.id FROM trials t JOIN run_log l ON l.id = "
-                           "t.run"
-                           "                 WHERE t.problem_id = r.problem_id AND t.device_id = "
-                           "r.device_id AND ranked"
-                           "                 AND (?5 IS NULL OR l.tag = ?5) ORDER BY t.finished_at "
-                           "DESC LIMIT 1)"
-                           " AND (?6 IS NULL OR instr(',' || ?6 || ',', ',' || provider || ','))"
-                           " AND (?7 IS NULL OR problem_id IN (SELECT problem_id FROM "
-                           "workload_records WHERE workload = ?7))"
-                           " GROUP BY arch, cu_count, device_name, problem ORDER BY arch, "
-                           "cu_count, device_name, problem",
-        selection->problem ? "problem = ?8" : "?8 IS NULL");
+    // One problem is a seek, which SQLite would not make of "?8 IS NULL OR p.text = ?8".
+    char *sql =
+        formatted("%s AND %s AND %s ORDER BY d.arch, d.cu_count, d.name, p.text", winners_query,
+                  device_filter, selection->problem ? "p.text = ?8" : "?8 IS NULL");
     sqlite3_stmt *query = sql_query(store, sql, "sissssss", selection->arch, selection->cu_count,
                                     selection->card, selection->device_name, selection->tag,
                                     selection->providers, selection->workload, selection->problem);
@@ -102,16 +106,16 @@ void winners_free(Winners *winners) {
 }
 
 bool store_devices(Store *store, const Selection *selection, Strings *devices, Error *error) {
-    sqlite3_stmt *query =
-        sql_query(store,
-                  "SELECT '--arch ' || arch || ' --cus ' || cu_count || ' --card ' || quote(name)"
-                  " FROM devices d WHERE " DEVICE_FILTER(
-                      "name") " AND EXISTS (SELECT 1 FROM trials t JOIN run_log l ON l.id = t.run"
-                              "             WHERE t.device_id = d.id AND ranked AND (?5 IS NULL OR "
-                              "l.tag = ?5))"
-                              " ORDER BY arch, cu_count, name",
-                  "sisss", selection->arch, selection->cu_count, selection->card,
-                  selection->device_name, selection->tag);
+    char *sql =
+        formatted("SELECT '--arch ' || arch || ' --cus ' || cu_count || ' --card ' || quote(name)"
+                  " FROM devices d WHERE %s AND EXISTS ("
+                  "     SELECT 1 FROM trials t JOIN run_log l ON l.id = t.run"
+                  "     WHERE t.device_id = d.id AND ranked AND (?5 IS NULL OR l.tag = ?5))"
+                  " ORDER BY arch, cu_count, name",
+                  device_filter);
+    sqlite3_stmt *query = sql_query(store, sql, "sisss", selection->arch, selection->cu_count,
+                                    selection->card, selection->device_name, selection->tag);
+    free(sql);
     while (sql_step(store, query))
         *APPEND(devices->items, devices->count) = column_string(query, 0);
     return sql_finish(store, error);

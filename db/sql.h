@@ -16,6 +16,7 @@ struct Store {
     bool failed;
     Error failure;
     int64_t run, device;
+    char run_id[RUN_ID_SIZE];
 };
 
 // `types` has a letter for each parameter: s a string or NULL, i an int64_t, d a double (NaN is

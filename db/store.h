@@ -13,20 +13,36 @@ typedef struct Store Store;
 Store *store_open(const char *path, bool for_writing, Error *error);
 void store_close(Store *store);
 
+enum { RUN_ID_SIZE = 17 };
+
+typedef struct {
+    const char *provider;
+    char *version;
+} Library;
+
 typedef struct {
     const Device *device;
+    const char *run_id; // NULL for a new one
     const char *tag, *compiler, *libraries, *cache;
     int64_t seed;
+    double timeout_seconds;  // 0 when none was given
+    const Library *versions; // winners from any other version stop counting
+    size_t version_count;
 } RunDescription;
 
 // What follows, up to store_finish_run, belongs to this run and its device.
 bool store_begin_run(Store *store, const RunDescription *run, Error *error);
+const char *store_run_id(const Store *store);
+// Lets store_history be used without beginning a run.
+bool store_look_at(Store *store, const Device *device, Error *error);
 // Replaces the records of each workload that is named.
 bool store_workloads(Store *store, const Workloads *workloads, Error *error);
 
 // An instance's latest result on a problem.
 typedef struct {
     char *provider, *instance, *fingerprint;
+    char *tag; // of its run, as is the timeout
+    double timeout_seconds;
     Status status;
     double time_us;
     int place;       // in the newest ranking; 0 when it is not there
@@ -53,13 +69,22 @@ typedef struct {
     bool is_default;
 } Measurement;
 
+// The state of a card. NaN stands for what it does not report.
+typedef struct {
+    double clock_mhz, memory_clock_mhz, temperature_c, other_users;
+    bool knows_throttling;
+    char throttling[64]; // the causes, joined by commas
+} CardReading;
+
 typedef struct {
     const char *problem;
     Measurement *measurements;
     size_t measurement_count;
     const PastResult **owed_finals;
     size_t owed_count;
-    double control_us;
+    double seconds, control_us, control_spread;
+    int card;
+    const CardReading *reading; // may be NULL
 } Trial;
 
 // Commits all of it or none.

@@ -1,6 +1,9 @@
 // What a run adds to the database.
 #include "db/sql.h"
 
+#include <inttypes.h>
+#include <math.h>
+#include <stdio.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -26,38 +29,82 @@ static int64_t problem_id(Store *store, const char *text) {
 }
 
 static int64_t instance_id(Store *store, const char *provider, const char *name) {
-    sql_run(store, "INSERT OR IGNORE INTO instances (provider, name) VALUES (?, ?)", "ss", provider,
-            name);
-    return sql_value(store, "SELECT id FROM instances WHERE provider = ? AND name = ?", "ss",
-                     provider, name);
+    int64_t id = sql_value(store, "SELECT id FROM instances WHERE provider = ? AND name = ?", "ss",
+                           provider, name);
+    if (id)
+        return id;
+    sql_run(store, "INSERT INTO instances (provider, name) VALUES (?, ?)", "ss", provider, name);
+    return inserted_id(store);
 }
 
 // 0 for no text.
 static int64_t text_id(Store *store, const char *text) {
     if (!text || !text[0])
         return 0;
-    sql_run(store, "INSERT OR IGNORE INTO texts (text) VALUES (?)", "s", text);
-    return sql_value(store, "SELECT id FROM texts WHERE text = ?", "s", text);
+    int64_t id = sql_value(store, "SELECT id FROM texts WHERE text = ?", "s", text);
+    if (id)
+        return id;
+    sql_run(store, "INSERT INTO texts (text) VALUES (?)", "s", text);
+    return inserted_id(store);
+}
+
+static int64_t microseconds_now(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_REALTIME, &now);
+    return (int64_t)now.tv_sec * 1000000 + now.tv_nsec / 1000;
+}
+
+static void find_device(Store *store, const Device *device) {
+    store->device =
+        sql_value(store, "SELECT id FROM devices WHERE arch = ? AND cu_count = ? AND name = ?",
+                  "sis", device->arch, (int64_t)device->cu_count, device->name);
+}
+
+bool store_look_at(Store *store, const Device *device, Error *error) {
+    find_device(store, device);
+    return sql_finish(store, error);
+}
+
+static void name_run(Store *store, const char *given) {
+    uint64_t bits = 0;
+    sqlite3_randomness(sizeof bits, &bits);
+    snprintf(store->run_id, sizeof store->run_id, "%016" PRIx64, bits);
+    if (given)
+        COPY_STRING(store->run_id, given);
+}
+
+const char *store_run_id(const Store *store) {
+    return store->run_id;
+}
+
+static void add_library(Store *store, const Library *library) {
+    sql_run(store,
+            "INSERT INTO run_libraries"
+            " SELECT ?1, ?2, ?3, ?4, max(?5, coalesce(max(seen_at) + 1, 0))"
+            " FROM run_libraries WHERE provider = ?2 AND device_id = ?4",
+            "issii", store->run, library->provider, library->version, store->device,
+            microseconds_now());
 }
 
 bool store_begin_run(Store *store, const RunDescription *run, Error *error) {
     const Device *device = run->device;
     char host[256] = "";
     gethostname(host, sizeof host - 1);
+    name_run(store, run->run_id);
     sql_begin(store);
     sql_run(store, "INSERT OR IGNORE INTO devices (arch, cu_count, name) VALUES (?, ?, ?)", "sis",
             device->arch, (int64_t)device->cu_count, device->name);
-    store->device =
-        sql_value(store, "SELECT id FROM devices WHERE arch = ? AND cu_count = ? AND name = ?",
-                  "sis", device->arch, (int64_t)device->cu_count, device->name);
-    sql_run(
-        store,
-        "INSERT INTO run_log (run_id, device_id, tag, started_at, host, backend, driver,"
-        " compiler, libraries, version, cache, seed) VALUES (lower(hex(randomblob(8))), ?, ?, " NOW
-        ", ?, ?, nullif(?, ''), ?, nullif(?, ''), ?, ?, ?)",
-        "issssssssi", store->device, run->tag, host, device->backend, device->driver, run->compiler,
-        run->libraries, GFXTUNE_VERSION, run->cache, run->seed);
+    find_device(store, device);
+    sql_run(store,
+            "INSERT INTO run_log (started_at, run_id, device_id, tag, host, backend, driver,"
+            " compiler, libraries, version, cache, seed, timeout_s) VALUES (" NOW ","
+            " ?, ?, ?, ?, ?, nullif(?, ''), ?, nullif(?, ''), ?, ?, ?, nullif(?, 0))",
+            "sissssssssid", store->run_id, store->device, run->tag, host, device->backend,
+            device->driver, run->compiler, run->libraries, GFXTUNE_VERSION, run->cache, run->seed,
+            run->timeout_seconds);
     store->run = inserted_id(store);
+    for (size_t i = 0; i < run->version_count; i++)
+        add_library(store, &run->versions[i]);
     return sql_finish(store, error);
 }
 
@@ -67,6 +114,15 @@ bool store_finish_run(Store *store, Error *error) {
     return sql_finish(store, error);
 }
 
+static void restart_workload(Store *store, const char *workload) {
+    sql_run(store, "DELETE FROM workload_records WHERE workload = ?", "s", workload);
+    sql_run(store,
+            "INSERT OR REPLACE INTO workload_log"
+            " SELECT ?1, ?2, max(?3, coalesce(max(recorded_at) + 1, 0))"
+            " FROM workload_log WHERE workload = ?1",
+            "ssi", workload, store->run_id, microseconds_now());
+}
+
 bool store_workloads(Store *store, const Workloads *workloads, Error *error) {
     Strings replaced = {0};
     sql_begin(store);
@@ -74,12 +130,11 @@ bool store_workloads(Store *store, const Workloads *workloads, Error *error) {
         const WorkloadRecord *record = workloads->records[i];
         if (!strings_contain(&replaced, record->workload)) {
             strings_add(&replaced, record->workload);
-            sql_run(store, "DELETE FROM workload_records WHERE workload = ?", "s",
-                    record->workload);
+            restart_workload(store, record->workload);
         }
-        sql_run(store, "INSERT INTO workload_records VALUES (?, ?, ?, ?, ?, ?)", "ssisii",
+        sql_run(store, "INSERT INTO workload_records VALUES (?, ?, ?, ?, ?)", "ssisi",
                 record->workload, record->name, problem_id(store, record->problem->text),
-                record->origin, record->count, store->run);
+                record->origin, record->count);
     }
     strings_free(&replaced);
     return sql_finish(store, error);
@@ -101,21 +156,27 @@ static void add_measurement(Store *store, int64_t trial, const Measurement *m) {
         add_finalist(store, trial, instance, m->place, m->is_default);
 }
 
+static int64_t add_trial(Store *store, const Trial *trial, bool ranked) {
+    static const CardReading unknown = {NAN, NAN, NAN, NAN};
+    const CardReading *card = trial->reading ? trial->reading : &unknown;
+    sql_run(store,
+            "INSERT INTO trials SELECT NULL, ?1, ?2, ?3,"
+            " max(?4, coalesce(max(finished_at) + 1, 0)), ?, ?, ?, ?, ?, ?, ?, ?, ?, ?"
+            " FROM trials WHERE device_id = ?2 AND problem_id = ?3",
+            "iiiiidddidddsd", store->run, store->device, problem_id(store, trial->problem),
+            microseconds_now(), (int64_t)ranked, trial->seconds, trial->control_us,
+            trial->control_spread, (int64_t)trial->card, card->clock_mhz, card->memory_clock_mhz,
+            card->temperature_c, card->knows_throttling ? card->throttling : NULL,
+            card->other_users);
+    return inserted_id(store);
+}
+
 bool store_trial(Store *store, const Trial *trial, Error *error) {
     bool ranked = false;
     for (size_t i = 0; i < trial->measurement_count; i++)
         ranked |= trial->measurements[i].place > 0;
-    struct timespec now;
-    clock_gettime(CLOCK_REALTIME, &now);
-
     sql_begin(store);
-    sql_run(store,
-            "INSERT INTO trials (run, device_id, problem_id, finished_at, ranked, control_us)"
-            " SELECT ?1, ?2, ?3, max(?4, coalesce(max(finished_at) + 1, 0)), ?5, ?6"
-            " FROM trials WHERE device_id = ?2 AND problem_id = ?3",
-            "iiiiid", store->run, store->device, problem_id(store, trial->problem),
-            (int64_t)now.tv_sec * 1000000 + now.tv_nsec / 1000, (int64_t)ranked, trial->control_us);
-    int64_t id = inserted_id(store);
+    int64_t id = add_trial(store, trial, ranked);
     for (size_t i = 0; i < trial->measurement_count; i++)
         add_measurement(store, id, &trial->measurements[i]);
     for (size_t i = 0; ranked && i < trial->owed_count; i++) {

@@ -147,7 +147,7 @@ static bool record(const Search *search, const Candidates *candidates, const His
 
 bool search_problem(Search *search, const char *problem, Candidates *candidates, Error *error) {
     History history = {0};
-    Trial trial = {.problem = problem, .control_us = NAN};
+    Trial trial = {.problem = problem, .seconds = NAN, .control_us = NAN, .control_spread = NAN};
     bool ok = (!search->store || store_history(search->store, problem, &history, error)) &&
               search_list(search, problem, candidates, error) &&
               list_incumbents(search, &history, candidates, error);
