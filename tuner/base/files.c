@@ -53,6 +53,10 @@ static int replace_file(const char *path, const char *bytes, size_t count, bool 
         return errno;
     char *temporary = formatted("%s.%016" PRIx64 ".tmp", path, unique);
     int cause = write_whole(temporary, O_CREAT | O_EXCL, bytes, count, durable);
+    // Some file systems have no permissions to keep, so that may fail.
+    struct stat old;
+    if (!cause && stat(path, &old) == 0)
+        chmod(temporary, old.st_mode & ACCESSPERMS);
     if (!cause && rename(temporary, path) != 0)
         cause = errno;
     if (cause)

@@ -16,7 +16,7 @@ bool parse_integer(const char *text, int64_t least, int64_t most, int64_t *value
     // "4.000" may be four thousand, so only one zero may follow the point.
     if (!has_digits || (*end && !equal(end, ".0")))
         return fail(error, EXIT_USAGE, "'%.200s' is not a whole decimal number", text);
-    if (*value < least)
+    if (*value < least || (errno == ERANGE && *value < 0))
         return fail(error, EXIT_USAGE, "%.200s is too small: the least is %" PRId64, text, least);
     if (errno == ERANGE || *value > most)
         return fail(error, EXIT_USAGE, "%.200s is too large: the most is %" PRId64, text, most);
@@ -25,10 +25,13 @@ bool parse_integer(const char *text, int64_t least, int64_t most, int64_t *value
 
 bool parse_real(const char *text, double *value, Error *error) {
     char *end = NULL;
+    errno = 0;
     *value = strtod(text, &end);
     bool decimal = text[strspn(text, "0123456789+-.eE")] == '\0';
     if (!decimal || end == text || *end || !isfinite(*value))
         return fail(error, EXIT_USAGE, "'%.200s' is not a finite decimal number", text);
+    if (errno == ERANGE && *value == 0)
+        return fail(error, EXIT_USAGE, "%.200s is too close to 0 to be told from it", text);
     *value += 0.0; // -0 becomes 0
     return true;
 }

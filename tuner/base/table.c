@@ -128,11 +128,19 @@ static void write_json_row(const Table *table) {
     fputc('}', table->out);
 }
 
+// In characters: a byte that continues one takes no room.
+static int shown_width(const char *text) {
+    int width = 0;
+    for (; *text; text++)
+        width += (*text & 0xc0) != 0x80;
+    return width;
+}
+
 static void hold_row(Table *table) {
     for (size_t i = 0; i < table->column_count; i++) {
         Column *column = &table->columns[i];
         strings_add(&table->held, text_string(&column->cell));
-        column->width = (int)larger(column->width, (int64_t)column->cell.length);
+        column->width = (int)larger(column->width, shown_width(text_string(&column->cell)));
     }
 }
 
@@ -155,8 +163,9 @@ static void write_aligned_row(const Table *table, char *const *cells) {
     Text line = {0};
     for (size_t i = 0; i < table->column_count; i++) {
         const Column *column = &table->columns[i];
-        text_printf(&line, "%*s  ", column->numeric ? column->width : -column->width,
-                    cells ? cells[i] : column->name);
+        const char *cell = cells ? cells[i] : column->name;
+        int bytes = column->width + (int)strlen(cell) - shown_width(cell);
+        text_printf(&line, "%*s  ", column->numeric ? bytes : -bytes, cell);
     }
     while (line.length && line.data[line.length - 1] == ' ')
         line.length--;
