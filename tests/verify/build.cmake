@@ -1,0 +1,8 @@
+find_library(OPENBLAS_LIBRARY openblas)
+find_path(OPENBLAS_INCLUDE_DIR cblas.h PATH_SUFFIXES openblas)
+if(OPENBLAS_LIBRARY AND OPENBLAS_INCLUDE_DIR)
+    target_compile_definitions(test_verify_reference PRIVATE HAVE_OPENBLAS)
+    target_include_directories(test_verify_reference SYSTEM PRIVATE ${OPENBLAS_INCLUDE_DIR})
+    target_link_libraries(test_verify_reference PRIVATE ${OPENBLAS_LIBRARY})
+    set_property(TEST verify.reference APPEND PROPERTY ENVIRONMENT OPENBLAS_NUM_THREADS=1)
+endif()
