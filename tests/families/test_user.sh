@@ -1,0 +1,65 @@
+# shellcheck shell=bash
+# A user's families on the CPU, from descriptor to database.
+
+# adopt FAMILY: copies it to the folder `kernels`, to be edited there.
+adopt() {
+    cp -r "$ROOT/tests/families/$1" kernels
+}
+
+tune() {
+    sweep_of "$@" >sweep.yaml
+    gfxtune run sweep.yaml --kernels kernels --providers user --cache hot
+}
+
+test_the_documented_example_is_tuned_like_our_own() {
+    adopt example
+    tune "gemm m=70 n=33 k=16 batch=2 ldc=40 alpha=1.5 beta=2"
+    expect_sql "SELECT provider, instance, status FROM results ORDER BY 2" "user|my_gemm.BM32.BN32|ok
+user|my_gemm.BM32.BN64|ok
+user|my_gemm.BM64.BN32|ok"
+    expect_sql "SELECT provider, instance GLOB 'my_gemm.*' FROM best" "user|1"
+}
+
+test_launches_share_a_cleared_workspace() {
+    adopt split
+    tune "gemm m=5 n=7 k=9 alpha=2" "gemm m=3 n=2 k=1"
+    expect_sql "SELECT k, status, workspace_bytes FROM gemm_results ORDER BY k" $'1|ok|88\n9|ok|204'
+}
+
+test_only_clear_bytes_are_cleared() {
+    adopt split
+    sed -i 's/^clear_bytes: .*/& - 4/' kernels/split.yaml
+    expect_status 1 tune "gemm m=5 n=7 k=9"
+    expect_in err "split: wrong: on integers, 1 of 35 elements differ; out[4, 6]"
+}
+
+test_a_workspace_past_all_memory_costs_only_its_instance() {
+    adopt split
+    sed 's/^family: .*/family: greedy/; s/+ 64/+ 1000000000000000/' kernels/split.yaml >kernels/greedy.yaml
+    tune "gemm m=5 n=7 k=9"
+    expect_sql "SELECT instance, status FROM results ORDER BY 1" $'greedy|no_memory\nsplit|ok'
+}
+
+test_compile_errors_name_the_users_line_and_spare_the_rest() {
+    adopt split
+    printf '#include <gfxtune/kernel.h>\n\nint broken = undeclared;\n' >kernels/part.h
+    echo '#include "part.h"' >kernels/typo.c
+    printf 'family: typo\nop: gemm\nsource: typo.c\n' >kernels/typo.yaml
+    printf 'family: no_entry\nop: gemm\nsource: split.c\n' >kernels/no_entry.yaml
+    expect_status 0 tune "gemm m=5 n=7 k=9"
+    expect_sql "SELECT instance, status, time_us IS NULL FROM results ORDER BY 1" \
+        $'no_entry|compile_error|1\nsplit|ok|0\ntypo|compile_error|1'
+    sqlite3 gfxtune.db "SELECT detail FROM results" >details
+    expect_in details part.h:3: undeclared "there is no GFXTUNE_KERNEL named kernel"
+
+    expect_status 1 gfxtune compile --arch "$(uname -m)" sweep.yaml --kernels kernels --providers user \
+        --format json
+    expect_in err "typo does not compile" part.h:3:
+    expect_equal "$(jq '.[0].failed' out)" 1
+}
+
+test_a_folder_may_have_any_name() {
+    local folder="it's \"my\" \$(kernels), v2"
+    cp -r "$ROOT/tests/families/split" "$folder"
+    expect_status 0 gfxtune profile gemm m=5 n=7 k=9 --kernels "$folder" --providers user --cache hot
+}
