@@ -40,27 +40,35 @@ static void print_fields(const Op *op) {
     }
 }
 
-static const Command *find_command(const char *name, Error *error) {
-    Suggestion suggestion = {.given = name};
+static const Command *find_command(Suggestion *name) {
     for (const Command *const *command = commands; *command; command++) {
-        if (equal((*command)->name, name))
+        if (equal((*command)->name, name->given))
             return *command;
-        suggestion_offer(&suggestion, (*command)->name);
+        suggestion_offer(name, (*command)->name);
     }
-    suggestion_refuse(&suggestion, "command", error);
     return NULL;
 }
 
 static bool help(const char *topic, Error *error) {
-    const Op *op = topic ? op_find(topic, error) : NULL;
-    const Command *command = topic && !op ? find_command(topic, error) : NULL;
-    if (!topic)
+    if (!topic || equal(topic, "help")) {
         print_overview(stdout);
-    else if (op)
-        print_fields(op);
-    else if (command)
+        return true;
+    }
+    Suggestion suggestion = {.given = topic};
+    const Command *command = find_command(&suggestion);
+    if (command) {
         print_command_help(command);
-    return !topic || op || command;
+        return true;
+    }
+    for (size_t i = 0; op_at(i); i++) {
+        if (equal(op_at(i)->name, topic)) {
+            print_fields(op_at(i));
+            return true;
+        }
+        suggestion_offer(&suggestion, op_at(i)->name);
+    }
+    suggestion_refuse(&suggestion, "command or operation", error);
+    return false;
 }
 
 static bool check_operands(const Command *command, const Strings *operands, Error *error) {
@@ -81,9 +89,12 @@ static bool dispatch(char *const *arguments, Error *error) {
         puts("gfxtune " GFXTUNE_VERSION);
         return true;
     }
-    const Command *command = find_command(name, error);
-    if (!command)
+    Suggestion suggestion = {.given = name};
+    const Command *command = find_command(&suggestion);
+    if (!command) {
+        suggestion_refuse(&suggestion, "command", error);
         return false;
+    }
     Strings operands = {0};
     bool wants_help = false;
     bool ok = options_parse(command->options, arguments + 1, &operands, &wants_help, error);

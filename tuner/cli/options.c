@@ -63,7 +63,8 @@ static bool parse_option(const Option *const *tables, char *const **at, Error *e
         return !equals || fail(error, EXIT_USAGE, "%s takes no value", option->name);
     }
     const char *value = equals ? equals + 1 : *++*at;
-    if (!value || !value[0])
+    // A script's empty, unquoted variable would otherwise make the next option the value.
+    if (!value || !value[0] || (!equals && starts_with(value, "--")))
         return fail(error, EXIT_USAGE, "%s needs a value: %s", option->name, option->value);
     return store_value(option, value, error) || fail_within(error, "%s", option->name);
 }
