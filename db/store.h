@@ -82,6 +82,8 @@ typedef struct {
     size_t measurement_count;
     const PastResult **owed_finals;
     size_t owed_count;
+    const Library *versions; // of libraries that the run has opened since it began
+    size_t version_count;
     double seconds, control_us, control_spread;
     int card;
     const CardReading *reading; // may be NULL

@@ -79,7 +79,7 @@ const char *store_run_id(const Store *store) {
 
 static void add_library(Store *store, const Library *library) {
     sql_run(store,
-            "INSERT INTO run_libraries"
+            "INSERT OR IGNORE INTO run_libraries"
             " SELECT ?1, ?2, ?3, ?4, max(?5, coalesce(max(seen_at) + 1, 0))"
             " FROM run_libraries WHERE provider = ?2 AND device_id = ?4",
             "issii", store->run, library->provider, library->version, store->device,
@@ -177,6 +177,8 @@ bool store_trial(Store *store, const Trial *trial, Error *error) {
         ranked |= trial->measurements[i].place > 0;
     sql_begin(store);
     int64_t id = add_trial(store, trial, ranked);
+    for (size_t i = 0; i < trial->version_count; i++)
+        add_library(store, &trial->versions[i]);
     for (size_t i = 0; i < trial->measurement_count; i++)
         add_measurement(store, id, &trial->measurements[i]);
     for (size_t i = 0; ranked && i < trial->owed_count; i++) {

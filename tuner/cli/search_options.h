@@ -7,11 +7,13 @@
 
 extern const Option device_options[], instance_options[], tuning_options[];
 
-// The label that --tag gives the run, or NULL.
-const char *run_tag(void);
+// False when the same command would measure again what this one did.
+bool resumes_without_repeating(void);
 
-// On a typical device of `arch`, or without one on the device that the options choose.
+// On a typical device of `arch`, or without one on the first device that the options choose.
 // Close the search whether or not this succeeds.
 bool search_from_options(Search *search, const char *arch, WorkerRole role, Error *error);
+// On the chosen devices of one kind. `kinds` is set to the number of kinds among them.
+bool search_on_devices(Search *search, size_t kind, size_t *kinds, Error *error);
 
 #endif

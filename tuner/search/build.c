@@ -2,100 +2,210 @@
 
 #include "base/clock.h"
 #include "base/memory.h"
-#include "base/number.h"
 #include "base/process.h"
-#include "base/progress.h"
+#include "ops/call.h"
 
 #include <poll.h>
+#include <search.h>
 #include <stdlib.h>
+#include <string.h>
 
-enum { POLL_MILLISECONDS = 100 };
-static const double longest_build_seconds = 600;
+enum { POLL_MILLISECONDS = 100, LONGEST_BUILD_SECONDS = 600 };
+
+struct Build {
+    char *key;
+    char *problem; // the first that asked for it
+    const Provider *provider;
+    char *instance; // both NULL for the kernels that check
+    bool finished, died_once;
+    char *failure;
+};
 
 typedef struct {
     Worker worker;
-    Candidate *candidate; // NULL when idle
+    Build *build; // NULL when idle
     double deadline;
 } Builder;
 
-typedef struct {
+struct Builders {
     const WorkerSetup *setup;
-    Request request;
-    Candidate **queue;
-    size_t total, started, finished;
-    Builder *builders;
-    struct pollfd *waiting;
-    size_t builder_count;
-} Pool;
+    Builder *workers;
+    size_t worker_count;
+    struct pollfd *waiting; // for each worker, and then for the caller
+    Build **queue;
+    size_t queued, started;
+    void *index; // of the builds, by key
+};
 
-static bool give_work(Pool *pool, Builder *builder, Error *error) {
-    if (builder->candidate || pool->started == pool->total)
-        return true;
-    if (!builder->worker.pid && !worker_start(&builder->worker, pool->setup, WORKER_BUILDS, error))
+Builders *builders_open(const WorkerSetup *setup, size_t count) {
+    Builders *builders = allocate(1, sizeof *builders);
+    builders->setup = setup;
+    builders->worker_count = count;
+    builders->workers = allocate(builders->worker_count, sizeof *builders->workers);
+    builders->waiting = allocate(builders->worker_count + 1, sizeof *builders->waiting);
+    return builders;
+}
+
+static void free_build(void *opaque) {
+    Build *build = opaque;
+    free(build->key);
+    free(build->problem);
+    free(build->instance);
+    free(build->failure);
+    free(build);
+}
+
+void builders_close(Builders *builders) {
+    if (!builders)
+        return;
+    for (size_t i = 0; i < builders->worker_count; i++)
+        (builders->workers[i].build ? worker_kill : worker_stop)(&builders->workers[i].worker);
+    tdestroy(builders->index, free_build);
+    free((void *)builders->queue);
+    free(builders->waiting);
+    free(builders->workers);
+    free(builders);
+}
+
+static int compare_keys(const void *left, const void *right) {
+    return strcmp(((const Build *)left)->key, ((const Build *)right)->key);
+}
+
+// Sizes are run-time arguments, so only what is compiled in sets problems apart.
+static void describe_variant(const char *text, char variant[DIGEST_TEXT_SIZE]) {
+    Problem problem;
+    Error ignored;
+    Text macros = {0};
+    if (problem_parse(&problem, text, &ignored)) {
+        text_add(&macros, problem.op->name);
+        problem_macros(&problem, &macros);
+    }
+    Digest digest = digest_start();
+    digest_add(&digest, text_string(&macros));
+    digest_text(&digest, variant);
+    text_free(&macros);
+}
+
+// `candidate` is NULL for the kernels that check.
+static const Build *find_or_queue(Builders *builders, const char *problem, const char *variant,
+                                  const Candidate *candidate) {
+    Build *build = allocate(1, sizeof *build);
+    build->problem = duplicate(problem);
+    if (candidate) {
+        build->provider = candidate->provider;
+        build->instance = duplicate(candidate->instance.name);
+    }
+    build->key = candidate ? formatted("%s %s %s", variant, build->provider->name, build->instance)
+                           : duplicate(variant);
+    Build *const *entry = (Build *const *)tsearch(build, &builders->index, compare_keys);
+    if (entry && *entry != build) {
+        free_build(build);
+        return *entry;
+    }
+    *APPEND(builders->queue, builders->queued) = build;
+    return build;
+}
+
+static void add_to_order(BuildOrder *order, const Build *build, size_t candidate) {
+    APPEND(order->items, order->count)->build = build;
+    order->items[order->count - 1].candidate = candidate;
+}
+
+void builders_order(Builders *builders, const char *problem, const Candidates *candidates,
+                    BuildOrder *order) {
+    char variant[DIGEST_TEXT_SIZE];
+    describe_variant(problem, variant);
+    for (size_t i = 0; i < candidates->count; i++) {
+        const Candidate *candidate = &candidates->items[i];
+        if (!candidate_is_live(candidate) || !candidate->instance.needs_build)
+            continue;
+        if (order->count == 0)
+            add_to_order(order, find_or_queue(builders, problem, variant, NULL), i);
+        size_t before = builders->queued;
+        add_to_order(order, find_or_queue(builders, problem, variant, candidate), i);
+        order->first_asked += builders->queued - before;
+    }
+}
+
+static bool begin_build(const Builders *builders, Builder *builder, Build *build, Error *error) {
+    if (!builder->worker.pid &&
+        !worker_start(&builder->worker, builders->setup, WORKER_BUILDS, error))
         return false;
-    builder->candidate = pool->queue[pool->started++];
-    builder->deadline = clock_seconds() + longest_build_seconds;
-    COPY_STRING(pool->request.provider, builder->candidate->provider->name);
-    COPY_STRING(pool->request.instance, builder->candidate->instance.name);
-    worker_send(&builder->worker, &pool->request);
+    builder->build = build;
+    builder->deadline = clock_seconds() + LONGEST_BUILD_SECONDS;
+    Request request = {.kind = build->instance ? REQUEST_BUILD : REQUEST_BUILD_CHECKS};
+    COPY_STRING(request.problem, build->problem);
+    if (build->instance) {
+        COPY_STRING(request.provider, build->provider->name);
+        COPY_STRING(request.instance, build->instance);
+    }
+    worker_send(&builder->worker, &request);
     return true;
 }
 
-static bool collect(Pool *pool, Builder *builder, Error *error) {
+// A compiler can be killed for the memory that the others use, so one death is forgiven.
+static bool collect(const Builders *builders, Builder *builder, Error *error) {
     Reply reply;
     WorkerEvent event = worker_receive(&builder->worker, 0, &reply);
-    Candidate *candidate = builder->candidate;
-    builder->candidate = NULL;
-    pool->finished++;
+    Build *build = builder->build;
+    builder->build = NULL;
+    if (event == WORKER_DIED && !build->died_once) {
+        build->died_once = true;
+        return begin_build(builders, builder, build, error);
+    }
+    build->finished = true;
     if (event == WORKER_REPLIED && reply.ok)
         return true;
-    if (event == WORKER_INTERRUPTED ||
+    if (event == WORKER_INTERRUPTED || !build->instance ||
         (event == WORKER_REPLIED && reply.error.status != EXIT_FOUND)) {
         *error = reply.error;
         return false;
     }
-    candidate_fail(candidate, STATUS_COMPILE_ERROR,
-                   event == WORKER_TIMED_OUT ? "the compiler did not finish" : reply.error.text);
+    build->failure =
+        duplicate(event == WORKER_TIMED_OUT ? "the compiler did not finish" : reply.error.text);
     return true;
 }
 
-static bool turn(Pool *pool, Error *error) {
-    for (size_t i = 0; i < pool->builder_count; i++) {
-        Builder *builder = &pool->builders[i];
-        if (!give_work(pool, builder, error))
+static bool give_work(Builders *builders, Error *error) {
+    for (size_t i = 0; i < builders->worker_count; i++) {
+        Builder *builder = &builders->workers[i];
+        bool can_start = !builder->build && builders->started < builders->queued;
+        if (can_start &&
+            !begin_build(builders, builder, builders->queue[builders->started++], error))
             return false;
-        pool->waiting[i] = (struct pollfd){.fd = builder->candidate ? builder->worker.socket : -1,
-                                           .events = POLLIN};
-    }
-    progress_update(0, "compiling %zu of %zu instances", pool->finished + 1, pool->total);
-    poll(pool->waiting, pool->builder_count, POLL_MILLISECONDS);
-    for (size_t i = 0; i < pool->builder_count; i++) {
-        Builder *builder = &pool->builders[i];
-        bool due =
-            pool->waiting[i].revents || clock_seconds() > builder->deadline || stop_requested();
-        if (builder->candidate && due && !collect(pool, builder, error))
-            return false;
+        builders->waiting[i] =
+            (struct pollfd){.fd = builder->build ? builder->worker.socket : -1, .events = POLLIN};
     }
     return true;
 }
 
-bool build_candidates(const WorkerSetup *setup, const char *problem, Candidates *candidates,
-                      Error *error) {
-    Pool pool = {.setup = setup, .request.kind = REQUEST_BUILD};
-    COPY_STRING(pool.request.problem, problem);
-    FOR_EACH_CANDIDATE (candidate, candidates)
-        if (candidate_is_live(candidate) && candidate->instance.needs_build)
-            *APPEND(pool.queue, pool.total) = candidate;
-    pool.builder_count = (size_t)smaller(core_count(), (int64_t)pool.total);
-    pool.builders = allocate(pool.builder_count, sizeof *pool.builders);
-    pool.waiting = allocate(pool.builder_count, sizeof *pool.waiting);
-    bool ok = true;
-    while (ok && pool.finished < pool.total)
-        ok = turn(&pool, error);
-    for (size_t i = 0; i < pool.builder_count; i++)
-        (ok ? worker_stop : worker_kill)(&pool.builders[i].worker);
-    free(pool.waiting);
-    free(pool.builders);
-    free((void *)pool.queue);
-    return ok;
+bool builders_work(Builders *builders, int wake, bool may_wait, Error *error) {
+    if (!give_work(builders, error))
+        return false;
+    builders->waiting[builders->worker_count] = (struct pollfd){.fd = wake, .events = POLLIN};
+    poll(builders->waiting, builders->worker_count + 1, may_wait ? POLL_MILLISECONDS : 0);
+    for (size_t i = 0; i < builders->worker_count; i++) {
+        Builder *builder = &builders->workers[i];
+        bool due = builders->waiting[i].revents || clock_seconds() > builder->deadline;
+        if (builder->build && due && !collect(builders, builder, error))
+            return false;
+    }
+    return !stop_requested() || fail_as_stopped(error);
+}
+
+bool builders_deliver(BuildOrder *order, Candidates *candidates) {
+    for (; order->finished < order->count; order->finished++) {
+        const Build *build = order->items[order->finished].build;
+        if (!build->finished)
+            return false;
+        if (build->failure)
+            candidate_fail(&candidates->items[order->items[order->finished].candidate],
+                           STATUS_COMPILE_ERROR, build->failure);
+    }
+    return true;
+}
+
+void build_order_free(BuildOrder *order) {
+    free(order->items);
+    *order = (BuildOrder){0};
 }

@@ -46,3 +46,19 @@ void candidates_free(Candidates *candidates) {
     free(candidates->items);
     *candidates = (Candidates){0};
 }
+
+Heat heat_of_live(const Candidates *candidates) {
+    Heat heat = {(Candidate **)allocate(candidates->count, sizeof(Candidate *)), 0};
+    FOR_EACH_CANDIDATE (candidate, candidates)
+        if (candidate_is_live(candidate))
+            heat.items[heat.count++] = candidate;
+    return heat;
+}
+
+void heat_drop_failed(Heat *heat) {
+    size_t kept = 0;
+    for (size_t i = 0; i < heat->count; i++)
+        if (candidate_is_live(heat->items[i]))
+            heat->items[kept++] = heat->items[i];
+    heat->count = kept;
+}

@@ -9,16 +9,19 @@
 typedef struct {
     const Provider *provider;
     Instance instance;
-    bool wanted;  // by --providers and --instances
-    bool chosen;  // to be run now
-    bool seeded;  // it has a place in the final, however it does before
-    bool in_race; // it could still win
+    bool wanted; // by --providers and --instances
+    bool chosen; // to be run now
+    bool seeded; // it has a place in the final, however it does before
     const PastResult *past;
 
     Status status;
     char *detail;
     double max_error;
+    double latest_us;            // from its last check or sample
     double integer_us, first_us; // its two checks, of one launch each
+    int launches;                // in one of its samples
+    int turns;                   // checks and samples so far
+    bool suspected;              // a worker died under it, and no one was found to blame
     Samples samples;
     int place; // in the final; 0 when it was not there
 } Candidate;
@@ -27,6 +30,12 @@ typedef struct {
     Candidate *items;
     size_t count;
 } Candidates;
+
+// Some of the candidates, in the order of their turns.
+typedef struct {
+    Candidate **items;
+    size_t count;
+} Heat;
 
 #define FOR_EACH_CANDIDATE(name, list)                                                             \
     for (Candidate *name = (list)->items; name && name < (list)->items + (list)->count; name++)
@@ -43,5 +52,9 @@ Measurement candidate_measurement(const Candidate *candidate);
 // NULL when there was no final.
 const Candidate *candidates_winner(const Candidates *candidates);
 void candidates_free(Candidates *candidates);
+
+// The live candidates. Free its items.
+Heat heat_of_live(const Candidates *candidates);
+void heat_drop_failed(Heat *heat);
 
 #endif

@@ -1,102 +1,108 @@
 #include "search/measure.h"
 
-#include "base/progress.h"
 #include "search/race.h"
 
 #include <math.h>
+#include <stdlib.h>
 
-enum { MOST_LAUNCHES = 32, CONTROL_SAMPLES = 3 };
-// Long enough that the clock's own cost and grain are under 1% of a sample.
-static const double sample_us = 500;
+enum { MOST_LAUNCHES = 32 };
+// Long enough that the clock's own cost and grain are about 1% of a sample.
+static const double sample_us = 250;
+// A candidate this many times slower than the fastest is no close rival, and gets fewer launches.
+static const double straggler_ratio = 4;
 // Of a problem's time, for the progress bar.
 static const double check_share = 0.4;
 
-static size_t count_live(const Candidates *candidates) {
-    size_t count = 0;
-    FOR_EACH_CANDIDATE (candidate, candidates)
-        count += candidate_is_live(candidate);
-    return count;
+typedef struct {
+    Runner *runner;
+    Samples *control;
+} Track;
+
+static int launches_to_fill(double total_us, double launch_us, int most) {
+    return (int)fmax(1, fmin(most, ceil(total_us / launch_us)));
 }
 
-static bool check_all(Runner *runner, const Conditions *conditions, Candidates *candidates,
-                      Error *error) {
-    size_t total = count_live(candidates), done = 0;
-    double share = conditions->awkward ? 0 : check_share;
-    progress_update(share, "computing the reference of %s", runner->request.problem);
-    if (total && !runner_load(runner, conditions, error))
-        return false;
-    FOR_EACH_CANDIDATE (candidate, candidates) {
-        if (!candidate_is_live(candidate))
-            continue;
-        progress_update(share + check_share * (double)done++ / (double)total, "checking %s",
-                        runner->request.problem);
-        if (!runner_measure(runner, REQUEST_CHECK, candidate, false,
-                            conditions->awkward ? &candidate->integer_us : &candidate->first_us,
-                            error))
-            return false;
-    }
-    return true;
+static bool check_all(Runner *runner, const Conditions *conditions, Heat *heat, Error *error) {
+    bool ok = heat->count == 0 || (runner_load(runner, conditions, error) &&
+                                   runner_measure(runner, REQUEST_CHECK, heat, check_share, error));
+    heat_drop_failed(heat);
+    return ok;
 }
 
-static int launches_in_a_sample(const Candidates *candidates) {
+// Without verification this pass still warms each instance up.
+static bool check_on_integers(Runner *runner, const SearchSettings *settings, Heat *heat,
+                              Error *error) {
+    Conditions conditions = {.init = GFXTUNE_INIT_INTEGER,
+                             .seed = settings->seed,
+                             .launches = 1,
+                             .verify = !settings->skip_verify,
+                             .awkward = true};
+    bool ok = check_all(runner, &conditions, heat, error);
+    for (size_t i = 0; i < heat->count; i++)
+        heat->items[i]->integer_us = heat->items[i]->latest_us;
+    return ok;
+}
+
+static bool check_on_timed_inputs(Runner *runner, const SearchSettings *settings, Heat *heat,
+                                  Error *error) {
     double fastest_us = INFINITY;
-    FOR_EACH_CANDIDATE (candidate, candidates)
-        if (candidate_is_live(candidate))
-            fastest_us = fmin(fastest_us, candidate->integer_us);
-    return (int)fmax(1, fmin(MOST_LAUNCHES, ceil(sample_us / fastest_us)));
-}
-
-static bool take_sample(void *context, Candidate *candidate, bool last, Error *error) {
-    double time_us = NAN;
-    if (!runner_measure(context, REQUEST_SAMPLE, candidate, last, &time_us, error))
-        return false;
-    if (candidate_is_live(candidate))
-        samples_add(&candidate->samples, time_us);
-    return true;
-}
-
-static bool time_control(Runner *runner, double *control_us, Error *error) {
-    Samples samples = {0};
-    while (samples.count < CONTROL_SAMPLES) {
-        if (!runner_time_control(runner, control_us, error))
-            return false;
-        samples_add(&samples, *control_us);
-    }
-    *control_us = samples_median(&samples);
-    return true;
-}
-
-static bool run_passes(Runner *runner, const SearchSettings *settings, Candidates *candidates,
-                       double *control_us, Error *error) {
-    // Without verification the first pass still warms each instance up.
-    Conditions first = {.init = GFXTUNE_INIT_INTEGER,
-                        .seed = settings->seed,
-                        .launches = 1,
-                        .verify = !settings->skip_verify,
-                        .awkward = true};
-    if (!check_all(runner, &first, candidates, error))
-        return false;
-    Conditions timed = {.init = settings->init,
-                        .seed = settings->seed,
-                        .launches = launches_in_a_sample(candidates),
-                        .cold = !settings->hot,
-                        .verify = first.verify};
-    if (!check_all(runner, &timed, candidates, error))
-        return false;
-    progress_update(2 * check_share, "timing %s", runner->request.problem);
-    // The check was a sample like any other, unless samples are of several launches.
-    FOR_EACH_CANDIDATE (candidate, candidates)
-        if (candidate_is_live(candidate) && runner->request.conditions.launches == 1)
+    for (size_t i = 0; i < heat->count; i++)
+        fastest_us = fmin(fastest_us, heat->items[i]->integer_us);
+    Conditions conditions = {.init = settings->init,
+                             .seed = settings->seed,
+                             .launches = launches_to_fill(sample_us, fastest_us, MOST_LAUNCHES),
+                             .cold = !settings->hot,
+                             .verify = !settings->skip_verify};
+    bool ok = check_all(runner, &conditions, heat, error);
+    int launches = runner->request.conditions.launches;
+    for (size_t i = 0; i < heat->count; i++) {
+        Candidate *candidate = heat->items[i];
+        candidate->first_us = candidate->latest_us;
+        candidate->launches =
+            launches_to_fill(straggler_ratio * sample_us,
+                             fmin(candidate->first_us, candidate->integer_us), launches);
+        candidate->samples = (Samples){0};
+        candidate->place = 0;
+        // The check was a sample like any other, unless samples are of several launches.
+        if (candidate->launches == 1)
             samples_add(&candidate->samples, candidate->first_us);
-    Sampler sampler = {take_sample, runner, runner->request.conditions.launches};
-    return (settings->full ? sample_fully : race)(candidates, &sampler, error) &&
-           hold_final(candidates, &sampler, error) &&
-           (!candidates_winner(candidates) || time_control(runner, control_us, error));
+    }
+    return ok;
+}
+
+static bool take_samples(void *context, const Heat *heat, Round round, Error *error) {
+    const Track *track = context;
+    RequestKind kind = round == ROUND_LAST ? REQUEST_CHECKED_SAMPLE : REQUEST_SAMPLE;
+    if (!runner_measure(track->runner, kind, heat, 0, error))
+        return false;
+    if (round == ROUND_OF_RACE)
+        return true;
+    double control_us = NAN;
+    if (!runner_time_control(track->runner, &control_us, error))
+        return false;
+    samples_add(track->control, control_us);
+    return true;
+}
+
+// Preparing comes first, since it may compile, which is no part of a launch's time.
+static bool check_twice(Runner *runner, const SearchSettings *settings,
+                        const Candidates *candidates, Error *error) {
+    Heat heat = heat_of_live(candidates);
+    bool ok = runner_measure(runner, REQUEST_PREPARE, &heat, 0, error);
+    heat_drop_failed(&heat);
+    ok = ok && check_on_integers(runner, settings, &heat, error) &&
+         check_on_timed_inputs(runner, settings, &heat, error);
+    free((void *)heat.items);
+    return ok;
 }
 
 bool measure_candidates(Runner *runner, const SearchSettings *settings, Candidates *candidates,
-                        double *control_us, Error *error) {
-    if (run_passes(runner, settings, candidates, control_us, error))
+                        Samples *control, Error *error) {
+    *control = (Samples){0};
+    Sampler sampler = {take_samples, &(Track){runner, control}};
+    if (check_twice(runner, settings, candidates, error) &&
+        (settings->full ? sample_fully : race)(candidates, &sampler, error) &&
+        hold_final(candidates, &sampler, settings->full, error))
         return true;
     FOR_EACH_CANDIDATE (candidate, candidates)
         if (error->out_of_memory && candidate_is_live(candidate))

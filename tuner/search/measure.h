@@ -5,8 +5,8 @@
 #include "search/search.h"
 
 // Checks each live candidate on integers and then on the timed inputs, races them and holds the
-// final. `control_us` is set if there was one.
+// final. `control` gets the control kernel's times in that final.
 bool measure_candidates(Runner *runner, const SearchSettings *settings, Candidates *candidates,
-                        double *control_us, Error *error);
+                        Samples *control, Error *error);
 
 #endif

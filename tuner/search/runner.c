@@ -1,11 +1,13 @@
 #include "search/runner.h"
 
+#include "base/clock.h"
 #include "base/memory.h"
 
 #include <math.h>
 
 // Filling the inputs and computing the reference is the yardstick for how long a problem takes.
 static const double least_timeout_seconds = 60, slowest_healthy_ratio = 100;
+static const double least_preparing_seconds = 120, least_vigil_seconds = 0.2;
 
 void runner_close(Runner *runner) {
     worker_stop(&runner->worker);
@@ -14,42 +16,59 @@ void runner_close(Runner *runner) {
 void runner_set_problem(Runner *runner, const char *problem) {
     COPY_STRING(runner->request.problem, problem ? problem : "");
     runner->loaded = false;
+    runner->last_run = NULL;
+    runner->share = 0;
 }
 
-static bool send_request(Runner *runner, RequestKind kind, Error *error) {
-    if (!runner->worker.pid) {
-        runner->loaded = false;
-        if (!worker_start(&runner->worker, &runner->setup, runner->role, error))
-            return false;
-    }
-    runner->request.kind = kind;
-    worker_send(&runner->worker, &runner->request);
-    return true;
+static bool ensure_started(Runner *runner, Error *error) {
+    if (runner->worker.pid)
+        return true;
+    runner->loaded = runner->worker_is_used = false;
+    runner->last_run = NULL;
+    return worker_start(&runner->worker, &runner->setup, runner->role, error);
 }
 
-static bool receive_reply(Runner *runner, Reply *reply, Error *error) {
-    if (worker_receive(&runner->worker, INFINITY, reply) == WORKER_REPLIED && reply->ok)
+static bool is_good(WorkerEvent event, const Reply *reply, Error *error) {
+    if (event == WORKER_REPLIED && reply->ok)
         return true;
     *error = reply->error;
     return false;
+}
+
+// Only a worker that has run instances can have been harmed by one.
+static bool may_ask_again(const Runner *runner, WorkerEvent event) {
+    return event == WORKER_DIED && runner->worker_is_used;
+}
+
+static WorkerEvent ask_once(Runner *runner, RequestKind kind, Reply *reply) {
+    runner->request.kind = kind;
+    worker_send(&runner->worker, &runner->request);
+    return worker_receive(&runner->worker, INFINITY, reply);
 }
 
 bool runner_ask(Runner *runner, RequestKind kind, const Provider *provider, Reply *reply,
                 Error *error) {
     if (provider)
         COPY_STRING(runner->request.provider, provider->name);
-    return send_request(runner, kind, error) && receive_reply(runner, reply, error);
+    if (!ensure_started(runner, error))
+        return false;
+    WorkerEvent event = ask_once(runner, kind, reply);
+    if (may_ask_again(runner, event))
+        return runner_ask(runner, kind, NULL, reply, error);
+    return is_good(event, reply, error);
 }
 
 bool runner_list(Runner *runner, const Provider *provider, Candidates *candidates, Error *error) {
     Reply reply;
     bool ok = runner_ask(runner, REQUEST_LIST, provider, &reply, error);
-    for (; ok && reply.more; ok = receive_reply(runner, &reply, error))
+    for (; ok && reply.more;
+         ok = is_good(worker_receive(&runner->worker, INFINITY, &reply), &reply, error))
         *APPEND(candidates->items, candidates->count) = (Candidate){.provider = provider,
                                                                     .instance = reply.instance,
                                                                     .max_error = NAN,
                                                                     .integer_us = NAN,
-                                                                    .first_us = NAN};
+                                                                    .first_us = NAN,
+                                                                    .launches = 1};
     return ok;
 }
 
@@ -71,48 +90,153 @@ bool runner_load(Runner *runner, const Conditions *conditions, Error *error) {
     return ensure_loaded(runner, error);
 }
 
+static bool ensure_ready(Runner *runner, RequestKind kind, Error *error) {
+    return kind == REQUEST_PREPARE ? ensure_started(runner, error) : ensure_loaded(runner, error);
+}
+
 static void name_instance(Runner *runner, const Candidate *candidate) {
     COPY_STRING(runner->request.provider, candidate->provider->name);
     COPY_STRING(runner->request.instance, candidate->instance.name);
 }
 
-static double time_allowed(const Runner *runner, RequestKind kind) {
-    int launches = kind == REQUEST_SAMPLE ? runner->request.conditions.launches : 1;
+static void send_turn(Runner *runner, RequestKind kind, const Candidate *candidate) {
+    name_instance(runner, candidate);
+    runner->request.kind = kind;
+    runner->request.launches = candidate->launches;
+    worker_send(&runner->worker, &runner->request);
+}
+
+// A sample's launches are each expected to take what the check did, not each the whole timeout.
+static double time_allowed(const Runner *runner, RequestKind kind, const Candidate *candidate) {
+    if (kind == REQUEST_PREPARE)
+        return fmax(least_preparing_seconds, runner->timeout_seconds);
     double launch = runner->timeout_seconds > 0
                         ? runner->timeout_seconds
                         : fmax(least_timeout_seconds, slowest_healthy_ratio * runner->load_seconds);
-    return launches * launch + runner->load_seconds;
+    double others = kind == REQUEST_CHECK ? 0 : 4e-6 * candidate->launches * candidate->first_us;
+    return launch + others + runner->load_seconds;
 }
 
-bool runner_measure(Runner *runner, RequestKind kind, Candidate *candidate, bool recheck,
-                    double *time_us, Error *error) {
-    name_instance(runner, candidate);
-    runner->request.recheck = recheck;
-    if (!ensure_loaded(runner, error) || !send_request(runner, kind, error))
+// Repeats the candidate's turns in a worker of its own. `event` and `reply` are the last turn's.
+static bool replay(Runner *runner, RequestKind kind, const Candidate *candidate, WorkerEvent *event,
+                   Reply *reply, Error *error) {
+    worker_kill(&runner->worker);
+    if (!ensure_ready(runner, kind, error))
         return false;
+    for (int turn = 0; turn <= candidate->turns; turn++) {
+        send_turn(runner, kind, candidate);
+        *event = worker_receive(&runner->worker, time_allowed(runner, kind, candidate), reply);
+        if (*event != WORKER_REPLIED || !reply->ok || reply->outcome.status != STATUS_OK)
+            break;
+    }
+    runner->worker_is_used = true;
+    return true;
+}
+
+// Fails the suspect if a worker that has run nothing else dies within `seconds` of running it.
+static bool keep_vigil(Runner *runner, Candidate *suspect, double seconds, Error *error) {
+    WorkerEvent event = WORKER_REPLIED;
     Reply reply;
-    WorkerEvent event = worker_receive(&runner->worker, time_allowed(runner, kind), &reply);
+    if (!replay(runner, REQUEST_CHECK, suspect, &event, &reply, error))
+        return false;
+    if (event == WORKER_REPLIED)
+        event = worker_receive(&runner->worker, seconds, &reply);
+    worker_kill(&runner->worker);
+    if (event == WORKER_DIED) {
+        error_append(&reply.error, ", after the instance had returned");
+        candidate_fail(suspect, STATUS_CRASHED, reply.error.text);
+    }
+    return true;
+}
+
+// A worker can die of what an earlier instance left behind, or at the hands of the system. So the
+// candidate is blamed only if it dies alone too, or has twice been there with no one else to blame.
+static bool hold_inquest(Runner *runner, RequestKind kind, Candidate *candidate, double seconds,
+                         WorkerEvent *event, Reply *reply, Error *error) {
+    Candidate *suspect = runner->last_run == candidate ? NULL : runner->last_run;
+    Reply death = *reply;
+    if (!replay(runner, kind, candidate, event, reply, error))
+        return false;
+    if (*event != WORKER_REPLIED)
+        return true;
+    if (suspect && kind != REQUEST_PREPARE &&
+        !keep_vigil(runner, suspect, least_vigil_seconds + 2 * seconds, error))
+        return false;
+    if (suspect && suspect->status == STATUS_CRASHED)
+        return true;
+    if (candidate->suspected) {
+        *event = WORKER_DIED;
+        *reply = death;
+    }
+    candidate->suspected = true;
+    return true;
+}
+
+static void take_outcome(Runner *runner, RequestKind kind, Candidate *candidate,
+                         const Outcome *outcome) {
+    if (kind != REQUEST_PREPARE) {
+        candidate->turns++;
+        candidate->latest_us = outcome->time_us;
+        candidate->max_error = fmax(candidate->max_error, outcome->max_error);
+        runner->worker_is_used = true;
+        runner->last_run = candidate;
+    }
+    if (outcome->status != STATUS_OK)
+        candidate_fail(candidate, outcome->status, outcome->detail);
+    if (outcome->tainted)
+        worker_kill(&runner->worker);
+}
+
+// Clears `queue_stands` when the requests that were waiting behind this one are lost.
+static bool receive_turn(Runner *runner, RequestKind kind, Candidate *candidate, bool *queue_stands,
+                         Error *error) {
+    Reply reply;
+    double started_at = clock_seconds();
+    WorkerEvent event =
+        worker_receive(&runner->worker, time_allowed(runner, kind, candidate), &reply);
+    *queue_stands = event == WORKER_REPLIED && !reply.outcome.tainted;
+    if (may_ask_again(runner, event) &&
+        !hold_inquest(runner, kind, candidate, clock_seconds() - started_at, &event, &reply, error))
+        return false;
     if (event == WORKER_DIED || event == WORKER_TIMED_OUT) {
         candidate_fail(candidate, event == WORKER_DIED ? STATUS_CRASHED : STATUS_TIMEOUT,
                        reply.error.text);
         return true;
     }
-    if (event == WORKER_INTERRUPTED || !reply.ok) {
-        *error = reply.error;
+    if (!is_good(event, &reply, error)) {
+        worker_kill(&runner->worker);
         return false;
     }
-    *time_us = reply.outcome.time_us;
-    candidate->max_error = fmax(candidate->max_error, reply.outcome.max_error);
-    if (reply.outcome.status != STATUS_OK)
-        candidate_fail(candidate, reply.outcome.status, reply.outcome.detail);
-    if (reply.outcome.tainted)
-        worker_kill(&runner->worker);
+    take_outcome(runner, kind, candidate, &reply.outcome);
+    return true;
+}
+
+// The worker answers each request before it reads the next, so a queue does not blur the blame.
+bool runner_measure(Runner *runner, RequestKind kind, const Heat *heat, double progress,
+                    Error *error) {
+    for (size_t done = 0, sent = 0; done < heat->count; done++) {
+        if (!ensure_ready(runner, kind, error))
+            return false;
+        for (; sent < heat->count && sent <= done + runner->lookahead; sent++)
+            send_turn(runner, kind, heat->items[sent]);
+        bool queue_stands = true;
+        if (!receive_turn(runner, kind, heat->items[done], &queue_stands, error))
+            return false;
+        if (!queue_stands)
+            sent = done + 1;
+        runner->share = runner->share + progress / (double)heat->count;
+    }
     return true;
 }
 
 bool runner_time_control(Runner *runner, double *time_us, Error *error) {
     Reply reply;
-    if (!ensure_loaded(runner, error) || !runner_ask(runner, REQUEST_CONTROL, NULL, &reply, error))
+    if (!ensure_loaded(runner, error))
+        return false;
+    WorkerEvent event = ask_once(runner, REQUEST_CONTROL, &reply);
+    if (may_ask_again(runner, event))
+        return runner_time_control(runner, time_us, error);
+    if (!is_good(event, &reply, error))
         return false;
     *time_us = reply.outcome.time_us;
     return true;
@@ -122,5 +246,6 @@ bool runner_dump(Runner *runner, const Candidate *candidate, const char *folder,
     Reply reply;
     name_instance(runner, candidate);
     COPY_STRING(runner->request.folder, folder);
-    return ensure_loaded(runner, error) && runner_ask(runner, REQUEST_DUMP, NULL, &reply, error);
+    return ensure_loaded(runner, error) &&
+           is_good(ask_once(runner, REQUEST_DUMP, &reply), &reply, error);
 }

@@ -6,32 +6,37 @@
 #include "search/candidate.h"
 #include "worker/worker.h"
 
-// Set the first three members and zero the rest.
+// Set the first four members and zero the rest. One thread at a time may use it.
 typedef struct {
     WorkerSetup setup;
     WorkerRole role;
     double timeout_seconds; // for one launch; 0 scales it to the problem
+    size_t lookahead;       // requests that may wait behind the one that is running
 
     Worker worker;
     Request request; // holds the current problem and conditions
     bool loaded;
     double load_seconds;
+    bool worker_is_used;  // it has run an instance
+    Candidate *last_run;  // the latest that it ran on this problem, or NULL
+    _Atomic double share; // of the problem that is done, for other threads to show
 } Runner;
 
 void runner_close(Runner *runner);
 // NULL for none.
 void runner_set_problem(Runner *runner, const char *problem);
 
-// For a request about no instance. The worker's death is then the machine's failure.
+// For a request about no instance. If a new worker dies of it too, the machine has failed.
 bool runner_ask(Runner *runner, RequestKind kind, const Provider *provider, Reply *reply,
                 Error *error);
 bool runner_list(Runner *runner, const Provider *provider, Candidates *candidates, Error *error);
 
 // May lower runner->request.conditions.launches.
 bool runner_load(Runner *runner, const Conditions *conditions, Error *error);
-// A check or a sample. An instance that does badly is failed; this fails only if the machine does.
-bool runner_measure(Runner *runner, RequestKind kind, Candidate *candidate, bool recheck,
-                    double *time_us, Error *error);
+// Prepares, checks or samples each candidate in turn, and moves `share` on by `progress`. An
+// instance that does badly is failed; this fails only if the machine does.
+bool runner_measure(Runner *runner, RequestKind kind, const Heat *heat, double progress,
+                    Error *error);
 bool runner_time_control(Runner *runner, double *time_us, Error *error);
 bool runner_dump(Runner *runner, const Candidate *candidate, const char *folder, Error *error);
 

@@ -26,3 +26,9 @@ double samples_spread(const Samples *samples) {
         return NAN;
     return (quantile(samples, 0.75) - quantile(samples, 0.25)) / samples_median(samples);
 }
+
+// For normal noise, the interquartile range is 1.349 deviations and a median's error is 1.253
+// times a mean's.
+double median_error(double spread, int count) {
+    return 1.253 * spread / 1.349 / sqrt(count);
+}

@@ -14,5 +14,7 @@ void samples_add(Samples *samples, double us);
 double samples_median(const Samples *samples);
 // The interquartile range over the median; NaN with fewer than two samples.
 double samples_spread(const Samples *samples);
+// The standard error of a median, as a share of it, from the spread of its samples.
+double median_error(double spread, int count);
 
 #endif

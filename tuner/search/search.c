@@ -2,18 +2,31 @@
 
 #include "base/memory.h"
 #include "base/progress.h"
-#include "search/build.h"
-#include "search/choose.h"
-#include "search/measure.h"
 
-#include <math.h>
 #include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
 
 // Raise it when a change to checking or timing makes stored results unfit to stand beside new ones.
 static const char method_version[] = "1";
 
 static bool serves(const Provider *provider, const Device *device) {
     return !provider->backend || equal(provider->backend, device->backend);
+}
+
+// The same build may be installed in another place on the next node.
+void libraries_add(Libraries *libraries, const Provider *provider, const char *about) {
+    int length = (int)strcspn(about, "(/");
+    if (about[0])
+        *APPEND(libraries->items, libraries->count) =
+            (Library){provider->name, formatted("%.*s", length, about)};
+}
+
+void libraries_free(Libraries *libraries) {
+    for (size_t i = 0; i < libraries->count; i++)
+        free(libraries->items[i].version);
+    free(libraries->items);
+    *libraries = (Libraries){0};
 }
 
 static bool open_provider(Search *search, const Provider *provider, Error *error) {
@@ -35,6 +48,7 @@ static bool open_provider(Search *search, const Provider *provider, Error *error
     if (!reply.available)
         return true;
     *APPEND(search->providers, search->provider_count) = provider;
+    libraries_add(&search->versions, provider, reply.text);
     if (reply.text[0])
         text_printf(&search->libraries, "%s%s", search->libraries.length ? "; " : "", reply.text);
     return true;
@@ -55,21 +69,35 @@ static const char *cache_mode(const Search *search) {
     return search->settings.hot ? "hot" : "cold";
 }
 
-bool search_record_in(Search *search, const char *path, const char *tag, Error *error) {
+bool search_record_in(Search *search, const char *path, const char *run_id, Error *error) {
     RunDescription run = {.device = &search->runner.setup.device,
-                          .tag = tag,
+                          .run_id = run_id,
+                          .tag = search->settings.tag,
                           .compiler = text_string(&search->compiler),
                           .libraries = text_string(&search->libraries),
                           .cache = cache_mode(search),
-                          .seed = search->settings.seed};
+                          .seed = search->settings.seed,
+                          .timeout_seconds = search->settings.timeout_seconds,
+                          .versions = search->versions.items,
+                          .version_count = search->versions.count};
     search->store = store_open(path, true, error);
     return search->store && store_begin_run(search->store, &run, error);
+}
+
+bool search_look_in(Search *search, const char *path, Error *error) {
+    struct stat file;
+    if (stat(path, &file) != 0 || file.st_size == 0)
+        return true;
+    search->store = store_open(path, false, error);
+    return search->store && store_look_at(search->store, &search->runner.setup.device, error);
 }
 
 void search_close(Search *search) {
     runner_close(&search->runner);
     store_close(search->store);
     free((void *)search->providers);
+    free(search->other_devices);
+    libraries_free(&search->versions);
     text_free(&search->compiler);
     text_free(&search->libraries);
     strings_free(&search->settings.providers);
@@ -86,11 +114,11 @@ static void complete_fingerprint(const Search *search, Instance *instance) {
     digest_text(&digest, instance->fingerprint);
 }
 
-static bool list_provider(Search *search, const Provider *provider, bool wanted,
-                          Candidates *candidates, Error *error) {
+bool search_list_provider(const Search *search, Runner *runner, const Provider *provider,
+                          bool wanted, Candidates *candidates, Error *error) {
     const Strings *globs = &search->settings.instances;
     size_t first = candidates->count;
-    bool ok = runner_list(&search->runner, provider, candidates, error);
+    bool ok = runner_list(runner, provider, candidates, error);
     for (size_t i = first; i < candidates->count; i++) {
         Candidate *candidate = &candidates->items[i];
         complete_fingerprint(search, &candidate->instance);
@@ -105,59 +133,8 @@ static bool list_provider(Search *search, const Provider *provider, bool wanted,
 bool search_list(Search *search, const char *problem, Candidates *candidates, Error *error) {
     runner_set_problem(&search->runner, problem);
     for (size_t i = 0; i < search->provider_count; i++)
-        if (!list_provider(search, search->providers[i], true, candidates, error))
+        if (!search_list_provider(search, &search->runner, search->providers[i], true, candidates,
+                                  error))
             return false;
     return true;
-}
-
-// --providers narrows what is tried, but the standing leaders must still be met in the final.
-static bool list_incumbents(Search *search, const History *history, Candidates *candidates,
-                            Error *error) {
-    const Strings *named = &search->settings.providers;
-    for (size_t i = 0; named->count && provider_at(i); i++) {
-        const Provider *provider = provider_at(i);
-        bool ranked = false;
-        for (size_t j = 0; j < history->count; j++)
-            ranked |=
-                history->results[j].place && equal(history->results[j].provider, provider->name);
-        if (ranked && !strings_contain(named, provider->name) &&
-            !list_provider(search, provider, false, candidates, error))
-            return false;
-    }
-    return true;
-}
-
-static bool record(const Search *search, const Candidates *candidates, const History *history,
-                   Trial *trial, Error *error) {
-    FOR_EACH_CANDIDATE (candidate, candidates)
-        if (candidate->chosen)
-            *APPEND(trial->measurements, trial->measurement_count) =
-                candidate_measurement(candidate);
-    find_absent_leaders(candidates, history, trial);
-    for (size_t i = 0; i < trial->owed_count; i++)
-        if (trial->owed_finals[i]->place == 1 && candidates_winner(candidates))
-            note("gfxtune: %s, the last winner of %s, is not on offer, so the new ranking is "
-                 "without it",
-                 trial->owed_finals[i]->instance, trial->problem);
-    bool ok = store_trial(search->store, trial, error);
-    free(trial->measurements);
-    free((void *)trial->owed_finals);
-    return ok;
-}
-
-bool search_problem(Search *search, const char *problem, Candidates *candidates, Error *error) {
-    History history = {0};
-    Trial trial = {.problem = problem, .seconds = NAN, .control_us = NAN, .control_spread = NAN};
-    bool ok = (!search->store || store_history(search->store, problem, &history, error)) &&
-              search_list(search, problem, candidates, error) &&
-              list_incumbents(search, &history, candidates, error);
-    if (ok && choose_candidates(candidates, &history, search->settings.retune))
-        ok = build_candidates(&search->runner.setup, problem, candidates, error) &&
-             measure_candidates(&search->runner, &search->settings, candidates, &trial.control_us,
-                                error) &&
-             (!search->store || record(search, candidates, &history, &trial, error));
-    FOR_EACH_CANDIDATE (candidate, candidates)
-        candidate->past = NULL;
-    history_free(&history);
-    return ok;
 }

@@ -1,37 +1,60 @@
-// Takes one problem at a time from its list of instances to a stored ranking.
+// The devices of one kind, the providers that serve them and the database that they report to.
 #ifndef GFXTUNE_SEARCH_SEARCH_H
 #define GFXTUNE_SEARCH_SEARCH_H
 
 #include "search/runner.h"
 
+typedef enum { RETUNE_NOTHING, RETUNE_FINALISTS, RETUNE_ALL } Retune;
+
 typedef struct {
     Strings providers, instances; // names and globs; empty for all
-    bool full, hot, retune, skip_verify;
+    bool full, hot, skip_verify;
+    Retune retune;
+    const char *tag;
+    bool resumes;      // what was measured under the tag is not retuned
     gfxtune_init init; // what is timed
     int64_t seed;
+    double timeout_seconds; // 0 when none was given
 } SearchSettings;
 
-// Set the settings and the runner's first members, and zero the rest.
+typedef struct {
+    Library *items;
+    size_t count;
+} Libraries;
+
+// Set the settings, the runner's first members and any other devices, and zero the rest.
 typedef struct {
     SearchSettings settings;
     Runner runner;
+    Device *other_devices; // of the runner's kind; the search frees them
+    size_t other_count;
     Store *store; // NULL stores nothing
 
     const Provider **providers; // those that are wanted and installed
     size_t provider_count;
     Text compiler, libraries;
+    Libraries versions;
 } Search;
 
 // Starts the worker and opens the providers, so that a mistake in a descriptor shows at once.
 bool search_open(Search *search, Error *error);
-// Opens the database and begins a run in it.
-bool search_record_in(Search *search, const char *path, const char *tag, Error *error);
+// Opens the database and begins a run in it. `run_id` is NULL for a new one.
+bool search_record_in(Search *search, const char *path, const char *run_id, Error *error);
+// Opens the database, if there is one, only to see what is finished.
+bool search_look_in(Search *search, const char *path, Error *error);
 void search_close(Search *search);
 
 // Appends the wanted providers' instances. `problem` may be NULL.
 bool search_list(Search *search, const char *problem, Candidates *candidates, Error *error);
+// Appends one provider's instances for the runner's problem.
+bool search_list_provider(const Search *search, Runner *runner, const Provider *provider,
+                          bool wanted, Candidates *candidates, Error *error);
 
 // Leaves what became of each instance in `candidates`. None is `chosen` if there was nothing to do.
 bool search_problem(Search *search, const char *problem, Candidates *candidates, Error *error);
+
+// `about` is what the provider says of itself; one that says nothing is no library.
+void libraries_add(Libraries *libraries, const Provider *provider, const char *about);
+void libraries_free(Libraries *libraries);
 
 #endif

@@ -6,6 +6,7 @@
 #include "bench/bench.h"
 
 #include <limits.h>
+#include <sys/types.h>
 
 #define WORKER_COMMAND "--worker"
 
@@ -15,6 +16,7 @@ typedef enum { WORKER_LISTS, WORKER_BUILDS, WORKER_RUNS } WorkerRole; // each ca
 
 // The first message, which has no reply. Folders of kernels come as arguments.
 typedef struct {
+    pid_t parent;
     WorkerRole role;
     Device device;
     char library_path[PATH_MAX];
@@ -26,9 +28,11 @@ typedef enum {
     REQUEST_LIST,     // a reply with `more` for each instance, then one without
     REQUEST_BUILD,
     REQUEST_BUILD_CHECKS,
+    REQUEST_PREPARE,
     REQUEST_LOAD,
     REQUEST_CHECK,
     REQUEST_SAMPLE,
+    REQUEST_CHECKED_SAMPLE,
     REQUEST_CONTROL,
     REQUEST_DUMP,
 } RequestKind;
@@ -38,7 +42,7 @@ typedef struct {
     char problem[PROBLEM_TEXT_SIZE]; // may be empty
     char provider[PROVIDER_NAME_SIZE], instance[INSTANCE_NAME_SIZE];
     Conditions conditions;
-    bool recheck;
+    int launches; // in this sample; no more than the conditions allow
     char folder[PATH_MAX];
 } Request;
 

@@ -2,6 +2,7 @@
 #include "backend/devices.h"
 #include "base/clock.h"
 #include "base/memory.h"
+#include "base/number.h"
 #include "worker/protocol.h"
 
 #include <fcntl.h>
@@ -10,6 +11,7 @@
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/socket.h>
+#include <unistd.h>
 
 typedef struct {
     const Provider *provider;
@@ -138,6 +140,23 @@ static bool load(Server *server, const Request *request, Reply *reply) {
     return ok;
 }
 
+static bool prepare(const Subject *subject, Outcome *outcome, Error *error) {
+    if (subject->provider->prepare(subject->state, subject->index, error))
+        return true;
+    outcome->status = error->out_of_memory ? STATUS_NO_MEMORY : STATUS_COMPILE_ERROR;
+    COPY_STRING(outcome->detail, error->text);
+    return error->out_of_memory || error->status == EXIT_FOUND;
+}
+
+static bool sample(Bench *bench, const Subject *subject, const Request *request, Reply *reply) {
+    int most = bench->conditions.launches;
+    bench->conditions.launches = (int)smaller(most, request->launches);
+    bool ok = bench_sample(bench, subject, request->kind == REQUEST_CHECKED_SAMPLE, &reply->outcome,
+                           &reply->error);
+    bench->conditions.launches = most;
+    return ok;
+}
+
 static bool answer_about_instance(Server *server, const Request *request, Reply *reply) {
     Error *error = &reply->error;
     Subject subject;
@@ -146,13 +165,28 @@ static bool answer_about_instance(Server *server, const Request *request, Reply 
     switch (request->kind) {
     case REQUEST_BUILD:
         return subject.provider->build(subject.state, subject.index, error);
+    case REQUEST_PREPARE:
+        return prepare(&subject, &reply->outcome, error);
     case REQUEST_CHECK:
         return bench_check(&server->bench, &subject, &reply->outcome, error);
     case REQUEST_SAMPLE:
-        return bench_sample(&server->bench, &subject, request->recheck, &reply->outcome, error);
+    case REQUEST_CHECKED_SAMPLE:
+        return sample(&server->bench, &subject, request, reply);
     default:
         return bench_dump(&server->bench, &subject, request->folder, error);
     }
+}
+
+// The first launch is not timed: it warms the cache, and keeps the device busy while we queue.
+static bool time_control(const Checker *checker, double *time_us, Error *error) {
+    enum { TIMED_LAUNCHES = 3 };
+    const Backend *backend = checker->backend;
+    bool ok = checker_launch_control(checker, error) && backend->start_clock(error);
+    for (int i = 0; ok && i < TIMED_LAUNCHES; i++)
+        ok = checker_launch_control(checker, error);
+    ok = ok && backend->stop_clock(error) && backend->elapsed(time_us, error);
+    *time_us /= TIMED_LAUNCHES;
+    return ok;
 }
 
 static bool answer(Server *server, const Request *request, Reply *reply) {
@@ -171,7 +205,7 @@ static bool answer(Server *server, const Request *request, Reply *reply) {
     case REQUEST_LOAD:
         return load(server, request, reply);
     case REQUEST_CONTROL:
-        return bench_time_control(&server->bench, &reply->outcome.time_us, &reply->error);
+        return time_control(&server->checker, &reply->outcome.time_us, &reply->error);
     default:
         return answer_about_instance(server, request, reply);
     }
@@ -189,22 +223,40 @@ static void shut_down(Server *server) {
     toolchain_close(&server->toolchain);
 }
 
+static pid_t parent;
+
+// The signal also comes when only the thread that started us has ended. Our group holds any
+// compiler that we are running.
+static void end_if_orphaned(int signal_number) {
+    (void)signal_number;
+    if (getppid() != parent)
+        kill(0, SIGKILL);
+}
+
 // A scheduler signals every process of a job; were a worker to die of it, an instance would be
 // blamed.
-static void depend_on_parent(void) {
-    prctl(PR_SET_PDEATHSIG, SIGKILL);
-    signal(SIGINT, SIG_IGN);
-    signal(SIGTERM, SIG_IGN);
-    signal(SIGTTOU, SIG_IGN);
+static void depend_on_parent(const Greeting *greeting) {
+    enum { BUILDER_NICENESS = 10 };
+    parent = greeting->parent;
+    sigaction(SIGRTMAX, &(struct sigaction){.sa_handler = end_if_orphaned, .sa_flags = SA_RESTART},
+              NULL);
+    prctl(PR_SET_PDEATHSIG, SIGRTMAX);
+    end_if_orphaned(0);
+    static const int ignored[] = {SIGINT, SIGTERM, SIGHUP, SIGUSR1, SIGUSR2, SIGTTOU, SIGXFSZ};
+    for (size_t i = 0; i < COUNT_OF(ignored); i++)
+        signal(ignored[i], SIG_IGN);
     setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
     fcntl(WORKER_SOCKET, F_SETFD, FD_CLOEXEC);
+    // Compilers must not delay the process that feeds the device.
+    if (greeting->role == WORKER_BUILDS)
+        setpriority(PRIO_PROCESS, 0, getpriority(PRIO_PROCESS, 0) + BUILDER_NICENESS);
 }
 
 int worker_serve(const Strings *kernel_folders) {
-    depend_on_parent();
     Server server = {.context.kernel_folders = kernel_folders};
     if (recv(WORKER_SOCKET, &server.greeting, sizeof server.greeting, 0) != sizeof server.greeting)
         return EXIT_USAGE;
+    depend_on_parent(&server.greeting);
     Error start_error = {0};
     bool started = start(&server, &start_error);
     Request request;
@@ -212,6 +264,8 @@ int worker_serve(const Strings *kernel_folders) {
         Reply reply = {.error = start_error};
         reply.ok = started && answer(&server, &request, &reply);
         send_reply(&reply);
+        if (reply.outcome.tainted)
+            _exit(EXIT_FOUND);
     }
     shut_down(&server);
     return EXIT_DONE;

@@ -3,10 +3,10 @@
 #include "base/clock.h"
 #include "base/memory.h"
 #include "base/process.h"
-#include "base/progress.h"
 
 #include <errno.h>
 #include <fcntl.h>
+#include <math.h>
 #include <poll.h>
 #include <signal.h>
 #include <spawn.h>
@@ -53,8 +53,8 @@ bool worker_start(Worker *worker, const WorkerSetup *setup, WorkerRole role, Err
         close(ends[0]);
         return fail(error, EXIT_MACHINE, "cannot start a worker: %s", strerror(cause));
     }
-    *worker = (Worker){pid, ends[0]};
-    Greeting greeting = {.role = role, .device = setup->device};
+    *worker = (Worker){pid, ends[0], setup->cancelled};
+    Greeting greeting = {.parent = getpid(), .role = role, .device = setup->device};
     COPY_STRING(greeting.library_path, setup->library_path ? setup->library_path : "");
     send(worker->socket, &greeting, sizeof greeting, MSG_NOSIGNAL);
     return true;
@@ -97,23 +97,38 @@ static WorkerEvent report_death(Worker *worker, Error *error) {
     return WORKER_DIED;
 }
 
+// A worker that dies with requests unread resets the socket, and Linux reports that ahead of the
+// replies that it had sent.
+static bool read_reply(const Worker *worker, Reply *reply) {
+    ssize_t count = recv(worker->socket, reply, sizeof *reply, 0);
+    if (count < 0 && errno == ECONNRESET)
+        count = recv(worker->socket, reply, sizeof *reply, 0);
+    return count == sizeof *reply;
+}
+
+bool fail_as_stopped(Error *error) {
+    return fail(error, EXIT_STOPPED, "stopped early; the same command resumes");
+}
+
+static bool is_interrupted(const Worker *worker) {
+    return stop_requested() || (worker->cancelled && *worker->cancelled);
+}
+
+// A pause of our own, as when a scheduler suspends the job, is not held against the worker.
 WorkerEvent worker_receive(Worker *worker, double seconds, Reply *reply) {
-    double deadline = clock_seconds() + seconds;
     struct pollfd waiting = {.fd = worker->socket, .events = POLLIN};
-    while (!stop_requested()) {
-        if (poll(&waiting, 1, POLL_MILLISECONDS) > 0) {
-            if (recv(worker->socket, reply, sizeof *reply, 0) == sizeof *reply)
-                return WORKER_REPLIED;
-            return report_death(worker, &reply->error);
-        }
-        if (clock_seconds() > deadline) {
+    for (double waited = 0; !is_interrupted(worker);) {
+        double since = clock_seconds();
+        if (poll(&waiting, 1, POLL_MILLISECONDS) > 0 && !stop_requested())
+            return read_reply(worker, reply) ? WORKER_REPLIED : report_death(worker, &reply->error);
+        waited += fmin(clock_seconds() - since, 2e-3 * POLL_MILLISECONDS);
+        if (waited > seconds && !stop_requested()) {
             worker_kill(worker);
             error_set(&reply->error, EXIT_MACHINE, "no answer in %.3g s", seconds);
             return WORKER_TIMED_OUT;
         }
-        progress_tick();
     }
     worker_kill(worker);
-    error_set(&reply->error, EXIT_STOPPED, "stopped early; the same command resumes");
+    fail_as_stopped(&reply->error);
     return WORKER_INTERRUPTED;
 }

@@ -4,18 +4,20 @@
 
 #include "worker/protocol.h"
 
-#include <sys/types.h>
+#include <stdatomic.h>
 
 typedef struct {
     Device device;
     const Strings *kernel_folders;
     const char *library_path;
+    const atomic_bool *cancelled; // interrupts a wait, as a stop signal does; may be NULL
 } WorkerSetup;
 
 // Zeroed when there is no process.
 typedef struct {
     pid_t pid;
     int socket;
+    const atomic_bool *cancelled;
 } Worker;
 
 typedef enum { WORKER_REPLIED, WORKER_DIED, WORKER_TIMED_OUT, WORKER_INTERRUPTED } WorkerEvent;
@@ -28,5 +30,8 @@ WorkerEvent worker_receive(Worker *worker, double seconds, Reply *reply);
 void worker_kill(Worker *worker);
 // Lets an idle worker clean up.
 void worker_stop(Worker *worker);
+
+// Always false.
+bool fail_as_stopped(Error *error);
 
 #endif

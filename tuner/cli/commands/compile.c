@@ -1,4 +1,5 @@
 // gfxtune compile
+#include "base/process.h"
 #include "base/progress.h"
 #include "cli/command.h"
 #include "cli/search_options.h"
@@ -18,14 +19,21 @@ typedef struct {
     Strings broken; // each is named once, however many problems it fails on
 } Tally;
 
-static bool compile_problem(Search *search, const char *problem, Tally *tally, Error *error) {
+static bool compile_problem(Search *search, Builders *builders, const char *problem, Tally *tally,
+                            Error *error) {
     Candidates candidates = {0};
+    BuildOrder order = {0};
     Reply reply;
     bool ok = search_list(search, problem, &candidates, error) &&
               runner_ask(&search->runner, REQUEST_BUILD_CHECKS, NULL, &reply, error);
     FOR_EACH_CANDIDATE (candidate, &candidates)
         candidate->chosen = candidate->wanted && candidate->instance.needs_build;
-    ok = ok && build_candidates(&search->runner.setup, problem, &candidates, error);
+    builders_order(builders, problem, &candidates, &order);
+    while (ok && !builders_deliver(&order, &candidates)) {
+        progress_update(0, "compiling %zu of %zu instances", order.finished, order.count - 1);
+        ok = builders_work(builders, -1, true, error);
+    }
+    build_order_free(&order);
     FOR_EACH_CANDIDATE (candidate, &candidates) {
         tally->compiled += ok && candidate_is_live(candidate);
         if (candidate->status == STATUS_COMPILE_ERROR &&
@@ -44,12 +52,14 @@ static bool compile_arch(const char *arch, const Workloads *workloads, Table *ta
     Search search;
     Tally tally = {0};
     bool ok = search_from_options(&search, arch, WORKER_BUILDS, error);
+    Builders *builders = builders_open(&search.runner.setup, (size_t)core_count());
     progress_begin(workloads->problem_count, (double)workloads->problem_count);
     for (size_t i = 0; ok && i < workloads->problem_count; i++) {
         progress_next(1);
-        ok = compile_problem(&search, workloads->problems[i]->text, &tally, error);
+        ok = compile_problem(&search, builders, workloads->problems[i]->text, &tally, error);
     }
     progress_end();
+    builders_close(builders);
     if (ok) {
         table_text(table, "arch", search.runner.setup.device.arch);
         table_integer(table, "compiled", tally.compiled);

@@ -66,7 +66,8 @@ static void print_candidates(const Problem *problem, const Candidates *candidate
 }
 
 static void adjust_settings(SearchSettings *settings) {
-    settings->retune = true;
+    settings->retune = RETUNE_ALL;
+    settings->resumes = false;
     settings->skip_verify = given.no_verify;
     if (!equal(given.init, "decimal"))
         settings->init = equal(given.init, "int") ? GFXTUNE_INIT_INTEGER : GFXTUNE_INIT_ONES;
@@ -76,7 +77,7 @@ static bool begin_recording(Search *search, Error *error) {
     if (!given.db)
         return true;
     if (!given.no_verify && search->settings.init == GFXTUNE_INIT_DECIMAL)
-        return search_record_in(search, given.db, run_tag(), error);
+        return search_record_in(search, given.db, NULL, error);
     note("gfxtune: nothing will be stored: only verified times on decimal inputs are");
     return true;
 }
@@ -84,10 +85,7 @@ static bool begin_recording(Search *search, Error *error) {
 static bool profile_problem(Search *search, const Problem *problem, const char *text,
                             Error *error) {
     Candidates candidates = {0};
-    progress_begin(1, 1);
-    progress_next(1);
     bool ok = search_problem(search, text, &candidates, error);
-    progress_end();
     const Candidate *winner = candidates_winner(&candidates);
     if (ok)
         print_candidates(problem, &candidates);

@@ -1,29 +1,67 @@
 // gfxtune run
+#include "base/clock.h"
 #include "base/memory.h"
+#include "base/number.h"
+#include "base/process.h"
 #include "base/progress.h"
 #include "cli/command.h"
 #include "cli/database_options.h"
+#include "cli/duration.h"
 #include "cli/search_options.h"
 #include "cli/workload_options.h"
 #include "export/export.h"
+#include "search/agenda.h"
+#include "search/pipeline.h"
 
 #include <stdlib.h>
+#include <string.h>
 
-// A guess at the time that a problem takes, in proportion only.
-static double weight_of(const char *text, const Device *device) {
-    Problem problem;
-    Error ignored;
-    if (!problem_parse(&problem, text, &ignored))
-        return 0;
-    double overhead = 1e8 * device->cu_count * (device->wave_size > 1 ? 20 : 1);
-    return overhead + problem_flops(&problem) + 100 * problem_bytes(&problem);
-}
+enum { MOST_LISTED = 20 };
+static const double seconds_to_compile = 1;
+
+static struct {
+    Strings only;
+    const char *shard, *budget;
+    bool dry;
+} given;
+
+static const Option options[] = {
+    {"--only", "GLOB", OPTION_LIST, &given.only, NULL,
+     "only problems whose name or text matches; may be repeated"},
+    {"--shard", "I/N", OPTION_TEXT, &given.shard, NULL,
+     "only part I, from 0, of N parts of about equal cost"},
+    {"--budget", "TIME", OPTION_TEXT, &given.budget, NULL,
+     "such as 6h: what matters most goes first, and nothing starts later"},
+    {"--dry-run", NULL, OPTION_SWITCH, &given.dry, NULL,
+     "print what there is to do and a rough time; store nothing"},
+    {0},
+};
+
+typedef struct {
+    Workloads workloads;
+    Entries entries;
+    double deadline;
+    char run_id[RUN_ID_SIZE];
+    size_t kinds; // of device; each tunes every problem
+
+    Search search;
+    size_t reported;
+    bool *settled; // for each entry, on the current kind
+    Strings warned;
+
+    Winners winners;
+    Strings unsolved;
+    size_t skipped, left;
+
+    Table *plan; // of a dry run
+    size_t to_tune, to_run, to_compile;
+    double seconds;
+} Run;
 
 // Failures are named as they happen, but only the first of each kind on a problem.
-static void report_problem(const char *problem, const Candidates *candidates, size_t number,
-                           size_t total) {
+static void report_problem(const Job *job, size_t number, size_t total) {
     int counts[STATUS_COUNT] = {0};
-    FOR_EACH_CANDIDATE (candidate, candidates) {
+    FOR_EACH_CANDIDATE (candidate, &job->candidates) {
         Status status = candidate->status;
         if (candidate->chosen && counts[status]++ == 0 && status != STATUS_OK &&
             status != STATUS_UNSUPPORTED)
@@ -34,75 +72,138 @@ static void report_problem(const char *problem, const Candidates *candidates, si
         if (counts[status])
             text_printf(&tally, "%s%d %s", tally.length ? ", " : "", counts[status],
                         status_name((Status)status));
-    const Candidate *winner = candidates_winner(candidates);
+    const Candidate *winner = candidates_winner(&job->candidates);
     if (winner)
-        note("[%zu/%zu] %s: %s, %.5g us (%s)", number, total, problem, winner->instance.name,
+        note("[%zu/%zu] %s: %s, %.5g us (%s)", number, total, job->problem, winner->instance.name,
              candidate_time(winner), tally.data);
     else
-        note("[%zu/%zu] %s: no verified instance (%s)", number, total, problem,
+        note("[%zu/%zu] %s: no verified instance (%s)", number, total, job->problem,
              text_string(&tally));
     text_free(&tally);
 }
 
-typedef struct {
-    Search search;
-    Workloads workloads;
-    Winners winners;
-    Strings unsolved;
-    size_t skipped;
-} Run;
+static size_t count_wanted(const Candidates *candidates) {
+    size_t count = 0;
+    FOR_EACH_CANDIDATE (candidate, candidates)
+        count += candidate->wanted;
+    return count;
+}
 
-static bool run_problem(Run *run, size_t index, Error *error) {
-    const char *problem = run->workloads.problems[index]->text;
+static bool tally_job(void *context, size_t task, Job *job, Error *error) {
+    Run *run = context;
+    if (job->has_work && !job->measured)
+        return true;
+    run->settled[task] = true;
+    run->reported++;
+    if (job->measured)
+        report_problem(job, run->reported, run->entries.count);
     const Device *device = &run->search.runner.setup.device;
-    Candidates candidates = {0};
-    bool ok = search_problem(&run->search, problem, &candidates, error), tried = false;
-    FOR_EACH_CANDIDATE (candidate, &candidates)
-        tried |= candidate->chosen;
-    if (ok && tried)
-        report_problem(problem, &candidates, index + 1, run->workloads.problem_count);
-    bool failed = tried && !candidates_winner(&candidates);
-    candidates_free(&candidates);
-
-    size_t before = run->winners.count;
     Selection selection = {.arch = device->arch,
                            .cu_count = device->cu_count,
                            .device_name = device->name,
-                           .problem = problem};
-    if (!ok || !store_winners(run->search.store, &selection, &run->winners, error))
+                           .problem = job->problem};
+    size_t before = run->winners.count;
+    if (!store_winners(run->search.store, &selection, &run->winners, error))
         return false;
-    if (failed || run->winners.count == before)
+    if (run->winners.count == before || (job->measured && !candidates_winner(&job->candidates)))
         *APPEND(run->unsolved.items, run->unsolved.count) =
-            formatted("%s%s", problem, tried ? "" : " (no instance was selected)");
-    else if (!tried)
+            formatted("%s%s", job->problem,
+                      count_wanted(&job->candidates) ? "" : " (no instance was selected)");
+    else if (!job->measured)
         run->skipped++;
-    if (!tried)
-        progress_skip();
     return true;
 }
 
-static bool run_all(Run *run, Error *error) {
-    const Workloads *workloads = &run->workloads;
+static bool foresee_job(void *context, size_t task, Job *job, Error *error) {
+    (void)error;
+    Run *run = context;
+    const Entry *entry = &run->entries.items[task];
     const Device *device = &run->search.runner.setup.device;
-    double total = 0;
-    for (size_t i = 0; i < workloads->problem_count; i++)
-        total += weight_of(workloads->problems[i]->text, device);
-    progress_begin(workloads->problem_count, total);
-    bool ok = true;
-    for (size_t i = 0; ok && i < workloads->problem_count; i++) {
-        progress_next(weight_of(workloads->problems[i]->text, device));
-        ok = run_problem(run, i, error);
+    size_t applicable = 0, to_run = 0;
+    FOR_EACH_CANDIDATE (candidate, &job->candidates) {
+        applicable += candidate->wanted && candidate->status == STATUS_OK;
+        to_run += candidate_is_live(candidate);
     }
-    progress_end();
-    return ok && store_finish_run(run->search.store, error);
+    double seconds = entry_seconds(entry, device, job, run->search.settings.full);
+    table_text(run->plan, "device_name", device->name);
+    table_text(run->plan, "problem", job->problem);
+    table_integer(run->plan, "count", entry->problem->count);
+    table_integer(run->plan, "instances", (int64_t)applicable);
+    table_integer(run->plan, "to_run", (int64_t)to_run);
+    table_integer(run->plan, "to_compile", (int64_t)job->order.first_asked);
+    table_figure(run->plan, "estimate_s", seconds);
+    table_end_row(run->plan);
+    run->settled[task] = true;
+    run->to_tune += job->has_work;
+    run->to_run += to_run;
+    run->to_compile += job->order.first_asked;
+    run->seconds += seconds / (double)(1 + run->search.other_count) +
+                    seconds_to_compile * (double)job->order.first_asked / core_count();
+    return true;
+}
+
+static void say_what_is_left(Run *run, const char *state) {
+    size_t left = 0;
+    double left_work = 0, work = 0;
+    for (size_t i = 0; i < run->entries.count; i++) {
+        const Entry *entry = &run->entries.items[i];
+        work += entry_importance(entry);
+        left_work += run->settled[i] ? 0 : entry_importance(entry);
+        if (!run->settled[i] && left++ < MOST_LISTED)
+            note("%s: %s", state, entry->problem->text);
+    }
+    if (left)
+        note("gfxtune: %zu of %zu problems are %s, with %.3g%% of the work", left,
+             run->entries.count, state, 100 * left_work / work);
+    run->left += left;
+}
+
+static bool open_database(Run *run, Error *error) {
+    Search *search = &run->search;
+    if (given.dry)
+        return search_look_in(search, database_path(), error);
+    if (!search_record_in(search, database_path(), run->run_id[0] ? run->run_id : NULL, error))
+        return false;
+    COPY_STRING(run->run_id, store_run_id(search->store));
+    return store_workloads(search->store, &run->workloads, error);
+}
+
+static bool work_through(Run *run, Error *error) {
+    const Entries *entries = &run->entries;
+    Task *tasks = allocate(entries->count, sizeof *tasks);
+    for (size_t i = 0; i < entries->count; i++)
+        tasks[i] =
+            (Task){entries->items[i].problem->text,
+                   entry_typical_seconds(&entries->items[i], &run->search.runner.setup.device)};
+    run->settled = allocate(entries->count, sizeof *run->settled);
+    run->reported = 0;
+    Agenda agenda = {
+        tasks, entries->count, given.dry, run->deadline, given.dry ? foresee_job : tally_job, run};
+    bool ok = pipeline_run(&run->search, &agenda, error);
+    if (ok || error->status == EXIT_STOPPED)
+        say_what_is_left(run, ok ? "left" : "not reached");
+    free(run->settled);
+    free(tasks);
+    return ok && (given.dry || run->left || store_finish_run(run->search.store, error));
+}
+
+static bool tune_on_each_kind(Run *run, Error *error) {
+    bool ok = true;
+    for (size_t kind = 0; ok && kind < run->kinds; kind++) {
+        ok = search_on_devices(&run->search, kind, &run->kinds, error) &&
+             open_database(run, error) && work_through(run, error);
+        search_close(&run->search);
+    }
+    return ok;
 }
 
 static bool summarise(const Run *run, Error *error) {
+    size_t total = run->entries.count * run->kinds;
     if (run->skipped)
         note("gfxtune: skipped %zu of %zu problems, which were already finished", run->skipped,
-             run->workloads.problem_count);
-    Table *table =
-        output_table("problem provider instance time_us tflops gbps default_time_us speedup");
+             total);
+    Table *table = output_table(run->kinds > 1 ? "device_name problem" : "problem");
+    table_columns(table, "provider instance time_us tflops gbps default_time_us speedup");
     for (size_t i = 0; i < run->winners.count; i++) {
         winner_cells(&run->winners.items[i], table);
         table_end_row(table);
@@ -111,23 +212,67 @@ static bool summarise(const Run *run, Error *error) {
     fflush(stdout);
     for (size_t i = 0; i < run->unsolved.count; i++)
         note("no verified instance: %s", run->unsolved.items[i]);
+    if (run->left)
+        return fail(error, EXIT_STOPPED, "the budget is spent; the same command resumes%s",
+                    resumes_without_repeating() ? "" : ", but --retune needs a --tag for that");
     return run->unsolved.count == 0 ||
            fail(error, EXIT_FOUND,
                 "%zu of %zu problems have no verified instance; the `results` view has the reasons",
-                run->unsolved.count, run->workloads.problem_count);
+                run->unsolved.count, total);
+}
+
+static bool rehearse(Run *run, Error *error) {
+    run->plan = output_table("problem count instances to_run to_compile estimate_s device_name");
+    bool ok = tune_on_each_kind(run, error);
+    (ok ? table_end : table_discard)(run->plan);
+    fflush(stdout);
+    char *time = duration_text(run->seconds);
+    if (ok)
+        note("gfxtune: %zu of %zu problems to tune, %zu instances to run and %zu to compile; a "
+             "rough estimate is %s",
+             run->to_tune, run->entries.count * run->kinds, run->to_run, run->to_compile, time);
+    free(time);
+    return ok;
+}
+
+static bool parse_shard(const char *text, int64_t *shard, int64_t *shards, Error *error) {
+    const char *slash = strchr(text, '/');
+    if (!slash)
+        return fail(error, EXIT_USAGE, "--shard takes I/N, as in 0/4, not '%s'", text);
+    char *first = formatted("%.*s", (int)(slash - text), text);
+    bool ok = parse_integer(slash + 1, 1, MOST_PROBLEMS, shards, error) &&
+              parse_integer(first, 0, *shards - 1, shard, error);
+    free(first);
+    return ok || fail_within(error, "--shard %s (I/N, with I from 0)", text);
+}
+
+static bool choose_entries(Run *run, const Strings *operands, Error *error) {
+    int64_t shard = 0, shards = 1;
+    double budget = 0, started_at = clock_seconds();
+    if (given.budget && !parse_duration(given.budget, &budget, error))
+        return fail_within(error, "--budget");
+    if ((given.shard && !parse_shard(given.shard, &shard, &shards, error)) ||
+        !workloads_from_operands(&run->workloads, operands, error) ||
+        !entries_select(&run->entries, &run->workloads, &given.only, error))
+        return false;
+    entries_keep_shard(&run->entries, (size_t)shard, (size_t)shards);
+    if (given.budget) {
+        run->deadline = started_at + budget;
+        entries_sort_by_importance(&run->entries);
+    }
+    return true;
 }
 
 static bool tune(const Strings *operands, Error *error) {
-    Run run = {0};
-    bool ok = workloads_from_operands(&run.workloads, operands, error) &&
-              search_from_options(&run.search, NULL, WORKER_RUNS, error) &&
-              search_record_in(&run.search, database_path(), run_tag(), error) &&
-              store_workloads(run.search.store, &run.workloads, error) && run_all(&run, error) &&
-              summarise(&run, error);
-    search_close(&run.search);
+    Run run = {.kinds = 1};
+    bool ok = choose_entries(&run, operands, error) &&
+              (given.dry ? rehearse(&run, error)
+                         : tune_on_each_kind(&run, error) && summarise(&run, error));
+    free(run.entries.items);
     workloads_free(&run.workloads);
     winners_free(&run.winners);
     strings_free(&run.unsolved);
+    strings_free(&run.warned);
     return ok;
 }
 
@@ -135,6 +280,6 @@ const Command run_command = {"run",
                              "FILE...",
                              "tune every problem in the files",
                              OPERANDS_REQUIRED,
-                             {database_options, device_options, instance_options, tuning_options,
-                              workload_options, table_options},
+                             {options, database_options, device_options, instance_options,
+                              tuning_options, workload_options, table_options},
                              tune};

@@ -1,0 +1,113 @@
+#include "search/job.h"
+
+#include "base/clock.h"
+#include "base/memory.h"
+#include "base/progress.h"
+#include "search/choose.h"
+#include "search/measure.h"
+
+#include <stdlib.h>
+
+static bool is_open(const Search *search, const Provider *provider) {
+    for (size_t i = 0; i < search->provider_count; i++)
+        if (search->providers[i] == provider)
+            return true;
+    return false;
+}
+
+// --providers narrows what is tried, but the standing leaders must still be met in the final.
+static bool is_incumbent(const Job *job, const Search *search, const Provider *provider) {
+    for (size_t i = 0; search->settings.providers.count && i < job->history.count; i++) {
+        const PastResult *past = &job->history.results[i];
+        if (past->place && equal(past->provider, provider->name))
+            return true;
+    }
+    return false;
+}
+
+static bool list_incumbent(Job *job, const Search *search, Runner *runner, const Provider *provider,
+                           Error *error) {
+    Reply reply;
+    if (!runner_ask(runner, REQUEST_PROVIDER, provider, &reply, error))
+        return false;
+    if (reply.available)
+        libraries_add(&job->versions, provider, reply.text);
+    return search_list_provider(search, runner, provider, false, &job->candidates, error);
+}
+
+static bool needs_device(const Provider *provider) {
+    return provider->backend || !provider->build;
+}
+
+static bool list_and_choose(Job *job, const Search *search, Runner *runner, bool on_device,
+                            Error *error) {
+    runner_set_problem(runner, job->problem);
+    bool ok = true;
+    for (size_t i = 0; ok && provider_at(i); i++) {
+        const Provider *provider = provider_at(i);
+        if (needs_device(provider) != on_device)
+            continue;
+        if (is_open(search, provider))
+            ok = search_list_provider(search, runner, provider, true, &job->candidates, error);
+        else if (is_incumbent(job, search, provider))
+            ok = list_incumbent(job, search, runner, provider, error);
+    }
+    job->has_work = ok && choose_candidates(&job->candidates, &job->history, &search->settings);
+    return ok;
+}
+
+bool job_plan(Job *job, const Search *search, Runner *planner, Error *error) {
+    return (!search->store || store_history(search->store, job->problem, &job->history, error)) &&
+           list_and_choose(job, search, planner, false, error);
+}
+
+bool job_choose(Job *job, const Search *search, Runner *runner, Error *error) {
+    return list_and_choose(job, search, runner, true, error);
+}
+
+bool job_measure(Job *job, const Search *search, Runner *runner, Error *error) {
+    double started_at = clock_seconds();
+    do
+        job->measured =
+            measure_candidates(runner, &search->settings, &job->candidates, &job->control, error);
+    while (job->measured && choose_substitutes(&job->candidates));
+    job->card = runner->setup.device.ordinal;
+    job->seconds = clock_seconds() - started_at;
+    return job->measured;
+}
+
+static void warn_of_absent_winner(const Job *job, const Trial *trial) {
+    for (size_t i = 0; i < trial->owed_count; i++)
+        if (trial->owed_finals[i]->place == 1 && candidates_winner(&job->candidates))
+            note("gfxtune: %s, the last winner of %s, is not on offer, so the new ranking is "
+                 "without it",
+                 trial->owed_finals[i]->instance, job->problem);
+}
+
+bool job_record(const Job *job, const Search *search, Error *error) {
+    Trial trial = {.problem = job->problem,
+                   .versions = job->versions.items,
+                   .version_count = job->versions.count,
+                   .seconds = job->seconds,
+                   .control_us = samples_median(&job->control),
+                   .control_spread = samples_spread(&job->control),
+                   .card = job->card,
+                   .reading = job->has_reading ? &job->reading : NULL};
+    FOR_EACH_CANDIDATE (candidate, &job->candidates)
+        if (candidate->chosen)
+            *APPEND(trial.measurements, trial.measurement_count) = candidate_measurement(candidate);
+    find_absent_leaders(&job->candidates, &job->history, &trial);
+    warn_of_absent_winner(job, &trial);
+    bool ok = store_trial(search->store, &trial, error);
+    free(trial.measurements);
+    free((void *)trial.owed_finals);
+    return ok;
+}
+
+void job_clear(Job *job) {
+    history_free(&job->history);
+    candidates_free(&job->candidates);
+    build_order_free(&job->order);
+    libraries_free(&job->versions);
+    *job = (Job){.problem = job->problem};
+}

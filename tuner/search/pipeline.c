@@ -1,0 +1,312 @@
+#include "search/pipeline.h"
+
+#include "backend/devices.h"
+#include "base/clock.h"
+#include "base/memory.h"
+#include "base/number.h"
+#include "base/process.h"
+#include "base/progress.h"
+
+#include <errno.h>
+#include <pthread.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/eventfd.h>
+#include <unistd.h>
+
+enum { PROBLEMS_AHEAD = 32 };
+
+// A lane owns a slot's job while it is SLOT_RUNNING, and the calling thread at all other times.
+typedef enum {
+    SLOT_FREE,
+    SLOT_BUILDING,
+    SLOT_READY,
+    SLOT_RUNNING,
+    SLOT_DONE,
+    SLOT_FAILED
+} SlotState;
+
+typedef struct Pipeline Pipeline;
+
+// One device, and the thread that feeds it.
+typedef struct {
+    Pipeline *pipeline;
+    Runner *runner, own_runner;
+    pthread_t thread;
+    bool started;
+    Error failure;
+} Lane;
+
+typedef struct {
+    _Atomic SlotState state;
+    size_t task;
+    Job job;
+    Lane *_Atomic lane;
+} Slot;
+
+struct Pipeline {
+    Search *search;
+    const Agenda *agenda;
+    Runner *planner, own_planner;
+    Builders *builders;
+    Lane *lanes;
+    Slot *slots;
+    size_t lane_count, lanes_left, slot_count, admitted, retired;
+
+    pthread_mutex_t lock;
+    pthread_cond_t work_is_ready;
+    int wake; // lanes write to it
+    atomic_bool closing, has_measured;
+};
+
+// However short the budget, one problem is tuned, so that repeating the command gets somewhere.
+static bool only_surveys(const Pipeline *pipeline) {
+    const Agenda *agenda = pipeline->agenda;
+    return agenda->dry ||
+           (agenda->deadline > 0 && pipeline->has_measured && clock_seconds() > agenda->deadline);
+}
+
+static Slot *earliest_in(const Pipeline *pipeline, SlotState state) {
+    Slot *earliest = NULL;
+    for (Slot *slot = pipeline->slots; slot < pipeline->slots + pipeline->slot_count; slot++)
+        if (slot->state == state && (!earliest || slot->task < earliest->task))
+            earliest = slot;
+    return earliest;
+}
+
+// NULL when the pipeline is closing.
+static Slot *claim_slot(Lane *lane) {
+    Pipeline *pipeline = lane->pipeline;
+    Slot *slot = NULL;
+    pthread_mutex_lock(&pipeline->lock);
+    while (!pipeline->closing && !(slot = earliest_in(pipeline, SLOT_READY)))
+        pthread_cond_wait(&pipeline->work_is_ready, &pipeline->lock);
+    if (slot) {
+        slot->lane = lane;
+        slot->state = SLOT_RUNNING;
+    }
+    pthread_mutex_unlock(&pipeline->lock);
+    return slot;
+}
+
+static bool run_job(Lane *lane, Job *job) {
+    Pipeline *pipeline = lane->pipeline;
+    if (!job_choose(job, pipeline->search, lane->runner, &lane->failure))
+        return false;
+    if (!job->has_work || only_surveys(pipeline))
+        return true;
+    pipeline->has_measured = true;
+    return job_measure(job, pipeline->search, lane->runner, &lane->failure);
+}
+
+static void *feed_device(void *opaque) {
+    Lane *lane = opaque;
+    bool ok = true;
+    for (Slot *slot = NULL; ok && (slot = claim_slot(lane));) {
+        ok = run_job(lane, &slot->job);
+        slot->state = ok ? SLOT_DONE : SLOT_FAILED;
+        eventfd_write(lane->pipeline->wake, 1);
+    }
+    return NULL;
+}
+
+static bool plan(Pipeline *pipeline, Slot *slot, Error *error) {
+    Job *job = &slot->job;
+    job_clear(job);
+    slot->state = SLOT_BUILDING;
+    if (!job_plan(job, pipeline->search, pipeline->planner, error))
+        return false;
+    if (pipeline->agenda->dry || !only_surveys(pipeline))
+        builders_order(pipeline->builders, job->problem, &job->candidates, &job->order);
+    return true;
+}
+
+static Slot *slot_for_next_task(const Pipeline *pipeline) {
+    return pipeline->admitted < pipeline->agenda->count ? earliest_in(pipeline, SLOT_FREE) : NULL;
+}
+
+// One a turn, so that builders and lanes are never left waiting for long.
+static bool admit(Pipeline *pipeline, Error *error) {
+    Slot *slot = slot_for_next_task(pipeline);
+    if (!slot)
+        return true;
+    slot->task = pipeline->admitted++;
+    slot->job.problem = pipeline->agenda->tasks[slot->task].problem;
+    return plan(pipeline, slot, error);
+}
+
+static void release_built(Pipeline *pipeline) {
+    pthread_mutex_lock(&pipeline->lock);
+    for (Slot *slot = pipeline->slots; slot < pipeline->slots + pipeline->slot_count; slot++) {
+        if (slot->state == SLOT_BUILDING &&
+            (only_surveys(pipeline) || builders_deliver(&slot->job.order, &slot->job.candidates))) {
+            slot->state = SLOT_READY;
+            pthread_cond_signal(&pipeline->work_is_ready);
+        }
+    }
+    pthread_mutex_unlock(&pipeline->lock);
+}
+
+static void count_on(const Pipeline *pipeline) {
+    if (pipeline->retired < pipeline->agenda->count)
+        progress_next(pipeline->agenda->tasks[pipeline->retired].weight);
+}
+
+static bool retire_done(Pipeline *pipeline, Error *error) {
+    const Agenda *agenda = pipeline->agenda;
+    bool ok = true;
+    for (Slot *slot = NULL; ok && (slot = earliest_in(pipeline, SLOT_DONE));) {
+        Job *job = &slot->job;
+        ok = (!job->measured || !pipeline->search->store ||
+              job_record(job, pipeline->search, error)) &&
+             agenda->finished(agenda->context, slot->task, job, error);
+        if (!job->measured)
+            progress_skip();
+        job_clear(job);
+        slot->state = SLOT_FREE;
+        pipeline->retired++;
+        count_on(pipeline);
+    }
+    return ok;
+}
+
+// One bad card does not cost the others their night.
+static bool reassign_failed(Pipeline *pipeline, Error *error) {
+    Slot *slot = earliest_in(pipeline, SLOT_FAILED);
+    if (!slot)
+        return true;
+    const Lane *lane = slot->lane;
+    if (lane->failure.status != EXIT_MACHINE || --pipeline->lanes_left == 0) {
+        *error = lane->failure;
+        return false;
+    }
+    note("gfxtune: going on without device %d: %s", lane->runner->setup.device.ordinal,
+         lane->failure.text);
+    return plan(pipeline, slot, error);
+}
+
+static void show_progress(const Pipeline *pipeline) {
+    const Slot *running = earliest_in(pipeline, SLOT_RUNNING);
+    const Slot *building = earliest_in(pipeline, SLOT_BUILDING);
+    if (running)
+        progress_update(running->lane->runner->share, "measuring %s", running->job.problem);
+    else if (building && building->job.order.count)
+        progress_update(0, "compiling %zu of %zu instances", building->job.order.finished,
+                        building->job.order.count - 1);
+}
+
+static bool turn(Pipeline *pipeline, Error *error) {
+    if (!admit(pipeline, error))
+        return false;
+    release_built(pipeline);
+    show_progress(pipeline);
+    if (!builders_work(pipeline->builders, pipeline->wake, !slot_for_next_task(pipeline), error))
+        return false;
+    eventfd_read(pipeline->wake, &(eventfd_t){0});
+    return retire_done(pipeline, error) && reassign_failed(pipeline, error);
+}
+
+static Runner runner_like(const Runner *model, const Device *device, WorkerRole role) {
+    Runner runner = {model->setup, role, model->timeout_seconds, model->lookahead};
+    runner.setup.device = *device;
+    return runner;
+}
+
+// Where the CPU is the device, a compiler beside it would spoil its times.
+static void lay_out(Pipeline *pipeline) {
+    Search *search = pipeline->search;
+    Runner *first = &search->runner;
+    first->setup.cancelled = &pipeline->closing;
+    first->worker.cancelled = &pipeline->closing;
+    size_t lanes = pipeline->lanes_left = pipeline->lane_count = 1 + search->other_count;
+    pipeline->lanes = allocate(lanes, sizeof(Lane));
+    pipeline->lanes[0].runner = first;
+    for (size_t i = 1; i < lanes; i++) {
+        Lane *lane = &pipeline->lanes[i];
+        lane->own_runner = runner_like(first, &search->other_devices[i - 1], first->role);
+        lane->runner = &lane->own_runner;
+    }
+    bool overlaps = !device_is_cpu(&first->setup.device) || lanes > 1;
+    pipeline->slot_count = overlaps ? PROBLEMS_AHEAD + lanes : 1;
+    pipeline->slots = allocate(pipeline->slot_count, sizeof(Slot));
+    pipeline->own_planner = runner_like(first, &first->setup.device, WORKER_BUILDS);
+    pipeline->planner = overlaps ? &pipeline->own_planner : first;
+    int64_t free_cores = larger(1, core_count() - (overlaps ? (int64_t)lanes : 0));
+    pipeline->builders =
+        builders_open(&pipeline->own_planner.setup, pipeline->agenda->dry ? 0 : (size_t)free_cores);
+}
+
+static bool start_lanes(Pipeline *pipeline, Error *error) {
+    pipeline->wake = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
+    int cause = pipeline->wake < 0 ? errno : 0;
+    for (size_t i = 0; !cause && i < pipeline->lane_count; i++) {
+        Lane *lane = &pipeline->lanes[i];
+        lane->pipeline = pipeline;
+        cause = pthread_create(&lane->thread, NULL, feed_device, lane);
+        lane->started = !cause;
+    }
+    return !cause || fail(error, EXIT_MACHINE, "cannot start a thread: %s", strerror(cause));
+}
+
+static void stop_lanes(Pipeline *pipeline) {
+    pthread_mutex_lock(&pipeline->lock);
+    pipeline->closing = true;
+    pthread_cond_broadcast(&pipeline->work_is_ready);
+    pthread_mutex_unlock(&pipeline->lock);
+    for (size_t i = 0; i < pipeline->lane_count; i++)
+        if (pipeline->lanes[i].started)
+            pthread_join(pipeline->lanes[i].thread, NULL);
+}
+
+static void dismantle(Pipeline *pipeline) {
+    for (size_t i = 0; i < pipeline->slot_count; i++)
+        job_clear(&pipeline->slots[i].job);
+    for (size_t i = 0; i < pipeline->lane_count; i++) {
+        runner_close(&pipeline->lanes[i].own_runner);
+    }
+    Runner *first = &pipeline->search->runner;
+    first->setup.cancelled = first->worker.cancelled = NULL;
+    first->last_run = NULL;
+    builders_close(pipeline->builders);
+    runner_close(&pipeline->own_planner);
+    close(pipeline->wake);
+    free(pipeline->slots);
+    free(pipeline->lanes);
+}
+
+bool pipeline_run(Search *search, const Agenda *agenda, Error *error) {
+    Pipeline pipeline = {.search = search,
+                         .agenda = agenda,
+                         .lock = PTHREAD_MUTEX_INITIALIZER,
+                         .work_is_ready = PTHREAD_COND_INITIALIZER};
+    double total_weight = 0;
+    for (size_t i = 0; i < agenda->count; i++)
+        total_weight += agenda->tasks[i].weight;
+    progress_begin(agenda->count, total_weight);
+    count_on(&pipeline);
+
+    lay_out(&pipeline);
+    bool ok = start_lanes(&pipeline, error);
+    while (ok && pipeline.retired < agenda->count)
+        ok = turn(&pipeline, error);
+    stop_lanes(&pipeline);
+    Error later;
+    retire_done(&pipeline, &later);
+    progress_end();
+    dismantle(&pipeline);
+    return ok;
+}
+
+static bool keep_candidates(void *context, size_t task, Job *job, Error *error) {
+    (void)task, (void)error;
+    FOR_EACH_CANDIDATE (candidate, &job->candidates)
+        candidate->past = NULL;
+    *(Candidates *)context = job->candidates;
+    job->candidates = (Candidates){0};
+    return true;
+}
+
+bool search_problem(Search *search, const char *problem, Candidates *candidates, Error *error) {
+    Agenda agenda = {&(Task){problem, 1}, 1, .finished = keep_candidates, .context = candidates};
+    return pipeline_run(search, &agenda, error);
+}
