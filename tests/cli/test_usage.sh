@@ -61,4 +61,6 @@ test_options_go_anywhere_until_two_dashes() {
 test_output_that_cannot_be_written_is_status_3() {
     expect_status 3 bash -c 'gfxtune help >/dev/full'
     expect_in err "cannot write to standard output: No space left"
+    expect_status 3 bash -c 'set -o pipefail; (ulimit -f 0; gfxtune help >limited) 2>&1 | cat'
+    expect_in out "File too large"
 }

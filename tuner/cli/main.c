@@ -5,6 +5,7 @@
 #include "worker/protocol.h"
 
 #include <errno.h>
+#include <signal.h>
 #include <string.h>
 
 static void print_overview(FILE *out) {
@@ -108,6 +109,7 @@ static bool dispatch(char *const *arguments, Error *error) {
 }
 
 int main(int argc, char **argv) {
+    signal(SIGXFSZ, SIG_IGN); // a file size limit is then an error that we can report
     if (argc < 2) {
         print_overview(stderr);
         return EXIT_USAGE;
