@@ -2,8 +2,11 @@
 # shellcheck source=tests/verify/planting.sh
 source "$ROOT/tests/verify/planting.sh"
 
+# Those that need much memory take turns.
 needs_gib() {
     local free_kib limit
+    exec 9>"$BUILD/memory.lock"
+    flock 9
     free_kib=$(awk '/^MemAvailable/ { print $2 }' /proc/meminfo)
     limit=$(cat /sys/fs/cgroup/memory.max 2>/dev/null || true)
     [[ ! $limit =~ ^[0-9]+$ ]] || free_kib=$((limit >> 10 < free_kib ? limit >> 10 : free_kib))
@@ -37,7 +40,9 @@ test_a_skipped_tail_of_k_is_caught_in_a_wide_bf16_layer() {
 }
 
 test_buffers_are_sized_from_strides() {
-    local problem="gemm m=1024 n=512 k=64 batch=256 stride_b=65536 dtype=bf16"
+    local rows=64 problem
+    [[ ! ${GFXTUNE_TEST_THOROUGH:-} ]] || rows=1024
+    problem="gemm m=$rows n=512 k=64 batch=256 stride_b=$((2 * 512 * 64)) dtype=bf16"
     needs_gib 3
     INSTANCES=$(one_of_each_family "$problem" | cut -d, -f1) tune "$problem"
     expect_right "gemm_*" 1
