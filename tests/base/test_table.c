@@ -1,5 +1,6 @@
 #include "tests/support/unit.h"
 
+#include "base/memory.h"
 #include "base/table.h"
 
 #include <math.h>
@@ -18,15 +19,23 @@ static void add_rows(Table *table) {
     table_end_row(table);
 }
 
-static void expect_table(TableFormat format, bool has_rows, const char *expected) {
+static void add_figures(Table *table) {
+    static const double figures[] = {0.5, 999.99, 123456.7, 2.5e32};
+    for (size_t i = 0; i < COUNT_OF(figures); i++) {
+        table_figure(table, "time", figures[i]);
+        table_end_row(table);
+    }
+}
+
+static void expect_table(TableFormat format, void (*fill)(Table *), const char *expected) {
     char *written = NULL;
     size_t length = 0;
     FILE *out = open_memstream(&written, &length);
     Table *table = table_begin(out, format);
     table_columns(table, "name count");
     table_columns(table, "count time ok");
-    if (has_rows)
-        add_rows(table);
+    if (fill)
+        fill(table);
     table_end(table);
     fclose(out);
     assert_string_equal(written, expected);
@@ -34,25 +43,32 @@ static void expect_table(TableFormat format, bool has_rows, const char *expected
 }
 
 TEST(people_get_rounded_figures_in_straight_columns) {
-    expect_table(TABLE_ALIGNED, true,
+    expect_table(TABLE_ALIGNED, add_rows,
                  "name      count   time  ok\n"
                  "größe, 1    -12  1.235  true\n"
                  "                        false\n");
+    expect_table(TABLE_ALIGNED, add_figures,
+                 "name  count       time  ok\n"
+                 "                0.5000\n"
+                 "                  1000\n"
+                 "                123457\n"
+                 "             2.500e+32\n");
 }
 
 TEST(csv_has_every_column_in_every_row) {
-    expect_table(TABLE_CSV, true, "name,count,time,ok\n\"größe, 1\",-12,1.23456,true\n,,,false\n");
+    expect_table(TABLE_CSV, add_rows,
+                 "name,count,time,ok\n\"größe, 1\",-12,1.23456,true\n,,,false\n");
 }
 
 TEST(json_tells_null_from_absent) {
-    expect_table(TABLE_JSON, true,
+    expect_table(TABLE_JSON, add_rows,
                  "[\n  {\"name\": \"größe, 1\", \"count\": -12, \"time\": 1.23456, \"ok\": true},\n"
                  "  {\"name\": null, \"time\": null, \"ok\": false}\n]\n");
 }
 
 TEST(an_empty_table_is_still_well_formed) {
-    expect_table(TABLE_JSON, false, "[]\n");
-    expect_table(TABLE_CSV, false, "name,count,time,ok\n");
+    expect_table(TABLE_JSON, NULL, "[]\n");
+    expect_table(TABLE_CSV, NULL, "name,count,time,ok\n");
 }
 
 int main(void) {

@@ -20,9 +20,10 @@ test_alpha_lost_after_the_first_tile_is_caught() {
     expect_caught loses_alpha_after_first_tile "out?0, 128?" "gemm m=256 n=512 k=128 alpha=1.2 beta=1"
 }
 
-test_one_missing_term_of_one_element_is_caught_in_bf16() {
+test_one_missing_term_of_57344_is_caught_in_bf16() {
     expect_caught drops_one_term_of_one_element "1 of 72 elements differ; out?5, 7?" \
         "gemm m=8 n=9 k=57344 dtype=bf16"
+    expect_caught drops_last_k "72 of 72 elements differ" "gemm m=8 n=9 k=57344 dtype=bf16"
 }
 
 test_lost_precision_is_caught_and_its_error_stored_unrounded() {

@@ -96,8 +96,9 @@ void table_figure(Table *table, const char *column, double value) {
         return;
     }
     Text *cell = begin_cell(table, column, true, isnan(value));
+    bool whole = fabs(value) >= 999.95 && fabs(value) < 1e12;
     if (cell)
-        text_printf(cell, fabs(value) >= 1000 ? "%.0f" : "%#.4g", value);
+        text_printf(cell, whole ? "%.0f" : "%#.4g", value);
 }
 
 static void write_csv_header(const Table *table) {
