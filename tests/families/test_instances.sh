@@ -11,7 +11,7 @@ describe() {
 # listed JQ_FILTER [ARGUMENT]...: the filter's results for each instance, on one line.
 listed() {
     gfxtune instances --kernels kernels --providers user --format json "${@:2}" |
-        jq -r "map($1) | join(\"; \")"
+        jq -r "map($1) | if length > 0 then join(\"; \") else \"none\" end"
 }
 
 test_names_follow_the_descriptor_and_leave_out_defaults() {
@@ -33,9 +33,9 @@ test_a_family_is_offered_to_its_kind_of_device_and_its_archs() {
         "grid: 1" "block: WAVE"
     expect_equal "$(listed .instance --arch gfx942:sramecc+:xnack-)" f.WAVE64
     expect_equal "$(listed .instance --arch sm_90)" f.WAVE32
-    expect_equal "$(listed .instance --arch gfx1100)" ""
+    expect_equal "$(listed .instance --arch gfx1100)" none
     describe f.c
-    expect_equal "$(listed .instance --arch gfx942)" ""
+    expect_equal "$(listed .instance --arch gfx942)" none
 }
 
 test_a_plan_that_no_device_could_launch_declines() {
