@@ -4,16 +4,21 @@
 
 #include <stdlib.h>
 
+static bool is_integer(const Field *field) {
+    return field->kind == FIELD_INTEGER || field->kind == FIELD_BOOLEAN;
+}
+
 void store_problem_fields(Store *store, int64_t problem_id, const Problem *problem) {
     static const char insert[] = "INSERT OR REPLACE INTO problem_fields VALUES (?, ?, ?)";
     for (int i = 0; i < problem->op->field_count; i++) {
         const Field *field = &problem->op->fields[i];
         Text text = {0};
         problem_field_text(problem, i, &text);
-        if (field->kind == FIELD_INTEGER)
-            sql_run(store, insert, "isi", problem_id, field->name, problem->values[i].integer);
+        Number value = problem->values[problem->op->slots[i]];
+        if (is_integer(field))
+            sql_run(store, insert, "isi", problem_id, field->name, value.integer);
         else if (field->kind == FIELD_REAL)
-            sql_run(store, insert, "isd", problem_id, field->name, problem->values[i].real);
+            sql_run(store, insert, "isd", problem_id, field->name, value.real);
         else
             sql_run(store, insert, "iss", problem_id, field->name, text_string(&text));
         text_free(&text);
@@ -21,7 +26,7 @@ void store_problem_fields(Store *store, int64_t problem_id, const Problem *probl
 }
 
 static const char *column_type(const Field *field) {
-    if (field->kind == FIELD_INTEGER)
+    if (is_integer(field))
         return "INTEGER";
     return field->kind == FIELD_REAL ? "REAL" : "TEXT";
 }

@@ -33,7 +33,9 @@ GFXTUNE_INLINE int64_t offset_of(const gfxtune_check_args *p, int64_t index, Cur
 GFXTUNE_INLINE uint64_t load_bits(const void *array, int64_t index, int64_t bytes) {
     if (bytes == 8)
         return ((const uint64_t *)array)[index];
-    return bytes == 4 ? ((const uint32_t *)array)[index] : ((const uint16_t *)array)[index];
+    if (bytes == 4)
+        return ((const uint32_t *)array)[index];
+    return bytes == 2 ? ((const uint16_t *)array)[index] : ((const uint8_t *)array)[index];
 }
 
 GFXTUNE_INLINE void store_bits(void *array, int64_t index, int64_t bytes, uint64_t bits) {
@@ -41,16 +43,23 @@ GFXTUNE_INLINE void store_bits(void *array, int64_t index, int64_t bytes, uint64
         ((uint64_t *)array)[index] = bits;
     else if (bytes == 4)
         ((uint32_t *)array)[index] = (uint32_t)bits;
-    else
+    else if (bytes == 2)
         ((uint16_t *)array)[index] = (uint16_t)bits;
+    else
+        ((uint8_t *)array)[index] = (uint8_t)bits;
 }
 
 // Decimals stay 1/64 away from zero: some matrix cores flush subnormals, and zeros run faster.
-GFXTUNE_INLINE float input_value(int64_t init, uint32_t word) {
-    float size =
-        init == GFXTUNE_INIT_DECIMAL ? 0x1p-6F + (float)(word >> 8) * (0x1p-24F * 63 / 64) : 1;
-    uint32_t sign = init == GFXTUNE_INIT_ONES ? 0 : word << 31;
-    return gfxtune_bits_float(gfxtune_float_bits(size) | sign);
+// Those of f64 and i32 have more bits than a float holds, and those of i8 take all its range but 0.
+GFXTUNE_INLINE double input_value(int64_t init, int dtype, uint32_t word) {
+    double sign = init != GFXTUNE_INIT_ONES && word % 2 ? -1 : 1;
+    if (init != GFXTUNE_INIT_DECIMAL)
+        return sign;
+    if (dtype == GFXTUNE_I8)
+        return sign * (1 + (word >> 25)); // 128 saturates
+    if (dtype == GFXTUNE_I32)
+        return sign * (1 + (word >> 5));
+    return sign * (0x1p-6 + (word >> 1) * (0x1p-31 * 63 / 64));
 }
 
 // Elements `first` to `first + count`, from as many random words in `source`.
@@ -58,8 +67,8 @@ GFXTUNE_KERNEL void fill_input(gfxtune_check_args p) {
     GFXTUNE_PARALLEL {
         Cursor cursor = {0, 0, 0, 0};
         GFXTUNE_EACH (i, p.count) {
-            gfxtune_store(p.data, offset_of(&p, p.first + i, &cursor), (int)p.dtype,
-                          input_value(p.init, ((const uint32_t *)p.source)[i]));
+            gfxtune_store_wide(p.data, offset_of(&p, p.first + i, &cursor), (int)p.dtype,
+                               input_value(p.init, (int)p.dtype, ((const uint32_t *)p.source)[i]));
         }
     }
 }
@@ -103,15 +112,15 @@ GFXTUNE_KERNEL void copy_elements(gfxtune_check_args p) {
     }
 }
 
-// An infinity stands for every value that rounds to it, and a NaN is infinitely wrong.
+// An infinity stands for every value that rounds to it. A NaN is infinitely far from all else.
 GFXTUNE_INLINE double distance(double value, double expected, int dtype) {
+    if (gfxtune_is_nan(value) || gfxtune_is_nan(expected))
+        return gfxtune_is_nan(value) && gfxtune_is_nan(expected) ? 0 : infinity();
     double limit = overflow_threshold(dtype);
-    if (magnitude(value) >= limit) {
-        double short_by = limit - (value < 0 ? -expected : expected);
-        return short_by > 0 ? short_by : 0;
-    }
-    return value == value ? magnitude(value - expected)
-                          : gfxtune_bits_float(0x7f800000); // NOLINT(misc-redundant-expression)
+    if (magnitude(value) < limit)
+        return magnitude(value - expected);
+    double reached = value < 0 ? -expected : expected;
+    return reached < limit ? limit - reached : 0;
 }
 
 // Poisons each element that is right, so a right output is ready for the next instance and
@@ -126,10 +135,14 @@ GFXTUNE_KERNEL void compare_output(gfxtune_check_args p) {
         uint64_t wrong = 0;
         GFXTUNE_EACH (i, p.count) {
             int64_t offset = offset_of(&p, i, &cursor);
-            double error =
-                distance(gfxtune_load(p.data, offset, (int)p.dtype), p.expected[i], (int)p.dtype);
-            largest.value = error > largest.value ? error : largest.value;
-            if (error <= p.allowed[i])
+            double error = distance(gfxtune_load_wide(p.data, offset, (int)p.dtype), p.expected[i],
+                                    (int)p.dtype);
+            largest.value =
+                error > largest.value && p.allowed[i] < infinity() ? error : largest.value;
+            // Poison is a NaN, and is not to pass for one that was asked for.
+            bool unwritten = load_bits(p.data, offset, p.element_bytes) == p.poison &&
+                             !(p.allowed[i] < infinity() && !gfxtune_is_nan(p.expected[i]));
+            if (error <= p.allowed[i] && !unwritten)
                 store_bits(p.data, offset, p.element_bytes, p.poison);
             else if (wrong++ == 0)
                 atomic_max(&p.findings->first_wrong, ~(uint64_t)i);

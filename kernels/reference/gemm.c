@@ -1,5 +1,5 @@
 // The reference GEMM.
-#include "tolerance.h"
+#include "outcome.h"
 
 typedef gfxtune_gemm_args Arguments;
 
@@ -21,21 +21,32 @@ GFXTUNE_INLINE int64_t place(bool row_major, int64_t leading, int64_t row, int64
 }
 
 GFXTUNE_INLINE double left_element(const Arguments *p, int64_t batch, int64_t row, int64_t k) {
-    return gfxtune_read_in(p->a, batch * p->stride_a + place(GFXTUNE_A_ROW_MAJOR, p->lda, row, k));
+    return read_exactly(p->a, batch * p->stride_a + place(GFXTUNE_A_ROW_MAJOR, p->lda, row, k));
 }
 
 GFXTUNE_INLINE double right_element(const Arguments *p, int64_t batch, int64_t column, int64_t k) {
-    return gfxtune_read_in(p->b,
-                           batch * p->stride_b + place(GFXTUNE_B_ROW_MAJOR, p->ldb, k, column));
+    return read_exactly(p->b, batch * p->stride_b + place(GFXTUNE_B_ROW_MAJOR, p->ldb, k, column));
 }
 
 GFXTUNE_INLINE void expect(const Reference *r, int64_t batch, int64_t row, int64_t column,
                            double sum) {
     const Arguments *p = &r->p;
     int64_t offset = batch * p->stride_c + place(GFXTUNE_OUT_ROW_MAJOR, p->ldc, row, column);
-    double c = p->beta != 0 ? gfxtune_read_out(p->c, offset) : 0;
-    expect_scaled(&r->header, (batch * p->m + row) * p->n + column, p->k, p->alpha, sum, p->beta,
-                  c);
+    double c = p->beta != 0 ? gfxtune_load_wide(p->c, offset, GFXTUNE_OUT) : 0;
+    int64_t by_rows = (batch * p->m + row) * p->n + column,
+            by_columns = (batch * p->n + column) * p->m + row;
+    Element element = {by_rows,
+                       p->k,
+                       p->alpha,
+                       sum,
+                       p->beta,
+                       c,
+                       row,
+                       column,
+                       GFXTUNE_OUT_ROW_MAJOR ? offset : by_rows,
+                       GFXTUNE_OUT_ROW_MAJOR ? by_columns : offset};
+    const void *operands[] = GFXTUNE_OPERAND_POINTERS(p);
+    expect_outcome(&r->header, operands, element);
 }
 
 #include "product.h"

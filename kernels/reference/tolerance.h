@@ -1,10 +1,9 @@
-// How far a correct product may land from the reference. docs/method.md gives the reasons.
+// How far a correct result may land from the reference. docs/method.md gives the reasons.
 #ifndef GFXTUNE_REFERENCE_TOLERANCE_H
 #define GFXTUNE_REFERENCE_TOLERANCE_H
 
+#include "bounded.h"
 #include "check.h"
-#include "parallel.h"
-#include "precision.h"
 
 #include <gfxtune/kernel.h>
 
@@ -14,40 +13,43 @@
 #define GFXTUNE_SQRT __builtin_sqrt
 #endif
 
-typedef struct {
-    int64_t batch, rows, columns, depth;
-} Sizes;
-
-// Small multiples of 1/16 scale small integers without rounding.
-GFXTUNE_INLINE bool scales_exactly(double scale) {
-    return magnitude(scale) <= 16 && (double)(int64_t)(scale * 16) == scale * 16;
+GFXTUNE_INLINE double read_exactly(const gfxtune_in *array, int64_t index) {
+    return gfxtune_load_wide(array, index, GFXTUNE_DTYPE);
 }
 
-// The error of adding up `depth` products in f32, in any order that a kernel might.
+// The error of adding up `count` terms no larger than 1, rounding each time, in any order.
+GFXTUNE_INLINE double rounding_error(int64_t count, double sum) {
+    double root = GFXTUNE_SQRT((double)count);
+    return ROUNDOFF * (16 + 4 * root) * (root + magnitude(sum));
+}
+
+// The error of adding up `depth` products, in any order that a kernel might.
 GFXTUNE_INLINE double summing_error(int64_t init, int64_t depth, double sum) {
-    double root = GFXTUNE_SQRT((double)depth);
-    double rounding = 0x1p-24 * (16 + 4 * root);
+    if (GFXTUNE_DTYPE == GFXTUNE_I8)
+        return 0;
     if (init != GFXTUNE_INIT_DECIMAL) // the sums are exact, but parts of them may be scaled
-        return rounding * (root + magnitude(sum));
-    double truncating = 0x1p-24 * (32 + (double)depth / 2); // as matrix cores do
-    return (GFXTUNE_DTYPE == GFXTUNE_F32 ? rounding : truncating) * (root / 3 + magnitude(sum));
+        return rounding_error(depth, sum);
+    double root = GFXTUNE_SQRT((double)depth), typical = root / 3 + magnitude(sum);
+    if (sizeof(gfxtune_in) == 2) // matrix cores truncate
+        return ROUNDOFF * (32 + (double)depth / 2) * typical;
+    if (GFXTUNE_DTYPE == GFXTUNE_F8) // and keep fewer bits for f8
+        return 12 * 0x1p-13 * typical;
+    return ROUNDOFF * (16 + 4 * root) * typical;
 }
 
-// Records what output element `index` should be: alpha * sum + beta * c.
-GFXTUNE_INLINE void expect_scaled(const gfxtune_reference_header *to, int64_t index, int64_t depth,
-                                  double alpha, double sum, double beta, double c) {
-    double value = alpha * sum + beta * c;
-    if (to->init != GFXTUNE_INIT_DECIMAL && scales_exactly(alpha) && scales_exactly(beta) &&
-        magnitude(value) < 0x1p15) {
-        to->expected[index] = rounded_to(GFXTUNE_OUT, value);
-        to->allowed[index] = 0;
-        return;
-    }
-    double error = magnitude(alpha) * summing_error(to->init, depth, sum) +
-                   4 * 0x1p-24 * (magnitude(alpha * sum) + magnitude(beta * c));
+GFXTUNE_INLINE void expect_exactly(const gfxtune_reference_header *to, int64_t index, int dtype,
+                                   double value) {
+    to->expected[index] = rounded_to(dtype, value);
+    to->allowed[index] = 0;
+}
+
+// Adds the rounding to the output's type. An error without bound allows anything that is written.
+GFXTUNE_INLINE void expect_near(const gfxtune_reference_header *to, int64_t index, Bounded result) {
+    double value = saturates(GFXTUNE_OUT) ? saturated(GFXTUNE_OUT, result.value) : result.value;
+    double error = result.error + unit_roundoff(GFXTUNE_OUT) * (magnitude(value) + result.error) +
+                   absolute_roundoff(GFXTUNE_OUT);
     to->expected[index] = value;
-    to->allowed[index] = (float)(error + unit_roundoff(GFXTUNE_OUT) * (magnitude(value) + error) +
-                                 underflow_error(GFXTUNE_OUT));
+    to->allowed[index] = (float)(gfxtune_is_nan(error) ? infinity() : error);
 }
 
 #endif

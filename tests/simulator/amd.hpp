@@ -14,11 +14,23 @@ struct Mfma {
     }
 };
 
+struct MfmaF64 : Mfma {
+    static int row(int group, int e) {
+        return 4 * e + group;
+    }
+};
+
 struct Wmma12 {
     static int k(int group, int e, int) {
         return 8 * (e / 4) + 4 * group + e % 4;
     }
     static int row(int group, int e) {
+        return 8 * group + e;
+    }
+};
+
+struct Wmma12Bytes : Wmma12 {
+    static int k(int group, int e, int) {
         return 8 * group + e;
     }
 };
@@ -67,6 +79,24 @@ static Sums multiply(Operand a, Operand b, Sums sums) {
         return simulator::multiply<simulator::layout, simulator::element, depth>(a, b, c);         \
     }
 
+#define SIGNED_INSTRUCTION(name, layout)                                                           \
+    template <class Operand, class Sums>                                                           \
+    static Sums __builtin_amdgcn_##name(bool a_signed, Operand a, bool b_signed, Operand b,        \
+                                        Sums c, bool clamp) {                                      \
+        simulator::require(a_signed && b_signed && !clamp,                                         \
+                           "only signed, wrapping WMMA is modelled");                              \
+        return simulator::multiply<simulator::layout, simulator::I8, 16>(a, b, c);                 \
+    }
+
+SIGNED_INSTRUCTION(wmma_i32_16x16x16_iu8_w32, Wmma11)
+SIGNED_INSTRUCTION(wmma_i32_16x16x16_iu8_w32_gfx12, Wmma12Bytes)
+INSTRUCTION(wmma_f32_16x16x16_fp8_fp8_w32_gfx12, Wmma12Bytes, F8, 16)
+INSTRUCTION(mfma_f64_16x16x4f64, MfmaF64, F64, 4)
+INSTRUCTION(mfma_f32_16x16x4f32, Mfma, F32, 4)
+INSTRUCTION(mfma_i32_16x16x16i8, Mfma, I8, 16)
+INSTRUCTION(mfma_i32_16x16x32_i8, Mfma, I8, 32)
+INSTRUCTION(mfma_i32_16x16x64_i8, Mfma, I8, 64)
+INSTRUCTION(mfma_f32_16x16x32_fp8_fp8, Mfma, F8, 32)
 INSTRUCTION(mfma_f32_16x16x16f16, Mfma, F16, 16)
 INSTRUCTION(mfma_f32_16x16x32_f16, Mfma, F16, 32)
 INSTRUCTION(mfma_f32_16x16x8bf16, Mfma, Bf16, 8)

@@ -17,6 +17,14 @@ static void atomicMax(unsigned long long *largest, unsigned long long value) {
     *largest = value > *largest ? value : *largest;
 }
 
+static unsigned __byte_perm(unsigned low, unsigned high, unsigned selectors) {
+    unsigned long long both = (unsigned long long)high << 32 | low;
+    unsigned result = 0;
+    for (int i = 0; i < 4; i++)
+        result |= (unsigned)(both >> 8 * (selectors >> 4 * i & 7) & 0xff) << 8 * i;
+    return result;
+}
+
 namespace ptx {
 
 using namespace simulator;
@@ -27,6 +35,14 @@ static float f16_to_float(unsigned short bits) {
 
 static unsigned short f16_from_float(float value) {
     return __builtin_bit_cast(unsigned short, (_Float16)value);
+}
+
+static unsigned short bf16_from_float(float value) {
+    return __builtin_bit_cast(unsigned short, (__bf16)value);
+}
+
+static float exp2(float x) {
+    return __builtin_exp2f(x);
 }
 
 // A copy may land at any time until it is awaited, so its place holds NaN until then.
@@ -97,8 +113,23 @@ static void mma_of(Sum *sum, const unsigned *a, const unsigned *b) {
 template <int DTYPE, class Sum> static void mma(Sum *sum, const unsigned *a, const unsigned *b) {
     if constexpr (DTYPE == GFXTUNE_F16)
         mma_of<F16>(sum, a, b);
-    else
+    else if constexpr (DTYPE == GFXTUNE_BF16)
         mma_of<Bf16>(sum, a, b);
+    else if constexpr (DTYPE == GFXTUNE_F8)
+        mma_of<F8>(sum, a, b);
+    else
+        mma_of<I8>(sum, a, b);
+}
+
+template <int DTYPE> static void mma(double *sum, const double *a, const double *b) {
+    struct Operands {
+        double a[2], b;
+    };
+    Gathered<Operands> lanes({{a[0], a[1]}, b[0]});
+    for (int i = 0; i < 4; i++)
+        for (int k = 0; k < 4; k++)
+            sum[i] += lanes.of[lane() / 4 * 4 + k].a[i / 2] *
+                      lanes.of[(lane() % 4 * 2 + i % 2) * 4 + k].b;
 }
 
 } // namespace ptx

@@ -21,6 +21,7 @@ static const Backend *host;
 static bool write_prelude(const Device *device, Error *error) {
     bool nvidia = equal(device->backend, "cuda");
     text_printf(&prelude, "#define SIMULATED_WAVE_SIZE %d\n", device->wave_size);
+    text_printf(&prelude, "#define SIMULATED_F8_BIAS %d\n", equal(device->arch, "gfx942") ? 8 : 7);
     if (!source_flatten(nvidia ? SIMULATOR_FOLDER "/nvidia.hpp" : SIMULATOR_FOLDER "/amd.hpp",
                         &prelude, error))
         return false;

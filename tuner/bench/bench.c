@@ -205,20 +205,14 @@ bool bench_sample(Bench *bench, const Subject *subject, bool recheck, Outcome *o
     return true;
 }
 
-bool bench_time_control(Bench *bench, double *time_us, Error *error) {
-    const Backend *backend = bench->checker->backend;
-    return checker_evict_caches(bench->checker, error) && backend->start_clock(error) &&
-           checker_launch_control(bench->checker, error) && backend->stop_clock(error) &&
-           backend->elapsed(time_us, error);
-}
-
-static bool dump_tensor(const Buffers *buffers, int index, const char *folder, Error *error) {
+static bool dump_tensor(const Bench *bench, int index, const char *folder, Error *error) {
+    const Buffers *buffers = &bench->buffers;
     const Tensor *tensor = &buffers->tensors[index];
     char *path = formatted("%s/%s.npy", folder, tensor->name);
     void *data = allocate((size_t)tensor_bytes(tensor), 1);
     bool ok = buffers->backend->read(data, buffers_tensor(buffers, 0, index), tensor_bytes(tensor),
                                      error) &&
-              npy_write(path, tensor, data, error);
+              npy_write(path, tensor, bench->checker->device->arch, data, error);
     free(data);
     free(path);
     return ok;
@@ -233,7 +227,7 @@ bool bench_dump(Bench *bench, const Subject *subject, const char *folder, Error 
               outcome.status == STATUS_OK && poison_outputs(bench, 0, error) &&
               enqueue(bench, subject, pointers, error);
     for (int i = 0; ok && i < bench->buffers.tensor_count; i++)
-        ok = bench->buffers.tensors[i].role == TENSOR_UNUSED ||
-             dump_tensor(&bench->buffers, i, folder, error);
+        ok =
+            bench->buffers.tensors[i].role == TENSOR_UNUSED || dump_tensor(bench, i, folder, error);
     return ok;
 }

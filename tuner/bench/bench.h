@@ -63,7 +63,6 @@ bool bench_check(Bench *bench, const Subject *subject, Outcome *outcome, Error *
 // One timed sample. With `recheck`, the last launch's output is compared too.
 bool bench_sample(Bench *bench, const Subject *subject, bool recheck, Outcome *outcome,
                   Error *error);
-bool bench_time_control(Bench *bench, double *time_us, Error *error);
 // Runs the instance once, and writes each tensor to FOLDER/NAME.npy.
 bool bench_dump(Bench *bench, const Subject *subject, const char *folder, Error *error);
 

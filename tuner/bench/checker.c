@@ -64,7 +64,7 @@ bool checker_open(Checker *checker, const Backend *backend, const Device *device
     return backend->allocate(FINDINGS_COUNT * sizeof(gfxtune_findings), (void **)&checker->findings,
                              error) &&
            backend->allocate(checker->scratch_bytes, &checker->scratch, error) &&
-           backend->random(checker->scratch, checker->scratch_bytes / 4, 0, 0, error);
+           backend->fill(checker->scratch, 1, checker->scratch_bytes, error);
 }
 
 // The checking module stays loaded: on the CPU it holds OpenMP's runtime, whose threads live on.
@@ -119,9 +119,13 @@ bool checker_launch_reference(Checker *checker, const Problem *problem, const Ca
     } arguments = {.header = *header};
     memcpy(arguments.values, call->values, sizeof arguments.values);
     LaunchShape shape = shape_for(checker, INT32_MAX);
+    const Backend *backend = checker->backend;
+    void *prepare = NULL;
     return load_reference(checker, problem, error) &&
-           checker->backend->launch(checker->reference_kernel, &shape, &arguments, sizeof arguments,
-                                    error);
+           (!problem->op->table->prepares_inputs ||
+            (backend->find_kernel(checker->reference_module, "prepare", 0, &prepare, error) &&
+             backend->launch(prepare, &shape, &arguments, sizeof arguments, error))) &&
+           backend->launch(checker->reference_kernel, &shape, &arguments, sizeof arguments, error);
 }
 
 static bool read_scratch(const Checker *checker, int64_t bytes, int multiplications, Error *error) {

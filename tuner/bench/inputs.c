@@ -64,7 +64,8 @@ static bool pair_terms(const Checker *checker, const Buffers *buffers, int tenso
     gfxtune_check_args arguments = tensor_arguments(checker, buffers, 0, tensor, &stored);
     arguments.source = checker->scratch;
     arguments.axis = axis;
-    arguments.window = smaller(stored.extents[axis], LONGEST_WINDOW);
+    arguments.window =
+        smaller(factor->summed_run ? factor->summed_run : stored.extents[axis], LONGEST_WINDOW);
     arguments.sign = factor->role == TENSOR_LEFT_FACTOR ? 1 : -1;
     int32_t *partners = choose_partners(arguments.window, seed);
     bool ok = checker->backend->write(checker->scratch, partners, arguments.window * 4, error) &&

@@ -24,14 +24,15 @@ static void add_header(Text *file, const Tensor *tensor) {
     text_free(&header);
 }
 
-bool npy_write(const char *path, const Tensor *tensor, const void *data, Error *error) {
+bool npy_write(const char *path, const Tensor *tensor, const char *arch, const void *data,
+               Error *error) {
     const Dtype *type = dtype_info(tensor->dtype);
     bool widened = type->numpy[2] - '0' != type->bytes;
     Text file = {0};
     add_header(&file, tensor);
     for (int64_t i = 0, count = view_count(&tensor->view); i < count; i++) {
         const char *element = (const char *)data + view_offset(&tensor->view, i) * type->bytes;
-        float value = widened ? (float)dtype_value(tensor->dtype, element) : 0;
+        float value = widened ? (float)dtype_value(tensor->dtype, arch, element) : 0;
         text_add_bytes(&file, widened ? (const char *)&value : element,
                        widened ? sizeof value : (size_t)type->bytes);
     }

@@ -6,6 +6,7 @@
 #include "ops/tensor.h"
 
 // The file is packed in the order of the tensor's axes, whatever its strides in `data`.
-bool npy_write(const char *path, const Tensor *tensor, const void *data, Error *error);
+bool npy_write(const char *path, const Tensor *tensor, const char *arch, const void *data,
+               Error *error);
 
 #endif

@@ -140,8 +140,9 @@ static bool describe_wrong(const Bench *bench, int set, int index, const gfxtune
     if (bits == type->poison)
         text_add(detail, " was not written");
     else
-        text_printf(detail, " is %.9g, not %.9g (within %.3g)", dtype_value(tensor->dtype, &bits),
-                    expected, allowed);
+        text_printf(detail, " is %.9g, not %.9g (within %.3g)",
+                    dtype_value(tensor->dtype, bench->checker->device->arch, &bits), expected,
+                    allowed);
     return true;
 }
 

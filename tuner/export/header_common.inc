@@ -43,6 +43,34 @@ static inline double gfxtune_real_or(double member, double fallback) {
     return (bits & INT64_MAX) != 0 ? member : fallback;
 }
 
+static inline int64_t gfxtune_max(int64_t a, int64_t b) {
+    return a > b ? a : b;
+}
+
+/* A member with a value for each axis ends with zeros. */
+static inline int64_t gfxtune_at(const int64_t *values, int length, int64_t axis) {
+    return axis >= 0 && axis < length ? values[axis] : 0;
+}
+
+static inline int gfxtune_axes(const int64_t *values, int length) {
+    int count = 0;
+    for (int i = 0; i < length; i++)
+        count += values[i] != 0;
+    return count;
+}
+
+/* Spaces do not count. Plain "acc" is 0, as is no epilogue. */
+static inline int64_t gfxtune_epilogue_hash(const char *text) {
+    const uint64_t start = UINT64_C(0xcbf29ce484222325), prime = UINT64_C(0x100000001b3);
+    uint64_t hash = start;
+    for (; text && *text; text++)
+        if (*text != ' ')
+            hash = (hash ^ (unsigned char)*text) * prime;
+    if (hash == start || hash == (((start ^ 'a') * prime ^ 'c') * prime ^ 'c') * prime)
+        return 0;
+    return (int64_t)(hash >> 1);
+}
+
 /* The place of `key` among `count` sorted keys of `width` numbers each, or -1. */
 static inline ptrdiff_t gfxtune_search(const int64_t *keys, size_t count, size_t width,
                                        const int64_t *key) {

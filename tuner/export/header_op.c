@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-// A key is the device and then every field, with a real number as its bits.
+// A key is the device and then every slot, with a real number as its bits.
 typedef struct {
     const HeaderRow *row;
     int64_t *key;
@@ -18,18 +18,25 @@ typedef struct {
 static int member_group(const Field *field) {
     if (!field->fallback)
         return 0;
-    return field->words == input_dtypes || field->words == output_dtypes ? 1 : 2;
+    return equal(field->name, "dtype") || equal(field->name, "out") ? 1 : 2;
+}
+
+static void add_member(Text *out, const Field *field) {
+    static const char *const types[] = {
+        [FIELD_INTEGER] = "int64_t ", [FIELD_REAL] = "double ",  [FIELD_WORD] = "int ",
+        [FIELD_BOOLEAN] = "int ",     [FIELD_AXES] = "int64_t ", [FIELD_EPILOGUE] = "const char *"};
+    text_printf(out, "    %s%s", types[field->kind], field->name);
+    if (field->kind == FIELD_AXES)
+        text_printf(out, "[%d]", field->most_axes);
+    text_printf(out, "; /* %s */\n", field->help);
 }
 
 static void add_struct(Text *out, const Op *op) {
-    static const char *const types[] = {
-        [FIELD_INTEGER] = "int64_t", [FIELD_REAL] = "double", [FIELD_WORD] = "int"};
     text_add(out, "\ntypedef struct {\n");
     for (int group = 0; group < 3; group++)
         for (const Field *field = op->fields; field->name; field++)
             if (member_group(field) == group)
-                text_printf(out, "    %s %s; /* %s */\n", types[field->kind], field->name,
-                            field->help);
+                add_member(out, field);
     text_printf(out, "} gfxtune_%s;\n", op->name);
 }
 
@@ -44,7 +51,7 @@ static int compare_entries(const void *left, const void *right) {
 static Entry entry_of(const HeaderRow *row, const Problem *problem) {
     Entry entry = {.row = row};
     *APPEND(entry.key, entry.width) = row->device;
-    for (int i = 0; i < problem->op->field_count; i++) {
+    for (int i = 0; i < problem->op->slots[problem->op->field_count]; i++) {
         const Number *value = &problem->values[i];
         memcpy(APPEND(entry.key, entry.width),
                value->is_real ? (const void *)&value->real : &value->integer, sizeof(int64_t));
@@ -73,11 +80,32 @@ static void add_table(Text *out, const Op *op, const Entry *entries, size_t coun
 static void add_default(Text *out, const Op *op, int index) {
     static const char *const forms[] = {[FIELD_INTEGER] = "gfxtune_integer_or",
                                         [FIELD_REAL] = "gfxtune_real_or",
-                                        [FIELD_WORD] = "(int)gfxtune_integer_or"};
+                                        [FIELD_WORD] = "(int)gfxtune_integer_or",
+                                        [FIELD_AXES] = "gfxtune_integer_or"};
     const Field *field = &op->fields[index];
-    text_printf(out, "    p.%s = %s(p.%s, ", field->name, forms[field->kind], field->name);
+    if (field->kind == FIELD_BOOLEAN || field->kind == FIELD_EPILOGUE)
+        return;
+    const char *axis = field->kind == FIELD_AXES ? "[axis]" : "";
+    if (axis[0]) {
+        text_add(out, "    for (int axis = 0; axis < ");
+        expr_print_c(op->axis_counts[index], "p.", out);
+        text_add(out, "; axis++)\n    ");
+    }
+    text_printf(out, "    p.%s%s = %s(p.%s%s, ", field->name, axis, forms[field->kind], field->name,
+                axis);
     expr_print_c(op->fallbacks[index], "p.", out);
     text_add(out, ");\n");
+}
+
+static void add_key_part(Text *out, const Field *field) {
+    for (int axis = 0; axis < field->most_axes; axis++)
+        text_printf(out, "        p.%s[%d],\n", field->name, axis);
+    if (field->kind == FIELD_REAL || field->kind == FIELD_EPILOGUE)
+        text_printf(out, "        gfxtune_%s(p.%s),\n",
+                    field->kind == FIELD_REAL ? "real_bits" : "epilogue_hash", field->name);
+    else if (field->kind != FIELD_AXES)
+        text_printf(out, "        p.%s%s,\n", field->name,
+                    field->kind == FIELD_BOOLEAN ? " != 0" : "");
 }
 
 static void add_finder(Text *out, const Op *op, size_t count) {
@@ -98,10 +126,7 @@ static void add_finder(Text *out, const Op *op, size_t count) {
             add_default(out, op, i);
     text_add(out, "    const int64_t key[] = {\n        device,\n");
     for (const Field *field = op->fields; field->name; field++)
-        text_printf(out,
-                    field->kind == FIELD_REAL ? "        gfxtune_real_bits(p.%s),\n"
-                                              : "        p.%s,\n",
-                    field->name);
+        add_key_part(out, field);
     text_printf(
         out,
         "    };\n    return gfxtune_match_at(gfxtune_%s_solutions,\n"

@@ -97,17 +97,41 @@ static bool apply_binary(const Expr *expr, Number left, Number right, Number *va
     }
 }
 
+static bool multiply_axes(const Symbol *symbol, const Number *axes, Number *value, Error *error) {
+    *value = whole(1);
+    for (int i = 0; i < symbol->most_axes; i++)
+        if (axes[i].integer &&
+            __builtin_mul_overflow(value->integer, axes[i].integer, &value->integer))
+            return fail(error, EXIT_USAGE, "overflow in the product of %s", symbol->name);
+    return true;
+}
+
+static Number count_axes(const Symbol *symbol, const Number *variables) {
+    int count = 0;
+    for (int i = 0; i < symbol->most_axes; i++)
+        count += variables[symbol->value + i].integer != 0;
+    return whole(count);
+}
+
+static Number axis_value(const Symbol *symbol, const Number *variables, Number axis) {
+    bool inside = !axis.is_real && axis.integer >= 0 && axis.integer < symbol->most_axes;
+    return inside ? variables[symbol->value + axis.integer] : whole(0);
+}
+
 bool symbol_evaluate(const Symbol *symbol, const Number *variables, Number *value, Error *error) {
     if (symbol->kind == SYMBOL_DEFINITION)
         return expr_evaluate(symbol->definition, variables, value, error);
-    *value = symbol->kind == SYMBOL_VARIABLE ? variables[symbol->value] : whole(symbol->value);
+    if (symbol->kind == SYMBOL_AXES)
+        return multiply_axes(symbol, variables + symbol->value, value, error);
+    *value = symbol->kind == SYMBOL_CONSTANT ? whole(symbol->value) : variables[symbol->value];
     return true;
 }
 
 bool expr_evaluate(const Expr *expr, const Number *variables, Number *value, Error *error) {
     ExprKind kind = expr->kind;
-    if (kind == EXPR_NUMBER) {
-        *value = expr->number;
+    if (kind == EXPR_NUMBER || kind == EXPR_AXES) {
+        *value =
+            kind == EXPR_NUMBER ? expr->number : count_axes(expr->operands[0]->symbol, variables);
         return true;
     }
     if (kind == EXPR_SYMBOL)
@@ -115,6 +139,10 @@ bool expr_evaluate(const Expr *expr, const Number *variables, Number *value, Err
     Number first, second;
     if (!expr_evaluate(expr->operands[0], variables, &first, error))
         return false;
+    if (kind == EXPR_INDEX) {
+        *value = axis_value(expr->symbol, variables, first);
+        return true;
+    }
     if (kind == EXPR_CHOOSE)
         return expr_evaluate(expr->operands[is_true(first) ? 1 : 2], variables, value, error);
     if (kind == EXPR_NEGATE)

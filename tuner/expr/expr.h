@@ -1,5 +1,5 @@
-// The expression language of descriptors and field tables: C's integer and logical operators,
-// decimal numbers, names and a few functions. Text is parsed to a tree and only the tree is used.
+// The expression language of descriptors, field tables and epilogues: C's operators, decimal
+// numbers, names and a few functions. Text is parsed to a tree and only the tree is used.
 #ifndef GFXTUNE_EXPR_EXPR_H
 #define GFXTUNE_EXPR_EXPR_H
 
@@ -27,13 +27,22 @@ static inline double number_real(Number number) {
 
 typedef struct Expr Expr;
 
-typedef enum { SYMBOL_VARIABLE, SYMBOL_CONSTANT, SYMBOL_DEFINITION } SymbolKind;
+typedef enum {
+    SYMBOL_VARIABLE,
+    SYMBOL_CONSTANT,
+    SYMBOL_DEFINITION,
+    // A variable for each axis, then zeros. `x[i]` is one of them, or 0 outside; `axes(x)` counts
+    // those that are not 0, and `x` alone is their product.
+    SYMBOL_AXES,
+    SYMBOL_COUNTER, // a variable that belongs to a loop and not to the problem
+} SymbolKind;
 
 typedef struct {
     char *name;
     SymbolKind kind;
     int64_t value; // a variable's index, or the constant
     Expr *definition;
+    int most_axes;
 } Symbol;
 
 // The names that an expression may use. It must outlive the expressions parsed in it.
@@ -41,10 +50,11 @@ typedef struct Scope {
     const struct Scope *outer;
     Symbol **symbols;
     size_t count;
+    bool for_epilogues; // only arithmetic and activations, and every number is real
 } Scope;
 
 // The scope takes over `definition`.
-void scope_add(Scope *scope, const char *name, SymbolKind kind, int64_t value, Expr *definition);
+Symbol *scope_add(Scope *scope, const char *name, SymbolKind kind, int64_t value, Expr *definition);
 const Symbol *scope_find(const Scope *scope, const char *name);
 void scope_free(Scope *scope);
 
@@ -53,6 +63,10 @@ Expr *expr_parse(const char *text, const Scope *scope, size_t *error_at, Error *
 void expr_free(Expr *expr);
 // A variable with an index below `limit` on which the expression depends, or NULL.
 const Symbol *expr_variable_below(const Expr *expr, int64_t limit);
+
+bool expr_uses(const Expr *expr, const Symbol *symbol);
+// The size of the largest number that is written in it.
+double expr_largest_number(const Expr *expr);
 
 // Fail on overflow and division by zero.
 bool expr_evaluate(const Expr *expr, const Number *variables, Number *value, Error *error);
@@ -65,5 +79,9 @@ void expr_print(const Expr *expr, Text *out);
 // As C: definitions are expanded, variables get `variable_prefix`, and constants become
 // GFXTUNE_ names. Functions are called with `gfxtune_` in front.
 void expr_print_c(const Expr *expr, const char *variable_prefix, Text *out);
+// An epilogue with no spaces.
+void expr_print_compact(const Expr *expr, Text *out);
+// As nested calls, `f(add)(acc, f(number)(2))`, to which a macro `f` gives their meaning.
+void expr_print_calls(const Expr *expr, Text *out);
 
 #endif

@@ -49,11 +49,16 @@ static Expr *wrap(Expr **slot, ExprKind kind) {
     return node;
 }
 
+static bool is_allowed(const Parser *parser, const Operator *operator_) {
+    bool in_epilogue = parser->scope && parser->scope->for_epilogues;
+    return in_epilogue ? operator_->epilogue_name != NULL : !operator_->only_in_epilogues;
+}
+
 static bool parse_above(Parser *parser, int precedence, Expr **slot);
 
 static bool parse_number(Parser *parser, const char *token, Expr **slot) {
     Number *number = &wrap(slot, EXPR_NUMBER)->number;
-    number->is_real = strpbrk(token, ".eE") != NULL;
+    number->is_real = strpbrk(token, ".eE") || (parser->scope && parser->scope->for_epilogues);
     return number->is_real ? parse_real(token, &number->real, parser->error)
                            : parse_integer(token, 0, INT64_MAX, &number->integer, parser->error);
 }
@@ -72,11 +77,15 @@ static bool parse_symbol(Parser *parser, const char *name, Expr **slot) {
     return false;
 }
 
+static bool names_axes(const Expr *expr) {
+    return expr && expr->kind == EXPR_SYMBOL && expr->symbol->kind == SYMBOL_AXES;
+}
+
 static bool parse_call(Parser *parser, const char *name, Expr **slot) {
     Suggestion suggestion = {.given = name};
     for (int kind = 0; kind < EXPR_KIND_COUNT; kind++) {
         const Operator *function = &expr_operators[kind];
-        if (function->form != FORM_CALL)
+        if (function->form != FORM_CALL || !is_allowed(parser, function))
             continue;
         suggestion_offer(&suggestion, function->spelling);
         if (!equal(function->spelling, name))
@@ -86,6 +95,9 @@ static bool parse_call(Parser *parser, const char *name, Expr **slot) {
         for (int i = 0; i < function->operands; i++)
             if (!expect(parser, i ? ',' : '(') || !parse_above(parser, 0, &call->operands[i]))
                 return false;
+        if (kind == EXPR_AXES && !names_axes(call->operands[0]))
+            return fail(parser->error, EXIT_USAGE,
+                        "axes() takes a field that has a value for each axis");
         return expect(parser, ')');
     }
     suggestion_refuse(&suggestion, "function", parser->error);
@@ -109,7 +121,8 @@ static bool parse_operand(Parser *parser, Expr **slot) {
         return parse_above(parser, 0, slot) && expect(parser, ')');
     for (int kind = 0; kind < EXPR_KIND_COUNT; kind++) {
         const Operator *prefix = &expr_operators[kind];
-        if (prefix->form == FORM_PREFIX && accept(parser, prefix->spelling))
+        if (prefix->form == FORM_PREFIX && is_allowed(parser, prefix) &&
+            accept(parser, prefix->spelling))
             return parse_above(parser, prefix->precedence,
                                &wrap(slot, (ExprKind)kind)->operands[0]);
     }
@@ -125,14 +138,18 @@ static bool parse_operand(Parser *parser, Expr **slot) {
     if (!(numeric ? parse_number(parser, token, slot) : parse_symbol(parser, token, slot)))
         return false;
     parser->at = after;
-    return true;
+    if (!names_axes(*slot) || !accept(parser, "["))
+        return true;
+    (*slot)->kind = EXPR_INDEX;
+    return parse_above(parser, 0, &(*slot)->operands[0]) && expect(parser, ']');
 }
 
 static ExprKind accept_infix(Parser *parser, int precedence) {
     for (int kind = 0; kind < EXPR_KIND_COUNT; kind++) {
         const Operator *infix = &expr_operators[kind];
         if ((infix->form == FORM_INFIX || infix->form == FORM_CHOICE) &&
-            infix->precedence > precedence && accept(parser, infix->spelling))
+            infix->precedence > precedence && is_allowed(parser, infix) &&
+            accept(parser, infix->spelling))
             return (ExprKind)kind;
     }
     return EXPR_KIND_COUNT;

@@ -7,6 +7,7 @@
 typedef struct {
     Text *out;
     const char *variable_prefix; // set when printing C
+    bool compact;
 } Printer;
 
 static void print_node(const Printer *printer, const Expr *expr, int precedence);
@@ -18,13 +19,32 @@ static void print_number(const Printer *printer, Number number) {
     }
     size_t start = printer->out->length;
     text_add_real(printer->out, number.real);
-    if (!strpbrk(printer->out->data + start, ".e"))
+    if (!printer->compact && !strpbrk(printer->out->data + start, ".e"))
         text_add(printer->out, ".0");
 }
 
+// Leaves the call open.
+static void print_axes_call(const Printer *printer, const char *function, const Symbol *symbol) {
+    text_printf(printer->out, "gfxtune_%s(%s%s, %d", function, printer->variable_prefix,
+                symbol->name, symbol->most_axes);
+}
+
+static void print_index(const Printer *printer, const Expr *expr) {
+    if (printer->variable_prefix)
+        print_axes_call(printer, "at", expr->symbol);
+    else
+        text_add(printer->out, expr->symbol->name);
+    text_add(printer->out, printer->variable_prefix ? ", " : "[");
+    print_node(printer, expr->operands[0], 0);
+    text_add(printer->out, printer->variable_prefix ? ")" : "]");
+}
+
 static void print_symbol(const Printer *printer, const Symbol *symbol, int precedence) {
-    if (!printer->variable_prefix) {
+    if (!printer->variable_prefix || symbol->kind == SYMBOL_COUNTER) {
         text_add(printer->out, symbol->name);
+    } else if (symbol->kind == SYMBOL_AXES) {
+        print_axes_call(printer, "volume", symbol);
+        text_add(printer->out, ")");
     } else if (symbol->kind == SYMBOL_DEFINITION) {
         print_node(printer, symbol->definition, precedence);
     } else if (symbol->kind == SYMBOL_VARIABLE) {
@@ -39,10 +59,14 @@ static void print_operation(const Printer *printer, const Expr *expr) {
     const Operator *operator_ = &expr_operators[expr->kind];
     Text *out = printer->out;
     int own = operator_->precedence;
-    if (operator_->form == FORM_CALL) {
+    const char *space = printer->compact ? "" : " ";
+    if (expr->kind == EXPR_AXES && printer->variable_prefix) {
+        print_axes_call(printer, "axes", expr->operands[0]->symbol);
+        text_add(out, ")");
+    } else if (operator_->form == FORM_CALL) {
         text_printf(out, "%s%s", printer->variable_prefix ? "gfxtune_" : "", operator_->spelling);
         for (int i = 0; i < operator_->operands; i++) {
-            text_add(out, i ? ", " : "(");
+            text_printf(out, "%s%s", i ? "," : "(", i ? space : "");
             print_node(printer, expr->operands[i], 0);
         }
         text_add(out, ")");
@@ -57,7 +81,7 @@ static void print_operation(const Printer *printer, const Expr *expr) {
         print_node(printer, expr->operands[2], own);
     } else {
         print_node(printer, expr->operands[0], own);
-        text_printf(out, " %s ", operator_->spelling);
+        text_printf(out, "%s%s%s", space, operator_->spelling, space);
         print_node(printer, expr->operands[1], own + 1);
     }
 }
@@ -68,6 +92,8 @@ static void print_node(const Printer *printer, const Expr *expr, int precedence)
         print_number(printer, expr->number);
     } else if (expr->kind == EXPR_SYMBOL) {
         print_symbol(printer, expr->symbol, precedence);
+    } else if (expr->kind == EXPR_INDEX) {
+        print_index(printer, expr);
     } else {
         // C compilers warn about a bare && within ||.
         bool brackets = expr_operators[expr->kind].precedence < precedence ||
@@ -84,4 +110,23 @@ void expr_print(const Expr *expr, Text *out) {
 
 void expr_print_c(const Expr *expr, const char *variable_prefix, Text *out) {
     print_node(&(Printer){out, variable_prefix}, expr, 0);
+}
+
+void expr_print_compact(const Expr *expr, Text *out) {
+    print_node(&(Printer){.out = out, .compact = true}, expr, 0);
+}
+
+void expr_print_calls(const Expr *expr, Text *out) {
+    const Operator *operator_ = &expr_operators[expr->kind];
+    if (operator_->form == FORM_LEAF) {
+        text_add(out, expr->kind == EXPR_NUMBER ? "f(number)(" : "(");
+        expr_print(expr, out);
+    } else {
+        text_printf(out, "f(%s)(", operator_->epilogue_name);
+    }
+    for (int i = 0; i < operator_->operands; i++) {
+        text_add(out, i ? ", " : "");
+        expr_print_calls(expr->operands[i], out);
+    }
+    text_add(out, ")");
 }

@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 // "<=" stands before "<" because the parser takes the first spelling that matches.
@@ -15,17 +16,25 @@ const Operator expr_operators[EXPR_KIND_COUNT] = {
     [EXPR_AT_LEAST] = {">=", FORM_INFIX, 5, 2},
     [EXPR_LESS] = {"<", FORM_INFIX, 5, 2},
     [EXPR_GREATER] = {">", FORM_INFIX, 5, 2},
-    [EXPR_ADD] = {"+", FORM_INFIX, 6, 2},
-    [EXPR_SUBTRACT] = {"-", FORM_INFIX, 6, 2},
-    [EXPR_MULTIPLY] = {"*", FORM_INFIX, 7, 2},
-    [EXPR_DIVIDE] = {"/", FORM_INFIX, 7, 2},
+    [EXPR_ADD] = {"+", FORM_INFIX, 6, 2, "add"},
+    [EXPR_SUBTRACT] = {"-", FORM_INFIX, 6, 2, "subtract"},
+    [EXPR_MULTIPLY] = {"*", FORM_INFIX, 7, 2, "multiply"},
+    [EXPR_DIVIDE] = {"/", FORM_INFIX, 7, 2, "divide"},
     [EXPR_REMAINDER] = {"%", FORM_INFIX, 7, 2},
-    [EXPR_NEGATE] = {"-", FORM_PREFIX, 8, 1},
+    [EXPR_NEGATE] = {"-", FORM_PREFIX, 8, 1, "negate"},
     [EXPR_NOT] = {"!", FORM_PREFIX, 8, 1},
-    [EXPR_MIN] = {"min", FORM_CALL, 9, 2},
-    [EXPR_MAX] = {"max", FORM_CALL, 9, 2},
+    [EXPR_MIN] = {"min", FORM_CALL, 9, 2, "min"},
+    [EXPR_MAX] = {"max", FORM_CALL, 9, 2, "max"},
     [EXPR_CEIL_DIV] = {"ceil_div", FORM_CALL, 9, 2},
     [EXPR_ROUND_UP] = {"round_up", FORM_CALL, 9, 2},
+    [EXPR_AXES] = {"axes", FORM_CALL, 9, 1},
+    [EXPR_RELU] = {"relu", FORM_CALL, 9, 1, "relu", true},
+    [EXPR_GELU] = {"gelu", FORM_CALL, 9, 1, "gelu", true},
+    [EXPR_GELU_TANH] = {"gelu_tanh", FORM_CALL, 9, 1, "gelu_tanh", true},
+    [EXPR_SILU] = {"silu", FORM_CALL, 9, 1, "silu", true},
+    [EXPR_SIGMOID] = {"sigmoid", FORM_CALL, 9, 1, "sigmoid", true},
+    [EXPR_TANH] = {"tanh", FORM_CALL, 9, 1, "tanh", true},
+    [EXPR_INDEX] = {"", FORM_LEAF, 9, 1},
     [EXPR_NUMBER] = {"", FORM_LEAF, 9, 0},
     [EXPR_SYMBOL] = {"", FORM_LEAF, 9, 0},
 };
@@ -40,7 +49,7 @@ const Symbol *expr_variable_below(const Expr *expr, int64_t limit) {
     if (!expr)
         return NULL;
     const Symbol *symbol = expr->symbol;
-    if (symbol && symbol->kind == SYMBOL_VARIABLE)
+    if (symbol && symbol->kind != SYMBOL_CONSTANT && symbol->kind != SYMBOL_DEFINITION)
         return symbol->value < limit ? symbol : NULL;
     const Symbol *found = symbol ? expr_variable_below(symbol->definition, limit) : NULL;
     for (size_t i = 0; !found && i < COUNT_OF(expr->operands); i++)
@@ -48,10 +57,26 @@ const Symbol *expr_variable_below(const Expr *expr, int64_t limit) {
     return found;
 }
 
-void scope_add(Scope *scope, const char *name, SymbolKind kind, int64_t value, Expr *definition) {
+bool expr_uses(const Expr *expr, const Symbol *symbol) {
+    bool found = expr && expr->symbol == symbol;
+    for (size_t i = 0; expr && !found && i < COUNT_OF(expr->operands); i++)
+        found = expr_uses(expr->operands[i], symbol);
+    return found;
+}
+
+double expr_largest_number(const Expr *expr) {
+    double largest = expr ? number_real(expr->number) : 0;
+    for (size_t i = 0; expr && i < COUNT_OF(expr->operands); i++)
+        largest = fmax(largest, expr_largest_number(expr->operands[i]));
+    return largest;
+}
+
+Symbol *scope_add(Scope *scope, const char *name, SymbolKind kind, int64_t value,
+                  Expr *definition) {
     Symbol *symbol = allocate(1, sizeof *symbol);
     *symbol = (Symbol){duplicate(name), kind, value, definition};
     *APPEND(scope->symbols, scope->count) = symbol;
+    return symbol;
 }
 
 const Symbol *scope_find(const Scope *scope, const char *name) {

@@ -25,6 +25,14 @@ typedef enum {
     EXPR_MAX,
     EXPR_CEIL_DIV,
     EXPR_ROUND_UP,
+    EXPR_AXES,
+    EXPR_RELU,
+    EXPR_GELU,
+    EXPR_GELU_TANH,
+    EXPR_SILU,
+    EXPR_SIGMOID,
+    EXPR_TANH,
+    EXPR_INDEX,
     EXPR_NUMBER,
     EXPR_SYMBOL,
     EXPR_KIND_COUNT
@@ -32,11 +40,14 @@ typedef enum {
 
 typedef enum { FORM_LEAF, FORM_PREFIX, FORM_INFIX, FORM_CHOICE, FORM_CALL } ExprForm;
 
+// NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): in the order that reads best
 typedef struct {
     const char *spelling;
     ExprForm form;
     int precedence; // higher binds tighter
     int operands;
+    const char *epilogue_name; // NULL when an epilogue may not use it
+    bool only_in_epilogues;
 } Operator;
 
 extern const Operator expr_operators[EXPR_KIND_COUNT];

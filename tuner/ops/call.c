@@ -1,5 +1,7 @@
 #include "ops/call.h"
 
+#include "ops/epilogue.h"
+
 #include <inttypes.h>
 
 static void add_argument(Call *call, const Problem *problem, const Tensor *tensors,
@@ -12,6 +14,12 @@ static void add_argument(Call *call, const Problem *problem, const Tensor *tenso
     }
     if (equal(name, "workspace")) {
         call->workspace_at = call->count++;
+        return;
+    }
+    int field = op_field(problem->op, name, NULL);
+    if (field >= 0 && problem->op->fields[field].kind == FIELD_AXES) {
+        for (int slot = problem->op->slots[field]; slot < problem->op->slots[field + 1]; slot++)
+            call->values[call->count++].integer = problem->values[slot].integer;
         return;
     }
     Number value = problem_value(problem, name);
@@ -42,4 +50,5 @@ void problem_macros(const Problem *problem, Text *out) {
     define(out, "OP_", problem->op->name, 1);
     for (const char *const *name = problem->op->table->compiled; *name; name++)
         define(out, "", *name, problem_integer(problem, *name));
+    epilogue_macros(problem, out);
 }

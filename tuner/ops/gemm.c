@@ -1,10 +1,8 @@
 // out = alpha * A * B + beta * C, plain or strided-batched.
 #include "ops/dtype.h"
-#include "ops/problem.h"
+#include "ops/epilogue.h"
 
-#include <float.h>
 #include <inttypes.h>
-#include <math.h>
 
 static const Word layouts[] = {
     {"rrr", GFXTUNE_RRR}, {"rrc", GFXTUNE_RRC}, {"rcr", GFXTUNE_RCR},
@@ -29,24 +27,42 @@ static const Field fields[] = {
      .help = "the same for C and the output, which may not overlap"},
     {"alpha", FIELD_REAL, "1", .help = "scale of A * B"},
     {"beta", FIELD_REAL, "0", .help = "scale of C"},
+    EPILOGUE_FIELD,
     COMMON_FIELDS,
+    OPERAND_FIELDS,
     {0},
 };
+
+#define LOADS_BY(bytes)                                                                            \
+    "align >= " bytes " && lda * in_bytes % " bytes " == 0 && ldb * in_bytes % " bytes             \
+    " == 0 && (batch == 1 || stride_a * in_bytes % " bytes " == 0 && stride_b * in_bytes % " bytes \
+    " == 0)"
 
 static const Definition definitions[] = {
     {"a_row_major", "layout == rrr || layout == rrc || layout == rcr || layout == rcc"},
     {"b_row_major", "layout == rrr || layout == rrc || layout == crr || layout == crc"},
     {"out_row_major", "layout == rrr || layout == rcr || layout == crr || layout == ccr"},
+    {"out_shape", "out_row_major ? shape_mn : shape_nm"},
+    {"folds", "batch > 1 && stride_b == 0 && a_row_major && out_row_major && stride_a == m * lda "
+              "&& stride_c == m * ldc"},
+    {"products", "folds ? 1 : batch"},
+    {"product_m", "folds ? batch * m : m"},
+    {"product_n", "n"},
+    {"depth", "k"},
+    TURNED_PRODUCT,
+    {"load_bytes", LOADS_BY("16") " ? 16 : " LOADS_BY("4") " ? 4 : 1"},
     {0},
 };
 
-static const char *const compiled[] = {"dtype",       "out",           "layout", "a_row_major",
-                                       "b_row_major", "out_row_major", NULL};
+static const char *const compiled[] = {"dtype",       "out",           "layout",    "a_row_major",
+                                       "b_row_major", "out_row_major", "out_shape", NULL};
 
 // gfxtune_gemm_args, in kernels/include/gfxtune/arguments.h.
 static const char *const arguments[] = {
-    "a",   "b",   "c",     "out",      "workspace", "m",        "n",     "k",    "lda",
-    "ldb", "ldc", "batch", "stride_a", "stride_b",  "stride_c", "alpha", "beta", NULL};
+    "a",        "b",        "c",        "out",   "workspace", "m",
+    "n",        "k",        "lda",      "ldb",   "ldc",       "batch",
+    "stride_a", "stride_b", "stride_c", "alpha", "beta",      OPERAND_ARGUMENTS,
+    "folds",    NULL};
 
 typedef struct {
     const char *name, *rows, *columns, *row_major, *leading, *stride, *dtype;
@@ -83,7 +99,15 @@ static int tensors(const Problem *problem, Tensor list[MAX_TENSORS]) {
     list[2] = matrix_tensor(problem, &matrices[OUT], reads_c ? TENSOR_ADDEND : TENSOR_UNUSED);
     list[2].name = "c";
     list[3] = matrix_tensor(problem, &matrices[OUT], TENSOR_OUTPUT);
-    return 4;
+    int64_t m = problem_integer(problem, "m"), n = problem_integer(problem, "n");
+    bool row_major = problem_integer(problem, "out_row_major");
+    OperandFrame frame = {&list[3],
+                          m,
+                          n,
+                          {3,
+                           {problem_integer(problem, "batch"), m, n},
+                           {m * n, row_major ? 1 : n, row_major ? m : 1}}};
+    return 4 + epilogue_tensors(problem, &frame, list + 4);
 }
 
 static double flops(const Problem *problem) {
@@ -109,22 +133,13 @@ static bool validate_matrix(Problem *problem, const Matrix *matrix, Error *error
     return true;
 }
 
-static bool validate_scale(Problem *problem, const char *name, Error *error) {
-    double size = fabs(problem_value(problem, name).real);
-    return size == 0 || (size >= FLT_MIN && size <= FLT_MAX) ||
-           problem_refuse(problem, name, error, "is outside the range of f32");
-}
-
 static bool validate(Problem *problem, Error *error) {
     if (flops(problem) > 0x1p62)
         return problem_refuse(problem, "m", error, "batch * m * n * k is larger than 2^61");
-    int64_t out = problem_integer(problem, "out");
-    if (out != problem_integer(problem, "dtype") && out != GFXTUNE_F32)
-        return problem_refuse(problem, "out", error, "must be f32 or the same as dtype");
     for (int i = 0; i < MATRIX_COUNT; i++)
         if (!validate_matrix(problem, &matrices[i], error))
             return false;
-    return validate_scale(problem, "alpha", error) && validate_scale(problem, "beta", error);
+    return validate_scales(problem, error);
 }
 
 const OpTable gemm_table = {

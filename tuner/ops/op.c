@@ -8,18 +8,27 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-extern const OpTable gemm_table;
+extern const OpTable gemm_table, conv_table, pool_table, contraction_table;
 
-static const OpTable *const tables[] = {&gemm_table};
+static const OpTable *const tables[] = {&gemm_table, &conv_table, &pool_table, &contraction_table};
 
-const Word input_dtypes[] = {
-    {"f32", GFXTUNE_F32}, {"f16", GFXTUNE_F16}, {"bf16", GFXTUNE_BF16}, {0}};
-const Word output_dtypes[] = {
-    {"f32", GFXTUNE_F32}, {"f16", GFXTUNE_F16}, {"bf16", GFXTUNE_BF16}, {0}};
+#define INPUT_DTYPES                                                                               \
+    {"f64", GFXTUNE_F64}, {"f32", GFXTUNE_F32}, {"f16", GFXTUNE_F16}, {"bf16", GFXTUNE_BF16},      \
+        {"f8", GFXTUNE_F8}, {                                                                      \
+        "i8", GFXTUNE_I8                                                                           \
+    }
+
+const Word input_dtypes[] = {INPUT_DTYPES, {0}};
+const Word output_dtypes[] = {INPUT_DTYPES, {"i32", GFXTUNE_I32}, {0}};
+
+#define BYTES_OF(type)                                                                             \
+    type " == f64 ? 8 : " type " == f16 || " type " == bf16 ? 2 : " type " == f8 || " type         \
+         " == i8 ? 1 : 4"
 
 static const Definition common_definitions[] = {
-    {"in_bytes", "dtype == f32 ? 4 : 2"},
-    {"out_bytes", "out == f32 ? 4 : 2"},
+    {"in_bytes", BYTES_OF("dtype")},
+    {"out_bytes", BYTES_OF("out")},
+    {"sum_bytes", "dtype == f64 ? 8 : 4"},
     {0},
 };
 
@@ -41,19 +50,32 @@ static void define_all(Op *op, const Definition *definition) {
                   parse_built_in(op, definition->expression));
 }
 
+static void declare_field(Op *op, const Field *field) {
+    int slot = op->slots[op->field_count++];
+    bool has_axes = field->kind == FIELD_AXES;
+    op->slots[op->field_count] = slot + (has_axes ? field->most_axes : 1);
+    scope_add(&op->scope, field->name, has_axes ? SYMBOL_AXES : SYMBOL_VARIABLE, slot, NULL)
+        ->most_axes = field->most_axes;
+    for (const Word *word = field->words; word && word->name; word++) {
+        const char *name = word->symbol ? word->symbol : word->name;
+        if (!scope_find(&op->scope, name))
+            scope_add(&op->scope, name, SYMBOL_CONSTANT, word->number, NULL);
+    }
+}
+
 static void prepare(Op *op, const OpTable *table) {
     *op = (Op){.name = table->name, .table = table, .fields = table->fields};
-    for (const Field *field = op->fields; field->name; field++) {
-        scope_add(&op->scope, field->name, SYMBOL_VARIABLE, op->field_count++, NULL);
-        for (const Word *word = field->words; word && word->name; word++)
-            if (!scope_find(&op->scope, word->name))
-                scope_add(&op->scope, word->name, SYMBOL_CONSTANT, word->number, NULL);
-    }
+    for (const Field *field = op->fields; field->name; field++)
+        declare_field(op, field);
     define_all(op, common_definitions);
     define_all(op, table->definitions);
-    for (int i = 0; i < op->field_count; i++)
+    scope_add(&op->scope, "axis", SYMBOL_COUNTER, AXIS_SLOT, NULL);
+    for (int i = 0; i < op->field_count; i++) {
         if (op->fields[i].fallback)
             op->fallbacks[i] = parse_built_in(op, op->fields[i].fallback);
+        if (op->fields[i].axis_count)
+            op->axis_counts[i] = parse_built_in(op, op->fields[i].axis_count);
+    }
 }
 
 static void prepare_all(void) {

@@ -5,17 +5,27 @@
 #include "expr/expr.h"
 #include "ops/tensor.h"
 
-enum { MAX_FIELDS = 40 };
+// A field has one slot for its value, or one for each axis. The last slot is the counter `axis`.
+enum { MAX_FIELDS = 40, MAX_SLOTS = 72, AXIS_SLOT = MAX_SLOTS - 1 };
 
 typedef struct Problem Problem;
 
 typedef struct {
     const char *name;
     int number;
+    const char *symbol; // its name in expressions and headers, where `name` would be ambiguous
 } Word;
 
-typedef enum { FIELD_INTEGER, FIELD_REAL, FIELD_WORD } FieldKind;
+typedef enum {
+    FIELD_INTEGER,
+    FIELD_REAL,
+    FIELD_WORD,
+    FIELD_BOOLEAN,
+    FIELD_AXES,
+    FIELD_EPILOGUE, // its slot holds a hash of the text, and 0 for plain `acc`
+} FieldKind;
 
+// NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): in the order that reads best
 typedef struct {
     const char *name;
     FieldKind kind;
@@ -23,6 +33,10 @@ typedef struct {
     int64_t least;        // an integer's
     const Word *words;    // ends with a NULL name
     const char *help;
+    int most_axes;
+    const char *axis_count;        // an expression; `fallback` then gives the value for `axis`
+    bool opt_in;                   // when it is not the default, a family must list it in `handles`
+    const char *fallback_in_words; // for the help, where the expression would not do
 } Field;
 
 // A value derived from the fields, for use in expressions.
@@ -41,15 +55,17 @@ typedef struct {
     bool (*validate)(Problem *problem, Error *error);
     int (*tensors)(const Problem *problem, Tensor tensors[MAX_TENSORS]);
     double (*flops)(const Problem *problem);
+    bool prepares_inputs; // its reference has a kernel `prepare`, which runs first
 } OpTable;
 
-// A table with its expressions parsed. The fields are the scope's variables, in order.
+// A table with its expressions parsed. The slots are the scope's variables.
 typedef struct {
     const char *name;
     const OpTable *table;
     const Field *fields;
     int field_count;
-    Expr *fallbacks[MAX_FIELDS];
+    int slots[MAX_FIELDS + 1]; // each field's first
+    Expr *fallbacks[MAX_FIELDS], *axis_counts[MAX_FIELDS];
     Scope scope;
 } Op;
 
@@ -65,7 +81,8 @@ extern const Word input_dtypes[], output_dtypes[];
 // The fields that every operation has, after its own.
 #define COMMON_FIELDS                                                                              \
     {"dtype", FIELD_WORD, "f32", .words = input_dtypes, .help = "type of the inputs"},             \
-        {"out", FIELD_WORD, "dtype", .words = output_dtypes, .help = "type of the output"},        \
+        {"out", FIELD_WORD, "dtype == i8 ? i32 : dtype == f8 ? bf16 : dtype",                      \
+         .words = output_dtypes, .help = "type of the output"},                                    \
         {"align", FIELD_INTEGER, "16", .least = 1,                                                 \
          .help = "bytes to which the pointers are aligned"}
 

@@ -5,11 +5,15 @@
 #include "base/table.h"
 #include "ops/op.h"
 
+enum { EPILOGUE_SIZE = 256 };
+
 struct Problem {
     const Op *op;
-    Number values[MAX_FIELDS];
-    bool given[MAX_FIELDS];
-    int refused_field; // after problem_finish fails: the field to blame
+    Number values[MAX_SLOTS];
+    char epilogue[EPILOGUE_SIZE]; // canonical; empty for plain `acc`
+    unsigned operands_used;       // by the epilogue: bit 0 is bias, then d0 to d3
+    int given[MAX_FIELDS];        // how many values: one, or one for each axis
+    int refused_field;            // after problem_finish fails: the field to blame
 };
 
 // Start from `(Problem){.op = op}`, set the fields that are known, then finish.
@@ -21,6 +25,8 @@ bool problem_parse(Problem *problem, const char *text, Error *error);
 
 bool problem_is_default(const Problem *problem, int field);
 void problem_field_text(const Problem *problem, int field, Text *out);
+// YAML would read 0x3 as a number, and split an epilogue at its commas.
+bool field_needs_quotes(const Field *field);
 // The key of every stored result. The caller frees it.
 char *problem_text(const Problem *problem);
 // A column for each field of the operation, and a cell for `op` and each field of the problem.
@@ -30,6 +36,8 @@ void problem_cells(const Problem *problem, Table *table);
 // A field or definition, which the operation must have.
 Number problem_value(const Problem *problem, const char *name);
 int64_t problem_integer(const Problem *problem, const char *name);
+// The values of a per-axis field, and their number.
+int problem_axes(const Problem *problem, const char *name, int64_t values[GFXTUNE_MAX_RANK]);
 
 int problem_tensors(const Problem *problem, Tensor tensors[MAX_TENSORS]);
 double problem_flops(const Problem *problem);
@@ -39,5 +47,9 @@ double problem_bytes(const Problem *problem);
 // For an operation's `validate`: `return problem_refuse(...)`.
 bool problem_refuse(Problem *problem, const char *field, Error *error, const char *format, ...)
     PRINTF_LIKE(4);
+
+// For a per-axis field whose values multiply out to more than `most`, times `factor`.
+bool problem_limit_product(Problem *problem, const char *field, double factor, double most,
+                           Error *error);
 
 #endif

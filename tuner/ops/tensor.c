@@ -9,6 +9,14 @@ void view_add_axis(gfxtune_view *view, int64_t extent, int64_t stride) {
     view->strides[view->rank++] = stride;
 }
 
+void view_pack(gfxtune_view *view) {
+    int64_t stride = 1;
+    for (int64_t i = view->rank - 1; i >= 0; i--) {
+        view->strides[i] = stride;
+        stride *= view->extents[i];
+    }
+}
+
 int64_t view_count(const gfxtune_view *view) {
     int64_t count = 1;
     for (int i = 0; i < view->rank; i++)

@@ -22,8 +22,9 @@ typedef struct {
     TensorRole role;
     int dtype;
     gfxtune_view view;
-    int summed_axis; // a factor's: the axis along which its products are added up
-    bool batched;    // the first axis is a batch, which people leave out when it is 1
+    bool batched;       // the first axis is a batch, which people leave out when it is 1
+    int summed_axis;    // a factor's: the axis along which its products are added up
+    int64_t summed_run; // and how much of that axis one sum takes, unless it is all
 } Tensor;
 
 static inline bool tensor_is_input(const Tensor *tensor) {
@@ -31,6 +32,8 @@ static inline bool tensor_is_input(const Tensor *tensor) {
 }
 
 void view_add_axis(gfxtune_view *view, int64_t extent, int64_t stride);
+// Sets the strides: no gaps, and the last axis fastest.
+void view_pack(gfxtune_view *view);
 int64_t view_count(const gfxtune_view *view);
 // Of the element that comes `index`th, the last axis being fastest.
 int64_t view_offset(const gfxtune_view *view, int64_t index);

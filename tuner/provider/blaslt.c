@@ -142,6 +142,10 @@ static bool set_preferences(State *state, uint32_t align, Error *error) {
 static bool describe_problem(State *state, const Problem *problem, Error *error) {
     Tensor tensors[MAX_TENSORS];
     problem_tensors(problem, tensors);
+    int dtype = tensors[TENSOR_A].dtype;
+    if (problem->epilogue[0] ||
+        (dtype != GFXTUNE_F32 && dtype != GFXTUNE_F16 && dtype != GFXTUNE_BF16))
+        return fail(error, EXIT_USAGE, "needs f32, f16 or bf16, and no epilogue");
     bool swapped = state->swapped = problem_integer(problem, "out_row_major");
     state->alpha = (float)problem_value(problem, "alpha").real;
     state->beta = (float)problem_value(problem, "beta").real;

@@ -1,9 +1,9 @@
 // The providers of kernel families: `gfxtune` for ours and `user` for those given with --kernels.
-#include "backend/arch.h"
 #include "backend/devices.h"
 #include "base/files.h"
 #include "base/memory.h"
 #include "compiler/source.h"
+#include "ops/dtype.h"
 #include "provider/plan.h"
 #include "provider/provider.h"
 
@@ -76,12 +76,11 @@ static bool add_members(State *state, Member *member, int parameter, Error *erro
 }
 
 static void set_device(State *state, const Device *device) {
-    const Arch *arch = arch_find(device->arch);
     state->variables[VARIABLE_CU_COUNT] = whole(device->cu_count);
     state->variables[VARIABLE_WAVE_SIZE] = whole(device->wave_size);
     state->variables[VARIABLE_SHARED_LIMIT] = whole(device->shared_limit);
     state->variables[VARIABLE_SIMD_BYTES] = whole(device->simd_bytes);
-    state->variables[VARIABLE_MATRIX_CORES] = whole(arch && arch->matrix_cores);
+    state->variables[VARIABLE_MATRIX_DTYPES] = whole(matrix_core_dtypes(device->arch));
 }
 
 static void unload(const State *state, Member *member) {
@@ -156,10 +155,22 @@ static Unit unit_of(const State *state, const Member *member, char **macros) {
     return (Unit){text_string(&family->source), family->source_digest, *macros};
 }
 
-static void describe(State *state, Member *member, Instance *instance) {
+static bool check_handles(const Family *family, const Problem *problem, Error *error) {
+    for (int i = 0; i < problem->op->field_count; i++) {
+        const Field *field = &problem->op->fields[i];
+        if (field->opt_in && !problem_is_default(problem, i) &&
+            !strings_contain(&family->handles, field->name))
+            return fail(error, EXIT_USAGE, "needs %s in the family's handles", field->name);
+    }
+    return true;
+}
+
+static void describe(State *state, const Problem *problem, Member *member, Instance *instance) {
     Error reason;
     set_parameters(state, member);
-    if (!plan_make(&member->plan, member->family, state->variables, &reason))
+    member->plan = (Plan){0};
+    if (!check_handles(member->family, problem, &reason) ||
+        !plan_make(&member->plan, member->family, state->variables, &reason))
         COPY_STRING(instance->declined, reason.text);
     instance->workspace_bytes = member->plan.workspace_bytes;
     const Toolchain *toolchain = state->context.toolchain;
@@ -183,8 +194,7 @@ static bool list(void *opaque, const Problem *problem, const Instance **instance
     (void)error;
     State *state = opaque;
     if (problem) {
-        for (int i = 0; i < problem->op->field_count; i++)
-            state->variables[i] = problem->values[i];
+        memcpy(state->variables, problem->values, sizeof problem->values);
         text_clear(&state->problem_macros);
         problem_macros(problem, &state->problem_macros);
         call_init(&state->call, problem);
@@ -200,7 +210,7 @@ static bool list(void *opaque, const Problem *problem, const Instance **instance
         *instance = (Instance){0};
         COPY_STRING(instance->name, member->name);
         if (problem)
-            describe(state, member, instance);
+            describe(state, problem, member, instance);
     }
     return true;
 }

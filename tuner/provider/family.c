@@ -31,8 +31,11 @@ static bool check_identifier(const Node *node, const char *what, Error *error) {
 }
 
 static bool check_unused(const Family *family, const Node *name, Error *error) {
-    return !scope_find(&family->scope, name->text) ||
-           fail_at(name, error, "the name '%s' is taken", name->text);
+    const Symbol *known = scope_find(&family->scope, name->text);
+    // An operation may gain definitions, so a family's own names hide them.
+    bool hides = known && known->kind == SYMBOL_DEFINITION &&
+                 known == scope_find(&family->op->scope, name->text);
+    return !known || hides || fail_at(name, error, "the name '%s' is taken", name->text);
 }
 
 static bool parse_at(const Family *family, const Node *node, const char *text, Expr **expr,
@@ -179,7 +182,7 @@ static bool read_definitions(Family *family, const Node *map, Error *error) {
 static bool read_valid(Family *family, const Node *node, Error *error) {
     if (!read_expression(family, node, &family->valid, error))
         return false;
-    const Symbol *field = expr_variable_below(family->valid, MAX_FIELDS);
+    const Symbol *field = expr_variable_below(family->valid, MAX_SLOTS);
     return !field ||
            fail_at(node, error, "'valid' cannot depend on the problem's %s; 'supports' can",
                    field->name);
@@ -218,16 +221,24 @@ static bool read_source(Family *family, const Node *node, Error *error) {
     return ok;
 }
 
+// Bit `dtype` of matrix_dtypes.
+static const char on_matrix_cores[] =
+    "matrix_dtypes / (dtype == f64 ? 2 : dtype == f32 ? 4 : dtype == f16 ? 8 : dtype == bf16 ? 16 "
+    ": dtype == f8 ? 32 : 64) % 2 == 1";
+
 static void open_scope(Family *family) {
     static const char *const device_variables[] = {"cu_count", "wave_size", "shared_limit",
-                                                   "simd_bytes", "matrix_cores"};
+                                                   "simd_bytes", "matrix_dtypes"};
     family->scope.outer = &family->op->scope;
     for (int i = 0; i < FIRST_PARAMETER - VARIABLE_CU_COUNT; i++)
         scope_add(&family->scope, device_variables[i], SYMBOL_VARIABLE, VARIABLE_CU_COUNT + i,
                   NULL);
+    Error ignored;
+    scope_add(&family->scope, "on_matrix_cores", SYMBOL_DEFINITION, 0,
+              expr_parse(on_matrix_cores, &family->scope, NULL, &ignored));
 }
 
-static bool read_descriptor(Family *family, const Node *root, Error *error) {
+static bool read_descriptor(Family *family, const Node *root, size_t op_index, Error *error) {
     static const char *const keys[] = {
         "family", "op",       "source",  "archs",           "params",      "let",
         "valid",  "supports", "handles", "workspace_bytes", "clear_bytes", "launches",
@@ -237,10 +248,13 @@ static bool read_descriptor(Family *family, const Node *root, Error *error) {
         !node_check_keys(root, keys, error) || !node_require(root, "family", &name, error) ||
         !node_require(root, "op", &op, error) || !node_require(root, "source", &source, error) ||
         !check_name(name, "family", IDENTIFIER "-", "letters, digits, dashes and underscores",
-                    error) ||
-        !node_expect(op, NODE_SCALAR, "op", error))
+                    error))
         return false;
-    family->name = duplicate(name->text);
+    bool for_several = op->kind == NODE_LIST && op->count > 0;
+    op = for_several ? op->items[op_index] : op;
+    if (!node_expect(op, NODE_SCALAR, "op", error))
+        return false;
+    family->name = for_several ? formatted("%s_%s", op->text, name->text) : duplicate(name->text);
     family->op = op_find(op->text, error);
     if (!family->op)
         return fail_here(op, error);
@@ -260,20 +274,30 @@ static bool read_descriptor(Family *family, const Node *root, Error *error) {
            read_launches(family, root, error);
 }
 
-static bool add_family(Families *families, const char *path, Error *error) {
+static bool add_family(Families *families, const YamlTree *tree, const Text *content,
+                       size_t op_index, Error *error) {
     Family *family = allocate(1, sizeof *family);
     *APPEND(families->items, families->count) = family;
-    family->path = duplicate(path);
+    family->path = duplicate(tree->file);
+    if (!read_descriptor(family, tree->root, op_index, error))
+        return false;
+    for (size_t i = 0; i + 1 < families->count; i++)
+        if (equal(families->items[i]->name, family->name))
+            return fail_at(node_get(tree->root, "family"), error,
+                           "%s already has a family named %s", families->items[i]->path,
+                           family->name);
+    family->digest = family->source_digest;
+    digest_add_bytes(&family->digest, content->data, content->length);
+    return true;
+}
+
+// A descriptor that lists several operations makes a family for each, named OP_FAMILY.
+static bool add_descriptor(Families *families, const char *path, Error *error) {
     Text content = {0};
     YamlTree tree = {0};
-    bool ok = read_file(path, &content, error) && yaml_tree_parse(&tree, path, &content, error) &&
-              read_descriptor(family, tree.root, error);
-    for (size_t i = 0; ok && i + 1 < families->count; i++)
-        if (equal(families->items[i]->name, family->name))
-            ok = fail_at(node_get(tree.root, "family"), error, "%s already has a family named %s",
-                         families->items[i]->path, family->name);
-    family->digest = family->source_digest;
-    digest_add_bytes(&family->digest, content.data, content.length);
+    bool ok = read_file(path, &content, error) && yaml_tree_parse(&tree, path, &content, error);
+    for (size_t i = 0; ok && (i == 0 || i < node_length(node_get(tree.root, "op"))); i++)
+        ok = add_family(families, &tree, &content, i, error);
     yaml_tree_free(&tree);
     text_free(&content);
     return ok;
@@ -286,7 +310,7 @@ bool families_read(Families *families, const char *folder, Error *error) {
     if (ok && paths.count == 0)
         ok = fail(error, EXIT_USAGE, "%s holds no family descriptor (NAME.yaml)", folder);
     for (size_t i = 0; ok && i < paths.count; i++)
-        ok = add_family(families, paths.items[i], error);
+        ok = add_descriptor(families, paths.items[i], error);
     strings_free(&paths);
     return ok;
 }

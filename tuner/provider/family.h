@@ -8,13 +8,13 @@
 
 enum { MAX_PARAMETERS = 24, MAX_LAUNCHES = 4, MOST_COMBINATIONS = 1000000 };
 
-// A family's variables are the operation's fields, then the device's, then its parameters.
+// A family's variables are the operation's slots, then the device's, then its parameters.
 enum {
-    VARIABLE_CU_COUNT = MAX_FIELDS,
+    VARIABLE_CU_COUNT = MAX_SLOTS,
     VARIABLE_WAVE_SIZE,
     VARIABLE_SHARED_LIMIT,
     VARIABLE_SIMD_BYTES,
-    VARIABLE_MATRIX_CORES,
+    VARIABLE_MATRIX_DTYPES,
     FIRST_PARAMETER,
     VARIABLE_COUNT = FIRST_PARAMETER + MAX_PARAMETERS
 };

@@ -1,4 +1,5 @@
-// Elements to and from float. Narrow types are held as their bits; rounding is to nearest even.
+// Elements to and from float. Narrow types are held as their bits. Rounding is to nearest even, and
+// saturates for f8 and the integers.
 #ifndef GFXTUNE_CONVERT_H
 #define GFXTUNE_CONVERT_H
 
@@ -26,14 +27,20 @@ GFXTUNE_INLINE float gfxtune_bits_float(uint32_t bits) {
     return pun.value;
 }
 
+#define gfxtune_is_nan(value) ((value) != (value)) // NOLINT(misc-redundant-expression)
+
 GFXTUNE_INLINE float gfxtune_bf16_to_float(uint16_t bits) {
     return gfxtune_bits_float((uint32_t)bits << 16);
 }
 
 GFXTUNE_INLINE uint16_t gfxtune_bf16_from_float(float value) {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
+    return ptx::bf16_from_float(value);
+#else
     uint32_t bits = gfxtune_float_bits(value);
     bool is_nan = (bits & 0x7fffffff) > 0x7f800000;
     return (uint16_t)((is_nan ? bits | 0x400000 : bits + 0x7fff + (bits >> 16 & 1)) >> 16);
+#endif
 }
 
 GFXTUNE_INLINE float gfxtune_f16_to_float(uint16_t bits) {
@@ -65,22 +72,103 @@ GFXTUNE_INLINE uint16_t gfxtune_f16_from_float(float value) {
 #endif
 }
 
+// f8 is e4m3. gfx942 has its own flavour, FNUZ: a bias of 8, no -0, and a NaN in its place.
+#if defined(__gfx940__) || defined(__gfx941__) || defined(__gfx942__)
+#define GFXTUNE_FNUZ 1
+#else
+#define GFXTUNE_FNUZ 0
+#endif
+
+GFXTUNE_INLINE float gfxtune_f8_largest(bool fnuz) {
+    return fnuz ? 240 : 448;
+}
+
+GFXTUNE_INLINE float gfxtune_f8_to_float(uint8_t bits, bool fnuz) {
+    uint32_t size = bits & 0x7fU;
+    float normal = gfxtune_bits_float((size << 20) + ((120U - fnuz) << 23));
+    float value = size < 8 ? (float)size * (fnuz ? 0x1p-10F : 0x1p-9F) : normal;
+    bool is_nan = fnuz ? bits == 0x80 : size == 0x7f;
+    return gfxtune_bits_float(is_nan ? 0x7fc00000
+                                     : gfxtune_float_bits(value) | (bits & 0x80U) << 24);
+}
+
+GFXTUNE_INLINE uint8_t gfxtune_f8_from_float(float value, bool fnuz) {
+    uint32_t bits = gfxtune_float_bits(value), size = bits & 0x7fffffff;
+    if (size > 0x7f800000)
+        return fnuz ? 0x80 : 0x7f;
+    uint32_t largest = gfxtune_float_bits(gfxtune_f8_largest(fnuz));
+    size = size < largest ? size : largest;
+    uint32_t code = ((size + 0x7ffff + (size >> 20 & 1)) >> 20) - ((120U - fnuz) << 3);
+    if (size < (121U - fnuz) << 23) // as for f16
+        code = gfxtune_float_bits(gfxtune_bits_float(size) + (fnuz ? 0x1p13F : 0x1p14F)) & 0xf;
+    return (uint8_t)(fnuz && code == 0 ? 0 : code | (bits >> 24 & 0x80));
+}
+
+// NaN gives 0.
+GFXTUNE_INLINE int8_t gfxtune_i8_from_float(float value) {
+    float low = value > -128 ? value : -128, inside = low < 127 ? low : 127;
+    return (int8_t)(gfxtune_is_nan(value)
+                        ? 0
+                        : (int32_t)gfxtune_float_bits(inside + 0x1.8p23F) - 0x4b400000);
+}
+
+GFXTUNE_INLINE int32_t gfxtune_i32_from_double(double value) {
+    double low = value > -0x1p31 ? value : -0x1p31, inside = low < 0x1p31 - 1 ? low : 0x1p31 - 1;
+    return gfxtune_is_nan(value) ? 0 : (int32_t)(inside + 0x1.8p52 - 0x1.8p52);
+}
+
 // Element `index` of an array of `dtype`. A constant `dtype` costs nothing.
 GFXTUNE_INLINE float gfxtune_load(const void *array, int64_t index, int dtype) {
-    if (dtype == GFXTUNE_F16)
+    switch (dtype) {
+    case GFXTUNE_F64:
+        return (float)((const double *)array)[index];
+    case GFXTUNE_F16:
         return gfxtune_f16_to_float(((const uint16_t *)array)[index]);
-    if (dtype == GFXTUNE_BF16)
+    case GFXTUNE_BF16:
         return gfxtune_bf16_to_float(((const uint16_t *)array)[index]);
-    return ((const float *)array)[index];
+    case GFXTUNE_F8:
+        return gfxtune_f8_to_float(((const uint8_t *)array)[index], GFXTUNE_FNUZ);
+    case GFXTUNE_I8:
+        return ((const int8_t *)array)[index];
+    case GFXTUNE_I32:
+        return (float)((const int32_t *)array)[index];
+    default:
+        return ((const float *)array)[index];
+    }
 }
 
 GFXTUNE_INLINE void gfxtune_store(void *array, int64_t index, int dtype, float value) {
-    if (dtype == GFXTUNE_F16)
+    if (dtype == GFXTUNE_F64)
+        ((double *)array)[index] = value;
+    else if (dtype == GFXTUNE_F16)
         ((uint16_t *)array)[index] = gfxtune_f16_from_float(value);
     else if (dtype == GFXTUNE_BF16)
         ((uint16_t *)array)[index] = gfxtune_bf16_from_float(value);
+    else if (dtype == GFXTUNE_F8)
+        ((uint8_t *)array)[index] = gfxtune_f8_from_float(value, GFXTUNE_FNUZ);
+    else if (dtype == GFXTUNE_I8)
+        ((int8_t *)array)[index] = gfxtune_i8_from_float(value);
+    else if (dtype == GFXTUNE_I32)
+        ((int32_t *)array)[index] = gfxtune_i32_from_double(value);
     else
         ((float *)array)[index] = value;
+}
+
+// The same through a double, which holds every element exactly.
+GFXTUNE_INLINE double gfxtune_load_wide(const void *array, int64_t index, int dtype) {
+    if (dtype == GFXTUNE_I32)
+        return ((const int32_t *)array)[index];
+    return dtype == GFXTUNE_F64 ? ((const double *)array)[index]
+                                : gfxtune_load(array, index, dtype);
+}
+
+GFXTUNE_INLINE void gfxtune_store_wide(void *array, int64_t index, int dtype, double value) {
+    if (dtype == GFXTUNE_F64)
+        ((double *)array)[index] = value;
+    else if (dtype == GFXTUNE_I32)
+        ((int32_t *)array)[index] = gfxtune_i32_from_double(value);
+    else
+        gfxtune_store(array, index, dtype, (float)value);
 }
 
 #endif

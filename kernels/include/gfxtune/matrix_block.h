@@ -120,11 +120,11 @@ struct MatrixBlock {
 
     // Sums leave through shared memory, a row of fragments at a time, to be regrouped into runs
     // along the output's rows. The padding keeps the lanes on separate banks.
-    static constexpr int run = 8, staged_line = RightTile::rows + 8;
+    static constexpr int staged_line = RightTile::rows + 8;
 
     GFXTUNE_INLINE void stage(int pass) const {
-        float *staged =
-            (float *)shared + wave_row() * 16 * staged_line + wave_column() * across * 16;
+        gfxtune_sum *staged =
+            (gfxtune_sum *)shared + wave_row() * 16 * staged_line + wave_column() * across * 16;
         GFXTUNE_UNROLL
         for (int i = 0; i < down; i++) {
             if (i != pass) // not sums[pass]: registers cannot be indexed
@@ -133,42 +133,51 @@ struct MatrixBlock {
             for (int j = 0; j < across; j++) {
                 GFXTUNE_UNROLL
                 for (int e = 0; e < sums_per_lane; e++)
-                    staged[sum_row(lane(), e) * staged_line + j * 16 + sum_column(lane(), e)] =
-                        sums[i][j].at[e];
+                    staged[tile_row<LeftTile>(sum_row(lane(), e)) * staged_line + j * 16 +
+                           tile_row<RightTile>(sum_column(lane(), e))] = sums[i][j].at[e];
             }
         }
     }
 
-    // The sink has `Extra fetch<N>(row, column, valid)`, for what it needs from memory, and
-    // `store(row, column, valid, sums, extra)`. All of a pass's fetches are in flight together.
+    // The fetches of `together` lines are in flight at once.
     template <class Sink>
     GFXTUNE_INLINE void store(const Sink &sink, int64_t first_row, int64_t first_column,
                               int64_t rows, int64_t columns) const {
-        constexpr int per_line = RightTile::rows / run, line_step = threads / per_line;
-        constexpr int lines = WAVES_DOWN * 16, count = (lines + line_step - 1) / line_step;
-        int position = threadIdx.x % per_line * run;
-        int64_t column = first_column + position;
-        int along = at_most(columns - column, run);
+        constexpr int run = Sink::longest_run, lines = WAVES_DOWN * 16;
+        constexpr int per_line = RightTile::rows / run, runs = lines * per_line;
+        constexpr int together = runs > 2 * threads ? 4 : runs > threads ? 2 : 1;
         _Pragma("unroll 1") for (int pass = 0; pass < down; pass++) {
-            auto line = [](int i) { return (int)(threadIdx.x / per_line) + i * line_step; };
-            auto row = [&](int i) {
-                return first_row + (line(i) / 16 * down + pass) * 16 + line(i) % 16;
-            };
-            auto wanted = [&](int i) { return line(i) < lines && row(i) < rows && along > 0; };
-            typename Sink::template Extra<run> extras[count];
-            GFXTUNE_UNROLL
-            for (int i = 0; i < count; i++)
-                if (wanted(i))
-                    extras[i] = sink.template fetch<run>(row(i), column, along);
-            stage(pass);
-            __syncthreads();
-            GFXTUNE_UNROLL
-            for (int i = 0; i < count; i++)
-                if (wanted(i))
-                    sink.store(row(i), column, along,
-                               *(const Pack<float, run> *)((float *)shared + line(i) * staged_line +
-                                                           position),
-                               extras[i]);
+            _Pragma("unroll 1") for (int first = 0; first < runs; first += together * threads) {
+                auto number = [&](int i) { return first + i * threads + threadIdx.x; };
+                auto line = [&](int i) { return (int)(number(i) / per_line); };
+                auto position = [&](int i) { return (int)(number(i) % per_line * run); };
+                auto row = [&](int i) {
+                    return first_row + (line(i) / 16 * down + pass) * 16 + line(i) % 16;
+                };
+                auto valid = [&](int i) {
+                    return line(i) < lines && row(i) < rows
+                               ? at_most(columns - first_column - position(i), run)
+                               : 0;
+                };
+                typename Sink::template Extra<run> extras[together] = {};
+                GFXTUNE_UNROLL
+                for (int i = 0; i < together; i++)
+                    if (valid(i))
+                        extras[i] =
+                            sink.template fetch<run>(row(i), first_column + position(i), valid(i));
+                if (first == 0) {
+                    stage(pass);
+                    __syncthreads();
+                }
+                GFXTUNE_UNROLL
+                for (int i = 0; i < together; i++)
+                    if (valid(i))
+                        sink.store(row(i), first_column + position(i), valid(i),
+                                   *(const Pack<gfxtune_sum, run> *)((gfxtune_sum *)shared +
+                                                                     line(i) * staged_line +
+                                                                     position(i)),
+                                   extras[i]);
+            }
             __syncthreads();
         }
     }

@@ -4,6 +4,7 @@
 //   load_fragment<Tile, IS_RIGHT>(fragment, tile, first_row, first_k, lane)
 //   multiply(sums, left, right)
 //   sum_row(lane, i), sum_column(lane, i): where a lane's sums.at[i] lies, for i < sums_per_lane
+//   tile_row<Tile>(row): which of its tile's 16 rows a fragment's row is
 #ifndef GFXTUNE_MATRIX_CORE_H
 #define GFXTUNE_MATRIX_CORE_H
 

@@ -12,18 +12,20 @@ template <class T, int N> using Vector = T __attribute__((ext_vector_type(N)));
 #ifdef __GFX11__
 constexpr int lane_k = 16, fragment_k = 16; // the upper half of the wave repeats the lower
 #else
-constexpr int lane_k = 8, fragment_k = lane_k * GFXTUNE_WAVE_SIZE / 16;
+constexpr int lane_k = 16 / sizeof(gfxtune_in), fragment_k = lane_k * GFXTUNE_WAVE_SIZE / 16;
 #endif
 
 typedef Pack<gfxtune_in, lane_k> Fragment;
 
 struct Sums {
-    Vector<float, sums_per_lane> at;
+    Vector<gfxtune_sum, sums_per_lane> at;
 };
 
 GFXTUNE_INLINE int sum_row(unsigned lane, int i) {
 #ifdef __GFX11__
     return 2 * i + lane / 16;
+#elif GFXTUNE_DTYPE == GFXTUNE_F64
+    return 4 * i + lane / 16;
 #else
     return lane / 16 * sums_per_lane + i;
 #endif
@@ -31,6 +33,10 @@ GFXTUNE_INLINE int sum_row(unsigned lane, int i) {
 
 GFXTUNE_INLINE int sum_column(unsigned lane, int) {
     return lane % 16;
+}
+
+template <class Tile> GFXTUNE_INLINE int tile_row(int row) {
+    return row;
 }
 
 template <class Tile, bool IS_RIGHT>
@@ -59,34 +65,59 @@ GFXTUNE_INLINE void multiply_slices(Sums &sums, const Fragment &left, const Frag
     }
 }
 
-#define GFXTUNE_ISSUE(element, count, builtin, ...)                                                \
-    multiply_slices<Vector<element, count>>(sums, left, right, [](auto a, auto b, auto c) {        \
-        return __builtin_amdgcn_##builtin(__VA_ARGS__);                                            \
+#define GFXTUNE_ISSUE(builtin, arguments, ...)                                                     \
+    multiply_slices<__VA_ARGS__>(sums, left, right, [](auto a, auto b, auto c) {                   \
+        return __builtin_amdgcn_##builtin arguments;                                               \
     })
 
+#define GFXTUNE_MFMA(name, ...) GFXTUNE_ISSUE(mfma_##name, (a, b, c, 0, 0, 0), __VA_ARGS__)
+#define GFXTUNE_WMMA(name, ...) GFXTUNE_ISSUE(wmma_##name, (a, b, c), __VA_ARGS__)
+#define GFXTUNE_WMMA_SIGNED(name, ...)                                                             \
+    GFXTUNE_ISSUE(wmma_##name, (true, a, true, b, c, false), __VA_ARGS__)
+
 GFXTUNE_INLINE void multiply(Sums &sums, const Fragment &left, const Fragment &right) {
-#if GFXTUNE_DTYPE == GFXTUNE_F16
+#if GFXTUNE_DTYPE == GFXTUNE_F64
+    GFXTUNE_MFMA(f64_16x16x4f64, double);
+#elif GFXTUNE_DTYPE == GFXTUNE_F32
+    GFXTUNE_MFMA(f32_16x16x4f32, float);
+#elif GFXTUNE_DTYPE == GFXTUNE_F16
 #if defined(__GFX12__)
-    GFXTUNE_ISSUE(_Float16, 8, wmma_f32_16x16x16_f16_w32_gfx12, a, b, c);
+    GFXTUNE_WMMA(f32_16x16x16_f16_w32_gfx12, Vector<_Float16, 8>);
 #elif defined(__GFX11__)
-    GFXTUNE_ISSUE(_Float16, 16, wmma_f32_16x16x16_f16_w32, a, b, c);
+    GFXTUNE_WMMA(f32_16x16x16_f16_w32, Vector<_Float16, 16>);
 #elif defined(__gfx950__)
-    GFXTUNE_ISSUE(_Float16, 8, mfma_f32_16x16x32_f16, a, b, c, 0, 0, 0);
+    GFXTUNE_MFMA(f32_16x16x32_f16, Vector<_Float16, 8>);
 #else
-    GFXTUNE_ISSUE(_Float16, 4, mfma_f32_16x16x16f16, a, b, c, 0, 0, 0);
+    GFXTUNE_MFMA(f32_16x16x16f16, Vector<_Float16, 4>);
 #endif
 #elif GFXTUNE_DTYPE == GFXTUNE_BF16
 #if defined(__GFX12__)
-    GFXTUNE_ISSUE(short, 8, wmma_f32_16x16x16_bf16_w32_gfx12, a, b, c);
+    GFXTUNE_WMMA(f32_16x16x16_bf16_w32_gfx12, Vector<short, 8>);
 #elif defined(__GFX11__)
-    GFXTUNE_ISSUE(short, 16, wmma_f32_16x16x16_bf16_w32, a, b, c);
+    GFXTUNE_WMMA(f32_16x16x16_bf16_w32, Vector<short, 16>);
 #elif defined(__gfx950__)
-    GFXTUNE_ISSUE(__bf16, 8, mfma_f32_16x16x32_bf16, a, b, c, 0, 0, 0);
+    GFXTUNE_MFMA(f32_16x16x32_bf16, Vector<__bf16, 8>);
 #elif defined(__gfx908__)
-    GFXTUNE_ISSUE(short, 2, mfma_f32_16x16x8bf16, a, b, c, 0, 0, 0);
+    GFXTUNE_MFMA(f32_16x16x8bf16, Vector<short, 2>);
 #else
-    GFXTUNE_ISSUE(short, 4, mfma_f32_16x16x16bf16_1k, a, b, c, 0, 0, 0);
+    GFXTUNE_MFMA(f32_16x16x16bf16_1k, Vector<short, 4>);
 #endif
+#elif GFXTUNE_DTYPE == GFXTUNE_F8
+#if defined(__GFX12__)
+    GFXTUNE_WMMA(f32_16x16x16_fp8_fp8_w32_gfx12, Vector<int, 2>);
+#else
+    GFXTUNE_MFMA(f32_16x16x32_fp8_fp8, long);
+#endif
+#elif defined(__GFX12__)
+    GFXTUNE_WMMA_SIGNED(i32_16x16x16_iu8_w32_gfx12, Vector<int, 2>);
+#elif defined(__GFX11__)
+    GFXTUNE_WMMA_SIGNED(i32_16x16x16_iu8_w32, Vector<int, 4>);
+#elif defined(__gfx950__)
+    GFXTUNE_MFMA(i32_16x16x64_i8, Vector<int, 4>);
+#elif defined(__gfx942__)
+    GFXTUNE_MFMA(i32_16x16x32_i8, long);
+#else
+    GFXTUNE_MFMA(i32_16x16x16i8, int);
 #endif
 }
 

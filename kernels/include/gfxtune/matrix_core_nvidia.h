@@ -4,14 +4,22 @@
 
 namespace gfxtune {
 
-constexpr int fragment_k = 16;
+constexpr int fragment_k = 32 / sizeof(gfxtune_in);
+
+#if GFXTUNE_DTYPE == GFXTUNE_F64
+typedef double Register;
+#else
+typedef uint32_t Register;
+#endif
+
+constexpr int fragment_registers = 16 / sizeof(Register);
 
 struct Fragment {
-    uint32_t registers[4];
+    Register registers[fragment_registers];
 };
 
 struct Sums {
-    float at[sums_per_lane];
+    gfxtune_sum at[sums_per_lane];
 };
 
 GFXTUNE_INLINE int sum_row(unsigned lane, int i) {
@@ -22,21 +30,48 @@ GFXTUNE_INLINE int sum_column(unsigned lane, int i) {
     return i / 4 * 8 + lane % 4 * 2 + i % 2;
 }
 
+// ldmatrix can only transpose pairs of bytes, which leaves a lane with two neighbouring rows.
+template <class Tile> constexpr bool in_row_pairs = sizeof(gfxtune_in) == 1 && !Tile::k_major;
+
+template <class Tile> GFXTUNE_INLINE int tile_row(int row) {
+    return in_row_pairs<Tile> ? row % 8 * 2 + row / 8 : row;
+}
+
 // Each register is a quarter of the fragment. The left operand goes down its rows first; the right
 // one along k first, so that each instruction finds its pair of registers side by side.
 template <class Tile, bool IS_RIGHT>
 GFXTUNE_INLINE void load_fragment(Fragment &fragment, const char *tile, int first_row, int first_k,
                                   unsigned lane) {
+    auto at = [&](unsigned row, unsigned k) {
+        return tile + Tile::offset(first_row, first_k, row, k);
+    };
+#if GFXTUNE_DTYPE == GFXTUNE_F64
+    fragment = {
+        {*(const double *)at(lane / 4, lane % 4), *(const double *)at(lane / 4 + 8, lane % 4)}};
+#else
     unsigned quarter = lane / 8, line = lane % 8;
-    unsigned row = (IS_RIGHT ? quarter / 2 : quarter % 2) * 8 + (Tile::k_major ? line : 0);
-    unsigned k = (IS_RIGHT ? quarter % 2 : quarter / 2) * 8 + (Tile::k_major ? 0 : line);
-    ptx::load_matrices<!Tile::k_major>(fragment.registers,
-                                       tile + Tile::offset(first_row, first_k, row, k));
+    if constexpr (in_row_pairs<Tile>) {
+        uint32_t pairs[4];
+        ptx::load_matrices<true>(
+            pairs, at(0, quarter / 2 * 16 + line / 2 * 4 + quarter % 2 * 2 + line % 2));
+        GFXTUNE_UNROLL
+        for (int i = 0; i < 4; i++) {
+            int odd_row = IS_RIGHT ? i / 2 : i % 2, half = IS_RIGHT ? i % 2 : i / 2;
+            fragment.registers[i] =
+                __byte_perm(pairs[2 * half], pairs[2 * half + 1], odd_row ? 0x7531 : 0x6420);
+        }
+    } else {
+        unsigned row = (IS_RIGHT ? quarter / 2 : quarter % 2) * 8 + (Tile::k_major ? line : 0);
+        unsigned k =
+            (IS_RIGHT ? quarter % 2 : quarter / 2) * (fragment_k / 2) + (Tile::k_major ? 0 : line);
+        ptx::load_matrices<!Tile::k_major>(fragment.registers, at(row, k));
+    }
+#endif
 }
 
 GFXTUNE_INLINE void multiply(Sums &sums, const Fragment &left, const Fragment &right) {
     ptx::mma<GFXTUNE_DTYPE>(sums.at, left.registers, right.registers);
-    ptx::mma<GFXTUNE_DTYPE>(sums.at + 4, left.registers, right.registers + 2);
+    ptx::mma<GFXTUNE_DTYPE>(sums.at + 4, left.registers, right.registers + fragment_registers / 2);
 }
 
 } // namespace gfxtune

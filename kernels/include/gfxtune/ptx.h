@@ -19,6 +19,17 @@ GFXTUNE_INLINE uint16_t f16_from_float(float value) {
     return bits;
 }
 
+GFXTUNE_INLINE uint16_t bf16_from_float(float value) {
+    uint16_t bits;
+    asm("cvt.rn.bf16.f32 %0, %1;" : "=h"(bits) : "f"(value));
+    return bits;
+}
+
+GFXTUNE_INLINE float exp2(float x) {
+    asm("ex2.approx.ftz.f32 %0, %0;" : "+f"(x));
+    return x;
+}
+
 GFXTUNE_INLINE uint32_t shared_address(const void *pointer) {
     return (uint32_t)__cvta_generic_to_shared(pointer);
 }
@@ -66,8 +77,28 @@ template <int DTYPE, class Sum>
 GFXTUNE_INLINE void mma(Sum *sum, const uint32_t *a, const uint32_t *b) {
     if constexpr (DTYPE == GFXTUNE_F16)
         GFXTUNE_MMA("m16n8k16.row.col.f32.f16.f16.f32", "+f");
-    else
+    else if constexpr (DTYPE == GFXTUNE_BF16)
         GFXTUNE_MMA("m16n8k16.row.col.f32.bf16.bf16.f32", "+f");
+    else if constexpr (DTYPE == GFXTUNE_F8)
+        GFXTUNE_MMA("m16n8k32.row.col.f32.e4m3.e4m3.f32", "+f");
+    else
+        GFXTUNE_MMA("m16n8k32.row.col.s32.s8.s8.s32", "+r");
+}
+
+template <int DTYPE> GFXTUNE_INLINE void mma(double *sum, const double *a, const double *b) {
+#if __CUDA_ARCH__ >= 900
+    asm volatile("mma.sync.aligned.m16n8k4.row.col.f64.f64.f64.f64 {%0, %1, %2, %3}, {%4, %5}, "
+                 "{%6}, {%0, %1, %2, %3};"
+                 : "+d"(sum[0]), "+d"(sum[1]), "+d"(sum[2]), "+d"(sum[3])
+                 : "d"(a[0]), "d"(a[1]), "d"(b[0]));
+#else
+    GFXTUNE_UNROLL
+    for (int half = 0; half < 2; half++)
+        asm volatile(
+            "mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64 {%0, %1}, {%2}, {%3}, {%0, %1};"
+            : "+d"(sum[2 * half]), "+d"(sum[2 * half + 1])
+            : "d"(a[half]), "d"(b[0]));
+#endif
 }
 
 } // namespace ptx

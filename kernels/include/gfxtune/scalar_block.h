@@ -16,13 +16,13 @@ template <int ROWS, int DEPTH, bool K_MAJOR> struct ScalarTile {
     static constexpr int depth = DEPTH, share = ROWS / scalar_side, run = share < 4 ? share : 4;
     static constexpr int loads = ROWS * DEPTH / scalar_threads;
     static constexpr int line_length = K_MAJOR ? DEPTH : ROWS;
-    typedef Pack<float, run> Run;
+    typedef Pack<gfxtune_sum, run> Run;
 
     struct Storage {
         Run at[DEPTH][ROWS / run + 1];
     };
 
-    float waiting[loads];
+    gfxtune_sum waiting[loads];
 
     static GFXTUNE_INLINE int line(int i) {
         return threadIdx.x / line_length + i * (scalar_threads / line_length);
@@ -51,7 +51,8 @@ template <int ROWS, int DEPTH, bool K_MAJOR> struct ScalarTile {
         return (i / run * scalar_side + owner) * run + i % run;
     }
 
-    static GFXTUNE_INLINE void read(float (&to)[share], const Storage &storage, int k, int owner) {
+    static GFXTUNE_INLINE void read(gfxtune_sum (&to)[share], const Storage &storage, int k,
+                                    int owner) {
         GFXTUNE_UNROLL
         for (int i = 0; i < share; i += run) {
             Run values = storage.at[k][owned_row(owner, i) / run];
@@ -63,7 +64,7 @@ template <int ROWS, int DEPTH, bool K_MAJOR> struct ScalarTile {
 };
 
 template <class LeftTile, class RightTile> struct ScalarBlock {
-    float sums[LeftTile::share][RightTile::share] = {};
+    gfxtune_sum sums[LeftTile::share][RightTile::share] = {};
 
     static GFXTUNE_INLINE int thread_row() {
         return threadIdx.x / scalar_side;
@@ -89,7 +90,7 @@ template <class LeftTile, class RightTile> struct ScalarBlock {
             right.fetch(right_element, first_k + LeftTile::depth);
             GFXTUNE_UNROLL
             for (int k = 0; k < LeftTile::depth; k++) {
-                float a[LeftTile::share], b[RightTile::share];
+                gfxtune_sum a[LeftTile::share], b[RightTile::share];
                 LeftTile::read(a, left_storage, k, thread_row());
                 RightTile::read(b, right_storage, k, thread_column());
                 GFXTUNE_UNROLL
@@ -101,11 +102,10 @@ template <class LeftTile, class RightTile> struct ScalarBlock {
         }
     }
 
-    // The sink is as for MatrixBlock.
     template <class Sink>
     GFXTUNE_INLINE void store(const Sink &sink, int64_t first_row, int64_t first_column,
                               int64_t rows, int64_t columns) const {
-        constexpr int run = RightTile::run;
+        constexpr int run = RightTile::run < Sink::longest_run ? RightTile::run : Sink::longest_run;
         GFXTUNE_UNROLL
         for (int i = 0; i < LeftTile::share; i++) {
             int64_t row = first_row + LeftTile::owned_row(thread_row(), i);
@@ -113,7 +113,7 @@ template <class LeftTile, class RightTile> struct ScalarBlock {
             for (int j = 0; j < RightTile::share; j += run) {
                 int64_t column = first_column + RightTile::owned_row(thread_column(), j);
                 int valid = at_most(columns - column, run);
-                Pack<float, run> values;
+                Pack<gfxtune_sum, run> values;
                 GFXTUNE_UNROLL
                 for (int e = 0; e < run; e++)
                     values.at[e] = sums[i][j + e];

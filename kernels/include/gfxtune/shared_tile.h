@@ -22,12 +22,13 @@ template <int ROWS, int DEPTH, bool K_MAJOR> struct SharedTile {
         return line * line_bytes + (position * (unsigned)sizeof(gfxtune_in) ^ shuffle * 16);
     }
 
-    // Of element (first_row + row, first_k + k), where the firsts are multiples of 8. Given apart,
+    // Of element (first_row + row, first_k + k), where first_row is a multiple of 8. Given apart,
     // they fold into the instruction's constant offset.
     static GFXTUNE_INLINE unsigned offset(unsigned first_row, unsigned first_k, unsigned row,
                                           unsigned k) {
-        return K_MAJOR ? first_row * line_bytes + line_offset(row, first_k + k)
-                       : first_k * line_bytes + line_offset(k, first_row + row);
+        return K_MAJOR
+                   ? first_row * line_bytes + line_offset(row, first_k + k)
+                   : first_k / 8 * 8 * line_bytes + line_offset(first_k % 8 + k, first_row + row);
     }
 };
 

@@ -1,39 +1,116 @@
-// Where a workgroup's finished sums go, a run of one row at a time.
+// Where a workgroup's finished sums go, a run of one row at a time. A sink has
+//
+//   longest_run
+//   Extra<N> fetch<N>(row, column, valid): starts to read what the run needs from memory
+//   store(row, column, valid, sums, extra)
 #ifndef GFXTUNE_SINKS_H
 #define GFXTUNE_SINKS_H
 
-#include <gfxtune/gemm.h>
 #include <gfxtune/pack.h>
+#include <gfxtune/product.h>
 
 namespace gfxtune {
 
-struct OutputSink {
-    gfxtune_product product;
+template <int DTYPE> struct Storage {
+    typedef char Type;
+};
+#define GFXTUNE_STORAGE_TRAIT(dtype)                                                               \
+    template <> struct Storage<dtype> {                                                            \
+        typedef GFXTUNE_STORAGE(dtype) Type;                                                       \
+    };
+GFXTUNE_STORAGE_TRAIT(GFXTUNE_F64)
+GFXTUNE_STORAGE_TRAIT(GFXTUNE_F32)
+GFXTUNE_STORAGE_TRAIT(GFXTUNE_F16)
+GFXTUNE_STORAGE_TRAIT(GFXTUNE_BF16)
+GFXTUNE_STORAGE_TRAIT(GFXTUNE_I32)
 
-    template <int N> using Extra = Pack<gfxtune_out, N>;
+// What a run needs of the epilogue's operands from the I'th on, still in their own types.
+template <int N, int I = 0> struct OperandRuns {
+    static constexpr int dtype = GFXTUNE_OPERAND_DTYPE(I), shape = GFXTUNE_OPERAND_SHAPE(I);
+    static constexpr bool contiguous =
+        shape == GFXTUNE_OUT_SHAPE ||
+        shape == (GFXTUNE_OUT_ROW_MAJOR ? GFXTUNE_SHAPE_N : GFXTUNE_SHAPE_M);
+    static constexpr bool varies =
+        contiguous || shape == GFXTUNE_SHAPE_MN || shape == GFXTUNE_SHAPE_NM;
+    typedef typename Storage<dtype>::Type Element;
+
+    Pack<Element, varies ? N : 1> run;
+    OperandRuns<N, I + 1> later;
+
+    GFXTUNE_INLINE void fetch(const gfxtune_args &p, const gfxtune_place &place, int valid) {
+        const void *pointers[] = GFXTUNE_OPERAND_POINTERS(&p);
+        const Element *from = (const Element *)pointers[I] + gfxtune_operand_offset(shape, &place);
+        if constexpr (contiguous) {
+            run = load_pack<N>(from, valid, is_whole_pack<N>(from, valid));
+        } else if constexpr (shape != 0) {
+            GFXTUNE_UNROLL
+            for (int i = 0; i < (varies ? N : 1); i++)
+                run.at[i] = from[i < valid ? i * place.crosswise_step : 0];
+        }
+        later.fetch(p, place, valid);
+    }
+
+    GFXTUNE_INLINE void read(int i, gfxtune_real *operands) const {
+        operands[I] = shape ? gfxtune_load_real(run.at, varies ? i : 0, dtype) : 0;
+        later.read(i, operands);
+    }
+};
+
+template <int N> struct OperandRuns<N, GFXTUNE_OPERAND_COUNT> {
+    GFXTUNE_INLINE void fetch(const gfxtune_args &, const gfxtune_place &, int) {}
+    GFXTUNE_INLINE void read(int, gfxtune_real *) const {}
+};
+
+struct OutputSink {
+    static constexpr int longest_run = GFXTUNE_HAS_RUNS ? 8 : 1;
+
+    const gfxtune_args &p;
+    int64_t batch;
+
+    template <int N> struct Extra {
+        Pack<gfxtune_out, N> c;
+        OperandRuns<N> operands;
+    };
 
     template <int N> GFXTUNE_INLINE Extra<N> fetch(int64_t row, int64_t column, int valid) const {
-        const gfxtune_out *c = product.c + row * product.ldc + column;
-        return product.beta != 0 ? load_pack<N>(c, valid, is_whole_pack<N>(c, valid)) : Extra<N>{};
+        gfxtune_place place = gfxtune_place_of(&p, batch, row, column);
+        gfxtune_scaling scaling = gfxtune_scaling_of(&p);
+        const gfxtune_out *c = scaling.c + place.c;
+        Extra<N> extra = {};
+        if (scaling.beta != 0)
+            extra.c = load_pack<N>(c, valid, is_whole_pack<N>(c, valid));
+        extra.operands.fetch(p, place, valid);
+        return extra;
     }
 
     template <int N>
-    GFXTUNE_INLINE void store(int64_t row, int64_t column, int valid, Pack<float, N> sums,
-                              const Extra<N> &c) const {
+    GFXTUNE_INLINE Pack<gfxtune_out, N> results(const Pack<gfxtune_sum, N> &sums,
+                                                const Extra<N> &extra) const {
+        gfxtune_scaling scaling = gfxtune_scaling_of(&p);
         Pack<gfxtune_out, N> values;
         GFXTUNE_UNROLL
-        for (int i = 0; i < N; i++)
-            gfxtune_write_out(values.at, i,
-                              product.alpha * sums.at[i] +
-                                  product.beta * gfxtune_read_out(c.at, i));
-        gfxtune_out *out = product.out + row * product.ldc + column;
-        store_pack(out, values, valid, is_whole_pack<N>(out, valid));
+        for (int i = 0; i < N; i++) {
+            gfxtune_real operands[GFXTUNE_OPERAND_COUNT];
+            extra.operands.read(i, operands);
+            values.at[i] =
+                gfxtune_result(scaling.alpha, sums.at[i], scaling.beta, extra.c.at[i], operands);
+        }
+        return values;
+    }
+
+    template <int N>
+    GFXTUNE_INLINE void store(int64_t row, int64_t column, int valid, Pack<gfxtune_sum, N> sums,
+                              const Extra<N> &extra) const {
+        gfxtune_out *out = p.out + gfxtune_place_of(&p, batch, row, column).out;
+        store_pack(out, results(sums, extra), valid, is_whole_pack<N>(out, valid));
     }
 };
 
 // The sums over one slice of k, kept whole for a later reduction.
 struct PartialSink {
-    float *partials;
+    static constexpr int longest_run = 8;
+
+    gfxtune_sum *partials;
     int64_t columns;
 
     template <int N> struct Extra {};
@@ -43,9 +120,9 @@ struct PartialSink {
     }
 
     template <int N>
-    GFXTUNE_INLINE void store(int64_t row, int64_t column, int valid, Pack<float, N> sums,
+    GFXTUNE_INLINE void store(int64_t row, int64_t column, int valid, Pack<gfxtune_sum, N> sums,
                               const Extra<N> &) const {
-        float *to = partials + row * columns + column;
+        gfxtune_sum *to = partials + row * columns + column;
         store_pack(to, sums, valid, is_whole_pack<N>(to, valid));
     }
 };

@@ -6,12 +6,14 @@
 #define GFXTUNE_GPU 1
 
 // Some run-time compilers declare these types and some do not; a macro suits both.
+typedef signed char gfxtune_int8;
 typedef int gfxtune_int32;
 typedef long long gfxtune_int64;
 typedef unsigned char gfxtune_uint8;
 typedef unsigned short gfxtune_uint16;
 typedef unsigned gfxtune_uint32;
 typedef unsigned long long gfxtune_uint64;
+#define int8_t gfxtune_int8
 #define int32_t gfxtune_int32
 #define int64_t gfxtune_int64
 #define uint8_t gfxtune_uint8

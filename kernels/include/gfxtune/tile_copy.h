@@ -74,40 +74,6 @@ template <class Tile, int THREADS, int VECTOR> struct TileCopy {
     }
 };
 
-// Walks along k through a plain matrix.
-template <class Tile, int THREADS, int VECTOR>
-struct MatrixLoader : TileCopy<Tile, THREADS, VECTOR> {
-    const gfxtune_in *origin, *next;
-    int64_t leading, k_left;
-    int rows_left;
-
-    GFXTUNE_INLINE MatrixLoader(const gfxtune_in *data, int64_t rows, int64_t leading,
-                                int64_t first_row, int64_t first_k, int64_t depth)
-        : origin(data), leading(leading), k_left(depth),
-          rows_left(at_most(rows - first_row, Tile::rows)) {
-        next = data + ((Tile::k_major ? first_row : first_k) + this->line(0)) * leading +
-               (Tile::k_major ? first_k : first_row) + this->position();
-    }
-
-    GFXTUNE_INLINE bool has_all_rows() const {
-        return rows_left == Tile::rows;
-    }
-
-    // Without EDGE, the whole tile must lie inside the matrix.
-    template <bool EDGE> GFXTUNE_INLINE void fetch(char *tile) {
-        int depth = at_most(k_left, Tile::depth);
-        int lines = Tile::k_major ? rows_left : depth;
-        int along = at_most((Tile::k_major ? depth : rows_left) - this->position(), VECTOR);
-        GFXTUNE_UNROLL
-        for (int i = 0; i < this->count; i++) {
-            int valid = !EDGE ? VECTOR : this->line(i) < lines ? along : 0;
-            this->start(tile, i, valid ? next + i * this->line_step * leading : origin, valid);
-        }
-        next += Tile::k_major ? Tile::depth : Tile::depth * leading;
-        k_left -= Tile::depth;
-    }
-};
-
 } // namespace gfxtune
 
 #endif

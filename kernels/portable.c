@@ -1,9 +1,9 @@
 // A micro-kernel in plain C, for any processor.
 #include <gfxtune/cpu_block.h>
 
-static inline void multiply_panels(int64_t depth, const float *left, const float *right,
-                                   float *sums) {
-    float tile[MR][NR] = {{0}};
+static inline void multiply_panels(int64_t depth, const gfxtune_sum *left, const gfxtune_sum *right,
+                                   gfxtune_sum *sums) {
+    gfxtune_sum tile[MR][NR] = {{0}};
     for (int64_t k = 0; k < depth; k++) {
         GFXTUNE_UNROLL
         for (int i = 0; i < MR; i++) {
@@ -17,6 +17,6 @@ static inline void multiply_panels(int64_t depth, const float *left, const float
             sums[i * NC + j] += tile[i][j];
 }
 
-GFXTUNE_KERNEL void kernel(gfxtune_gemm_args p) {
+GFXTUNE_KERNEL void kernel(gfxtune_args p) {
     multiply_all(&p);
 }

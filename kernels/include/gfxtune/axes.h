@@ -1,0 +1,40 @@
+// Between a flat index and its coordinates. Indexes are below 2^31, which makes division cheap.
+#ifndef GFXTUNE_AXES_H
+#define GFXTUNE_AXES_H
+
+#include <gfxtune/target.h>
+
+// Peels `axes` coordinates off `index`, the last being fastest, and gives what is left over.
+GFXTUNE_INLINE uint32_t gfxtune_split(uint32_t index, const int64_t *extents, int axes,
+                                      int32_t *at) {
+    GFXTUNE_UNROLL
+    for (int axis = axes - 1; axis >= 0; axis--) {
+        at[axis] = (int32_t)(index % (uint32_t)extents[axis]);
+        index /= (uint32_t)extents[axis];
+    }
+    return index;
+}
+
+// The same for an index that leaves nothing over, which spares a division.
+GFXTUNE_INLINE void gfxtune_split_whole(uint32_t index, const int64_t *extents, int axes,
+                                        int32_t *at) {
+    at[0] = (int32_t)gfxtune_split(index, extents + 1, axes - 1, at + 1);
+}
+
+GFXTUNE_INLINE int64_t gfxtune_flatten(const int32_t *at, const int64_t *extents, int axes) {
+    int64_t index = at[0];
+    GFXTUNE_UNROLL
+    for (int axis = 1; axis < axes; axis++)
+        index = index * extents[axis] + at[axis];
+    return index;
+}
+
+GFXTUNE_INLINE uint32_t gfxtune_volume(const int64_t *extents, int axes) {
+    uint32_t volume = 1;
+    GFXTUNE_UNROLL
+    for (int axis = 0; axis < axes; axis++)
+        volume *= (uint32_t)extents[axis];
+    return volume;
+}
+
+#endif

@@ -1,0 +1,15 @@
+family: pool_global
+op: pool
+source: pool_global.hip
+archs: ["*"]
+
+params:
+  VEC: [1, 4, 8]            # channels in one thread
+  PARTS: [4, 8, 32, 256]    # threads that share a plane
+
+supports: >-
+  is_global && PARTS <= 2 * size + 2 && n * c < 2147483648 &&
+  (VEC == 1 || layout == nhwc && c % VEC == 0 && VEC * in_bytes <= min(align, 16))
+
+block: 256
+grid: ceil_div(n * c / VEC, 256 / PARTS)
