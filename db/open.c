@@ -7,9 +7,11 @@
 #include <linux/magic.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <sys/vfs.h>
 
-enum { BUSY_MILLISECONDS = 60000 };
+// For each attempt; sql.c makes many.
+enum { BUSY_MILLISECONDS = 250, SMALLEST_DATABASE_BYTES = 512 };
 
 // A write-ahead log needs memory shared by every user of the file, which hosts do not have.
 static bool on_local_disk(const char *path) {
@@ -24,13 +26,22 @@ static bool on_local_disk(const char *path) {
     return false;
 }
 
+// "./" keeps SQLite from reading a name such as ":memory:" or "file:x" as an instruction.
+char *plain_path(const char *path) {
+    return formatted("%s%s", path[0] == '/' ? "" : "./", path);
+}
+
 static bool connect_to(Store *store, bool for_writing, Error *error) {
     if (!for_writing && !file_exists(store->path))
         return fail(error, EXIT_USAGE,
                     "there is no database %s; `gfxtune run` makes one, and --db names another",
                     store->path);
-    // "./" keeps SQLite from reading a name such as ":memory:" or "file:x" as an instruction.
-    char *plain = formatted("%s%s", store->path[0] == '/' ? "" : "./", store->path);
+    // SQLite takes a file of one byte for an empty database, and would write over it.
+    struct stat file;
+    if (stat(store->path, &file) == 0 && !S_ISDIR(file.st_mode) &&
+        (!S_ISREG(file.st_mode) || (file.st_size > 0 && file.st_size < SMALLEST_DATABASE_BYTES)))
+        return fail(error, EXIT_USAGE, "%s is not a gfxtune database", store->path);
+    char *plain = plain_path(store->path);
     int code =
         sqlite3_open_v2(plain, &store->connection,
                         SQLITE_OPEN_READWRITE | (for_writing ? SQLITE_OPEN_CREATE : 0), NULL);
@@ -45,6 +56,20 @@ static bool connect_to(Store *store, bool for_writing, Error *error) {
     return true;
 }
 
+// With the log, readers and the run never wait for each other. The file works without it too, so
+// a reader that is in the way is not waited for long.
+static void choose_journal(Store *store) {
+    enum { ATTEMPTS = 8 };
+    store->uses_wal = on_local_disk(store->path);
+    const char *sql =
+        store->uses_wal ? "PRAGMA journal_mode = WAL" : "PRAGMA journal_mode = DELETE";
+    for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
+        if (sqlite3_exec(store->connection, sql, NULL, NULL, NULL) != SQLITE_BUSY)
+            break;
+        sqlite3_sleep(1 << attempt);
+    }
+}
+
 Store *store_open(const char *path, bool for_writing, Error *error) {
     Store *store = allocate(1, sizeof *store);
     store->path = duplicate(path);
@@ -52,10 +77,8 @@ Store *store_open(const char *path, bool for_writing, Error *error) {
         store_close(store);
         return NULL;
     }
-    // With the log, readers and the run never wait for each other. The file works without it too.
-    store->uses_wal =
-        for_writing && on_local_disk(path) &&
-        sqlite3_exec(store->connection, "PRAGMA journal_mode = WAL", NULL, NULL, NULL) == SQLITE_OK;
+    if (for_writing)
+        choose_journal(store);
     return store;
 }
 

@@ -45,10 +45,12 @@ void history_free(History *history) {
     *history = (History){0};
 }
 
-// Parameters 1 to 4 choose devices.
-static const char device_filter[] = "(?1 IS NULL OR d.arch = ?1) AND (?2 = 0 OR d.cu_count = ?2)"
-                                    " AND (?3 IS NULL OR d.name GLOB ?3)"
-                                    " AND (?4 IS NULL OR d.name = ?4)";
+const char device_filter[] = "(?1 IS NULL OR d.arch = ?1) AND (?2 = 0 OR d.cu_count = ?2)"
+                             " AND (?3 IS NULL OR d.name GLOB ?3)"
+                             " AND (?4 IS NULL OR d.name = ?4)";
+
+const char workload_filter[] =
+    "(?7 IS NULL OR p.id IN (SELECT problem_id FROM workload_records WHERE workload = ?7))";
 
 static const char winners_query[] =
     "SELECT r.run_id, d.arch, d.name, p.text, r.provider, r.instance, d.cu_count,"
@@ -60,14 +62,13 @@ static const char winners_query[] =
     " WHERE r.instance_id = ("
     "     SELECT instance_id FROM standings s WHERE s.trial_id = r.trial_id"
     "     AND (?6 IS NULL OR instr(',' || ?6 || ',', ',' || s.provider || ','))"
-    "     ORDER BY s.place LIMIT 1)"
-    " AND (?7 IS NULL OR p.id IN (SELECT problem_id FROM workload_records WHERE workload = ?7))";
+    "     ORDER BY s.place LIMIT 1)";
 
 bool store_winners(Store *store, const Selection *selection, Winners *winners, Error *error) {
     // One problem is a seek, which SQLite would not make of "?8 IS NULL OR p.text = ?8".
-    char *sql =
-        formatted("%s AND %s AND %s ORDER BY d.arch, d.cu_count, d.name, p.text", winners_query,
-                  device_filter, selection->problem ? "p.text = ?8" : "?8 IS NULL");
+    char *sql = formatted("%s AND %s AND %s AND %s ORDER BY d.arch, d.cu_count, d.name, p.text",
+                          winners_query, device_filter, workload_filter,
+                          selection->problem ? "p.text = ?8" : "?8 IS NULL");
     sqlite3_stmt *query = sql_query(store, sql, "sissssss", selection->arch, selection->cu_count,
                                     selection->card, selection->device_name, selection->tag,
                                     selection->providers, selection->workload, selection->problem);

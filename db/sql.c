@@ -1,28 +1,87 @@
 #include "db/sql.h"
 
+#include "base/clock.h"
 #include "base/memory.h"
+#include "base/process.h"
 
 #include <math.h>
 #include <stdarg.h>
 #include <string.h>
 
+static const double patience_seconds = 300, patience_when_stopping = 3;
+
+// Cluster file systems report a lock that is held, or briefly lost, in any of these ways. SQLite's
+// own waiting covers only the first, and not always that.
+static bool is_lock_trouble(const Store *store, int code) {
+    int cause = sqlite3_extended_errcode(store->connection);
+    return code == SQLITE_BUSY || code == SQLITE_PROTOCOL ||
+           (code == SQLITE_IOERR && (cause == SQLITE_IOERR_LOCK || cause == SQLITE_IOERR_RDLOCK));
+}
+
+// Starts zeroed.
+typedef struct {
+    int failures;
+    double first_at;
+} Attempts;
+
+// A lock that is held is waited for by the clock; one that does not work gets a few tries.
+static bool try_again(const Store *store, int code, Attempts *attempts) {
+    enum { MOST_FAULTS = 12 };
+    if (!is_lock_trouble(store, code))
+        return false;
+    if (attempts->failures++ == 0)
+        attempts->first_at = clock_seconds();
+    double patience = stop_requested() ? patience_when_stopping : patience_seconds;
+    if (clock_seconds() - attempts->first_at > patience ||
+        (code != SQLITE_BUSY && attempts->failures > MOST_FAULTS))
+        return false;
+    unsigned char chance = 0; // so that rivals do not come back together
+    sqlite3_randomness(sizeof chance, &chance);
+    sqlite3_sleep(
+        1 + chance * (attempts->failures < MOST_FAULTS ? attempts->failures : MOST_FAULTS) / 32);
+    return true;
+}
+
 static void check(Store *store, int code) {
     if (store->failed || code == SQLITE_OK || code == SQLITE_ROW || code == SQLITE_DONE)
         return;
     store->failed = true;
-    error_set(&store->failure, code == SQLITE_NOTADB ? EXIT_USAGE : EXIT_MACHINE, "%s: %s",
+    error_set(&store->failure,
+              code == SQLITE_NOTADB || code == SQLITE_CORRUPT ? EXIT_USAGE : EXIT_MACHINE, "%s: %s",
               store->path, sqlite3_errmsg(store->connection));
     int cause = sqlite3_system_errno(store->connection);
     if (cause && (code == SQLITE_IOERR || code == SQLITE_CANTOPEN))
         error_append(&store->failure, " (%s)", strerror(cause));
 }
 
+// NULL after a failure, and for text that holds no statement. `rest` may be NULL.
+static sqlite3_stmt *compile(Store *store, const char *sql, const char **rest) {
+    sqlite3_stmt *statement = NULL;
+    Attempts attempts = {0};
+    int code = SQLITE_OK;
+    do
+        code = sqlite3_prepare_v2(store->connection, sql, -1, &statement, rest);
+    while (try_again(store, code, &attempts));
+    check(store, code);
+    return statement;
+}
+
+// A statement can be tried again if it has given no row, and has not taken its transaction down.
+static int step(const Store *store, sqlite3_stmt *query) {
+    bool is_first = !sqlite3_stmt_busy(query);
+    int autocommit = sqlite3_get_autocommit(store->connection), code = sqlite3_step(query);
+    for (Attempts attempts = {0}; is_first &&
+                                  autocommit == sqlite3_get_autocommit(store->connection) &&
+                                  try_again(store, code, &attempts);)
+        code = sqlite3_step(query);
+    return code;
+}
+
 static sqlite3_stmt *prepared(Store *store, const char *sql) {
     for (size_t i = 0; i < store->statement_count; i++)
         if (equal(sqlite3_sql(store->statements[i]), sql))
             return store->statements[i];
-    sqlite3_stmt *statement = NULL;
-    check(store, sqlite3_prepare_v2(store->connection, sql, -1, &statement, NULL));
+    sqlite3_stmt *statement = compile(store, sql, NULL);
     if (statement)
         *APPEND(store->statements, store->statement_count) = statement;
     return statement;
@@ -46,7 +105,7 @@ sqlite3_stmt *sql_query(Store *store, const char *sql, const char *types, ...) {
 }
 
 bool sql_step(Store *store, sqlite3_stmt *query) {
-    int code = store->failed ? SQLITE_DONE : sqlite3_step(query);
+    int code = store->failed ? SQLITE_DONE : step(store, query);
     check(store, code);
     if (code != SQLITE_ROW)
         sqlite3_reset(query);
@@ -61,8 +120,12 @@ int64_t sql_integer(Store *store, sqlite3_stmt *query) {
 }
 
 void sql_script(Store *store, const char *sql) {
-    if (!store->failed)
-        check(store, sqlite3_exec(store->connection, sql, NULL, NULL, NULL));
+    while (!store->failed && *sql) {
+        sqlite3_stmt *statement = compile(store, sql, &sql);
+        if (statement)
+            sql_integer(store, statement);
+        sqlite3_finalize(statement);
+    }
 }
 
 char *column_string(sqlite3_stmt *query, int column) {

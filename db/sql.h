@@ -27,6 +27,7 @@ bool sql_step(Store *store, sqlite3_stmt *query);
 int64_t sql_integer(Store *store, sqlite3_stmt *query);
 #define sql_value(store, ...) sql_integer(store, sql_query(store, __VA_ARGS__))
 #define sql_run(store, ...) ((void)sql_value(store, __VA_ARGS__))
+// Statements with no parameters and no results.
 void sql_script(Store *store, const char *sql);
 
 // NULL gives "" and NaN. The caller frees the string.
@@ -37,6 +38,11 @@ void sql_begin(Store *store);
 // Commits the open transaction, if any, or rolls it back after a failure.
 bool sql_finish(Store *store, Error *error);
 
+// In open.c. The name to give SQLite for a path. The caller frees it.
+char *plain_path(const char *path);
+// In read.c. Conditions on a device `d`, by parameters 1 to 4, and on a problem `p`, by the
+// seventh.
+extern const char device_filter[], workload_filter[];
 // In migrate.c
 bool store_migrate(Store *store, bool may_create, Error *error);
 // In fields.c

@@ -91,6 +91,8 @@ typedef struct {
 
 // Commits all of it or none.
 bool store_trial(Store *store, const Trial *trial, Error *error);
+// Notes that the run found these problems finished, so that it can be compared with others.
+bool store_adoptions(Store *store, const Strings *problems, Error *error);
 bool store_finish_run(Store *store, Error *error);
 
 // Zeroed members select everything. `card` is a glob, `device_name` an exact name, and `providers`

@@ -108,6 +108,16 @@ bool store_begin_run(Store *store, const RunDescription *run, Error *error) {
     return sql_finish(store, error);
 }
 
+bool store_adoptions(Store *store, const Strings *problems, Error *error) {
+    sql_begin(store);
+    for (size_t i = 0; i < problems->count; i++)
+        sql_run(store,
+                "INSERT OR IGNORE INTO adoptions SELECT trial_id, ? FROM newest_finals"
+                " WHERE device_id = ? AND problem = ? AND trial_id IS NOT NULL",
+                "iis", store->run, store->device, problems->items[i]);
+    return sql_finish(store, error);
+}
+
 bool store_finish_run(Store *store, Error *error) {
     sql_begin(store);
     sql_run(store, "UPDATE run_log SET finished_at = " NOW " WHERE id = ?", "i", store->run);

@@ -123,6 +123,13 @@ CREATE TABLE finalists (
 ) WITHOUT ROWID;
 CREATE INDEX finalists_by_place ON finalists (trial_id, place);
 
+-- The final that stood when a run found its problem already finished.
+CREATE TABLE adoptions (
+    trial_id INTEGER NOT NULL REFERENCES trials,
+    run      INTEGER NOT NULL REFERENCES run_log,
+    PRIMARY KEY (run, trial_id)
+) WITHOUT ROWID;
+
 -- The run whose view of a workload is kept.
 CREATE TABLE workload_log (
     workload    TEXT PRIMARY KEY,

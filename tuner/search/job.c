@@ -35,17 +35,13 @@ static bool list_incumbent(Job *job, const Search *search, Runner *runner, const
     return search_list_provider(search, runner, provider, false, &job->candidates, error);
 }
 
-static bool needs_device(const Provider *provider) {
-    return provider->backend || !provider->build;
-}
-
 static bool list_and_choose(Job *job, const Search *search, Runner *runner, bool on_device,
                             Error *error) {
     runner_set_problem(runner, job->problem);
     bool ok = true;
     for (size_t i = 0; ok && provider_at(i); i++) {
         const Provider *provider = provider_at(i);
-        if (needs_device(provider) != on_device)
+        if (provider_needs_device(provider) != on_device)
             continue;
         if (is_open(search, provider))
             ok = search_list_provider(search, runner, provider, true, &job->candidates, error);

@@ -11,20 +11,22 @@ void samples_add(Samples *samples, double us) {
     samples->us[place] = us;
 }
 
-static double quantile(const Samples *samples, double share) {
-    double position = share * (samples->count - 1);
-    int below = (int)position, above = (int)ceil(position);
-    return samples->us[below] + (position - below) * (samples->us[above] - samples->us[below]);
+double quantile(const double *ascending, size_t count, double share) {
+    double position = share * (double)(count - 1);
+    size_t below = (size_t)position, above = (size_t)ceil(position);
+    return ascending[below] + (position - floor(position)) * (ascending[above] - ascending[below]);
 }
 
 double samples_median(const Samples *samples) {
-    return samples->count ? quantile(samples, 0.5) : NAN;
+    return samples->count ? quantile(samples->us, (size_t)samples->count, 0.5) : NAN;
 }
 
 double samples_spread(const Samples *samples) {
     if (samples->count < 2)
         return NAN;
-    return (quantile(samples, 0.75) - quantile(samples, 0.25)) / samples_median(samples);
+    size_t count = (size_t)samples->count;
+    return (quantile(samples->us, count, 0.75) - quantile(samples->us, count, 0.25)) /
+           samples_median(samples);
 }
 
 // For normal noise, the interquartile range is 1.349 deviations and a median's error is 1.253

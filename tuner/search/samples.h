@@ -2,12 +2,17 @@
 #ifndef GFXTUNE_SEARCH_SAMPLES_H
 #define GFXTUNE_SEARCH_SAMPLES_H
 
+#include <stddef.h>
+
 enum { MOST_SAMPLES = 15 };
 
 typedef struct {
     double us[MOST_SAMPLES]; // ascending
     int count;
 } Samples;
+
+// Of at least one value.
+double quantile(const double *ascending, size_t count, double share);
 
 void samples_add(Samples *samples, double us);
 // NaN when there are none.

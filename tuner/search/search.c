@@ -29,6 +29,18 @@ void libraries_free(Libraries *libraries) {
     *libraries = (Libraries){0};
 }
 
+// Its families would otherwise be left out without a word.
+static bool warn_if_empty(Search *search, const Provider *provider, Error *error) {
+    Candidates candidates = {0};
+    bool ok = runner_list(&search->runner, provider, &candidates, error);
+    if (ok && candidates.count == 0)
+        note("gfxtune: warning: the provider %s has no instance for %s; see its families' `archs`, "
+             "`source` and `valid`",
+             provider->name, search->runner.setup.device.arch);
+    candidates_free(&candidates);
+    return ok;
+}
+
 static bool open_provider(Search *search, const Provider *provider, Error *error) {
     const Strings *named = &search->settings.providers;
     bool is_named = strings_contain(named, provider->name);
@@ -51,7 +63,7 @@ static bool open_provider(Search *search, const Provider *provider, Error *error
     libraries_add(&search->versions, provider, reply.text);
     if (reply.text[0])
         text_printf(&search->libraries, "%s%s", search->libraries.length ? "; " : "", reply.text);
-    return true;
+    return provider_needs_device(provider) || warn_if_empty(search, provider, error);
 }
 
 bool search_open(Search *search, Error *error) {
@@ -137,4 +149,15 @@ bool search_list(Search *search, const char *problem, Candidates *candidates, Er
                                   error))
             return false;
     return true;
+}
+
+char *search_explain_emptiness(const Search *search, const Candidates *candidates) {
+    FOR_EACH_CANDIDATE (candidate, candidates)
+        if (candidate->wanted)
+            return NULL;
+    if (candidates->count && search->settings.instances.count)
+        return formatted("--instances matches none of the %zu instances", candidates->count);
+    return formatted("no %sprovider offers an instance for this on %s",
+                     search->settings.providers.count ? "chosen " : "",
+                     search->runner.setup.device.arch);
 }

@@ -36,6 +36,11 @@ typedef struct {
     Libraries versions;
 } Search;
 
+// The others' instances can be listed and compiled ahead, while the device is busy.
+static inline bool provider_needs_device(const Provider *provider) {
+    return provider->backend || !provider->build;
+}
+
 // Starts the worker and opens the providers, so that a mistake in a descriptor shows at once.
 bool search_open(Search *search, Error *error);
 // Opens the database and begins a run in it. `run_id` is NULL for a new one.
@@ -49,6 +54,9 @@ bool search_list(Search *search, const char *problem, Candidates *candidates, Er
 // Appends one provider's instances for the runner's problem.
 bool search_list_provider(const Search *search, Runner *runner, const Provider *provider,
                           bool wanted, Candidates *candidates, Error *error);
+
+// Why none of the candidates is wanted, or NULL when one is. The caller frees it.
+char *search_explain_emptiness(const Search *search, const Candidates *candidates);
 
 // Leaves what became of each instance in `candidates`. None is `chosen` if there was nothing to do.
 bool search_problem(Search *search, const char *problem, Candidates *candidates, Error *error);

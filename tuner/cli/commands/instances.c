@@ -1,4 +1,5 @@
 // gfxtune instances
+#include "base/progress.h"
 #include "cli/command.h"
 #include "cli/search_options.h"
 
@@ -41,6 +42,10 @@ static bool list_instances(const Strings *operands, Error *error) {
               search_list(&search, text, &candidates, error);
     if (ok)
         print_instances(&candidates, text != NULL);
+    char *cause = ok ? search_explain_emptiness(&search, &candidates) : NULL;
+    if (cause)
+        note("gfxtune: %s", cause);
+    free(cause);
     candidates_free(&candidates);
     search_close(&search);
     free(text);

@@ -87,8 +87,12 @@ static bool profile_problem(Search *search, const Problem *problem, const char *
     Candidates candidates = {0};
     bool ok = search_problem(search, text, &candidates, error);
     const Candidate *winner = candidates_winner(&candidates);
-    if (ok)
+    char *cause = ok ? search_explain_emptiness(search, &candidates) : NULL;
+    if (cause)
+        note("gfxtune: %s", cause);
+    else if (ok)
         print_candidates(problem, &candidates);
+    free(cause);
     ok = ok && (!search->store || store_finish_run(search->store, error)) &&
          (winner || fail(error, EXIT_FOUND, "no verified instance: %s", text)) &&
          (!given.dump || runner_dump(&search->runner, winner, given.dump, error));

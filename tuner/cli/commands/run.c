@@ -47,6 +47,7 @@ typedef struct {
     Search search;
     size_t reported;
     bool *settled; // for each entry, on the current kind
+    Strings finished_before;
     Strings warned;
 
     Winners winners;
@@ -82,11 +83,12 @@ static void report_problem(const Job *job, size_t number, size_t total) {
     text_free(&tally);
 }
 
-static size_t count_wanted(const Candidates *candidates) {
-    size_t count = 0;
-    FOR_EACH_CANDIDATE (candidate, candidates)
-        count += candidate->wanted;
-    return count;
+static char *describe_unsolved(const Search *search, const Job *job) {
+    char *cause = search_explain_emptiness(search, &job->candidates);
+    char *text = cause ? formatted("%s (no instance was selected: %s)", job->problem, cause)
+                       : duplicate(job->problem);
+    free(cause);
+    return text;
 }
 
 static bool tally_job(void *context, size_t task, Job *job, Error *error) {
@@ -106,11 +108,9 @@ static bool tally_job(void *context, size_t task, Job *job, Error *error) {
     if (!store_winners(run->search.store, &selection, &run->winners, error))
         return false;
     if (run->winners.count == before || (job->measured && !candidates_winner(&job->candidates)))
-        *APPEND(run->unsolved.items, run->unsolved.count) =
-            formatted("%s%s", job->problem,
-                      count_wanted(&job->candidates) ? "" : " (no instance was selected)");
+        *APPEND(run->unsolved.items, run->unsolved.count) = describe_unsolved(&run->search, job);
     else if (!job->measured)
-        run->skipped++;
+        strings_add(&run->finished_before, job->problem);
     return true;
 }
 
@@ -168,6 +168,11 @@ static bool open_database(Run *run, Error *error) {
     return store_workloads(search->store, &run->workloads, error);
 }
 
+static bool finish_run(const Run *run, Error *error) {
+    return store_adoptions(run->search.store, &run->finished_before, error) &&
+           (run->left || store_finish_run(run->search.store, error));
+}
+
 static bool work_through(Run *run, Error *error) {
     const Entries *entries = &run->entries;
     Task *tasks = allocate(entries->count, sizeof *tasks);
@@ -182,9 +187,12 @@ static bool work_through(Run *run, Error *error) {
     bool ok = pipeline_run(&run->search, &agenda, error);
     if (ok || error->status == EXIT_STOPPED)
         say_what_is_left(run, ok ? "left" : "not reached");
+    ok = ok && (given.dry || finish_run(run, error));
+    run->skipped += run->finished_before.count;
+    strings_free(&run->finished_before);
     free(run->settled);
     free(tasks);
-    return ok && (given.dry || run->left || store_finish_run(run->search.store, error));
+    return ok;
 }
 
 static bool tune_on_each_kind(Run *run, Error *error) {

@@ -1,0 +1,108 @@
+// Joins databases. Rows are matched by what they say, never by id, and nothing that is there is
+// lost, so the order of merges and their repetition make no difference.
+#include "db/upkeep.h"
+
+#include "db/sql.h"
+
+#include <stdlib.h>
+
+static const char merge_names[] =
+    "INSERT OR IGNORE INTO main.devices SELECT NULL, arch, cu_count, name FROM other.devices;"
+    "INSERT INTO device_map SELECT o.id, m.id"
+    "  FROM other.devices o JOIN main.devices m USING (arch, cu_count, name);"
+
+    "INSERT OR IGNORE INTO main.problems SELECT NULL, op, text, flops, bytes FROM other.problems;"
+    "INSERT INTO problem_map SELECT o.id, m.id FROM other.problems o JOIN main.problems m USING "
+    "(text);"
+    "INSERT OR IGNORE INTO main.problem_fields SELECT p.here, name, value"
+    "  FROM other.problem_fields JOIN problem_map p ON p.there = problem_id;"
+
+    "INSERT OR IGNORE INTO main.instances SELECT NULL, provider, name FROM other.instances;"
+    "INSERT INTO instance_map SELECT o.id, m.id"
+    "  FROM other.instances o JOIN main.instances m USING (provider, name);"
+
+    "INSERT OR IGNORE INTO main.texts SELECT NULL, text FROM other.texts;"
+    "INSERT INTO text_map SELECT o.id, m.id FROM other.texts o JOIN main.texts m USING (text);";
+
+// A copy may have been taken while its run went on.
+static const char merge_runs[] =
+    "INSERT INTO main.run_log SELECT NULL, run_id, d.here, tag, started_at, finished_at, host,"
+    "    backend, driver, compiler, libraries, version, cache, seed, timeout_s"
+    "  FROM other.run_log JOIN device_map d ON d.there = device_id WHERE true"
+    "  ON CONFLICT (run_id, device_id)"
+    "  DO UPDATE SET finished_at = coalesce(finished_at, excluded.finished_at);"
+    "INSERT INTO run_map SELECT o.id, m.id FROM other.run_log o"
+    "  JOIN device_map d ON d.there = o.device_id"
+    "  JOIN main.run_log m ON m.run_id = o.run_id AND m.device_id = d.here;"
+    "INSERT OR IGNORE INTO main.run_libraries SELECT r.here, provider, version, d.here, seen_at"
+    "  FROM other.run_libraries JOIN run_map r ON r.there = run"
+    "  JOIN device_map d ON d.there = device_id;";
+
+// Either copy of a trial may have been pruned.
+static const char merge_trials[] =
+    "INSERT INTO main.trials SELECT NULL, r.here, d.here, p.here, finished_at, ranked, seconds,"
+    "    control_us, control_spread, card, clock_mhz, memory_clock_mhz, temperature_c, throttling,"
+    "    other_users"
+    "  FROM other.trials CROSS JOIN run_map r ON r.there = run"
+    "  CROSS JOIN device_map d ON d.there = device_id"
+    "  CROSS JOIN problem_map p ON p.there = problem_id WHERE true"
+    "  ON CONFLICT (run, problem_id) DO UPDATE SET ranked = 1 WHERE excluded.ranked > ranked;"
+    "INSERT INTO trial_map SELECT o.id, m.id FROM other.trials o"
+    "  CROSS JOIN run_map r ON r.there = o.run CROSS JOIN problem_map p ON p.there = o.problem_id"
+    "  CROSS JOIN main.trials m ON m.run = r.here AND m.problem_id = p.here;"
+
+    "INSERT OR IGNORE INTO main.measurements SELECT t.here, i.here, f.here, status,"
+    "    (SELECT here FROM text_map WHERE there = detail_id),"
+    "    time_us, spread, samples, max_error, workspace_bytes"
+    "  FROM other.measurements CROSS JOIN trial_map t ON t.there = trial_id"
+    "  CROSS JOIN instance_map i ON i.there = instance_id"
+    "  CROSS JOIN text_map f ON f.there = fingerprint_id;"
+    "INSERT OR IGNORE INTO main.finalists SELECT t.here, i.here, place, is_default"
+    "  FROM other.finalists CROSS JOIN trial_map t ON t.there = trial_id"
+    "  CROSS JOIN instance_map i ON i.there = instance_id;"
+    "INSERT OR IGNORE INTO main.adoptions SELECT t.here, r.here"
+    "  FROM other.adoptions CROSS JOIN trial_map t ON t.there = trial_id"
+    "  CROSS JOIN run_map r ON r.there = run;";
+
+static const char merge_workloads[] =
+    "CREATE TEMP TABLE newer AS SELECT * FROM other.workload_log o WHERE NOT EXISTS ("
+    "  SELECT 1 FROM main.workload_log m WHERE m.workload = o.workload"
+    "  AND (m.recorded_at, m.run_id) >= (o.recorded_at, o.run_id));"
+    "INSERT OR REPLACE INTO main.workload_log SELECT * FROM newer;"
+    "DELETE FROM main.workload_records WHERE workload IN (SELECT workload FROM newer);"
+    "INSERT INTO main.workload_records SELECT workload, name, p.here, origin, count"
+    "  FROM other.workload_records CROSS JOIN problem_map p ON p.there = problem_id"
+    "  WHERE workload IN (SELECT workload FROM newer);"
+    "DROP TABLE newer;";
+
+// Each map has the id that a row has there, and the one that it has here.
+static void for_each_map(Store *store, const char *verb, const char *columns) {
+    static const char *const maps[] = {"device", "problem", "instance", "text",
+                                       "run",    "trial",   NULL};
+    for (const char *const *map = maps; *map; map++) {
+        char *sql = formatted("%s temp.%s_map %s", verb, *map, columns);
+        sql_script(store, sql);
+        free(sql);
+    }
+}
+
+// BEGIN IMMEDIATE would lock the source too, where a run may be writing, so an empty write does it.
+static void merge_attached(Store *store) {
+    sql_script(store, "BEGIN; DELETE FROM main.statuses WHERE id < 0");
+    for_each_map(store, "CREATE TABLE", "(there INTEGER PRIMARY KEY, here INTEGER)");
+    sql_script(store, merge_names);
+    sql_script(store, merge_runs);
+    sql_script(store, merge_trials);
+    sql_script(store, merge_workloads);
+    for_each_map(store, "DROP TABLE", "");
+}
+
+bool store_merge(Store *store, const char *path, Error *error) {
+    char *plain = plain_path(path);
+    sql_run(store, "ATTACH ? AS other", "s", plain);
+    free(plain);
+    merge_attached(store);
+    bool ok = sql_finish(store, error);
+    sqlite3_exec(store->connection, "DETACH other", NULL, NULL, NULL);
+    return ok || fail_within(error, "merging %s", path);
+}
