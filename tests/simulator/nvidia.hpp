@@ -38,7 +38,10 @@ static unsigned short f16_from_float(float value) {
 }
 
 static unsigned short bf16_from_float(float value) {
-    return __builtin_bit_cast(unsigned short, (__bf16)value);
+    int exponent = 0;
+    double fraction = __builtin_frexp(value, &exponent);
+    float rounded = (float)__builtin_ldexp(__builtin_rint(fraction * 256), exponent - 8);
+    return value == value ? __builtin_bit_cast(unsigned, rounded) >> 16 : 0x7fff;
 }
 
 static float exp2(float x) {
