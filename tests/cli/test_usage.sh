@@ -21,6 +21,8 @@ test_help_lists_options_and_fields_with_their_defaults() {
     expect_in out "--cache cold|hot" "(default: cold)" --backend --kernels --instances --db
     expect_status 0 gfxtune help gemm
     expect_in out stride_a "(default: rcr)"
+    expect_status 0 gfxtune help pool
+    expect_in out "(default: false)"
     expect_status 0 gfxtune --version
     expect_in out "gfxtune $(sed -n 's/^project(gfxtune VERSION \([0-9.]*\).*/\1/p' "$ROOT/CMakeLists.txt")"
 }

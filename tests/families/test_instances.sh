@@ -54,6 +54,20 @@ test_folders_add_up_and_both_extensions_count() {
     expect_equal "$(listed .instance --kernels more)" "f; g"
 }
 
+test_a_descriptor_for_several_operations_names_a_family_for_each() {
+    describe f.c
+    sed -i 's/^op: .*/op: [gemm, conv]/' kernels/f.yaml
+    expect_equal "$(listed .instance)" "gemm_f; conv_f"
+    expect_equal "$(listed .instance gemm m=1 n=1 k=1)" gemm_f
+}
+
+test_a_field_is_offered_only_to_families_that_handle_it() {
+    describe f.c
+    expect_equal "$(listed .applies gemm m=1 n=1 k=1 epilogue=acc+bias)" false
+    describe f.c "handles: [epilogue]"
+    expect_equal "$(listed .applies gemm m=1 n=1 k=1 epilogue=acc+bias)" true
+}
+
 test_a_folder_without_descriptors_is_refused() {
     expect_refusal "cannot list kernels" gfxtune instances --kernels kernels
     mkdir kernels

@@ -34,7 +34,9 @@ add_problem() {
     draw batch 1 2 3
     draw alpha 1 1 -1 0.5 1.2 0
     draw beta 0 0 1 -2 0.3
-    draw align 4 16 16
+    draw align 8 16 16
+    [[ $2 != dtype=i8 ]] || draw alpha 1 -1 3
+    [[ $2 != dtype=i8 ]] || draw beta 0 1 -2
     m=${3:-$m} n=${3:-$n}
     problem="gemm m=$m n=$n k=$k layout=$1 $2 batch=$batch alpha=$alpha beta=$beta align=$align"
     add_matrix a "${1:0:1}" "$m" "$k"
@@ -48,42 +50,47 @@ instances_for() {
     gfxtune instances "gemm m=1 n=1 k=1 $1" --format json | jq -r '.[] | select(.applies).instance'
 }
 
+# expect_all_verified FILE: of instances' names.
 expect_all_verified() {
-    expect_sql "SELECT count(DISTINCT instance) FROM results WHERE status = 'ok'" "$1"
+    expect_sql "SELECT DISTINCT instance FROM results WHERE status = 'ok' ORDER BY 1" "$(sort -u "$1")"
 }
 
 test_every_instance_declines_or_verifies_awkward_sizes() {
-    local count problems=("gemm m=128 n=1024 k=3 dtype=f16" "gemm m=1024 n=128 k=1 dtype=f16"
-        "gemm m=128 n=1024 k=133 dtype=f16" "gemm m=1 n=1 k=1 dtype=f16")
-    for ((count = 0; count < 12; count++)); do
-        add_problem rcr dtype=f16
+    local type problems=("gemm m=128 n=1024 k=3 dtype=f16" "gemm m=1024 n=128 k=1 dtype=f16"
+        "gemm m=128 n=1024 k=133 dtype=f16")
+    for type in dtype=f16 dtype=f64; do
+        instances_for "$type" >>instances
+        add_problem rcr "$type" 3
+        for _ in {1..8}; do
+            add_problem rcr "$type"
+        done
     done
     INSTANCES="*" tune "${problems[@]}"
-    expect_right "*" 16
-    expect_all_verified "$(instances_for dtype=f16 | wc -l)"
+    expect_right "*" ${#problems[@]}
+    expect_all_verified instances
 }
 
-# Layout and types are compiled in, which is nearly all the cost. So the instances are dealt out,
-# and each meets two layouts, unless $GFXTUNE_TEST_THOROUGH asks for every pairing.
+# Layout and types are compiled in, which is nearly all the cost. So each layout is dealt a quarter
+# of the instances, unless $GFXTUNE_TEST_THOROUGH asks for all.
 test_every_layout_and_type_verifies_on_random_shapes_and_strides() {
     local layouts=(rrr rrc rcr rcc crr crc ccr ccc) turn type problems INSTANCES hands=4
-    local types=(dtype=f32 dtype=f16 dtype=bf16 "dtype=f16 out=f32" "dtype=bf16 out=f32")
+    local types=(dtype={f32,f16,bf16,f64,f8,i8} dtype={f16,bf16}" out=f32")
     [[ ! ${GFXTUNE_TEST_THOROUGH:-} ]] || hands=1
-    instances_for dtype=f32 >instances
     for turn in "${!layouts[@]}"; do
         type=${types[(turn + ${GFXTUNE_TEST_SEED:-1}) % ${#types[@]}]}
         problems=()
-        for _ in 1 2 3 4; do
+        for _ in {1..4}; do
             add_problem "${layouts[turn]}" "$type"
         done
         add_problem "${layouts[turn]}" "$type" 3
-        # The second four layouts are shifted, so that each instance meets both orders of output.
-        INSTANCES=$(awk "NR % $hands == ($turn + ($turn >= 4)) % $hands" instances | paste -sd,)
+        # The second four hands are shifted, so that an instance meets both orders of output.
+        INSTANCES=$(instances_for "$type" | awk "NR % $hands == ($turn + ($turn >= 4)) % $hands" |
+            tee -a dealt | paste -sd,)
         tune "${problems[@]}"
     done
     expect_right "*" 40
-    expect_all_verified "$(wc -l <instances)"
-    expect_sql "SELECT count(DISTINCT layout) FROM gemm_best" 8
+    expect_all_verified dealt
+    expect_sql "SELECT count(DISTINCT layout), count(DISTINCT dtype || out) FROM gemm_best" "8|8"
     expect_sql "SELECT max(stride_a = 0), max(stride_b BETWEEN 1 AND ldb - 1), max(stride_c < ldc)
                 FROM gemm_best WHERE batch > 1" "1|1|1"
 }

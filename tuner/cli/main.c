@@ -29,6 +29,12 @@ static void print_command_help(const Command *command) {
     options_print_help(command->options, stdout);
 }
 
+static const char *described_default(const Field *field) {
+    if (field->fallback_in_words)
+        return field->fallback_in_words;
+    return field->kind == FIELD_BOOLEAN && equal(field->fallback, "0") ? "false" : field->fallback;
+}
+
 static void print_fields(const Op *op) {
     printf("The fields of %s:\n\n", op->name);
     for (const Field *field = op->fields; field->name; field++) {
@@ -36,7 +42,7 @@ static void print_fields(const Op *op) {
         for (const Word *word = field->words; word && word->name; word++)
             printf("%s %s", word == field->words ? ":" : "", word->name);
         if (field->fallback)
-            printf(" (default: %s)", field->fallback);
+            printf(" (default: %s)", described_default(field));
         putchar('\n');
     }
 }
