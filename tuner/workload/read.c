@@ -1,83 +1,126 @@
-// Opens workload files and hands each to its reader.
+// Opens workload files and hands each to the reader of its format.
 #include "base/files.h"
 #include "base/memory.h"
-#include "base/suggest.h"
+#include "base/progress.h"
 #include "workload/source.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-const char *source_setting(const Source *source, const char *field) {
-    size_t length = strlen(field);
-    for (size_t i = source->settings->count; i-- > 0;) {
-        const char *setting = source->settings->items[i];
-        if (starts_with(setting, field) && setting[length] == '=')
-            return setting + length + 1;
-    }
-    return NULL;
+enum { DEEPEST_IMPORT = 16, MOST_IMPORTS = 10000 };
+
+extern const Format onnx_format, sweep_format, bench_tests_format, log_format, config_format,
+    csv_format, doubtful_sweep_format;
+
+// A log may hold anything, so the formats that are told by little come after it.
+const Format *const formats[] = {&onnx_format,   &sweep_format, &bench_tests_format,    &log_format,
+                                 &config_format, &csv_format,   &doubtful_sweep_format, NULL};
+
+static bool check_import(const Source *source, Error *error) {
+    int depth = 0;
+    for (const Source *above = source->importer; above; above = above->importer, depth++)
+        if (same_file(above->path, source->path))
+            return fail(error, EXIT_USAGE, "an import cycle: %s is already being read",
+                        above->path);
+    if (depth > DEEPEST_IMPORT)
+        return fail(error, EXIT_USAGE, "imports are nested more than %d deep", DEEPEST_IMPORT);
+    return !depth || ++source->usage->imports <= MOST_IMPORTS ||
+           fail(error, EXIT_USAGE, "more than %d imports", MOST_IMPORTS);
 }
 
-// The setting must suit at least one operation.
-static bool check_assignment(const char *name, const char *value, Error *error) {
-    if (equal(name, "op"))
-        return op_find(value, error) != NULL;
-    Suggestion suggestion = {.given = name};
-    bool known = false;
-    for (size_t i = 0; op_at(i); i++) {
-        Problem problem = {.op = op_at(i)};
-        int field = op_field(problem.op, name, NULL);
-        if (field >= 0 && problem_set(&problem, field, value, error))
-            return true;
-        known |= field >= 0;
-        for (int j = 0; j < problem.op->field_count; j++)
-            suggestion_offer(&suggestion, problem.op->fields[j].name);
-    }
-    if (!known)
-        suggestion_refuse(&suggestion, "field", error);
-    return false;
+static const Format *find_format(const Source *source) {
+    for (const Format *const *format = formats; *format; format++)
+        if ((*format)->recognises(source))
+            return *format;
+    return &log_format; // its first record may lie far in
 }
 
-static bool check_setting(const char *setting, Error *error) {
-    const char *equals = strchr(setting, '=');
-    if (!equals)
-        return fail(error, EXIT_USAGE, "--set takes field=value, not '%.200s'", setting);
-    char *name = formatted("%.*s", (int)(equals - setting), setting);
-    bool ok = check_assignment(name, equals + 1, error);
-    free(name);
-    return ok || fail_within(error, "--set");
+// Why a file in which no record is found may have none.
+static const char *explain_no_records(const Input *input) {
+    const char *head = input->text.data;
+    if (!head[strspn(head, " \t\r\n")] && strlen(head) == input->text.length)
+        return "it is empty";
+    if (starts_with(head, "\x1f\x8b") || starts_with(head, "\x28\xb5\x2f\xfd"))
+        return "it is compressed; unpack it into standard input, as in 'zcat FILE | gfxtune "
+               "problems -'";
+    if (starts_with(head, "PK\x03\x04"))
+        return "it is a zip archive or a workbook; save a table as CSV";
+    if (starts_with(head, "version https://git-lfs"))
+        return "it is a Git LFS pointer; fetch the file with 'git lfs pull'";
+    if (strlen(head) < input->text.length)
+        return "it is binary, or UTF-16 without a byte-order mark";
+    return "it is not a sweep, a config.json, an ONNX model, a table with the columns m, n and k, "
+           "or a log with a record that we know";
 }
 
-static bool read_one(Workloads *workloads, const char *path, const Strings *settings,
-                     Error *error) {
-    if (equal(path, "-"))
-        path = "/dev/stdin";
-    char *name = duplicate(file_name(path));
-    char *extension = strrchr(name, '.');
+static bool read_content(Source *source, Error *error) {
+    const Format *format = find_format(source);
+    const char *name = source->input.name, *why_none = explain_no_records(&source->input);
+    const Summary *summary = &source->summary;
+    if (source->must_be_model && !format->is_model)
+        return fail(error, EXIT_USAGE,
+                    "%s is neither a config.json nor an ONNX model; other files take 'import'",
+                    name);
+    if (!format->read(source, error))
+        return false;
+    summary_print(summary, name);
+    if (summary->tunable || format->read == sweep_format.read)
+        return true;
+    if (summary->not_tunable || summary->malformed)
+        why_none = "none of its records can be tuned";
+    else if (format != &log_format)
+        why_none = "it has no records";
+    return fail(error, EXIT_USAGE, "%s: no problem in this file: %s", name, why_none);
+}
+
+bool source_read(Source *source, Error *error) {
+    if (!check_import(source, error))
+        return false;
+    bool ok = input_open(&source->input, source->path, error) && read_content(source, error);
+    input_close(&source->input);
+    return ok;
+}
+
+// Every model's file is called config.json, so that one is named after its folder.
+static char *workload_name(const char *path) {
+    char *resolved = equal(file_name(path), "config.json") ? path_beside(path, ".") : NULL;
+    char *folder = resolved ? realpath(resolved, NULL) : NULL;
+    char *name =
+        duplicate(equal(path, "-") ? "stdin" : file_name(folder && folder[1] ? folder : path));
+    char *extension = folder ? NULL : strrchr(name, '.');
     if (extension && extension != name)
         *extension = '\0';
-    Source source = {workloads, path, name, settings};
-    Text content = {0};
-    bool ok = read_file(path, &content, error) && sweep_read(&source, &content, error);
-    text_free(&content);
+    free(folder);
+    free(resolved);
+    return name;
+}
+
+static bool read_one(Source shared, const char *path, Error *error) {
+    char *name = workload_name(path);
+    shared.workload = name;
+    shared.path = path;
+    bool ok = source_read(&shared, error);
     free(name);
     return ok;
 }
 
-bool workloads_read(Workloads *workloads, const Strings *paths, const Strings *settings,
-                    Error *error) {
-    bool ok = true;
-    for (size_t i = 0; ok && i < settings->count; i++)
-        ok = check_setting(settings->items[i], error);
+bool workloads_read(Workloads *workloads, const Strings *paths, Settings *settings, Error *error) {
+    Usage usage = {0};
+    Source shared = {workloads, settings, &usage, .prefix = "", .repeats = 1};
     // A file named twice, as overlapping globs do, would double its counts.
     Strings seen = {0};
+    bool ok = true;
     for (size_t i = 0; ok && i < paths->count; i++) {
         char *resolved = realpath(paths->items[i], NULL);
         const char *identity = resolved ? resolved : paths->items[i];
         if (!strings_contain(&seen, identity))
-            ok = read_one(workloads, paths->items[i], settings, error);
+            ok = read_one(shared, paths->items[i], error);
         strings_add(&seen, identity);
         free(resolved);
     }
     strings_free(&seen);
+    for (size_t i = 0; ok && i < settings->count; i++)
+        if (!settings->items[i].used)
+            note("%s was given but not used: no file leaves it open", settings->items[i].name);
     return ok;
 }

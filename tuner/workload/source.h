@@ -1,19 +1,67 @@
-// What the reader of one workload file is given.
+// One workload file while it is read, and the formats that it may have.
 #ifndef GFXTUNE_WORKLOAD_SOURCE_H
 #define GFXTUNE_WORKLOAD_SOURCE_H
 
+#include "base/yaml_tree.h"
+#include "workload/input.h"
+#include "workload/spelling.h"
+#include "workload/summary.h"
 #include "workload/workload.h"
 
+// All that one record added to the counts, so that its repeats need no parsing.
 typedef struct {
+    int64_t *counter, amount;
+} Increment;
+
+typedef struct {
+    Increment *increments;
+    size_t count;
+} Journal;
+
+// What the files of one command have used, against the limits.
+typedef struct {
+    int64_t expanded_problems, imports;
+} Usage;
+
+typedef struct Source {
     Workloads *workloads;
+    Settings *settings;
+    Usage *usage;
+    const struct Source *importer; // the sweep that names this file, or NULL
+    const char *workload;
+    const char *prefix; // of every record's name; may be empty
+    int64_t repeats;    // multiplies every count
+    bool must_be_model;
+
     const char *path;
-    const char *name; // of the workload, unless the file gives one
-    const Strings *settings;
+    Input input;
+    Summary summary;
+    Journal *journal; // may be NULL
 } Source;
 
-// The value that --set gives a field, or NULL.
-const char *source_setting(const Source *source, const char *field);
+typedef struct {
+    const char *name;
+    bool is_model;
+    // From the head of the file alone.
+    bool (*recognises)(const Source *source);
+    bool (*read)(Source *source, Error *error);
+} Format;
 
-bool sweep_read(const Source *source, const Text *content, Error *error);
+// In the order in which they are tried. Ends with NULL.
+extern const Format *const formats[];
+
+// Set the members down to `path`, and zero the rest.
+bool source_read(Source *source, Error *error);
+// The same for a model whose config.json is written out in a sweep.
+bool source_read_inline_model(Source *source, const Node *config, Error *error);
+
+// Takes a finished problem. Fails only at a limit.
+bool source_add(Source *source, const Problem *problem, const char *name, const char *origin,
+                int64_t count, Error *error);
+void source_count(Source *source, int64_t *counter, int64_t amount);
+// To be called before a small file is expanded into this many problems.
+bool source_reserve(Source *source, int64_t problems, Error *error);
+// Something about the whole file that its summary must say.
+void source_remark(Source *source, RemarkKind kind, const char *format, ...) PRINTF_LIKE(3);
 
 #endif

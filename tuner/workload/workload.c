@@ -39,8 +39,8 @@ static void *intern(void *entry, void **index, int (*compare)(const void *, cons
     return *found;
 }
 
-void workloads_add(Workloads *workloads, const Problem *problem, const char *workload,
-                   const char *name, const char *origin, int64_t count) {
+WorkloadRecord *workloads_add(Workloads *workloads, const Problem *problem, const char *workload,
+                              const char *name, const char *origin, int64_t count) {
     WorkloadProblem *new_problem = allocate(1, sizeof *new_problem);
     new_problem->text = problem_text(problem);
     WorkloadProblem *known = intern(new_problem, &workloads->problem_index, compare_problems);
@@ -59,6 +59,7 @@ void workloads_add(Workloads *workloads, const Problem *problem, const char *wor
         *APPEND(workloads->records, workloads->record_count) = record;
     else
         free_record(new_record);
+    return record;
 }
 
 void workloads_free(Workloads *workloads) {

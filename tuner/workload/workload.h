@@ -3,8 +3,13 @@
 #define GFXTUNE_WORKLOAD_WORKLOAD_H
 
 #include "ops/problem.h"
+#include "workload/settings.h"
 
+#ifdef FUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION
+enum { MOST_PROBLEMS = 300 }; // so that fuzzers reach the limit, and stay quick
+#else
 enum { MOST_PROBLEMS = 1000000 };
+#endif
 
 typedef struct {
     char *text; // canonical
@@ -14,7 +19,7 @@ typedef struct {
 // Records that differ only in count are one record.
 typedef struct {
     char *workload, *name, *origin; // the last two may be empty
-    const WorkloadProblem *problem;
+    WorkloadProblem *problem;
     int64_t count;
 } WorkloadRecord;
 
@@ -27,11 +32,10 @@ typedef struct {
     void *problem_index, *record_index;
 } Workloads;
 
-// `settings` are field=value words that supply what a file leaves out. "-" is standard input.
-bool workloads_read(Workloads *workloads, const Strings *paths, const Strings *settings,
-                    Error *error);
-void workloads_add(Workloads *workloads, const Problem *problem, const char *workload,
-                   const char *name, const char *origin, int64_t count);
+// "-" is standard input. Each file that is not a sweep gets a summary on standard error.
+bool workloads_read(Workloads *workloads, const Strings *paths, Settings *settings, Error *error);
+WorkloadRecord *workloads_add(Workloads *workloads, const Problem *problem, const char *workload,
+                              const char *name, const char *origin, int64_t count);
 void workloads_free(Workloads *workloads);
 
 #endif

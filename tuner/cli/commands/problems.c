@@ -31,24 +31,31 @@ static bool print_table(const Workloads *workloads, Error *error) {
     return ok;
 }
 
+static void add_text(Text *line, const char *key, const char *value) {
+    if (value[0]) {
+        text_printf(line, ", %s: ", key);
+        quote_json(line, value);
+    }
+}
+
 static bool print_sweep_entry(const WorkloadRecord *record, Error *error) {
     Problem problem;
     if (!problem_parse(&problem, record->problem->text, error))
         return false;
     Text line = {0};
     text_printf(&line, "  - {op: %s", problem.op->name);
-    if (record->name[0]) {
-        text_add(&line, ", name: ");
-        quote_json(&line, record->name);
-    }
+    add_text(&line, "name", record->name);
     for (int i = 0; i < problem.op->field_count; i++) {
         if (problem_is_default(&problem, i))
             continue;
-        text_printf(&line, ", %s: ", problem.op->fields[i].name);
+        const char *quote = field_needs_quotes(&problem.op->fields[i]) ? "\"" : "";
+        text_printf(&line, ", %s: %s", problem.op->fields[i].name, quote);
         problem_field_text(&problem, i, &line);
+        text_add(&line, quote);
     }
     if (record->count != 1)
         text_printf(&line, ", count: %" PRId64, record->count);
+    add_text(&line, "origin", record->origin);
     printf("%s}\n", line.data);
     text_free(&line);
     return true;

@@ -1,0 +1,107 @@
+#include "workload/draft.h"
+
+#include "base/number.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+Draft draft_begin(Record *record, const char *op) {
+    Error error;
+    Draft draft = {record, {.op = op_find_loosely(op, &error)}};
+    if (!draft.problem.op)
+        record_refuse(record, "%s", error.text);
+    return draft;
+}
+
+// A library's call with types, an epilogue or overlaps that we lack is still a well-formed call.
+static void blame(Record *record, const char *field, const Error *error) {
+    bool beyond_us = listed(field, "out epilogue stride_c") || ends_with(field, "dtype");
+    record_fail(record, beyond_us ? RECORD_NOT_TUNABLE : RECORD_MALFORMED, "%s", error->text);
+}
+
+void draft_text(Draft *draft, const char *field, const char *value) {
+    if (!value || draft->record->verdict != RECORD_TUNABLE)
+        return;
+    Error error;
+    int index = op_field(draft->problem.op, field, &error);
+    if (index < 0 || !problem_set_loosely(&draft->problem, index, value, &error))
+        blame(draft->record, field, &error);
+}
+
+void draft_integer(Draft *draft, const char *field, int64_t value) {
+    draft_axes(draft, field, &value, 1);
+}
+
+void draft_real(Draft *draft, const char *field, double value) {
+    char text[32];
+    snprintf(text, sizeof text, "%.17g", value);
+    draft_text(draft, field, isnan(value) ? NULL : text);
+}
+
+void draft_axes(Draft *draft, const char *field, const int64_t *values, int count) {
+    Text text = {0};
+    for (int i = 0; i < count; i++)
+        text_printf(&text, "%s%" PRId64, i ? "x" : "", values[i]);
+    draft_text(draft, field, text.data);
+    text_free(&text);
+}
+
+static void add_finished(Record *record, Problem problem) {
+    Error error;
+    if (!problem_finish(&problem, &error))
+        blame(record, problem.op->fields[problem.refused_field].name, &error);
+    else if (!source_add(record->source, &problem, record->name, record->origin, record->count,
+                         &error))
+        record_fail(record, RECORD_FATAL, "%s", error.text);
+}
+
+static void supply_from(Record *record, const Problem *problem, int field, const char *suppliable) {
+    const Strings *values = NULL;
+    for (; !values && field < problem->op->field_count; field++) {
+        const char *name = problem->op->fields[field].name;
+        if (!problem->given[field] && (!suppliable || listed(name, suppliable)))
+            values = settings_for_field(record->source->settings, name);
+    }
+    if (!values) {
+        add_finished(record, *problem);
+        return;
+    }
+    // A value may be meant for another operation, as layout=nhwc is.
+    bool supplied = false;
+    for (size_t i = 0; i < values->count && record->verdict == RECORD_TUNABLE; i++) {
+        Problem more = *problem;
+        Error error;
+        if (!problem_set_loosely(&more, field - 1, values->items[i], &error))
+            continue;
+        if (supplied && !source_reserve(record->source, 1, &error))
+            record_fail(record, RECORD_FATAL, "%s", error.text);
+        supplied = true;
+        supply_from(record, &more, field, suppliable);
+    }
+    if (!supplied && record->verdict == RECORD_TUNABLE)
+        supply_from(record, problem, field, suppliable);
+}
+
+void draft_add(const Draft *draft, const char *suppliable) {
+    if (draft->record->verdict == RECORD_TUNABLE)
+        supply_from(draft->record, &draft->problem, 0, suppliable);
+}
+
+int64_t sliding_reach(const Sliding *sliding, int axis) {
+    return capped_product(sliding->window[axis] - 1, sliding->dilation[axis]) + 1;
+}
+
+int64_t sliding_same_padding(const Sliding *sliding, int axis) {
+    int64_t size = sliding->size[axis], stride = sliding->stride[axis];
+    return larger(0, round_up(size, stride) - stride + sliding_reach(sliding, axis) - size);
+}
+
+void draft_sliding(Draft *draft, const Sliding *sliding) {
+    bool pools = draft->problem.op && equal(draft->problem.op->name, "pool");
+    draft_axes(draft, "size", sliding->size, sliding->axes);
+    draft_axes(draft, pools ? "window" : "filter", sliding->window, sliding->axes);
+    draft_axes(draft, "stride", sliding->stride, sliding->axes);
+    draft_axes(draft, "dilation", sliding->dilation, sliding->axes);
+    draft_axes(draft, "pad", sliding->pad, sliding->axes);
+    draft_axes(draft, "pad_end", sliding->pad_end, sliding->axes);
+}

@@ -1,0 +1,45 @@
+// A GEMM as a library states it, turned into one of ours.
+#ifndef GFXTUNE_WORKLOAD_GEMM_CALL_H
+#define GFXTUNE_WORKLOAD_GEMM_CALL_H
+
+#include "workload/draft.h"
+
+enum { PACKED = -1 };
+
+typedef enum { SCALE_NONE, SCALE_SCALAR, SCALE_VECTOR } Scale;
+
+typedef struct {
+    bool transposed; // against the call's own order
+    int64_t ld, stride;
+    Scale scale; // a vector has a value for each row of A, or for each column of B
+} CallMatrix;
+
+typedef struct {
+    bool column_major; // as BLAS is
+    int64_t m, n, k, batch;
+    CallMatrix a, b, c;
+    double alpha, beta;      // NaN when the record does not say
+    const char *dtype, *out; // our words, or NULL
+    bool bias;
+    const char *bias_dtype, *activation; // may be NULL
+} GemmCall;
+
+// One product of packed matrices, row-major and with nothing else said.
+GemmCall gemm_call_begin(void);
+
+int64_t gemm_call_least_ld(const GemmCall *call, const CallMatrix *matrix);
+int64_t gemm_call_packed_stride(const GemmCall *call, const CallMatrix *matrix);
+
+// These read what BLAS-like records share. N, T or C:
+bool record_transposed(Record *record, const char *letter);
+// For a file with BLAS's sizes that may leave the transposes to the settings.
+void gemm_call_read_transposes(GemmCall *call, Record *record);
+// Our function for a library's activation; NULL for none.
+const char *record_activation(Record *record, const char *name);
+// For a file that may leave the type to the settings, but never to a guess.
+void record_require_type_setting(Record *record);
+
+// `suppliable` is as for draft_add.
+void gemm_call_add(const GemmCall *call, Record *record, const char *suppliable);
+
+#endif

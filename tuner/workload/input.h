@@ -1,0 +1,44 @@
+// A file or standard input as UTF-8, whole or a line at a time. A byte-order mark tells the
+// encoding.
+#ifndef GFXTUNE_WORKLOAD_INPUT_H
+#define GFXTUNE_WORKLOAD_INPUT_H
+
+#include "base/text.h"
+
+#include <iconv.h>
+#include <stdint.h>
+
+enum { LONGEST_LINE = 1 << 20 };
+
+typedef struct {
+    const char *name; // for messages
+    Text text;        // after input_open, the head of the file: all of it, or LONGEST_LINE bytes
+    bool ended;
+    int64_t line;  // the number of the last line read
+    bool overlong; // that line passed LONGEST_LINE, and reads as empty
+
+    int file;
+    bool decoding;
+    iconv_t decoder;
+    Text undecoded;
+    size_t taken;
+    char newline;
+    bool mid_line;
+} Input;
+
+// "-" is standard input. Close the input whether or not this succeeds.
+bool input_open(Input *input, const char *path, Error *error);
+void input_close(Input *input);
+
+// Extends `text` to the whole file.
+bool input_read_all(Input *input, int most_mebibytes, Error *error);
+// `*line` may be edited, lasts until the next call, and is NULL at the end. Progress bars redraw
+// with carriage returns, so these split a line into several of the same number.
+bool input_read_line(Input *input, char **line, Error *error);
+
+// The first line of the head that is not blank, a comment or a YAML document marker.
+const char *input_first_content(const Input *input);
+// Whether the head has `key:`, quoted or not, where a YAML or JSON key can stand.
+bool input_has_key(const Input *input, const char *key);
+
+#endif

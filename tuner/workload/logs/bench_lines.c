@@ -1,0 +1,68 @@
+// The lines of rocBLAS's and hipBLASLt's logs: bench commands, and profiles in YAML.
+#include "workload/logs/bench.h"
+#include "workload/logs/log.h"
+
+#include <string.h>
+
+static const char *locate_command(const char *line, const char *marker) {
+    static const char *const libraries[] = {"rocblas", "hipblaslt", NULL};
+    const char *options = skip_word(marker);
+    if (options[0] != '-' || starts_with(options, "--yaml") || starts_with(options, "--help") ||
+        starts_with(options, "--version") || starts_with(options, "- "))
+        return NULL;
+    for (const char *const *library = libraries; *library; library++) {
+        size_t length = strlen(*library);
+        if ((size_t)(marker - line) >= length && starts_with(marker - length, *library))
+            return marker - length;
+    }
+    return NULL;
+}
+
+static void read_command(Record *record, char *text) {
+    bool is_rocblas = strncasecmp(text, "rocblas", strlen("rocblas")) == 0;
+    record_add_flags(record, text + (skip_word(text) - text));
+    bench_read(record, is_rocblas ? BENCH_ROCBLAS_COMMAND : BENCH_HIPBLASLT_COMMAND);
+}
+
+const LineFormat bench_command_line = {"-bench", locate_command, read_command};
+
+void record_add_flow_map(Record *record, const char *text, YamlTree *tree) {
+    const char *end = strchr(text, '}');
+    Text map = {0};
+    Error error;
+    text_add_bytes(&map, text, end ? (size_t)(end - text) + 1 : 0);
+    *tree = (YamlTree){0};
+    if (!end)
+        record_refuse(record, "there is no closing }; was the line cut short?");
+    else if (!yaml_tree_parse(tree, "in the braces", &map, &error))
+        record_refuse(record, "%s", error.text);
+    for (size_t i = 0; record->verdict == RECORD_TUNABLE && tree->root && i < tree->root->count;
+         i++) {
+        const Node *key = tree->root->keys[i], *value = tree->root->items[i];
+        if (value->kind != NODE_SCALAR)
+            record_refuse(record, "%.200s must be a single value", key->text);
+        else
+            record_add_pair(record, key->text, value->text);
+    }
+    text_free(&map);
+}
+
+static const char *locate_profile(const char *line, const char *marker) {
+    const char *after = marker + strlen("function");
+    after += strspn(after, "\"' ");
+    if (*after != ':')
+        return NULL;
+    const char *value = after + 1 + strspn(after + 1, "\"' ");
+    bool ours = starts_with(value, "rocblas_") || starts_with(value, "matmul") ||
+                starts_with(value, "gemm");
+    return ours ? memrchr(line, '{', (size_t)(marker - line)) : NULL;
+}
+
+static void read_profile(Record *record, char *text) {
+    YamlTree tree;
+    record_add_flow_map(record, text, &tree);
+    bench_read(record, BENCH_YAML);
+    yaml_tree_free(&tree);
+}
+
+const LineFormat bench_profile_line = {"function", locate_profile, read_profile};

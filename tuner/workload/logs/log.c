@@ -1,0 +1,136 @@
+// Streams a log, and hands each record in it to the reader of its kind.
+#include "workload/logs/log.h"
+
+#include "base/memory.h"
+#include "workload/logs/repeats.h"
+
+#include <ctype.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+// TunableOp comes first, because its lines may quote a profile line.
+static const LineFormat *const line_formats[] = {
+    &tunableop_line, &bench_command_line, &bench_profile_line, &miopen_line,
+    &migraphx_line,  &ck_profiler_line,   &tensile_line};
+
+typedef struct {
+    Source *source;
+    Repeats repeats;
+    Text lower_case, joined;
+} Log;
+
+const char *skip_word(const char *text) {
+    text += strcspn(text, " \t");
+    return text + strspn(text, " \t");
+}
+
+static bool is_comment(const char *line) {
+    line += strspn(line, " \t");
+    return line[0] == '#' && !isdigit((unsigned char)line[1]);
+}
+
+static const LineFormat *find_record(const char *lower_case, size_t *start) {
+    for (size_t i = 0; i < COUNT_OF(line_formats); i++) {
+        const LineFormat *format = line_formats[i];
+        for (const char *at = lower_case; (at = strstr(at, format->marker)); at++) {
+            const char *record = format->locate(lower_case, at);
+            if (record) {
+                *start = (size_t)(record - lower_case);
+                return is_comment(lower_case) ? NULL : format;
+            }
+        }
+    }
+    return NULL;
+}
+
+static bool recognises(const Source *source) {
+    char *head = duplicate(source->input.text.data), *rest = NULL;
+    make_lower_case(head);
+    size_t start = 0;
+    char *line = strtok_r(head, "\r\n", &rest);
+    while (line && !find_record(line, &start))
+        line = strtok_r(NULL, "\r\n", &rest);
+    bool found = line != NULL;
+    free(head);
+    return found;
+}
+
+// The count that `sort | uniq -c` puts first, seven columns wide; 0 if there is none.
+static int64_t uniq_count(const char *line) {
+    size_t spaces = strspn(line, " "), digits = strspn(line + spaces, "0123456789");
+    return spaces && spaces + digits == 7 && line[7] == ' ' ? strtoll(line, NULL, 10) : 0;
+}
+
+// A script may continue a command over several lines. `*text` becomes the whole.
+static bool join_continued(Log *log, char **text, Error *error) {
+    Text *joined = &log->joined;
+    text_clear(joined);
+    for (char *line = *text; line && joined->length < LONGEST_LINE;) {
+        text_add(joined, line);
+        if (!ends_with(line, "\\"))
+            break;
+        joined->data[joined->length - 1] = ' ';
+        if (!input_read_line(&log->source->input, &line, error))
+            return false;
+    }
+    *text = joined->data;
+    return true;
+}
+
+static bool read_record(Log *log, const LineFormat *format, char *text, int64_t counted,
+                        Error *error) {
+    Source *source = log->source;
+    Record record;
+    record_begin(&record, source, source->input.line);
+    if (ends_with(text, "\\") && !join_continued(log, &text, error))
+        return false;
+    *strchrnul(text, '\033') = '\0'; // the end of a colour
+    if (counted) {
+        record.count = counted;
+        record_assume(&record, "the number in front is a count from uniq -c");
+    } else if (repeats_replay(&log->repeats, text)) {
+        return true;
+    }
+    char *key = duplicate(text);
+    Journal journal = {0};
+    source->journal = &journal;
+    format->read(&record, text);
+    bool ok = record_end(&record, error);
+    source->journal = NULL;
+    if (!counted && record.verdict < RECORD_MALFORMED)
+        repeats_remember(&log->repeats, key, &journal);
+    free(journal.increments);
+    free(key);
+    return ok;
+}
+
+static bool read_line(Log *log, char *line, Error *error) {
+    Source *source = log->source;
+    text_clear(&log->lower_case);
+    text_add(&log->lower_case, line);
+    make_lower_case(log->lower_case.data);
+    size_t start = 0;
+    const LineFormat *format = find_record(log->lower_case.data, &start);
+    if (format)
+        return read_record(log, format, line + start, uniq_count(line), error);
+    if (source->input.overlong)
+        summary_add_malformed(&source->summary, source->input.name, source->input.line,
+                              "the line is longer than 1 MiB");
+    source->summary.other_lines += line[strspn(line, " \t,;")] != '\0';
+    return true;
+}
+
+static bool read_log(Source *source, Error *error) {
+    Log log = {source};
+    char *line = NULL;
+    bool ok = true;
+    while (ok && (ok = input_read_line(&source->input, &line, error)) && line)
+        ok = read_line(&log, line, error);
+    repeats_free(&log.repeats);
+    text_free(&log.lower_case);
+    text_free(&log.joined);
+    return ok;
+}
+
+const Format log_format = {"log", false, recognises, read_log};

@@ -1,0 +1,82 @@
+#include "workload/logs/repeats.h"
+
+#include "base/memory.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { BUCKET_BITS = 14, MOST_BYTES = 32 << 20 };
+
+typedef struct Repeat {
+    struct Repeat *next;
+    uint64_t hash;
+    size_t count;
+    Increment increments[]; // followed by the text
+} Repeat;
+
+// Eight bytes at a time: a Digest would take most of the time that a log takes.
+static uint64_t hash_of(const char *text) {
+    uint64_t hash = 0;
+    for (size_t at = 0, length = strlen(text); at < length; at += 8) {
+        uint64_t word = 0;
+        if (at + 8 <= length)
+            memcpy(&word, text + at, 8);
+        else
+            memcpy(&word, text + at, length - at);
+        hash = (hash ^ (hash >> 32) ^ word) * 0x9e3779b97f4a7c15U;
+    }
+    return hash;
+}
+
+static Repeat **bucket_of(const Repeats *repeats, uint64_t hash) {
+    return &repeats->buckets[hash >> (64 - BUCKET_BITS)];
+}
+
+static char *text_of(Repeat *repeat) {
+    return (char *)(repeat->increments + repeat->count);
+}
+
+void repeats_remember(Repeats *repeats, const char *text, const Journal *journal) {
+    size_t increment_bytes = journal->count * sizeof(Increment), text_bytes = strlen(text) + 1;
+    size_t bytes = sizeof(Repeat) + increment_bytes + text_bytes;
+    if (repeats->bytes + bytes > MOST_BYTES)
+        repeats_free(repeats);
+    if (!repeats->buckets)
+        repeats->buckets = (Repeat **)allocate(1 << BUCKET_BITS, sizeof(Repeat *));
+    repeats->bytes += bytes;
+    Repeat *repeat = allocate(1, bytes);
+    repeat->hash = hash_of(text);
+    repeat->count = journal->count;
+    memcpy(repeat->increments, journal->increments, increment_bytes);
+    memcpy(text_of(repeat), text, text_bytes);
+    repeat->next = *bucket_of(repeats, repeat->hash);
+    *bucket_of(repeats, repeat->hash) = repeat;
+}
+
+bool repeats_replay(const Repeats *repeats, const char *text) {
+    uint64_t hash = hash_of(text);
+    Repeat *repeat = repeats->buckets ? *bucket_of(repeats, hash) : NULL;
+    while (repeat && (repeat->hash != hash || !equal(text_of(repeat), text)))
+        repeat = repeat->next;
+    if (!repeat)
+        return false;
+    // Near the limit on counts the parser takes over, and refuses what passes it.
+    for (size_t i = 0; i < repeat->count; i++)
+        if (*repeat->increments[i].counter + repeat->increments[i].amount > MOST_WHOLE / 4)
+            return false;
+    for (size_t i = 0; i < repeat->count; i++)
+        *repeat->increments[i].counter += repeat->increments[i].amount;
+    return true;
+}
+
+void repeats_free(Repeats *repeats) {
+    for (size_t i = 0; repeats->buckets && i < 1 << BUCKET_BITS; i++) {
+        while (repeats->buckets[i]) {
+            Repeat *repeat = repeats->buckets[i];
+            repeats->buckets[i] = repeat->next;
+            free(repeat);
+        }
+    }
+    free((void *)repeats->buckets);
+    *repeats = (Repeats){0};
+}

@@ -1,0 +1,10 @@
+// The architectures that we know, by the model_type of their configs.
+#ifndef GFXTUNE_WORKLOAD_MODELS_ARCHITECTURES_H
+#define GFXTUNE_WORKLOAD_MODELS_ARCHITECTURES_H
+
+#include "workload/models/model.h"
+
+// Sets the model's architecture and class, and moves its config to a nested text_config.
+void model_identify(Model *model);
+
+#endif

@@ -1,0 +1,80 @@
+// An ONNX graph while shapes are propagated through it, one node after another.
+#ifndef GFXTUNE_WORKLOAD_ONNX_GRAPH_H
+#define GFXTUNE_WORKLOAD_ONNX_GRAPH_H
+
+#include "workload/draft.h"
+
+#include <onnx/onnx.pb-c.h>
+
+enum { MOST_RANK = 8, MOST_ELEMENTS = 32 };
+
+// A tensor's type and shape. Graphs compute their shapes, so a small one has its elements too.
+typedef struct {
+    bool known;
+    const char *lost_at; // if not, the operator at which the shape was lost
+    int type;            // ONNX's number
+    int rank;
+    int64_t dims[MOST_RANK];
+    bool has_elements;
+    double elements[MOST_ELEMENTS];
+} Value;
+
+// Integers from an attribute or from a small tensor.
+typedef struct {
+    int count;
+    int64_t at[MOST_ELEMENTS];
+} Integers;
+
+typedef struct {
+    Source *source;
+    void *values;               // by name
+    const char *dtype, *layout; // in place of the model's own, or NULL
+    const Onnx__NodeProto *node;
+} Graph;
+
+// Never NULL: a name that is absent has a value that is not known.
+const Value *graph_find(const Graph *graph, const char *name);
+void graph_define(Graph *graph, const char *name, const Value *value);
+void graph_clear(Graph *graph);
+
+Value value_of_tensor(const Onnx__TensorProto *tensor);
+int64_t value_size(const Value *value);
+// Of the axes from `first` up to `end`.
+int64_t value_span(const Value *value, int first, int end);
+// False when there would be too many, or the size is impossible.
+bool value_add_axis(Value *value, int64_t size);
+// The same type and shape, without elements.
+Value value_like(const Value *value);
+// NumPy's rule, applied to the first `rank` axes of `other`.
+bool value_broadcast(Value *value, const Value *other, int rank);
+// Counts a negative axis from the end. False when it is out of range.
+bool resolve_axis(int64_t *axis, int rank);
+
+// These are about the current node.
+bool node_is(const Graph *graph, const char *op_types);
+bool has_input(const Graph *graph, size_t index);
+const Value *input(const Graph *graph, size_t index);
+const Onnx__AttributeProto *attribute(const Graph *graph, const char *name);
+int64_t integer_attribute(const Graph *graph, const char *name, int64_t fallback);
+bool has_text_attribute(const Graph *graph, const char *name, const char *text);
+// Newer operator sets moved many attributes to inputs. Neither gives an empty list. False when the
+// input's elements are not known.
+bool integers_from(const Graph *graph, const char *attribute_name, size_t input_index,
+                   Integers *list);
+enum { NO_INPUT = 1 << 30 };
+
+// Finds a node's first output from its inputs, which are all known. False when it cannot.
+typedef struct {
+    const char *op_types; // separated by spaces
+    bool (*infer)(Graph *graph, Value *output);
+} Rule;
+
+// Each ends with a NULL.
+extern const Rule shape_rules[], element_rules[];
+
+// Whether the node is a convolution, pooling or product, even one that we cannot tune.
+bool node_is_layer(const Graph *graph);
+// Adds its problem to the workload, and finds its output where it can.
+bool layer_read(Graph *graph, Value *output, Error *error);
+
+#endif

@@ -1,0 +1,162 @@
+#include "workload/spelling.h"
+
+#include "base/memory.h"
+#include "base/number.h"
+
+#include <ctype.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+int64_t capped_product(int64_t a, int64_t b) {
+    int64_t product = 0;
+    return __builtin_mul_overflow(a, b, &product) ? MOST_WHOLE + 1
+                                                  : smaller(product, MOST_WHOLE + 1);
+}
+
+void make_lower_case(char *text) {
+    // Without tolower, so that it is vectorised: every byte of a log passes through here.
+    for (size_t i = 0, length = strlen(text); i < length; i++)
+        text[i] = (char)(text[i] + ((unsigned char)(text[i] - 'A') < 26 ? 'a' - 'A' : 0));
+}
+
+// The length of the space that `text` starts with: plain, no-break, zero-width or a stray mark.
+static size_t space_length(const char *text) {
+    static const char *const spaces[] = {"\xc2\xa0", "\xe2\x80\xaf", "\xe2\x80\x8b",
+                                         "\xef\xbb\xbf"};
+    for (size_t i = 0; (*text & 0x80) && i < COUNT_OF(spaces); i++)
+        if (starts_with(text, spaces[i]))
+            return strlen(spaces[i]);
+    return isspace((unsigned char)*text) != 0;
+}
+
+char *trim(char *text) {
+    while (space_length(text))
+        text += space_length(text);
+    char *end = text;
+    for (char *at = text; *at;) {
+        size_t space = space_length(at);
+        at += space ? space : 1;
+        end = space ? end : at;
+    }
+    *end = '\0';
+    return text;
+}
+
+static const char *next_listed(const char *list) {
+    list = strchrnul(list, ' ');
+    return list + (*list == ' ');
+}
+
+bool listed(const char *word, const char *list) {
+    size_t length = strlen(word);
+    for (; *list; list = next_listed(list))
+        if (strncmp(list, word, length) == 0 && (list[length] == ' ' || !list[length]))
+            return true;
+    return false;
+}
+
+static bool starts_list_loosely(const char *word, const char *list) {
+    for (;; word++, list++) {
+        while (*word == '_' || *word == '-' || *word == ' ')
+            word++;
+        while (*list == '_')
+            list++;
+        if (!*word)
+            return !*list || *list == ' ';
+        if (tolower((unsigned char)*word) != tolower((unsigned char)*list))
+            return false;
+    }
+}
+
+bool listed_loosely(const char *word, const char *list) {
+    for (; *list; list = next_listed(list))
+        if (starts_list_loosely(word, list))
+            return true;
+    return false;
+}
+
+bool parse_whole(const char *text, int64_t least, int64_t *value, Error *error) {
+    char digits[32];
+    size_t length = strspn(text, "+-0123456789");
+    const char *mark = text + length;
+    if (length == 0 || length >= sizeof digits || (*mark != '.' && *mark != ','))
+        return parse_integer(text, least, MOST_WHOLE, value, error);
+    size_t decimals = strspn(mark + 1, "0123456789");
+    if (decimals == 3 && length <= 3)
+        return fail(error, EXIT_USAGE,
+                    "in '%.200s', '%c' may mark thousands or a fraction; write only the digits",
+                    text, *mark);
+    copy_string(digits, length + 1, text);
+    bool only_zeros = mark[1 + strspn(mark + 1, "0")] == '\0';
+    return parse_integer(only_zeros ? digits : text, least, MOST_WHOLE, value, error);
+}
+
+bool parse_truth(const char *text, bool *value, Error *error) {
+    *value = listed_loosely(text, "true yes on 1 1.0");
+    return *value || listed_loosely(text, "false no off 0 0.0") ||
+           fail(error, EXIT_USAGE, "'%.200s' is neither true nor false", text);
+}
+
+const char *type_name(const char *spelling) {
+    static const struct {
+        const char *name, *spellings;
+    } types[] = {
+        {"f64", "f64 fp64 float64 double f64_r double_type"},
+        {"f32", "f32 fp32 float32 float single f32_r float_type"},
+        {"f16", "f16 fp16 float16 half f16_r half_type"},
+        {"bf16", "bf16 bfp16 bfloat16 bf16_r bf16_type"},
+        {"f8", "f8 fp8 e4m3 fp8_e4m3 float8_e4m3fn float8_e4m3fnuz f8_r f8_fnuz_r f8_ocp_r "
+               "fp8e4m3fn_type fp8e4m3fnuz_type"},
+        {"i8", "i8 int8 i8_r int8_type"},
+        {"i32", "i32 int32 i32_r int32_type"},
+        {"complex", "f16_c bf16_c f32_c f64_c i8_c i32_c complex64 complex128 cfloat cdouble "
+                    "c10::complex<float> c10::complex<double>"},
+        {"tf32", "tf32 xf32 xf32_r f32_fast_f16_r f32_fast_bf16_r f32_f16_r f32_bf16_r"},
+        {"e5m2", "e5m2 bf8 bf8_r bf8_fnuz_r bf8_ocp_r float8_e5m2 float8_e5m2fnuz fp8e5m2_type"},
+        {"unsigned", "u8 uint8 u8_r u32_r uint8_type"},
+        {"sub-byte", "i4 int4 fp4 fp4x2 f4_r f6_r bf6_r float4_e2m1fn_x2"},
+    };
+    if (strncasecmp(spelling, "torch.", 6) == 0)
+        spelling += 6;
+    for (size_t i = 0; i < COUNT_OF(types); i++)
+        if (listed_loosely(spelling, types[i].spellings))
+            return types[i].name;
+    return NULL;
+}
+
+bool type_is_tunable(const char *name) {
+    return listed(name, "f64 f32 f16 bf16 f8 i8 i32");
+}
+
+static char *plain_value(const Field *field, const char *text) {
+    bool is_type = equal(field->name, "out") || ends_with(field->name, "dtype");
+    int64_t whole = 0;
+    Error ignored;
+    if (field->kind != FIELD_REAL && parse_whole(text, 0, &whole, &ignored))
+        return formatted("%" PRId64, whole);
+    char *plain = duplicate(is_type && type_name(text) ? type_name(text) : text);
+    make_lower_case(plain);
+    return plain;
+}
+
+bool problem_set_loosely(Problem *problem, int field, const char *text, Error *error) {
+    if (problem_set(problem, field, text, error))
+        return true;
+    const Field *info = &problem->op->fields[field];
+    char *plain = plain_value(info, text);
+    Error ignored; // the first message quotes what was written
+    bool ok = problem_set(problem, field, trim(plain), &ignored);
+    free(plain);
+    int64_t whole = 0;
+    if (!ok && info->kind == FIELD_INTEGER && !parse_whole(text, info->least, &whole, error))
+        error_prefix(error, "%s", info->name);
+    return ok;
+}
+
+const Op *op_find_loosely(const char *name, Error *error) {
+    for (size_t i = 0; op_at(i); i++)
+        if (strcasecmp(op_at(i)->name, name) == 0)
+            return op_at(i);
+    return op_find(name, error);
+}
