@@ -23,3 +23,4 @@ problems:
   - {name: f16, dtype: f16, shapes: *shapes}
   - {name: f16-to-f32, dtype: f16, out: f32, shapes: *shapes}
   - {name: f32, dtype: f32, shapes: *shapes}
+  - {name: i8, dtype: i8, shapes: *shapes}

@@ -2,6 +2,7 @@
 #include <gfxtune/loaders.h>
 #include <gfxtune/matrix_block.h>
 #include <gfxtune/split_k.h>
+#include <gfxtune/tile_order.h>
 
 using namespace gfxtune;
 

@@ -11,17 +11,6 @@
 
 namespace gfxtune {
 
-// Numbers tiles down bands of rows, so that those which run together share their inputs in cache.
-GFXTUNE_INLINE void place_tile(unsigned tile, unsigned tile_rows, unsigned tile_columns,
-                               unsigned &row, unsigned &column) {
-    constexpr unsigned band = 16;
-    unsigned first_row = tile / tile_columns / band * band;
-    unsigned height = tile_rows - first_row < band ? tile_rows - first_row : band;
-    unsigned in_band = tile - first_row * tile_columns;
-    row = first_row + in_band % height;
-    column = in_band / height;
-}
-
 // WAVES_DOWN x WAVES_ACROSS waves share a ring of SLOTS pairs of tiles.
 template <class LeftTile, class RightTile, int WAVES_DOWN, int WAVES_ACROSS, int SLOTS>
 struct MatrixBlock {
