@@ -2,16 +2,17 @@
 
 #include "backend/devices.h"
 #include "base/memory.h"
+#include "base/progress.h"
 #include "base/suggest.h"
 
 #include <fnmatch.h>
 #include <string.h>
 
-enum { ANY_HIP = 0, FUTURE_HIP = 700 };
+enum { ANY_HIP = 0 };
 
 // The first match counts.
 static const Arch archs[] = {
-    // glob, backend, wave, shared, cache, CUs, HIP, matrix cores, CU pairs
+    // glob, backend, wave, shared, cache, CUs, HIP, matrix cores, CU pairs, guessed
     {"gfx908", "hip", 64, 64, 8, 120, ANY_HIP, true, false},
     {"gfx90a", "hip", 64, 64, 8, 104, ANY_HIP, true, false},
     {"gfx942", "hip", 64, 64, 256, 304, 600, true, false},
@@ -21,8 +22,8 @@ static const Arch archs[] = {
     {"gfx120[01]", "hip", 32, 64, 64, 64, 603, true, true},
     {"gfx103[0-6]", "hip", 32, 64, 128, 80, ANY_HIP, false, true},
     {"gfx90[06]", "hip", 64, 64, 4, 60, ANY_HIP, false, false},
-    {"gfx1[0-9][0-9][0-9a-f]", "hip", 32, 64, 256, 64, FUTURE_HIP, false, true},
-    {"gfx9[0-9][0-9a-f]", "hip", 64, 64, 256, 64, FUTURE_HIP, false, false},
+    {"gfx[1-9][0-9][0-9][0-9a-f]", "hip", 32, 64, 256, 64, FIRST_HIP_TO_ASK, false, true, true},
+    {"gfx9[0-9][0-9a-f]", "hip", 64, 64, 256, 64, FIRST_HIP_TO_ASK, false, false, true},
     {"sm_7[05]", "cuda", 32, 64, 0, 40, 0, false, false},
     {"sm_80", "cuda", 32, 163, 0, 108, 0, true, false},
     {"sm_8[679]", "cuda", 32, 99, 0, 84, 0, true, false},
@@ -35,6 +36,21 @@ const Arch *arch_find(const char *name) {
         if (fnmatch(archs[i].glob, name, 0) == 0)
             return &archs[i];
     return NULL;
+}
+
+bool arch_is_familiar(const char *name) {
+    const Arch *arch = arch_find(name);
+    return arch && !arch->guessed;
+}
+
+void arch_warn_if_unfamiliar(const char *name) {
+    static bool warned;
+    if (warned || arch_is_familiar(name))
+        return;
+    note("gfxtune: warning: %s is new to gfxtune, so it gets the portable kernels and none for "
+         "matrix cores",
+         name);
+    warned = true;
 }
 
 bool arch_device(const char *name, Device *device, Error *error) {
@@ -52,6 +68,7 @@ bool arch_device(const char *name, Device *device, Error *error) {
                                         "gfx1201", "sm_80",  "sm_90",  host.arch, NULL};
         return choose_word(name, examples, "arch", error) >= 0;
     }
+    arch_warn_if_unfamiliar(device->arch);
     COPY_STRING(device->backend, arch->backend);
     device->cu_count = arch->cu_count;
     device->wave_size = arch->wave_size;

@@ -14,10 +14,18 @@ typedef struct {
     int first_hip; // the first release whose hiprtc knows the arch, as 100 * major + minor
     bool matrix_cores;
     bool counts_cu_pairs; // the runtime reports work-group processors
+    bool guessed;
 } Arch;
+
+// Before it, hiprtc cannot safely be asked about an arch that is not in our table.
+enum { FIRST_HIP_TO_ASK = 600 };
 
 // NULL when the name is of no known form.
 const Arch *arch_find(const char *name);
+// False when its figures are only a guess from the form of its name.
+bool arch_is_familiar(const char *name);
+// Says once that an unfamiliar arch gets only the portable kernels.
+void arch_warn_if_unfamiliar(const char *name);
 
 // A typical device of the arch, for work that needs none. The host's own arch gives the host.
 bool arch_device(const char *name, Device *device, Error *error);

@@ -13,6 +13,7 @@ typedef struct {
     char arch[32]; // without feature suffixes
     char name[128];
     char driver[128];
+    char bus_id[16]; // "0000:3b:00.0"; empty on the CPU
     int cu_count, wave_size;
     int simd_bytes; // a CPU's widest vector with fused multiply-add
     int64_t shared_limit, cache_bytes, memory_bytes;
@@ -20,7 +21,17 @@ typedef struct {
 
 typedef struct {
     unsigned grid[3], block[3], shared_bytes;
+    bool overlaps; // it may start before the launch ahead of it ends, and waits for that itself
 } LaunchShape;
+
+enum { TENSOR_MAP_RANK = 3, TENSOR_MAP_BYTES = 128 };
+
+// A tensor, and the box in which a copy engine moves it. The first axis is contiguous.
+typedef struct {
+    int64_t element_bytes, swizzle_bytes;
+    int64_t extents[TENSOR_MAP_RANK], box[TENSOR_MAP_RANK];
+    int64_t stride_bytes[TENSOR_MAP_RANK - 1];
+} TensorMapShape;
 
 typedef struct {
     int (*device_count)(Error *error); // 0, with the reason, when there is none
@@ -49,6 +60,8 @@ typedef struct {
     bool (*launch)(void *kernel, const LaunchShape *shape, const void *argument, size_t bytes,
                    Error *error);
     bool (*wait)(Error *error);
+    // Fills TENSOR_MAP_BYTES at `map`, aligned to 64. NULL where there is no copy engine.
+    bool (*encode_tensor_map)(void *map, void *memory, const TensorMapShape *shape, Error *error);
 
     bool (*start_clock)(Error *error);
     bool (*stop_clock)(Error *error);

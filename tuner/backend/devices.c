@@ -1,6 +1,7 @@
 #include "backend/devices.h"
 
 #include "backend/arch.h"
+#include "backend/runtime.h"
 #include "base/files.h"
 #include "base/memory.h"
 #include "base/module.h"
@@ -23,7 +24,9 @@ static const GpuMaker makers[] = {
 };
 
 const Backend *backend_load(const char *name, Error *error) {
-    return equal(name, "cpu") ? &cpu_backend : module_load(name, error);
+    if (equal(name, "cpu"))
+        return &cpu_backend;
+    return equal(name, "hip") ? runtime_load_hip_module(error) : module_load(name, error);
 }
 
 int device_count(const char *backend, Error *error) {
@@ -33,6 +36,8 @@ int device_count(const char *backend, Error *error) {
 
 static void correct_from_arch_table(Device *device) {
     device->arch[strcspn(device->arch, ":")] = '\0';
+    if (!device_is_cpu(device))
+        arch_warn_if_unfamiliar(device->arch);
     const Arch *arch = arch_find(device->arch);
     if (!arch)
         return;
@@ -57,6 +62,11 @@ bool device_describe(const char *backend, int ordinal, Device *device, Error *er
     return true;
 }
 
+char *system_path(const char *path) {
+    const char *root = getenv("GFXTUNE_SYSROOT");
+    return formatted("%s%s", root ? root : "", path);
+}
+
 static bool attribute_starts_with(const char *folder, const char *attribute, const char *start) {
     char *path = formatted("%s/%s", folder, attribute);
     Text content = {0};
@@ -68,9 +78,9 @@ static bool attribute_starts_with(const char *folder, const char *attribute, con
 }
 
 // The PCI bus shows a card even when its driver did not load, as after a kernel upgrade.
-static bool find_on_pci_bus(const char *root, const GpuMaker *maker, Text *evidence) {
+static bool find_on_pci_bus(const GpuMaker *maker, Text *evidence) {
     static const char display_class[] = "0x03", accelerator_class[] = "0x12";
-    char *bus = formatted("%s/sys/bus/pci/devices", root);
+    char *bus = system_path("/sys/bus/pci/devices");
     Strings slots = {0};
     Error ignored;
     list_folder(bus, "", &slots, &ignored);
@@ -89,17 +99,15 @@ static bool find_on_pci_bus(const char *root, const GpuMaker *maker, Text *evide
 }
 
 bool hardware_present(const char *backend, Text *evidence) {
-    const char *root = getenv("GFXTUNE_SYSROOT");
-    root = root ? root : "";
     for (size_t i = 0; i < COUNT_OF(makers); i++) {
         if (!equal(makers[i].backend, backend))
             continue;
-        char *node = formatted("%s%s", root, makers[i].node);
+        char *node = system_path(makers[i].node);
         bool has_node = file_exists(node);
         free(node);
         if (has_node)
             text_add(evidence, makers[i].node);
-        return has_node || find_on_pci_bus(root, &makers[i], evidence);
+        return has_node || find_on_pci_bus(&makers[i], evidence);
     }
     return false;
 }

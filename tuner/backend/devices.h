@@ -12,6 +12,8 @@ const Backend *backend_load(const char *name, Error *error);
 int device_count(const char *backend, Error *error);
 bool device_describe(const char *backend, int ordinal, Device *device, Error *error);
 
+// A path in /dev or /sys, under $GFXTUNE_SYSROOT if that is set. The caller frees it.
+char *system_path(const char *path);
 // Whether the system shows a card for the backend, whatever state its runtime is in.
 bool hardware_present(const char *backend, Text *evidence);
 

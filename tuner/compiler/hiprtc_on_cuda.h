@@ -21,11 +21,17 @@ typedef nvrtcResult hiprtcResult;
 #define hiprtcGetErrorString nvrtcGetErrorString
 #define hiprtcGetProgramLog nvrtcGetProgramLog
 #define hiprtcGetProgramLogSize nvrtcGetProgramLogSize
-#define hiprtcVersion nvrtcVersion
 
 #define VENDOR_COMPILER "NVRTC"
-#define VENDOR_BUILD CUDA_VERSION
 #define VENDOR_OPTION "--disable-warnings"
+
+static inline bool vendor_name_compiler(Text *name, Error *error) {
+    int major = 0, minor = 0;
+    if (nvrtcVersion(&major, &minor) != NVRTC_SUCCESS)
+        return fail(error, EXIT_MACHINE, "NVRTC does not tell its version");
+    text_printf(name, "NVRTC %d.%d (%d)", major, minor, CUDA_VERSION);
+    return true;
+}
 
 static inline bool vendor_knows_arch(const char *arch) {
     int count = 0, known[128];

@@ -1,25 +1,47 @@
-// ROCm's hiprtc, and the few things in which it differs from NVRTC by more than a name.
+// ROCm's hiprtc, and the few things in which it differs from NVRTC by more than a name. Its calls
+// are the same in every release, so it is found at run time: a login node's ROCm, or the one that
+// ROCM_PATH names, need not be the one that we were built against.
 #ifndef GFXTUNE_COMPILER_HIPRTC_ON_ROCM_H
 #define GFXTUNE_COMPILER_HIPRTC_ON_ROCM_H
 
 #include "backend/arch.h"
+#include "backend/runtime.h"
 
+#include <dlfcn.h>
 #include <hip/hip_version.h>
 #include <hip/hiprtc.h>
 
+static RocmLibrary hiprtc;
+
+#define LOADED(name) (__extension__(__typeof__(name) *) dlsym(hiprtc.handle, #name))
+#define hiprtcCompileProgram LOADED(hiprtcCompileProgram)
+#define hiprtcCreateProgram LOADED(hiprtcCreateProgram)
+#define hiprtcDestroyProgram LOADED(hiprtcDestroyProgram)
+#define hiprtcGetCode LOADED(hiprtcGetCode)
+#define hiprtcGetCodeSize LOADED(hiprtcGetCodeSize)
+#define hiprtcGetErrorString LOADED(hiprtcGetErrorString)
+#define hiprtcGetProgramLog LOADED(hiprtcGetProgramLog)
+#define hiprtcGetProgramLogSize LOADED(hiprtcGetProgramLogSize)
+
 #define VENDOR_COMPILER "hiprtc"
-#define VENDOR_BUILD HIP_VERSION
 #define VENDOR_OPTION "-O3"
+
+// hiprtcVersion says 9.0 in every release.
+static inline bool vendor_name_compiler(Text *name, Error *error) {
+    if (!hiprtc.handle && !runtime_find_hiprtc(&hiprtc, HIP_VERSION_MAJOR, error))
+        return false;
+    text_printf(name, "hiprtc %d.%d.%d", hiprtc.major, hiprtc.minor, hiprtc.patch);
+    return true;
+}
 
 // Asking would not do: HIP 5.2 aborts on an arch that it does not know.
 static inline bool vendor_knows_arch(const char *arch) {
     const Arch *known = arch_find(arch);
-    return !known || known->first_hip <= 100 * HIP_VERSION_MAJOR + HIP_VERSION_MINOR;
+    return (known ? known->first_hip : FIRST_HIP_TO_ASK) <= 100 * hiprtc.major + hiprtc.minor;
 }
 
 static inline char *vendor_target_option(const char *arch) {
-    return formatted("%s=%s", HIP_VERSION_MAJOR < 6 ? "--gpu-architecture" : "--offload-arch",
-                     arch);
+    return formatted("%s=%s", hiprtc.major < 6 ? "--gpu-architecture" : "--offload-arch", arch);
 }
 
 #endif

@@ -1,5 +1,6 @@
 // The run-time compiler, written against hiprtc and built twice: as the `hiprtc` and `nvrtc`
 // modules. They stand apart from the backends so that they load where there is no driver.
+#include "backend/arch.h"
 #include "base/memory.h"
 #include "base/module.h"
 #include "compiler/compiler.h"
@@ -17,16 +18,6 @@ static const char standard_option[] = "-std=c++17";
 static bool check(hiprtcResult status, Error *error) {
     return status == HIPRTC_SUCCESS ||
            fail(error, EXIT_MACHINE, VENDOR_COMPILER ": %s", hiprtcGetErrorString(status));
-}
-
-static bool identify(const char *arch, CompilerIdentity *identity, Error *error) {
-    int major = 0, minor = 0;
-    if (!check(hiprtcVersion(&major, &minor), error))
-        return false;
-    text_printf(&identity->name, VENDOR_COMPILER " %d.%d (%d)", major, minor, VENDOR_BUILD);
-    text_printf(&identity->detail, "%s " VENDOR_OPTION, standard_option);
-    return vendor_knows_arch(arch) ||
-           fail(error, EXIT_MACHINE, "%s does not know %s", text_string(&identity->name), arch);
 }
 
 static bool fail_with_log(hiprtcProgram program, Error *error) {
@@ -64,6 +55,22 @@ static bool compile(const char *arch, const char *source, Text *code, Error *err
     (void)hiprtcDestroyProgram(&program);
     free(target);
     return ok;
+}
+
+static bool accepts_arch(const char *arch) {
+    Text code = {0};
+    Error ignored;
+    bool ok = compile(arch, "extern \"C\" __global__ void kernel() {}", &code, &ignored);
+    text_free(&code);
+    return ok;
+}
+
+static bool identify(const char *arch, CompilerIdentity *identity, Error *error) {
+    if (!vendor_name_compiler(&identity->name, error))
+        return false;
+    text_printf(&identity->detail, "%s " VENDOR_OPTION, standard_option);
+    return (vendor_knows_arch(arch) && (arch_is_familiar(arch) || accepts_arch(arch))) ||
+           fail(error, EXIT_MACHINE, "%s does not know %s", text_string(&identity->name), arch);
 }
 
 static const Compiler compiler = {identify, compile};

@@ -30,8 +30,7 @@ typedef struct {
 typedef struct {
     const char *name;
     const char *backend; // the only one that it serves, or NULL
-    // Sets `state` to NULL, and says why in `about`, when the provider is not installed.
-    // Otherwise `about` names the library and its version, if it has one.
+    const char *module;  // the file that holds it, or NULL for one that has `open`
     bool (*open)(const ProviderContext *context, void **state, Text *about, Error *error);
     void (*close)(void *state);
     // Without a problem, the instances that exist for the device. Valid until the next list.
@@ -48,5 +47,9 @@ typedef struct {
 // NULL past the last.
 const Provider *provider_at(size_t index);
 const Provider *provider_find(const char *name, Error *error);
+// Sets `state` to NULL, and says why in `about`, when the provider is not installed.
+// Otherwise `about` names the library, its version and then its path, if it has them.
+bool provider_open(const Provider *provider, const ProviderContext *context, void **state,
+                   Text *about, Error *error);
 
 #endif

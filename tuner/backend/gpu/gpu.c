@@ -10,6 +10,7 @@
 #include "backend/gpu/hip_on_rocm.h"
 #endif
 
+#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -37,6 +38,8 @@ static bool check_random(hiprandStatus_t status, Error *error) {
 static int count_devices(Error *error) {
     static const char *const filters[] = {"ROCR_VISIBLE_DEVICES", "HIP_VISIBLE_DEVICES",
                                           "CUDA_VISIBLE_DEVICES", NULL};
+    if (!vendor_matches_build(error))
+        return 0;
     int count = 0;
     error_set(error, EXIT_MACHINE, "the runtime reports no device");
     hipError_t started = hipInit(0);
@@ -81,6 +84,13 @@ static bool describe(int ordinal, Device *device, Error *error) {
         read_attribute(ordinal, hipDeviceAttributeWarpSize, &device->wave_size, error) &&
         read_attribute(ordinal, hipDeviceAttributeL2CacheSize, &cache, error) &&
         read_attribute(ordinal, VENDOR_SHARED_LIMIT, &shared, error);
+    // Only the card's health is read by it, so a virtual device may go without.
+    if (ok && hipDeviceGetPCIBusId(device->bus_id, sizeof device->bus_id, ordinal) != hipSuccess)
+        device->bus_id[0] = '\0';
+    for (char *at = device->bus_id; *at; at++)
+        *at = (char)tolower((unsigned char)*at);
+    if (!device->name[0]) // as with a card that is newer than libdrm's list of names
+        COPY_STRING(device->name, device->arch);
     device->shared_limit = shared;
     device->cache_bytes = cache;
     device->memory_bytes = (int64_t)memory;
@@ -173,11 +183,22 @@ static bool launch(void *kernel, const LaunchShape *shape, const void *argument,
                    Error *error) {
     (void)bytes; // the code object says how much of the struct the kernel takes
     void *arguments[] = {(void *)argument};
+#ifdef VENDOR_HAS_COPY_ENGINE
+    if (shape->overlaps)
+        return check(vendor_launch_overlapped(kernel, shape, gpu.stream, arguments), "launching",
+                     error);
+#endif
     return check(hipModuleLaunchKernel(kernel, shape->grid[0], shape->grid[1], shape->grid[2],
                                        shape->block[0], shape->block[1], shape->block[2],
                                        shape->shared_bytes, gpu.stream, arguments, NULL),
                  "launching", error);
 }
+
+#ifdef VENDOR_HAS_COPY_ENGINE
+static bool encode_tensor_map(void *map, void *memory, const TensorMapShape *shape, Error *error) {
+    return check(vendor_encode_tensor_map(map, memory, shape), "encoding a tensor map", error);
+}
+#endif
 
 static bool start_clock(Error *error) {
     return check(hipEventRecord(gpu.start, gpu.stream), "recording an event", error);
@@ -235,6 +256,9 @@ static const Backend backend = {
     .find_kernel = find_kernel,
     .launch = launch,
     .wait = wait_idle,
+#ifdef VENDOR_HAS_COPY_ENGINE
+    .encode_tensor_map = encode_tensor_map,
+#endif
     .start_clock = start_clock,
     .stop_clock = stop_clock,
     .elapsed = elapsed,

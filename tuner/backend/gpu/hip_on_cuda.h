@@ -2,7 +2,7 @@
 #ifndef GFXTUNE_BACKEND_GPU_HIP_ON_CUDA_H
 #define GFXTUNE_BACKEND_GPU_HIP_ON_CUDA_H
 
-#include "base/text.h"
+#include "backend/backend.h"
 
 #include <cuda.h>
 #include <curand.h>
@@ -31,6 +31,7 @@ typedef curandStatus_t hiprandStatus_t;
 
 #define hipDeviceGetAttribute cuDeviceGetAttribute
 #define hipDeviceGetName cuDeviceGetName
+#define hipDeviceGetPCIBusId cuDeviceGetPCIBusId
 #define hipDeviceTotalMem cuDeviceTotalMem
 #define hipDriverGetVersion cuDriverGetVersion
 #define hipEventCreateWithFlags cuEventCreate
@@ -96,6 +97,48 @@ static inline hipError_t vendor_arch(int ordinal, char *arch, size_t size) {
 
 static inline hipError_t vendor_allow_shared(hipFunction_t kernel, unsigned bytes) {
     return cuFuncSetAttribute(kernel, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, (int)bytes);
+}
+
+#if CUDA_VERSION >= 12030
+#define VENDOR_HAS_COPY_ENGINE
+
+static inline hipError_t vendor_launch_overlapped(hipFunction_t kernel, const LaunchShape *shape,
+                                                  hipStream_t stream, void **arguments) {
+    CUlaunchAttribute overlap = {.id = CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION,
+                                 .value.programmaticStreamSerializationAllowed = 1};
+    CUlaunchConfig config = {
+        shape->grid[0],  shape->grid[1],      shape->grid[2], shape->block[0], shape->block[1],
+        shape->block[2], shape->shared_bytes, stream,         &overlap,        1};
+    return cuLaunchKernelEx(&config, kernel, arguments, NULL);
+}
+
+// The engine only moves bytes, so any type of the right size will do.
+static inline hipError_t vendor_encode_tensor_map(void *map, void *memory,
+                                                  const TensorMapShape *shape) {
+    static const CUtensorMapDataType types[] = {
+        CU_TENSOR_MAP_DATA_TYPE_UINT8, CU_TENSOR_MAP_DATA_TYPE_UINT16,
+        CU_TENSOR_MAP_DATA_TYPE_UINT32, CU_TENSOR_MAP_DATA_TYPE_UINT64};
+    static const CUtensorMapSwizzle swizzles[] = {
+        CU_TENSOR_MAP_SWIZZLE_NONE, CU_TENSOR_MAP_SWIZZLE_32B, CU_TENSOR_MAP_SWIZZLE_64B,
+        CU_TENSOR_MAP_SWIZZLE_128B};
+    cuuint32_t box[TENSOR_MAP_RANK], steps[TENSOR_MAP_RANK];
+    for (int axis = 0; axis < TENSOR_MAP_RANK; axis++) {
+        box[axis] = (cuuint32_t)shape->box[axis];
+        steps[axis] = 1;
+    }
+    return cuTensorMapEncodeTiled(
+        map, types[__builtin_ctzl((unsigned long)shape->element_bytes)], TENSOR_MAP_RANK, memory,
+        (const cuuint64_t *)shape->extents, (const cuuint64_t *)shape->stride_bytes, box, steps,
+        CU_TENSOR_MAP_INTERLEAVE_NONE,
+        swizzles[__builtin_ctzl((unsigned long)shape->swizzle_bytes / 16)],
+        CU_TENSOR_MAP_L2_PROMOTION_L2_256B, CU_TENSOR_MAP_FLOAT_OOB_FILL_NONE);
+}
+#endif
+
+// The driver serves programs of every earlier release.
+static inline bool vendor_matches_build(Error *error) {
+    (void)error;
+    return true;
 }
 
 static inline void vendor_explain_absence(Error *error) {

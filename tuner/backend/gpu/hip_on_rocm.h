@@ -2,23 +2,19 @@
 #ifndef GFXTUNE_BACKEND_GPU_HIP_ON_ROCM_H
 #define GFXTUNE_BACKEND_GPU_HIP_ON_ROCM_H
 
-#include "base/text.h"
+#include "backend/devices.h"
+#include "backend/runtime.h"
 
 #include <errno.h>
 #include <hip/hip_runtime_api.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
-// hiprand.h names two types that only C++ sees.
+#include "backend/gpu/hiprand_api.h"
+
 #include <hip/hip_version.h>
-#if HIP_VERSION_MAJOR < 6
-typedef struct {
-    unsigned short bits;
-} __half; // NOLINT(bugprone-reserved-identifier)
-typedef struct rocrand_generator_base_type rocrand_generator_base_type;
-#endif
-#include <hiprand/hiprand.h>
 
 #define VENDOR_API "HIP"
 #define VENDOR_SHARED_LIMIT hipDeviceAttributeMaxSharedMemoryPerBlock
@@ -37,9 +33,24 @@ static inline hipError_t vendor_allow_shared(hipFunction_t kernel, unsigned byte
     return hipSuccess;
 }
 
+// The soname says the same, unless someone has linked one release's name to another's file. Then
+// hipDeviceProp_t would be misread.
+static inline bool vendor_matches_build(Error *error) {
+    enum { MAJOR_UNIT = 10000000 };
+    int version = 0;
+    return hipRuntimeGetVersion(&version) != hipSuccess ||
+           version / MAJOR_UNIT == HIP_VERSION_MAJOR ||
+           runtime_refuse_release(HIP_VERSION_MAJOR, version / MAJOR_UNIT, error);
+}
+
 static inline void vendor_explain_absence(Error *error) {
-    if (access("/dev/kfd", R_OK | W_OK) != 0)
-        error_append(error, "; /dev/kfd: %s", strerror(errno));
+    char *node = system_path("/dev/kfd");
+    int cause = access(node, R_OK | W_OK) == 0 ? 0 : errno;
+    free(node);
+    if (cause)
+        error_append(error, "; /dev/kfd: %s", strerror(cause));
+    if (cause == EACCES)
+        error_append(error, " (join the group that owns it, usually render)");
 }
 
 #endif

@@ -1,0 +1,34 @@
+#include "binding.h"
+
+#include <dlfcn.h>
+#include <stdio.h>
+
+bool library_open(Library *library, const gfxtune_host *host, const char *prefix,
+                  const char *const *names) {
+    *library = (Library){host, host->load_library(host, names), prefix};
+    return library->handle != NULL;
+}
+
+bool library_bind(const Library *library, const char *name, void *function) {
+    char symbol[128];
+    snprintf(symbol, sizeof symbol, "%s%s", library->prefix, name);
+    void *address = dlsym(library->handle, symbol);
+    memcpy(function, (const void *)&address, sizeof address);
+    return address || library->host->fail(library->host, "%s", dlerror());
+}
+
+bool library_check(const Library *library, int status, const char *call) {
+    return status == 0 || library->host->fail(library->host, "%s%s failed with status %d",
+                                              library->prefix, call, status);
+}
+
+bool type_number(const gfxtune_host *host, const TypeNumber *table, const char *field,
+                 int *number) {
+    for (; table->dtype; table++) {
+        if (field_is(host, field, table->dtype)) {
+            *number = table->number;
+            return true;
+        }
+    }
+    return host->fail(host, "does not take %s=%s", field, host->text(host, field));
+}
