@@ -14,7 +14,7 @@ write_sweep() {
 }
 
 tune() {
-    gfxtune run sweep.yaml --instances 'gemm_portable.*' --cache hot "$@"
+    gfxtune run sweep.yaml --providers gfxtune --instances 'gemm_portable.*' --cache hot "$@"
 }
 
 expect_views() {
@@ -122,7 +122,7 @@ test_a_second_run_does_only_what_is_new() {
 
 test_timing_is_cold_unless_told() {
     sweep_of "gemm m=3 n=4 k=5" >sweep.yaml
-    gfxtune run sweep.yaml --instances 'gemm_portable.*'
+    gfxtune run sweep.yaml --providers gfxtune --instances 'gemm_portable.*'
     expect_sql "SELECT cache, seed FROM runs JOIN best USING (run_id)" "cold|123"
 }
 

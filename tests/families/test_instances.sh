@@ -93,7 +93,7 @@ test_every_valid_problem_has_a_built_in_instance_on_every_arch() {
     local arch
     for arch in "$(uname -m)" gfx90a gfx1201 sm_90; do
         gfxtune instances gemm m=70001 n=3 k=1 layout=crc dtype=bf16 align=2 batch=70001 stride_a=1 \
-            --arch "$arch" --format json >listed
+            --arch "$arch" --providers gfxtune --format json >listed
         expect_equal "$arch $(jq 'any(.applies)' listed)" "$arch true"
     done
 }

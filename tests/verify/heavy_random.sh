@@ -47,7 +47,8 @@ add_problem() {
 
 # Those that take a tiny problem of the types.
 instances_for() {
-    gfxtune instances "gemm m=1 n=1 k=1 $1" --format json | jq -r '.[] | select(.applies).instance'
+    gfxtune instances "gemm m=1 n=1 k=1 $1" --providers gfxtune --format json |
+        jq -r '.[] | select(.applies).instance'
 }
 
 # expect_all_verified FILE: of instances' names.
@@ -65,7 +66,7 @@ test_every_instance_declines_or_verifies_awkward_sizes() {
             add_problem rcr "$type"
         done
     done
-    INSTANCES="*" tune "${problems[@]}"
+    tune "${problems[@]}"
     expect_right "*" ${#problems[@]}
     expect_all_verified instances
 }

@@ -15,7 +15,7 @@ needs_gib() {
 
 # The first built-in instance of each family that takes the problem, joined by commas.
 one_of_each_family() {
-    gfxtune instances "$1" --format json |
+    gfxtune instances "$1" --providers gfxtune --format json |
         jq -r 'map(select(.applies).instance) | unique_by(split(".")[0]) | join(",")'
 }
 

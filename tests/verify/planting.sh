@@ -13,13 +13,12 @@ plant() {
     done
 }
 
-# tune PROBLEM...: runs the instances that match $INSTANCES, or else all the planted ones.
+# tune PROBLEM...: runs the planted families, or the instances, ours too, that match $INSTANCES.
 tune() {
-    local choice=(--providers user)
-    [[ ! ${INSTANCES:-} ]] || choice=(--instances "$INSTANCES")
-    [[ ! -d kernels ]] || choice+=(--kernels kernels)
+    local choice=(--providers gfxtune)
+    [[ ! -d kernels ]] || choice=(--providers "${INSTANCES:+gfxtune,}user" --kernels kernels)
     sweep_of "$@" >sweep.yaml
-    gfxtune run sweep.yaml --cache hot "${choice[@]}"
+    gfxtune run sweep.yaml --cache hot --instances "${INSTANCES:-*}" "${choice[@]}"
 }
 
 # expect_wrong INSTANCE DETAIL: on every problem it is stored as wrong, with no time, and loses.
