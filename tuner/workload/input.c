@@ -91,7 +91,9 @@ bool input_open(Input *input, const char *path, Error *error) {
     if (!read_past(input, 4, error) || !obey_mark(input, error) ||
         !read_past(input, LONGEST_LINE, error))
         return false;
-    input->newline = memchr(input->text.data, '\n', input->text.length) ? '\n' : '\r';
+    bool only_returns = memchr(input->text.data, '\r', input->text.length) &&
+                        !memchr(input->text.data, '\n', input->text.length);
+    input->newline = only_returns ? '\r' : '\n';
     return true;
 }
 

@@ -139,11 +139,11 @@ static void read_line(Record *record, char *text) {
     const char *map = strchr(text, '{');
     char *rest = NULL;
     char *op = strtok_r(text, separators, &rest), *params = strtok_r(NULL, separators, &rest);
-    if (!params || strlen(op) + strlen(params) > sizeof record->origin / 2) {
+    if (!params || strlen(op) + strlen(params) > 240) {
         record_refuse(record, "the key is missing or too long");
         return;
     }
-    snprintf(record->origin, sizeof record->origin, "tunableop:%s,%s", op, params);
+    snprintf(record->origin, sizeof record->origin, "tunableop:%.240s,%.240s", op, params);
     read_key(record, op, params, map && map >= rest ? map : NULL);
 }
 

@@ -15,12 +15,15 @@ static const Architecture architectures[] = {
      TRAIT_KV_HEADS_OPTIONAL},
     {"mistral ministral smollm3", decoder_add_layers},
     {"qwen2 qwen2_vl qwen2_vl_text qwen2_5_vl qwen2_5_vl_text", decoder_add_layers, QWEN2},
-    {"qwen3 qwen3_vl_text", decoder_add_layers, .head_dim = 128},
-    {"gemma gemma2 gemma3_text", decoder_add_layers, .head_dim = 256},
+    {"qwen3 qwen3_vl_text", decoder_add_layers, 0, "{\"head_dim\": 128}"},
+    {"gemma gemma2", decoder_add_layers, 0, "{\"head_dim\": 256}"},
+    {"gemma3_text", decoder_add_layers, 0,
+     "{\"head_dim\": 256, \"num_attention_heads\": 8, \"num_key_value_heads\": 4, "
+     "\"vocab_size\": 262208}"},
     {"mixtral", decoder_add_layers, TRAIT_EXPERTS},
     {"olmoe", decoder_add_layers, TRAIT_EXPERTS | TRAIT_KV_HEADS_OPTIONAL},
-    {"gpt_oss", decoder_add_layers, TRAIT_EXPERTS | TRAIT_BIAS_EVERYWHERE, 64},
-    {"llama4_text", decoder_add_layers, TRAIT_EXPERTS | TRAIT_INTERLEAVED, 128},
+    {"gpt_oss", decoder_add_layers, TRAIT_EXPERTS | TRAIT_BIAS_EVERYWHERE, "{\"head_dim\": 64}"},
+    {"llama4_text", decoder_add_layers, TRAIT_EXPERTS | TRAIT_INTERLEAVED, "{\"head_dim\": 128}"},
     {"qwen2_moe", decoder_add_layers, QWEN2 | NARROW_EXPERTS | TRAIT_GATED_SHARED_EXPERT},
     {"qwen3_moe qwen3_vl_moe_text", decoder_add_layers, NARROW_EXPERTS},
     {"glm4_moe", decoder_add_layers, NARROW_EXPERTS | TRAIT_DENSE_FIRST | TRAIT_NO_OUTPUT_BIAS},
@@ -60,7 +63,7 @@ static const Architecture *find_class(const char *class_name) {
 
 // The first BERT and ViT configs name no architecture. One is theirs if it has their own key and no
 // key that they lack.
-static const char *type_by_keys(const json_t *config) {
+static const char *type_by_keys(json_t *config) {
     static const char common[] =
         "hidden_size num_hidden_layers num_attention_heads intermediate_size hidden_act "
         "hidden_dropout_prob attention_probs_dropout_prob initializer_range layer_norm_eps "
@@ -69,7 +72,7 @@ static const char *type_by_keys(const json_t *config) {
          is_vit = json_object_get(config, "patch_size");
     const char *key = NULL;
     json_t *value = NULL;
-    json_object_foreach((json_t *)config, key, value) {
+    json_object_foreach(config, key, value) {
         is_bert &= listed(key, common) || starts_with(key, "pooler_") ||
                    listed(key, "vocab_size type_vocab_size max_position_embeddings directionality");
         is_vit &= listed(key, common) || listed(key, "image_size patch_size num_channels qkv_bias");
@@ -94,7 +97,7 @@ static void refuse_unknown(Model *model, const char *name) {
 }
 
 static void enter_text_config(Model *model, const char **type) {
-    const json_t *nested = config_find(model, "text_config llm_config language_config");
+    json_t *nested = config_find(model, "text_config llm_config language_config");
     if (config_find(model, "vision_config audio_config") || nested)
         source_remark(model->source, REMARK_LEFT_OUT, "all but the language model");
     if (!json_is_object(nested))
@@ -123,4 +126,7 @@ void model_identify(Model *model) {
         refuse_unknown(model, type ? type : model->class_name);
     else if (!chosen && model->class_name && !find_class(model->class_name))
         refuse_unknown(model, model->class_name);
+    else if (model->architecture->defaults)
+        json_object_update_missing_new(model->config,
+                                       json_loads(model->architecture->defaults, 0, NULL));
 }

@@ -4,7 +4,8 @@
 
 #include "workload/models/model.h"
 
-// Sets the model's architecture and class, and moves its config to a nested text_config.
+// Sets the model's architecture and class, moves its config to a nested text_config, and fills in
+// the defaults.
 void model_identify(Model *model);
 
 #endif

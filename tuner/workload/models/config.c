@@ -49,10 +49,13 @@ static const char *read_own_type(Model *model, const json_t *outer) {
 static void find_options(Model *model, Options options) {
     bool takes_images = model_has(model, TRAIT_TAKES_IMAGES);
     for (Option option = TOKENS; option < OPTION_COUNT; option++) {
-        bool applies =
-            option == BATCH ? takes_images && !options[TOKENS] : option != CONTEXT || !takes_images;
+        bool applies = option != (takes_images ? CONTEXT : BATCH);
         options[option] =
             applies ? settings_for_model(model->source->settings, option_names[option]) : NULL;
+    }
+    if (options[TOKENS] && options[BATCH]) {
+        options[BATCH] = NULL;
+        source_remark(model->source, REMARK_IGNORED, "batch, since tokens decides it");
     }
     if (takes_images && !options[TOKENS] && !options[BATCH])
         source_remark(model->source, REMARK_ASSUMED, "one image; --batch chooses more");

@@ -24,9 +24,7 @@ static int64_t kv_heads_per_rank(Model *model, const Decoder *decoder) {
 }
 
 static void add_grouped_attention(Model *model, const Decoder *decoder, int64_t heads) {
-    int64_t usual = model->architecture->head_dim;
-    int64_t width =
-        config_integer(model, "head_dim", 1, usual ? usual : decoder->hidden / decoder->heads);
+    int64_t width = config_integer(model, "head_dim", 1, decoder->hidden / decoder->heads);
     bool bias = config_truth(model, "attention_bias", model_has(model, TRAIT_BIAS_EVERYWHERE));
     bool qkv_bias = model_has(model, TRAIT_QKV_BIAS) ? config_truth(model, "qkv_bias", true) : bias;
     int64_t fused = (heads + 2 * kv_heads_per_rank(model, decoder)) * width;

@@ -26,12 +26,12 @@ bool model_has(const Model *model, unsigned trait) {
     return model->architecture->traits & trait;
 }
 
-const json_t *config_find(Model *model, const char *keys) {
+json_t *config_find(Model *model, const char *keys) {
     Strings spellings = {0};
     strings_add_split(&spellings, keys, ' ');
-    const json_t *found = NULL;
+    json_t *found = NULL;
     for (size_t i = 0; i < spellings.count; i++) {
-        const json_t *value = json_object_get(model->config, spellings.items[i]);
+        json_t *value = json_object_get(model->config, spellings.items[i]);
         found = found || json_is_null(value) ? found : value;
         if (!strings_contain(&model->keys_read, spellings.items[i]))
             strings_add(&model->keys_read, spellings.items[i]);

@@ -29,12 +29,12 @@ typedef struct {
     const char *model_types; // separated by spaces
     void (*add_layers)(Model *model);
     unsigned traits;
-    int64_t head_dim; // when the config has none; 0 for hidden size over heads
+    const char *defaults; // of its config class, in JSON, for keys that published files leave out
 } Architecture;
 
 struct Model {
     Source *source;
-    const json_t *config;
+    json_t *config;
     const Architecture *architecture;
     const char *class_name; // the first of "architectures", or NULL
     Strings keys_read;
@@ -53,7 +53,7 @@ void model_fail(Model *model, const char *format, ...) PRINTF_LIKE(2);
 bool model_has(const Model *model, unsigned trait);
 
 // `keys` are one value's spellings, separated by spaces. A null is as good as absent.
-const json_t *config_find(Model *model, const char *keys);
+json_t *config_find(Model *model, const char *keys);
 // The fallback may be REQUIRED.
 int64_t config_integer(Model *model, const char *keys, int64_t least, int64_t fallback);
 bool config_truth(Model *model, const char *key, bool fallback);

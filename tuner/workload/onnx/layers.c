@@ -205,25 +205,36 @@ static void read_addend(const Graph *graph, Record *record, GemmCall *call) {
         record_decline(record, "Gemm whose C is neither a bias nor a whole matrix");
 }
 
+// The axes of A's rows. Newer operator sets keep several, and the oldest flatten A behind its
+// first.
+static bool add_row_axes(const Value *a, const GemmCall *call, Value *output) {
+    if (call->a.transposed)
+        return a->rank == 2 && a->dims[0] == call->k && value_add_axis(output, a->dims[1]);
+    if (a->rank > 0 && a->dims[a->rank - 1] == call->k)
+        return value_broadcast(output, a, a->rank - 1);
+    return a->rank > 2 && value_span(a, 1, a->rank) == call->k &&
+           value_add_axis(output, a->dims[0]);
+}
+
 static bool read_gemm(const Graph *graph, Record *record, Value *output) {
     const Value *a = input(graph, 0), *b = input(graph, 1);
     GemmCall call = gemm_call_begin();
-    call.a.transposed = integer_attribute(graph, "transA", 0);
+    call.a.transposed = integer_attribute(graph, "transA", 0) && a->rank > 1;
     call.b.transposed = integer_attribute(graph, "transB", 0);
-    // The oldest operator sets flatten A behind its first axis.
-    int64_t a_dims[] = {a->dims[0], value_span(a, 1, a->rank)};
-    call.m = a_dims[call.a.transposed];
-    call.k = a_dims[!call.a.transposed];
+    call.k = b->dims[call.b.transposed];
     call.n = b->dims[!call.b.transposed];
-    if (a->rank < 2 || b->rank != 2 || b->dims[call.b.transposed] != call.k) {
+    if (call.a.transposed && a->rank > 2)
+        record_decline(record, "Gemm that transposes a stack of matrices");
+    if (b->rank != 2 || !add_row_axes(a, &call, output)) {
         record_refuse(record, "the shapes of A and B do not make a product");
         return false;
     }
+    call.m = value_size(output);
     call.alpha = real_attribute(graph, "alpha");
     call.dtype = element_type(graph, record);
     read_addend(graph, record, &call);
     gemm_call_add(&call, record, "align out");
-    return value_add_axis(output, call.m) && value_add_axis(output, call.n);
+    return value_add_axis(output, call.n);
 }
 
 static int64_t batch_stride(Record *record, const Value *factor, int64_t batch) {

@@ -6,6 +6,10 @@
 #include <inttypes.h>
 #include <string.h>
 
+bool is_aiter_file_name(const char *path) {
+    return strcasestr(file_name(path), "blockscale") || strcasestr(file_name(path), "bpreshuffle");
+}
+
 bool is_aiter_column(const char *name) {
     return listed_loosely(name, "outdtype scaleAB bpreshuffle q_dtype_w cu_num libtype");
 }

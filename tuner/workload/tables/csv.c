@@ -69,8 +69,8 @@ static size_t count_numbers(const Strings *cells) {
 }
 
 static bool is_header(const Strings *cells) {
-    return count_named(cells, "m n k") >= 3 || count_named(cells, "n c size") >= 3 ||
-           count_named(cells, "op problem") >= 2;
+    return (count_named(cells, "m") && count_named(cells, "n") && count_named(cells, "k")) ||
+           (count_named(cells, "n") && count_named(cells, "c") && count_named(cells, "size"));
 }
 
 typedef struct {
@@ -125,7 +125,8 @@ typedef struct {
 
 static bool take_columns(Csv *csv, const Strings *names, Error *error) {
     strings_free(&csv->columns);
-    bool is_blas = settings_word(csv->source->settings, "transA") != NULL, is_aiter = false;
+    bool is_blas = settings_word(csv->source->settings, "transA") != NULL;
+    bool is_aiter = is_aiter_file_name(csv->source->path);
     for (size_t i = 0; i < names->count && i < MOST_PAIRS; i++) {
         const char *name = trim(names->items[i]);
         if (listed_loosely(name, "m n k dtype") && count_named(&csv->columns, name) &&
@@ -156,7 +157,8 @@ static bool read_row(Csv *csv, int64_t line, Error *error) {
         return true;
     if (is_header(cells)) // tables that were joined
         return !csv->has_header || take_columns(csv, cells, error);
-    if (cells->items[0][0] == '#' || (!csv->has_header && !count_numbers(cells))) {
+    if (!columns->count || cells->items[0][0] == '#' ||
+        (!csv->has_header && !count_numbers(cells))) {
         csv->source->summary.other_lines++;
         return true;
     }

@@ -10,7 +10,8 @@
 #define BATCH_COLUMN "batch b batch_count batch_size"
 #define COUNT_COLUMN "count counts call_count calls"
 
-// Whether a table with this column is one of AITER's, or holds BLAS's column-major calls.
+// Whether a table with this name or column is one of AITER's, or holds BLAS's column-major calls.
+bool is_aiter_file_name(const char *path);
 bool is_aiter_column(const char *name);
 bool is_blas_column(const char *name);
 

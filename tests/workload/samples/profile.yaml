@@ -1,0 +1,3 @@
+- { rocblas_function: "rocblas_dgemm", atomics_mode: atomics_allowed, transA: 'N', transB: 'T', M: 40, N: 24, K: 8, alpha: -1, lda: 48, ldb: 24, beta: 1, ldc: 48, call_count: 7 }
+- { function: matmul, M: 768, N: 96, K: 320, transA: T, transB: N, scaleA: 0, bias_vector: true, activation_type: relu, a_type: f16_r, compute_type: c_f32_r, call_count: 12 }
+- { rocblas_function: "rocblas_sgemv", transA: 'N', M: 40, N: 24, call_count: 3 }
