@@ -9,6 +9,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 enum { USUAL_ALIGN = 16 };
 
@@ -90,6 +91,8 @@ static bool prepare(Bench *bench, const Subject *subject, Outcome *outcome, Erro
         forget_recordings(bench);
     if (!ok && (error->out_of_memory || error->status == EXIT_FOUND))
         blame(outcome, error->out_of_memory ? STATUS_NO_MEMORY : STATUS_COMPILE_ERROR, error);
+    else if (!ok && error->status == EXIT_USAGE)
+        blame(outcome, STATUS_UNSUPPORTED, error);
     return ok || outcome->status != STATUS_OK;
 }
 
@@ -209,6 +212,11 @@ static bool dump_tensor(const Bench *bench, int index, const char *folder, Error
     const Buffers *buffers = &bench->buffers;
     const Tensor *tensor = &buffers->tensors[index];
     char *path = formatted("%s/%s.npy", folder, tensor->name);
+    if (tensor->role == TENSOR_UNUSED) { // an earlier dump's would pass for this problem's
+        unlink(path);
+        free(path);
+        return true;
+    }
     void *data = allocate((size_t)tensor_bytes(tensor), 1);
     bool ok = buffers->backend->read(data, buffers_tensor(buffers, 0, index), tensor_bytes(tensor),
                                      error) &&
@@ -227,7 +235,6 @@ bool bench_dump(Bench *bench, const Subject *subject, const char *folder, Error 
               outcome.status == STATUS_OK && poison_outputs(bench, 0, error) &&
               enqueue(bench, subject, pointers, error);
     for (int i = 0; ok && i < bench->buffers.tensor_count; i++)
-        ok =
-            bench->buffers.tensors[i].role == TENSOR_UNUSED || dump_tensor(bench, i, folder, error);
+        ok = dump_tensor(bench, i, folder, error);
     return ok;
 }

@@ -16,16 +16,19 @@ extern const Word operand_shapes[];
      .fallback_in_words = "acc",                                                                   \
      .help = "an expression over acc, bias and d0 to d3"}
 
-#define OPERAND_FIELD_PAIR(name, shape)                                                            \
+#define OPERAND_FIELD_PAIR(name, shape, in_words)                                                  \
     {name "_dtype", FIELD_WORD, "out", .words = output_dtypes, .help = "type of " name}, {         \
-        name "_shape", FIELD_WORD, shape, .words = operand_shapes, .help = "shape of " name        \
+        name "_shape", FIELD_WORD, shape, .words = operand_shapes, .help = "shape of " name,       \
+            .fallback_in_words = in_words                                                          \
     }
 
 // These follow COMMON_FIELDS. The operation defines `out_shape`: shape_mn or shape_nm.
 #define OPERAND_FIELDS                                                                             \
-    OPERAND_FIELD_PAIR("bias", "shape_n"), OPERAND_FIELD_PAIR("d0", "out_shape"),                  \
-        OPERAND_FIELD_PAIR("d1", "out_shape"), OPERAND_FIELD_PAIR("d2", "out_shape"),              \
-        OPERAND_FIELD_PAIR("d3", "out_shape")
+    OPERAND_FIELD_PAIR("bias", "shape_n", "n"),                                                    \
+        OPERAND_FIELD_PAIR("d0", "out_shape", "as the output"),                                    \
+        OPERAND_FIELD_PAIR("d1", "out_shape", "as the output"),                                    \
+        OPERAND_FIELD_PAIR("d2", "out_shape", "as the output"),                                    \
+        OPERAND_FIELD_PAIR("d3", "out_shape", "as the output")
 
 #define OPERAND_ARGUMENTS "bias", "d0", "d1", "d2", "d3"
 

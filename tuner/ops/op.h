@@ -81,8 +81,12 @@ extern const Word input_dtypes[], output_dtypes[];
 // The fields that every operation has, after its own.
 #define COMMON_FIELDS                                                                              \
     {"dtype", FIELD_WORD, "f32", .words = input_dtypes, .help = "type of the inputs"},             \
-        {"out", FIELD_WORD, "dtype == i8 ? i32 : dtype == f8 ? bf16 : dtype",                      \
-         .words = output_dtypes, .help = "type of the output"},                                    \
+        {"out",                                                                                    \
+         FIELD_WORD,                                                                               \
+         "dtype == i8 ? i32 : dtype == f8 ? bf16 : dtype",                                         \
+         .words = output_dtypes,                                                                   \
+         .help = "type of the output",                                                             \
+         .fallback_in_words = "as dtype; i32 for i8, bf16 for f8"},                                \
         {"align", FIELD_INTEGER, "16", .least = 1,                                                 \
          .help = "bytes to which the pointers are aligned"}
 

@@ -7,14 +7,14 @@
 
 extern const Word image_layouts[];
 
-#define SPATIAL_FIELD(name, fallback, smallest, text)                                              \
+#define SPATIAL_FIELD(name, fallback, smallest, ...)                                               \
     {name,                                                                                         \
      FIELD_AXES,                                                                                   \
      fallback,                                                                                     \
      .least = (smallest),                                                                          \
-     .help = (text),                                                                               \
      .most_axes = 3,                                                                               \
-     .axis_count = "axes(size)"}
+     .axis_count = "axes(size)",                                                                   \
+     .help = __VA_ARGS__}
 
 #define SIZE_FIELD                                                                                 \
     SPATIAL_FIELD("size", NULL, 1, "the input's spatial axes, one to three, such as 56x56")
@@ -23,7 +23,8 @@ extern const Word image_layouts[];
     SPATIAL_FIELD("stride", "1", 1, "from one window to the next"),                                \
         SPATIAL_FIELD("dilation", "1", 1, "from one tap of a window to the next"),                 \
         SPATIAL_FIELD("pad", "0", 0, "padding before each axis"),                                  \
-        SPATIAL_FIELD("pad_end", "pad[axis]", 0, "padding after each axis")
+        SPATIAL_FIELD("pad_end", "pad[axis]", 0, "padding after each axis",                        \
+                      .fallback_in_words = "as pad")
 
 #define IMAGE_LAYOUT_FIELD                                                                         \
     {"layout", FIELD_WORD, "nhwc", .words = image_layouts, .help = "channels last or first"}

@@ -2,8 +2,8 @@
 #include "backend/devices.h"
 #include "base/files.h"
 #include "base/memory.h"
+#include "compiler/code_object.h"
 #include "compiler/source.h"
-#include "ops/dtype.h"
 #include "provider/plan.h"
 #include "provider/provider.h"
 
@@ -75,14 +75,6 @@ static bool add_members(State *state, Member *member, int parameter, Error *erro
                 family->path, INSTANCE_NAME_SIZE - 1);
 }
 
-static void set_device(State *state, const Device *device) {
-    state->variables[VARIABLE_CU_COUNT] = whole(device->cu_count);
-    state->variables[VARIABLE_WAVE_SIZE] = whole(device->wave_size);
-    state->variables[VARIABLE_SHARED_LIMIT] = whole(device->shared_limit);
-    state->variables[VARIABLE_SIMD_BYTES] = whole(device->simd_bytes);
-    state->variables[VARIABLE_MATRIX_DTYPES] = whole(matrix_core_dtypes(device->arch));
-}
-
 static void unload(const State *state, Member *member) {
     if (member->module)
         state->context.backend->unload(member->module);
@@ -109,7 +101,7 @@ static bool open_families(const ProviderContext *context, const Strings *user_fo
                           void **opaque, Error *error) {
     State *state = allocate(1, sizeof *state);
     state->context = *context;
-    set_device(state, context->device);
+    set_device_variables(context->device, state->variables);
     char *built_in = built_in_kernel_path(".");
     bool ok = families_read(&state->families, built_in, error);
     free(built_in);
@@ -226,6 +218,23 @@ static bool build(void *opaque, size_t index, Error *error) {
     return ok;
 }
 
+// An AMD instance that spills or exceeds LDS is declined, which only its code can tell.
+static bool check_fit(const State *state, const Member *member, const Unit *unit, Error *error) {
+    const Device *device = state->context.device;
+    if (!equal(device->backend, "hip"))
+        return true;
+    Text code = {0};
+    bool ok = toolchain_build(state->context.toolchain, unit, &code, error);
+    for (int i = 0; ok && i < member->plan.launch_count; i++) {
+        ok = code_fits(&code, member->plan.launches[i].shape.shared_bytes, device->shared_limit,
+                       error);
+        if (!ok)
+            error->status = EXIT_USAGE;
+    }
+    text_free(&code);
+    return ok;
+}
+
 static bool prepare(void *opaque, size_t index, Error *error) {
     State *state = opaque;
     const Backend *backend = state->context.backend;
@@ -236,7 +245,8 @@ static bool prepare(void *opaque, size_t index, Error *error) {
     if (!member->module || !equal(member->module_macros, macros)) {
         unload(state, member);
         member->module_macros = duplicate(macros);
-        ok = toolchain_load(state->context.toolchain, &unit, backend, &member->module, error);
+        ok = check_fit(state, member, &unit, error) &&
+             toolchain_load(state->context.toolchain, &unit, backend, &member->module, error);
     }
     free(macros);
     if (ok && !plan_resolve(&member->plan, backend, member->module, error)) {

@@ -94,13 +94,15 @@ static bool read_launch(Family *family, const Node *map, Error *error) {
                             !node_require(map, "block", &required, error)))
         return false;
     return read_expression(family, node_get(map, "when"), &launch->when, error) &&
+           read_expression(family, node_get(map, "overlaps"), &launch->overlaps, error) &&
            read_dimensions(family, node_get(map, "grid"), launch->grid, error) &&
            read_dimensions(family, node_get(map, "block"), launch->block, error) &&
            read_expression(family, node_get(map, "shared_bytes"), &launch->shared_bytes, error);
 }
 
 static bool read_launches(Family *family, const Node *root, Error *error) {
-    static const char *const keys[] = {"entry", "when", "grid", "block", "shared_bytes", NULL};
+    static const char *const keys[] = {"entry",        "when",     "grid", "block",
+                                       "shared_bytes", "overlaps", NULL};
     const Node *list = node_get(root, "launches");
     if (!list)
         return read_launch(family, root, error);
@@ -115,6 +117,44 @@ static bool read_launches(Family *family, const Node *root, Error *error) {
             !read_launch(family, map, error))
             return false;
     }
+    return true;
+}
+
+static bool read_tensor_map(Family *family, const Node *map, Error *error) {
+    static const char *const keys[] = {"tensor", "element_bytes",    "extents",
+                                       "box",    "strides",          "swizzle_bytes",
+                                       "when",   "workspace_offset", NULL};
+    enum { REQUIRED_KEYS = 4 };
+    const Node *required = NULL;
+    bool ok =
+        node_expect(map, NODE_MAP, "a tensor map", error) && node_check_keys(map, keys, error);
+    for (int i = REQUIRED_KEYS - 1; ok && i >= 0; i--)
+        ok = node_require(map, keys[i], &required, error);
+    if (!ok || !node_expect(required, NODE_SCALAR, "tensor", error))
+        return false;
+    TensorMapRule *rule = &family->maps[family->map_count++];
+    const char *pointers[MAX_TENSORS + 1] = {0};
+    for (int i = 0; !equal(family->op->table->arguments[i], "workspace"); i++)
+        pointers[i] = family->op->table->arguments[i];
+    rule->argument = choose_word(required->text, pointers, "tensor", error);
+    if (rule->argument < 0)
+        return fail_here(required, error);
+    return read_expression(family, node_get(map, "when"), &rule->when, error) &&
+           read_expression(family, node_get(map, "workspace_offset"), &rule->workspace_offset,
+                           error) &&
+           read_expression(family, node_get(map, "element_bytes"), &rule->element_bytes, error) &&
+           read_expression(family, node_get(map, "swizzle_bytes"), &rule->swizzle_bytes, error) &&
+           read_dimensions(family, node_get(map, "extents"), rule->extents, error) &&
+           read_dimensions(family, node_get(map, "strides"), rule->strides, error) &&
+           read_dimensions(family, node_get(map, "box"), rule->box, error);
+}
+
+static bool read_tensor_maps(Family *family, const Node *list, Error *error) {
+    if (node_length(list) > MAX_TENSOR_MAPS)
+        return fail_at(list, error, "a family has at most %d tensor maps", MAX_TENSOR_MAPS);
+    for (size_t i = 0; i < node_length(list); i++)
+        if (!read_tensor_map(family, node_item(list, i), error))
+            return false;
     return true;
 }
 
@@ -227,8 +267,8 @@ static const char on_matrix_cores[] =
     ": dtype == f8 ? 32 : 64) % 2 == 1";
 
 static void open_scope(Family *family) {
-    static const char *const device_variables[] = {"cu_count", "wave_size", "shared_limit",
-                                                   "simd_bytes", "matrix_dtypes"};
+    static const char *const device_variables[] = {"cu_count",   "wave_size",     "shared_limit",
+                                                   "simd_bytes", "matrix_dtypes", "sm"};
     family->scope.outer = &family->op->scope;
     for (int i = 0; i < FIRST_PARAMETER - VARIABLE_CU_COUNT; i++)
         scope_add(&family->scope, device_variables[i], SYMBOL_VARIABLE, VARIABLE_CU_COUNT + i,
@@ -240,9 +280,10 @@ static void open_scope(Family *family) {
 
 static bool read_descriptor(Family *family, const Node *root, size_t op_index, Error *error) {
     static const char *const keys[] = {
-        "family", "op",       "source",  "archs",           "params",      "let",
-        "valid",  "supports", "handles", "workspace_bytes", "clear_bytes", "launches",
-        "entry",  "grid",     "block",   "shared_bytes",    NULL};
+        "family",      "op",       "source",       "archs",    "params",
+        "let",         "valid",    "supports",     "handles",  "workspace_bytes",
+        "clear_bytes", "launches", "tensor_maps",  "overlaps", "entry",
+        "grid",        "block",    "shared_bytes", NULL};
     const Node *name = NULL, *op = NULL, *source = NULL;
     if (!node_expect(root, NODE_MAP, "a family descriptor", error) ||
         !node_check_keys(root, keys, error) || !node_require(root, "family", &name, error) ||
@@ -271,6 +312,7 @@ static bool read_descriptor(Family *family, const Node *root, size_t op_index, E
            read_expression(family, node_get(root, "workspace_bytes"), &family->workspace_bytes,
                            error) &&
            read_expression(family, node_get(root, "clear_bytes"), &family->clear_bytes, error) &&
+           read_tensor_maps(family, node_get(root, "tensor_maps"), error) &&
            read_launches(family, root, error);
 }
 
@@ -315,16 +357,27 @@ bool families_read(Families *families, const char *folder, Error *error) {
     return ok;
 }
 
+static void free_all(Expr *const *exprs, int count) {
+    for (int i = 0; i < count; i++)
+        expr_free(exprs[i]);
+}
+
 static void free_family(Family *family) {
     for (int i = 0; i < family->launch_count; i++) {
         LaunchRule *launch = &family->launches[i];
         free(launch->entry);
-        expr_free(launch->when);
-        expr_free(launch->shared_bytes);
-        for (int axis = 0; axis < 3; axis++) {
-            expr_free(launch->grid[axis]);
-            expr_free(launch->block[axis]);
-        }
+        free_all((Expr *[]){launch->when, launch->shared_bytes, launch->overlaps}, 3);
+        free_all(launch->grid, 3);
+        free_all(launch->block, 3);
+    }
+    for (int i = 0; i < family->map_count; i++) {
+        TensorMapRule *map = &family->maps[i];
+        free_all(
+            (Expr *[]){map->when, map->workspace_offset, map->element_bytes, map->swizzle_bytes},
+            4);
+        free_all(map->extents, 3);
+        free_all(map->strides, 3);
+        free_all(map->box, 3);
     }
     for (int i = 0; i < family->parameter_count; i++) {
         free(family->parameters[i].name);

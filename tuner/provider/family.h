@@ -6,7 +6,7 @@
 #include "base/digest.h"
 #include "ops/problem.h"
 
-enum { MAX_PARAMETERS = 24, MAX_LAUNCHES = 4, MOST_COMBINATIONS = 1000000 };
+enum { MAX_PARAMETERS = 24, MAX_LAUNCHES = 4, MAX_TENSOR_MAPS = 4, MOST_COMBINATIONS = 1000000 };
 
 // A family's variables are the operation's slots, then the device's, then its parameters.
 enum {
@@ -15,6 +15,7 @@ enum {
     VARIABLE_SHARED_LIMIT,
     VARIABLE_SIMD_BYTES,
     VARIABLE_MATRIX_DTYPES,
+    VARIABLE_SM,
     FIRST_PARAMETER,
     VARIABLE_COUNT = FIRST_PARAMETER + MAX_PARAMETERS
 };
@@ -29,8 +30,14 @@ typedef struct {
 // Absent expressions are NULL.
 typedef struct {
     char *entry;
-    Expr *when, *grid[3], *block[3], *shared_bytes;
+    Expr *when, *grid[3], *block[3], *shared_bytes, *overlaps;
 } LaunchRule;
+
+typedef struct {
+    int argument; // the pointer that it describes, unless `workspace_offset` is 0 or more
+    Expr *when, *workspace_offset, *element_bytes, *swizzle_bytes;
+    Expr *extents[3], *strides[3], *box[3];
+} TensorMapRule;
 
 typedef struct {
     char *name, *path;
@@ -46,6 +53,8 @@ typedef struct {
     Expr *valid, *supports, *workspace_bytes, *clear_bytes;
     LaunchRule launches[MAX_LAUNCHES];
     int launch_count;
+    TensorMapRule maps[MAX_TENSOR_MAPS];
+    int map_count;
 } Family;
 
 typedef struct {

@@ -12,10 +12,22 @@ typedef struct {
 } PlannedLaunch;
 
 typedef struct {
+    bool used; // the kernel gets zeros for one that is not
+    int argument;
+    int64_t workspace_offset; // -1 when it describes the argument
+    TensorMapShape shape;
+} PlannedMap;
+
+typedef struct {
     int64_t workspace_bytes, clear_bytes;
     PlannedLaunch launches[MAX_LAUNCHES];
     int launch_count;
+    // Every launch gets them, encoded, in front of the operation's arguments.
+    PlannedMap maps[MAX_TENSOR_MAPS];
+    int map_count;
 } Plan;
+
+void set_device_variables(const Device *device, Number variables[VARIABLE_COUNT]);
 
 // Fails, with the reason, when the instance does not apply.
 bool plan_make(Plan *plan, const Family *family, const Number variables[VARIABLE_COUNT],

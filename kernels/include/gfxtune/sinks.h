@@ -34,32 +34,50 @@ template <int N, int I = 0> struct OperandRuns {
         contiguous || shape == GFXTUNE_SHAPE_MN || shape == GFXTUNE_SHAPE_NM;
     typedef typename Storage<dtype>::Type Element;
 
-    Pack<Element, varies ? N : 1> run;
+    Arriving<Element, varies ? N : 1, contiguous && sizeof(Element) < 4 && sizeof(Element) * N >= 4>
+        run;
     OperandRuns<N, I + 1> later;
 
-    GFXTUNE_INLINE void fetch(const gfxtune_args &p, const gfxtune_place &place, int valid) {
+    static GFXTUNE_INLINE const Element *address(const gfxtune_args &p,
+                                                 const gfxtune_place &place) {
         const void *pointers[] = GFXTUNE_OPERAND_POINTERS(&p);
-        const Element *from = (const Element *)pointers[I] + gfxtune_operand_offset(shape, &place);
+        return (const Element *)pointers[I] + gfxtune_operand_offset(shape, &place);
+    }
+
+    template <class Visit>
+    static GFXTUNE_INLINE void each_large(const gfxtune_args &p, const gfxtune_place &place,
+                                          Visit visit) {
+        if constexpr (shape == GFXTUNE_OUT_SHAPE)
+            visit(address(p, place));
+        if constexpr (I + 1 < GFXTUNE_OPERAND_COUNT)
+            OperandRuns<N, I + 1>::each_large(p, place, visit);
+    }
+
+    template <bool WHOLE>
+    GFXTUNE_INLINE void fetch(const gfxtune_args &p, const gfxtune_place &place, int valid) {
+        const Element *from = address(p, place);
         if constexpr (contiguous) {
-            run = load_pack<N>(from, valid, is_whole_pack<N>(from, valid));
+            run.load(from, valid, WHOLE || is_whole_pack<N>(from, valid));
         } else if constexpr (shape != 0) {
             GFXTUNE_UNROLL
             for (int i = 0; i < (varies ? N : 1); i++)
-                run.at[i] = from[i < valid ? i * place.crosswise_step : 0];
+                run.pack.at[i] = from[i < valid ? i * place.crosswise_step : 0];
         }
-        later.fetch(p, place, valid);
+        later.template fetch<WHOLE>(p, place, valid);
     }
 
     GFXTUNE_INLINE void read(int i, gfxtune_real *operands) const {
-        operands[I] = shape ? gfxtune_load_real(run.at, varies ? i : 0, dtype) : 0;
+        operands[I] = shape ? gfxtune_load_real(run.arrived().at, varies ? i : 0, dtype) : 0;
         later.read(i, operands);
     }
 };
 
 template <int N> struct OperandRuns<N, GFXTUNE_OPERAND_COUNT> {
-    GFXTUNE_INLINE void fetch(const gfxtune_args &, const gfxtune_place &, int) {}
+    template <bool> GFXTUNE_INLINE void fetch(const gfxtune_args &, const gfxtune_place &, int) {}
     GFXTUNE_INLINE void read(int, gfxtune_real *) const {}
 };
+
+enum Beta { UNKNOWN, ZERO, NONZERO };
 
 struct OutputSink {
     static constexpr int longest_run = GFXTUNE_HAS_RUNS ? 8 : 1;
@@ -68,19 +86,34 @@ struct OutputSink {
     int64_t batch;
 
     template <int N> struct Extra {
-        Pack<gfxtune_out, N> c;
+        Arriving<gfxtune_out, N> c;
         OperandRuns<N> operands;
     };
 
-    template <int N> GFXTUNE_INLINE Extra<N> fetch(int64_t row, int64_t column, int valid) const {
+    // Visits an element's address in each input that is laid out as the output.
+    template <class Visit>
+    GFXTUNE_INLINE void each_large_input(int64_t row, int64_t column, Visit visit) const {
         gfxtune_place place = gfxtune_place_of(&p, batch, row, column);
+        gfxtune_scaling scaling = gfxtune_scaling_of(&p);
+        if (scaling.beta != 0)
+            visit(scaling.c + place.c);
+        OperandRuns<1>::each_large(p, place, visit);
+    }
+
+    // A caller may know that every run is WHOLE and aligned, and whether beta is 0.
+    template <int N, bool WHOLE = false, Beta BETA = UNKNOWN>
+    GFXTUNE_INLINE Extra<N> fetch_at(const gfxtune_place &place, int valid) const {
         gfxtune_scaling scaling = gfxtune_scaling_of(&p);
         const gfxtune_out *c = scaling.c + place.c;
         Extra<N> extra = {};
-        if (scaling.beta != 0)
-            extra.c = load_pack<N>(c, valid, is_whole_pack<N>(c, valid));
-        extra.operands.fetch(p, place, valid);
+        if (BETA == NONZERO || (BETA == UNKNOWN && scaling.beta != 0))
+            extra.c.load(c, valid, WHOLE || is_whole_pack<N>(c, valid));
+        extra.operands.template fetch<WHOLE>(p, place, valid);
         return extra;
+    }
+
+    template <int N> GFXTUNE_INLINE Extra<N> fetch(int64_t row, int64_t column, int valid) const {
+        return fetch_at<N>(gfxtune_place_of(&p, batch, row, column), valid);
     }
 
     template <int N>
@@ -92,8 +125,8 @@ struct OutputSink {
         for (int i = 0; i < N; i++) {
             gfxtune_real operands[GFXTUNE_OPERAND_COUNT];
             extra.operands.read(i, operands);
-            values.at[i] =
-                gfxtune_result(scaling.alpha, sums.at[i], scaling.beta, extra.c.at[i], operands);
+            values.at[i] = gfxtune_result(scaling.alpha, sums.at[i], scaling.beta,
+                                          extra.c.arrived().at[i], operands);
         }
         return values;
     }

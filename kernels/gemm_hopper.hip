@@ -1,0 +1,23 @@
+// GEMM on Hopper's copy engine and warp-group matrix instruction.
+#include <gfxtune/hopper/repack.h>
+
+#if BUFFERS
+#include <gfxtune/hopper/persistent.h>
+#else
+#include <gfxtune/hopper/split.h>
+#endif
+
+using namespace gfxtune;
+
+#if CM * CN * SPLIT > 1
+#define CLUSTER __cluster_dims__(cluster_size)
+#else
+#define CLUSTER
+#endif
+
+// With half the shared memory, the next launch can start beside this one.
+GFXTUNE_KERNEL CLUSTER
+__launch_bounds__(threads, 227 / KIB) void kernel(const __grid_constant__ Launch launch) {
+    extern __shared__ __attribute__((aligned(1024))) char shared[];
+    run_workgroup(launch, shared);
+}

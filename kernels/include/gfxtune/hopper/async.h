@@ -1,0 +1,148 @@
+// Hopper's barriers, copy engine, clusters and overlapped launches. Shared memory goes by address.
+#ifndef GFXTUNE_HOPPER_ASYNC_H
+#define GFXTUNE_HOPPER_ASYNC_H
+
+#include <gfxtune/ptx.h>
+
+namespace ptx {
+
+struct alignas(64) TensorMap {
+    uint64_t opaque[16];
+};
+
+// Fastest axis first.
+struct Corner {
+    int along, line, batch;
+};
+
+GFXTUNE_INLINE void init_barrier(uint32_t barrier, int arrivals) {
+    asm volatile("mbarrier.init.shared::cta.b64 [%0], %1;" ::"r"(barrier), "r"(arrivals));
+}
+
+GFXTUNE_INLINE void publish_barriers() {
+    asm volatile("fence.mbarrier_init.release.cluster;" ::: "memory");
+}
+
+GFXTUNE_INLINE void arrive_expecting(uint32_t barrier, int bytes) {
+    asm volatile("mbarrier.arrive.expect_tx.shared::cta.b64 _, [%0], %1;" ::"r"(barrier), "r"(bytes)
+                 : "memory");
+}
+
+// The same place in the shared memory of another workgroup of the cluster.
+GFXTUNE_INLINE uint32_t in_peer(uint32_t address, unsigned rank) {
+    asm("mapa.shared::cluster.u32 %0, %0, %1;" : "+r"(address) : "r"(rank));
+    return address;
+}
+
+GFXTUNE_INLINE void arrive(uint32_t barrier) {
+    asm volatile("mbarrier.arrive.shared::cluster.b64 _, [%0];" ::"r"(barrier) : "memory");
+}
+
+// After some seconds it traps, so that a mistake cannot hang the device.
+GFXTUNE_INLINE void await(uint32_t barrier, unsigned parity) {
+    asm volatile("{ .reg .pred done; .reg .b64 start, now;\n"
+                 "mbarrier.try_wait.parity.shared::cta.b64 done, [%0], %1;\n"
+                 "@done bra END;\n"
+                 "mov.u64 start, %%clock64;\n"
+                 "AGAIN: mbarrier.try_wait.parity.shared::cta.b64 done, [%0], %1;\n"
+                 "@done bra END;\n"
+                 "mov.u64 now, %%clock64; sub.u64 now, now, start;\n"
+                 "setp.lt.u64 done, now, 0x200000000;\n"
+                 "@done bra AGAIN;\n"
+                 "trap;\n"
+                 "END: }" ::"r"(barrier),
+                 "r"(parity)
+                 : "memory");
+}
+
+GFXTUNE_INLINE bool elect_one_lane() {
+    unsigned elected;
+    asm volatile("{ .reg .pred p; elect.sync _|p, 0xffffffff; selp.u32 %0, 1, 0, p; }"
+                 : "=r"(elected));
+    return elected;
+}
+
+GFXTUNE_INLINE void cluster_arrive() {
+    asm volatile("barrier.cluster.arrive;" ::: "memory");
+}
+
+GFXTUNE_INLINE void cluster_wait() {
+    asm volatile("barrier.cluster.wait;" ::: "memory");
+}
+
+GFXTUNE_INLINE void sync_threads(int threads) {
+    asm volatile("bar.sync 1, %0;" ::"r"(threads) : "memory");
+}
+
+GFXTUNE_INLINE void load_from_peer(void *to, uint32_t address) {
+    uint32_t *words = (uint32_t *)to;
+    asm volatile("ld.shared::cluster.v4.b32 {%0, %1, %2, %3}, [%4];"
+                 : "=r"(words[0]), "=r"(words[1]), "=r"(words[2]), "=r"(words[3])
+                 : "r"(address)
+                 : "memory");
+}
+
+GFXTUNE_INLINE void prefetch_map(const TensorMap &map) {
+    asm volatile("prefetch.tensormap [%0];" ::"l"(&map));
+}
+
+GFXTUNE_INLINE void prefetch_box(const TensorMap &map, Corner at) {
+    asm volatile("cp.async.bulk.prefetch.tensor.3d.L2.global [%0, {%1, %2, %3}];" ::"l"(&map),
+                 "r"(at.along), "r"(at.line), "r"(at.batch));
+}
+
+GFXTUNE_INLINE void prefetch_line(const void *address) {
+    asm volatile("prefetch.global.L2 [%0];" ::"l"(address));
+}
+
+// With MULTICAST, the box and its bytes arrive in each workgroup whose bit is set in `ranks`.
+template <bool MULTICAST>
+GFXTUNE_INLINE void load_box(uint32_t to, const TensorMap &map, Corner at, uint32_t barrier,
+                             uint16_t ranks) {
+    if constexpr (MULTICAST)
+        asm volatile("cp.async.bulk.tensor.3d.shared::cluster.global.mbarrier::complete_tx::bytes."
+                     "multicast::cluster [%0], [%1, {%2, %3, %4}], [%5], %6;" ::"r"(to),
+                     "l"(&map), "r"(at.along), "r"(at.line), "r"(at.batch), "r"(barrier), "h"(ranks)
+                     : "memory");
+    else
+        asm volatile("cp.async.bulk.tensor.3d.shared::cluster.global.mbarrier::complete_tx::bytes "
+                     "[%0], [%1, {%2, %3, %4}], [%5];" ::"r"(to),
+                     "l"(&map), "r"(at.along), "r"(at.line), "r"(at.batch), "r"(barrier)
+                     : "memory");
+}
+
+GFXTUNE_INLINE void publish_to_copy_engine() {
+    asm volatile("fence.proxy.async.shared::cta;" ::: "memory");
+}
+
+GFXTUNE_INLINE void store_box(const TensorMap &map, Corner at, uint32_t from) {
+    asm volatile("cp.async.bulk.tensor.3d.global.shared::cta.bulk_group [%0, {%1, %2, %3}], [%4];\n"
+                 "cp.async.bulk.commit_group;" ::"l"(&map),
+                 "r"(at.along), "r"(at.line), "r"(at.batch), "r"(from)
+                 : "memory");
+}
+
+// Afterwards all but this thread's PENDING newest stores have left shared memory.
+template <int PENDING> GFXTUNE_INLINE void await_stores() {
+    asm volatile("cp.async.bulk.wait_group.read %0;" ::"n"(PENDING) : "memory");
+}
+
+GFXTUNE_INLINE void await_earlier_launch() {
+    asm volatile("griddepcontrol.wait;" ::: "memory");
+}
+
+GFXTUNE_INLINE void admit_next_launch() {
+    asm volatile("griddepcontrol.launch_dependents;");
+}
+
+template <int COUNT> GFXTUNE_INLINE void raise_registers() {
+    asm volatile("setmaxnreg.inc.sync.aligned.u32 %0;" ::"n"(COUNT));
+}
+
+template <int COUNT> GFXTUNE_INLINE void lower_registers() {
+    asm volatile("setmaxnreg.dec.sync.aligned.u32 %0;" ::"n"(COUNT));
+}
+
+} // namespace ptx
+
+#endif

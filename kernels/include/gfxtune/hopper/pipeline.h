@@ -1,0 +1,225 @@
+// A ring of tiles in shared memory, which one producer thread fills through the copy engine while
+// consumer warps multiply. A cluster of CM x CN workgroups loads each tile once for all who need
+// it.
+#ifndef GFXTUNE_HOPPER_PIPELINE_H
+#define GFXTUNE_HOPPER_PIPELINE_H
+
+#include <gfxtune/hopper/async.h>
+#include <gfxtune/hopper/wgmma.h>
+#include <gfxtune/product.h>
+
+namespace gfxtune {
+
+struct Launch {
+    ptx::TensorMap factors[2], out; // A, then B
+    gfxtune_args p;
+};
+
+constexpr int line_length = 128 / sizeof(gfxtune_in), tile_depth = KS * line_length;
+constexpr int groups = BM > 64 ? 2 : 1, slabs = BM > 128 ? 2 : 1, consumer_warps = 4 * groups;
+constexpr int peers = CM * CN, cluster_size = peers * SPLIT;
+
+// Eight-bit factors are repacked if they are not k-major.
+template <int SIDE>
+constexpr bool arrives_k_major = GFXTUNE_K_MAJOR(SIDE) || sizeof(gfxtune_in) == 1;
+
+// A tile is `atoms` blocks side by side, each of `lines` of 128 bytes.
+template <int SIDE, int ROWS, int SHARERS> struct BulkTile {
+    static constexpr bool k_major = arrives_k_major<SIDE>;
+    static constexpr int lines = k_major ? ROWS : tile_depth,
+                         atoms = k_major ? KS : ROWS / line_length;
+    static constexpr int atom_bytes = lines * 128, bytes = atoms * atom_bytes;
+
+    int row, batch, first_line;
+
+    GFXTUNE_INLINE BulkTile(const gfxtune_args &p, int row, int batch, int sharer)
+        : row(row), batch((SIDE == GFXTUNE_SIDE_A ? p.stride_a : p.stride_b) ? batch : 0),
+          first_line(sharer * (lines / SHARERS)) {}
+
+    GFXTUNE_INLINE ptx::Corner corner(int atom, int k) const {
+        return {(k_major ? k : row) + atom * line_length, (k_major ? row : k) + first_line, batch};
+    }
+
+    GFXTUNE_INLINE void load(const Launch &launch, uint32_t tile, int k, uint32_t barrier,
+                             uint16_t sharers) const {
+        GFXTUNE_UNROLL
+        for (int atom = 0; atom < atoms; atom++)
+            ptx::load_box<(SHARERS > 1)>(tile + atom * atom_bytes + first_line * 128,
+                                         launch.factors[SIDE], corner(atom, k), barrier, sharers);
+    }
+
+    GFXTUNE_INLINE void prefetch(const Launch &launch, int k) const {
+        GFXTUNE_UNROLL
+        for (int atom = 0; atom < atoms; atom++)
+            ptx::prefetch_box(launch.factors[SIDE], corner(atom, k));
+    }
+
+    // What to add to the tile's description, for its `slab`th 64 rows and `step`th 32 bytes of k.
+    static GFXTUNE_INLINE unsigned advance(int slab, int step) {
+        return (k_major ? step / 4 * atom_bytes + slab * 64 * 128 + step % 4 * 32
+                        : slab * atom_bytes + step * 16 * 128) /
+               16;
+    }
+};
+
+// With BM under 64 the instruction reads on into the right tile, and those sums are never stored.
+typedef BulkTile<GFXTUNE_LEFT, BM, CN> LeftTile;
+typedef BulkTile<GFXTUNE_RIGHT, BN, CM> RightTile;
+
+// One workgroup's share of the output, and of k in tiles.
+struct Work {
+    int batch, row, column, first, count;
+};
+
+typedef gfxtune_sum Sums[slabs][BN / 2];
+
+// Shared memory holds the ring, RESERVED bytes for the caller, and the barriers.
+template <int RESERVED> struct Pipeline {
+    static constexpr int slot_bytes = LeftTile::bytes + RightTile::bytes, barrier_bytes = 256;
+    static constexpr int room = (KIB * 1024 - RESERVED - barrier_bytes) / slot_bytes;
+    static constexpr int slots = room < 16 ? room : 16, ring_bytes = slots * slot_bytes;
+    static_assert(slots >= 2, "the tiles do not fit");
+
+    uint32_t ring;
+    unsigned rank = blockIdx.x % cluster_size, slot = 0, lap = 0;
+
+    // Only with all the cluster's barriers ready may anyone load.
+    GFXTUNE_INLINE Pipeline(const Launch &launch, char *shared)
+        : ring(ptx::shared_address(shared)) {
+        if (threadIdx.x < slots) {
+            ptx::init_barrier(filled(threadIdx.x), 1);
+            ptx::init_barrier(freed(threadIdx.x), consumer_warps * peers);
+            ptx::publish_barriers();
+        } else if (threadIdx.x >= 32 && threadIdx.x < 34) {
+            ptx::prefetch_map(launch.factors[threadIdx.x % 2]);
+        }
+        sync_cluster<peers>();
+    }
+
+    template <int SIZE> static GFXTUNE_INLINE void sync_cluster() {
+        if constexpr (SIZE == 1)
+            return __syncthreads();
+        ptx::cluster_arrive();
+        ptx::cluster_wait();
+    }
+
+    GFXTUNE_INLINE uint32_t filled(unsigned which) const {
+        return ring + KIB * 1024 - barrier_bytes + which * 16;
+    }
+    GFXTUNE_INLINE uint32_t freed(unsigned which) const {
+        return filled(which) + 8;
+    }
+    GFXTUNE_INLINE unsigned peer_row() const {
+        return rank % peers / CN;
+    }
+    GFXTUNE_INLINE unsigned peer_column() const {
+        return rank % CN;
+    }
+    GFXTUNE_INLINE void next_slot() {
+        slot = slot == slots - 1 ? 0 : slot + 1;
+        lap ^= slot == 0;
+    }
+
+    // The launch ahead may still be writing our inputs, but it does no harm to bring them as far as
+    // L2, where those writes land. B is the weights, and the likelier to be cold.
+    GFXTUNE_INLINE void begin_producing(const Launch &launch, const Work &work) const {
+        for (int i = 0; i < work.count && i < slots; i++) {
+            if constexpr (GFXTUNE_OUT_ROW_MAJOR)
+                RightTile(launch.p, work.column, work.batch, peer_row())
+                    .prefetch(launch, (work.first + i) * tile_depth);
+            else
+                LeftTile(launch.p, work.row, work.batch, peer_column())
+                    .prefetch(launch, (work.first + i) * tile_depth);
+        }
+        ptx::await_earlier_launch();
+    }
+
+    GFXTUNE_INLINE void produce(const Launch &launch, const Work &work) {
+        LeftTile left(launch.p, work.row, work.batch, peer_column());
+        RightTile right(launch.p, work.column, work.batch, peer_row());
+        uint16_t same_row = ((1 << CN) - 1) << (rank - peer_column()),
+                 same_column = (1 | 1 << CN) << (rank - peer_row() * CN);
+        _Pragma("unroll 1") for (int i = work.first; i < work.first + work.count;
+                                 i++, next_slot()) {
+            ptx::await(freed(slot), lap ^ 1);
+            ptx::arrive_expecting(filled(slot), slot_bytes);
+            right.load(launch, ring + slot * slot_bytes + LeftTile::bytes, i * tile_depth,
+                       filled(slot), same_column);
+            left.load(launch, ring + slot * slot_bytes, i * tile_depth, filled(slot), same_row);
+        }
+    }
+
+    GFXTUNE_INLINE void release(unsigned which) const {
+        unsigned lane = threadIdx.x % 32;
+        if (lane < peers)
+            ptx::arrive(ptx::in_peer(freed(which), rank / peers * peers + lane));
+    }
+
+    GFXTUNE_INLINE void multiply_slot(Sums &sums, unsigned group, bool keeps) const {
+        uint32_t tiles = ring + slot * slot_bytes;
+        uint64_t left = ptx::describe_factor(tiles + 16 * LeftTile::advance(group * slabs, 0),
+                                             LeftTile::atom_bytes);
+        uint64_t right = ptx::describe_factor(tiles + LeftTile::bytes, RightTile::atom_bytes);
+        ptx::await(filled(slot), lap);
+        ptx::begin_products();
+        GFXTUNE_UNROLL
+        for (int i = 0; i < 4 * KS * slabs; i++)
+            ptx::multiply<LeftTile::k_major, RightTile::k_major>(
+                sums[i % slabs], left + LeftTile::advance(i % slabs, i / slabs),
+                right + RightTile::advance(0, i / slabs), keeps || i >= slabs);
+        ptx::close_products();
+    }
+
+    static GFXTUNE_INLINE void finish_products(Sums &sums) {
+        ptx::await_products<0>();
+        GFXTUNE_UNROLL
+        for (int slab = 0; slab < slabs; slab++)
+            ptx::settle(sums[slab]);
+    }
+
+    // `near_end` is called once, a few tiles before the last.
+    template <class NearEnd>
+    GFXTUNE_INLINE void consume(Sums &sums, unsigned group, int count, NearEnd near_end) {
+        unsigned previous = 0;
+        _Pragma("unroll 1") for (int i = 0; i < count; i++, next_slot()) {
+            if (i == max(count - 6, 0))
+                near_end();
+            if constexpr (GFXTUNE_DTYPE == GFXTUNE_F8) {
+                // The instruction keeps only about 14 bits of an f8 sum, so we add up the tiles.
+                Sums part;
+                multiply_slot(part, group, false);
+                finish_products(part);
+                release(slot);
+                GFXTUNE_UNROLL
+                for (int e = 0; e < slabs * BN / 2; e++)
+                    sums[e % slabs][e / slabs] =
+                        part[e % slabs][e / slabs] + (i ? sums[e % slabs][e / slabs] : 0);
+            } else {
+                multiply_slot(sums, group, i > 0);
+                ptx::await_products<1>();
+                if (i > 0)
+                    release(previous);
+                previous = slot;
+            }
+        }
+        if constexpr (GFXTUNE_DTYPE != GFXTUNE_F8) {
+            finish_products(sums);
+            release(previous);
+        }
+    }
+};
+
+// Lets the compiler see that it is the same for the whole warp.
+GFXTUNE_INLINE unsigned warp_number() {
+    return __shfl_sync(~0U, threadIdx.x / 32, 0);
+}
+
+// The first of the 16 rows that a warp has in a slab. A lane holds sums[4 * j + 2 * half + e] for
+// row 8 * half + lane / 4 of those, and column 8 * j + lane % 4 * 2 + e.
+GFXTUNE_INLINE int warp_row(unsigned warp, int slab) {
+    return (warp / 4 * slabs + slab) * 64 + warp % 4 * 16;
+}
+
+} // namespace gfxtune
+
+#endif
