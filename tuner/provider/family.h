@@ -40,12 +40,12 @@ typedef struct {
 } TensorMapRule;
 
 typedef struct {
+    Digest source_digest, digest; // the second covers the descriptor too
     char *name, *path;
     const Op *op;
     bool for_gpu;
     Strings archs, handles;
     Text source;
-    Digest source_digest, digest; // the second covers the descriptor too
 
     Scope scope;
     Parameter parameters[MAX_PARAMETERS];
