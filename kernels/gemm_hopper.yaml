@@ -53,11 +53,13 @@ let:
   # f8 keeps two sets of sums in registers.
   f8_sums: "BM <= 64 ? (KIB == 113 ? 8192 : 12288) : BUFFERS ? 24576 : KIB == 113 ? 0 : 16384"
 
+  least_ks: "BM + BN <= 64 ? 4 : BM + BN <= 144 ? 2 : 1"
   splitting: >-
     BM <= 128 && CM == 1 && (CN == 1 || BM >= 64 && SPLIT <= 2) && (KIB == 227 || sums <= 16384) &&
-    KS == (BM + BN <= 64 ? 4 : BM + BN <= 144 ? 2 : 1)
+    (KS == least_ks || KS == 2 * least_ks && KIB == 227 && BM + BN <= 288)
   staying: >-
-    BM >= 64 && BN >= 64 && sums >= 8192 && KS == 1 && SPLIT == 1 && KIB == 227 && CM * CN <= 2 &&
+    BM >= 64 && BN >= 64 && sums >= 8192 && SPLIT == 1 && KIB == 227 && CM * CN <= 2 &&
+    (KS == 1 || KS == 2 && BM + BN <= 256 && BUFFERS == 2) &&
     (BUFFERS == 2 || (BUFFERS == 1 ? BM == 128 && BN % 64 == 0 : sums >= 24576))
 
 valid: "sums <= 32768 && (BUFFERS ? staying : splitting) && (BAND == 2048 || BUFFERS && sums >= 24576)"
@@ -67,7 +69,8 @@ supports: >-
   tiles < 2000000000 && max(a_room / a_copies, b_room / b_copies) < 34000000000 &&
   (BAND == 2048 || rows > min(BAND, 2048)) && (left_k_major || BM >= 64) && (right_k_major || BN % 64 == 0) &&
   (dtype != f8 || sums <= f8_sums) &&
-  (BUFFERS ? (BUFFERS > 1) == out_aligned && BN * out_bytes % 32 == 0 && 2 * rows > BM :
+  (BUFFERS ? (BUFFERS > 1) == out_aligned && BN * out_bytes % 32 == 0 && 2 * rows > BM &&
+   (KS == 1 || rows <= 2048) :
    (BM == 16 || 2 * rows > BM || !left_k_major) && down <= (BM < 64 ? 2 : 8) && k > (SPLIT - 1) * KS * line &&
    tiles <= (SPLIT > 1 ? 2 : 4) * cu_count && (3 * tiles >= 2 * cu_count || BN == 32 || BN == 64))
 

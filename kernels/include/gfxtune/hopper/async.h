@@ -86,29 +86,36 @@ GFXTUNE_INLINE void prefetch_map(const TensorMap &map) {
     asm volatile("prefetch.tensormap [%0];" ::"l"(&map));
 }
 
-GFXTUNE_INLINE void prefetch_box(const TensorMap &map, Corner at) {
-    asm volatile("cp.async.bulk.prefetch.tensor.3d.L2.global [%0, {%1, %2, %3}];" ::"l"(&map),
-                 "r"(at.along), "r"(at.line), "r"(at.batch));
-}
-
 GFXTUNE_INLINE void prefetch_line(const void *address) {
     asm volatile("prefetch.global.L2 [%0];" ::"l"(address));
 }
 
+// What is read only once should not push the rest out of L2.
+GFXTUNE_INLINE uint64_t cache_policy(bool read_once) {
+    uint64_t policy;
+    if (read_once)
+        asm("createpolicy.fractional.L2::evict_first.b64 %0, 1.0;" : "=l"(policy));
+    else
+        asm("createpolicy.fractional.L2::evict_normal.b64 %0, 1.0;" : "=l"(policy));
+    return policy;
+}
+
+#define GFXTUNE_LOAD_BOX(modifier, operand)                                                        \
+    asm volatile(                                                                                  \
+        "cp.async.bulk.tensor.3d.shared::cluster.global.mbarrier::complete_tx::bytes" modifier     \
+        ".L2::cache_hint [%0], [%1, {%2, %3, %4}], [%5], " operand "%7;" ::"r"(to),                \
+        "l"(&map), "r"(at.along), "r"(at.line), "r"(at.batch), "r"(barrier), "h"(ranks),           \
+        "l"(policy)                                                                                \
+        : "memory")
+
 // With MULTICAST, the box and its bytes arrive in each workgroup whose bit is set in `ranks`.
 template <bool MULTICAST>
 GFXTUNE_INLINE void load_box(uint32_t to, const TensorMap &map, Corner at, uint32_t barrier,
-                             uint16_t ranks) {
+                             uint16_t ranks, uint64_t policy) {
     if constexpr (MULTICAST)
-        asm volatile("cp.async.bulk.tensor.3d.shared::cluster.global.mbarrier::complete_tx::bytes."
-                     "multicast::cluster [%0], [%1, {%2, %3, %4}], [%5], %6;" ::"r"(to),
-                     "l"(&map), "r"(at.along), "r"(at.line), "r"(at.batch), "r"(barrier), "h"(ranks)
-                     : "memory");
+        GFXTUNE_LOAD_BOX(".multicast::cluster", "%6, ");
     else
-        asm volatile("cp.async.bulk.tensor.3d.shared::cluster.global.mbarrier::complete_tx::bytes "
-                     "[%0], [%1, {%2, %3, %4}], [%5];" ::"r"(to),
-                     "l"(&map), "r"(at.along), "r"(at.line), "r"(at.batch), "r"(barrier)
-                     : "memory");
+        GFXTUNE_LOAD_BOX("", "");
 }
 
 GFXTUNE_INLINE void publish_to_copy_engine() {
@@ -127,12 +134,9 @@ template <int PENDING> GFXTUNE_INLINE void await_stores() {
     asm volatile("cp.async.bulk.wait_group.read %0;" ::"n"(PENDING) : "memory");
 }
 
-GFXTUNE_INLINE void await_earlier_launch() {
-    asm volatile("griddepcontrol.wait;" ::: "memory");
-}
-
-GFXTUNE_INLINE void admit_next_launch() {
-    asm volatile("griddepcontrol.launch_dependents;");
+// Waits until the launch ahead has ended, and lets the next one set itself up beside this one.
+GFXTUNE_INLINE void take_turn() {
+    asm volatile("griddepcontrol.wait; griddepcontrol.launch_dependents;" ::: "memory");
 }
 
 template <int COUNT> GFXTUNE_INLINE void raise_registers() {

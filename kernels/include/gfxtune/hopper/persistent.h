@@ -143,10 +143,9 @@ GFXTUNE_INLINE void run_workgroup(const Launch &launch, char *shared) {
         if constexpr (groups > 1)
             ptx::lower_registers<40>();
         if (warp == consumer_warps && ptx::elect_one_lane()) {
-            ring.begin_producing(launch, schedule.at(first, ring));
+            ptx::take_turn();
             for (unsigned index = first; index < schedule.total; index += step)
                 ring.produce(launch, schedule.at(index, ring));
-            ptx::admit_next_launch();
         }
     } else {
         if constexpr (groups > 1)

@@ -31,10 +31,11 @@ template <int SIDE, int ROWS, int SHARERS> struct BulkTile {
     static constexpr int atom_bytes = lines * 128, bytes = atoms * atom_bytes;
 
     int row, batch, first_line;
+    uint64_t policy;
 
-    GFXTUNE_INLINE BulkTile(const gfxtune_args &p, int row, int batch, int sharer)
+    GFXTUNE_INLINE BulkTile(const gfxtune_args &p, int row, int batch, int sharer, bool read_once)
         : row(row), batch((SIDE == GFXTUNE_SIDE_A ? p.stride_a : p.stride_b) ? batch : 0),
-          first_line(sharer * (lines / SHARERS)) {}
+          first_line(sharer * (lines / SHARERS)), policy(ptx::cache_policy(read_once)) {}
 
     GFXTUNE_INLINE ptx::Corner corner(int atom, int k) const {
         return {(k_major ? k : row) + atom * line_length, (k_major ? row : k) + first_line, batch};
@@ -45,13 +46,8 @@ template <int SIDE, int ROWS, int SHARERS> struct BulkTile {
         GFXTUNE_UNROLL
         for (int atom = 0; atom < atoms; atom++)
             ptx::load_box<(SHARERS > 1)>(tile + atom * atom_bytes + first_line * 128,
-                                         launch.factors[SIDE], corner(atom, k), barrier, sharers);
-    }
-
-    GFXTUNE_INLINE void prefetch(const Launch &launch, int k) const {
-        GFXTUNE_UNROLL
-        for (int atom = 0; atom < atoms; atom++)
-            ptx::prefetch_box(launch.factors[SIDE], corner(atom, k));
+                                         launch.factors[SIDE], corner(atom, k), barrier, sharers,
+                                         policy);
     }
 
     // What to add to the tile's description, for its `slab`th 64 rows and `step`th 32 bytes of k.
@@ -120,23 +116,13 @@ template <int RESERVED> struct Pipeline {
         lap ^= slot == 0;
     }
 
-    // The launch ahead may still be writing our inputs, but it does no harm to bring them as far as
-    // L2, where those writes land. B is the weights, and the likelier to be cold.
-    GFXTUNE_INLINE void begin_producing(const Launch &launch, const Work &work) const {
-        for (int i = 0; i < work.count && i < slots; i++) {
-            if constexpr (GFXTUNE_OUT_ROW_MAJOR)
-                RightTile(launch.p, work.column, work.batch, peer_row())
-                    .prefetch(launch, (work.first + i) * tile_depth);
-            else
-                LeftTile(launch.p, work.row, work.batch, peer_column())
-                    .prefetch(launch, (work.first + i) * tile_depth);
-        }
-        ptx::await_earlier_launch();
-    }
-
+    // Call ptx::take_turn first. Consumers need not: all that they do follows from our loads.
     GFXTUNE_INLINE void produce(const Launch &launch, const Work &work) {
-        LeftTile left(launch.p, work.row, work.batch, peer_column());
-        RightTile right(launch.p, work.column, work.batch, peer_row());
+        gfxtune_sizes sizes = gfxtune_sizes_of(&launch.p);
+        LeftTile left(launch.p, work.row, work.batch, peer_column(),
+                      sizes.columns <= BN * CN && sizes.batch == 1);
+        RightTile right(launch.p, work.column, work.batch, peer_row(),
+                        sizes.rows <= BM * CM && sizes.batch == 1);
         uint16_t same_row = ((1 << CN) - 1) << (rank - peer_column()),
                  same_column = (1 | 1 << CN) << (rank - peer_row() * CN);
         _Pragma("unroll 1") for (int i = work.first; i < work.first + work.count;

@@ -70,9 +70,8 @@ GFXTUNE_INLINE void run_workgroup(const Launch &launch, char *shared) {
         ptx::sync_threads(32 * consumer_warps);
         stage(sums, warp, (gfxtune_sum *)shared);
     } else if (ptx::elect_one_lane()) {
-        ring.begin_producing(launch, work);
+        ptx::take_turn();
         ring.produce(launch, work);
-        ptx::admit_next_launch();
     }
     __syncwarp();
     Ring::sync_cluster<cluster_size>();
