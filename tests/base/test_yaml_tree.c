@@ -52,6 +52,7 @@ TEST(mistakes_are_located) {
         {"a: \"\\0\"", "f.yaml:1:4: text may not hold a NUL"},
         {"a: 1\nb: x\xff", "f.yaml:2:5: "},
         {"a: [1,\nb: {", "f.yaml:3:1: "},
+        {"a:\n\t- 1", "indented with spaces, not tabs"},
         {"# only a note\n", "the file is empty"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++)

@@ -27,6 +27,13 @@ typedef struct {
     Error *error;
 } Reader;
 
+static bool is_indented_with_tab(const Text *content, size_t line) {
+    const char *at = text_string(content);
+    for (; line > 1 && *at; at++)
+        line -= *at == '\n';
+    return at[strspn(at, " ")] == '\t';
+}
+
 static bool fail_syntax(const Reader *reader) {
     const yaml_parser_t *parser = &reader->parser;
     Node place = {.file = reader->tree->file,
@@ -42,6 +49,8 @@ static bool fail_syntax(const Reader *reader) {
     if (parser->context)
         error_append(reader->error, " (%s at line %zu)", parser->context,
                      parser->context_mark.line + 1);
+    if (parser->error == YAML_SCANNER_ERROR && is_indented_with_tab(reader->content, place.line))
+        error_append(reader->error, "; YAML is indented with spaces, not tabs");
     return fail_here(&place, reader->error);
 }
 
