@@ -1,6 +1,6 @@
 family: gemm_hopper
 op: gemm
-source: gemm_hopper.hip
+source: hopper.hip
 archs: [sm_90]
 handles: [epilogue]
 

@@ -38,6 +38,11 @@ GFXTUNE_INLINE void arrive(uint32_t barrier) {
     asm volatile("mbarrier.arrive.shared::cluster.b64 _, [%0];" ::"r"(barrier) : "memory");
 }
 
+// Arrives once this thread's earlier copy_async calls have landed.
+GFXTUNE_INLINE void arrive_after_copies(uint32_t barrier) {
+    asm volatile("cp.async.mbarrier.arrive.noinc.shared::cta.b64 [%0];" ::"r"(barrier) : "memory");
+}
+
 // After some seconds it traps, so that a mistake cannot hang the device.
 GFXTUNE_INLINE void await(uint32_t barrier, unsigned parity) {
     asm volatile("{ .reg .pred done; .reg .b64 start, now;\n"
@@ -118,6 +123,7 @@ GFXTUNE_INLINE void load_box(uint32_t to, const TensorMap &map, Corner at, uint3
         GFXTUNE_LOAD_BOX("", "");
 }
 
+// Orders ordinary accesses to shared memory before those of the copy engine and of wgmma.
 GFXTUNE_INLINE void publish_to_copy_engine() {
     asm volatile("fence.proxy.async.shared::cta;" ::: "memory");
 }

@@ -100,10 +100,12 @@ struct Writer {
                 ptx::store_box(launch.out, {column, row, batch}, ptx::shared_address(buffer));
             return;
         }
-        gfxtune_out *out = launch.p.out + gfxtune_place_of(&launch.p, batch, row, column).out;
+        int64_t first = gfxtune_place_of(&launch.p, batch, row, column).out,
+                leading = gfxtune_place_of(&launch.p, batch, row + 1, column).out - first;
+        gfxtune_out *out = launch.p.out + first;
         int rows = at_most(sizes.rows - row, 16),
             columns = at_most(sizes.columns - column, chunk_columns);
-        _Pragma("unroll 4") for (int line = 0; line < rows; line++, out += launch.p.ldc) {
+        _Pragma("unroll 4") for (int line = 0; line < rows; line++, out += leading) {
             GFXTUNE_UNROLL
             for (int i = 0; i < chunk_columns; i += 32)
                 if (i + lane < columns)
@@ -141,15 +143,16 @@ GFXTUNE_INLINE void run_workgroup(const Launch &launch, char *shared) {
     unsigned warp = warp_number(), first = blockIdx.x / peers, step = gridDim.x / peers;
     if (warp >= consumer_warps) {
         if constexpr (groups > 1)
-            ptx::lower_registers<40>();
-        if (warp == consumer_warps && ptx::elect_one_lane()) {
+            ptx::lower_registers<GATHER ? 104 : 40>();
+        if (produces(warp)) {
             ptx::take_turn();
             for (unsigned index = first; index < schedule.total; index += step)
                 ring.produce(launch, schedule.at(index, ring));
+            ring.end_producing();
         }
     } else {
         if constexpr (groups > 1)
-            ptx::raise_registers<232>();
+            ptx::raise_registers<GATHER ? 200 : 232>();
         Writer writer{launch, sizes, shared + Ring::ring_bytes, warp};
         for (unsigned index = first; index < schedule.total; index += step) {
             Work work = schedule.at(index, ring);

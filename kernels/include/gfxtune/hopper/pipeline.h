@@ -1,12 +1,13 @@
 // A ring of tiles in shared memory, which one producer thread fills through the copy engine while
 // consumer warps multiply. A cluster of CM x CN workgroups loads each tile once for all who need
+// With GATHER the left factor is no plain matrix, and four producer warps copy it piece by piece.
 // it.
 #ifndef GFXTUNE_HOPPER_PIPELINE_H
 #define GFXTUNE_HOPPER_PIPELINE_H
 
 #include <gfxtune/hopper/async.h>
 #include <gfxtune/hopper/wgmma.h>
-#include <gfxtune/product.h>
+#include <gfxtune/loaders.h>
 
 namespace gfxtune {
 
@@ -34,7 +35,7 @@ template <int SIDE, int ROWS, int SHARERS> struct BulkTile {
     uint64_t policy;
 
     GFXTUNE_INLINE BulkTile(const gfxtune_args &p, int row, int batch, int sharer, bool read_once)
-        : row(row), batch((SIDE == GFXTUNE_SIDE_A ? p.stride_a : p.stride_b) ? batch : 0),
+        : row(row), batch(gfxtune_factor(&p, SIDE, 1) != gfxtune_factor(&p, SIDE, 0) ? batch : 0),
           first_line(sharer * (lines / SHARERS)), policy(ptx::cache_policy(read_once)) {}
 
     GFXTUNE_INLINE ptx::Corner corner(int atom, int k) const {
@@ -69,6 +70,18 @@ struct Work {
 
 typedef gfxtune_sum Sums[slabs][BN / 2];
 
+// Consumers are numbered first. Those who gather are the first threads, as their loader expects.
+// The shuffle lets the compiler see that the number is the same for the whole warp.
+GFXTUNE_INLINE unsigned warp_number() {
+    unsigned warp = __shfl_sync(~0U, threadIdx.x / 32, 0);
+    return !GATHER ? warp : warp < 4 ? consumer_warps + warp : warp - 4;
+}
+
+// For a warp that is no consumer.
+GFXTUNE_INLINE bool produces(unsigned warp) {
+    return GATHER || (warp == consumer_warps && ptx::elect_one_lane());
+}
+
 // Shared memory holds the ring, RESERVED bytes for the caller, and the barriers.
 template <int RESERVED> struct Pipeline {
     static constexpr int slot_bytes = LeftTile::bytes + RightTile::bytes, barrier_bytes = 256;
@@ -76,17 +89,18 @@ template <int RESERVED> struct Pipeline {
     static constexpr int slots = room < 16 ? room : 16, ring_bytes = slots * slot_bytes;
     static_assert(slots >= 2, "the tiles do not fit");
 
+    char *shared;
     uint32_t ring;
     unsigned rank = blockIdx.x % cluster_size, slot = 0, lap = 0;
 
     // Only with all the cluster's barriers ready may anyone load.
     GFXTUNE_INLINE Pipeline(const Launch &launch, char *shared)
-        : ring(ptx::shared_address(shared)) {
+        : shared(shared), ring(ptx::shared_address(shared)) {
         if (threadIdx.x < slots) {
-            ptx::init_barrier(filled(threadIdx.x), 1);
+            ptx::init_barrier(filled(threadIdx.x), 1 + 128 * GATHER);
             ptx::init_barrier(freed(threadIdx.x), consumer_warps * peers);
             ptx::publish_barriers();
-        } else if (threadIdx.x >= 32 && threadIdx.x < 34) {
+        } else if (threadIdx.x >= 32 + GATHER && threadIdx.x < 34) {
             ptx::prefetch_map(launch.factors[threadIdx.x % 2]);
         }
         sync_cluster<peers>();
@@ -125,13 +139,34 @@ template <int RESERVED> struct Pipeline {
                         sizes.rows <= BM * CM && sizes.batch == 1);
         uint16_t same_row = ((1 << CN) - 1) << (rank - peer_column()),
                  same_column = (1 | 1 << CN) << (rank - peer_row() * CN);
-        _Pragma("unroll 1") for (int i = work.first; i < work.first + work.count;
-                                 i++, next_slot()) {
+        int first_k = work.first * tile_depth,
+            depth = gfxtune_min(work.count * tile_depth, sizes.depth - first_k);
+        Loader<SharedTile<BM, line_length, true>, 128, line_length / 8, GFXTUNE_LEFT> gatherer(
+            launch.p, work.batch, sizes.rows, work.row, first_k, depth);
+        _Pragma("unroll 1") for (int k = first_k; k < first_k + depth;
+                                 k += tile_depth, next_slot()) {
+            uint32_t tiles = ring + slot * slot_bytes;
             ptx::await(freed(slot), lap ^ 1);
-            ptx::arrive_expecting(filled(slot), slot_bytes);
-            right.load(launch, ring + slot * slot_bytes + LeftTile::bytes, i * tile_depth,
-                       filled(slot), same_column);
-            left.load(launch, ring + slot * slot_bytes, i * tile_depth, filled(slot), same_row);
+            if (!GATHER || threadIdx.x == 0) {
+                ptx::arrive_expecting(filled(slot), GATHER ? RightTile::bytes : slot_bytes);
+                right.load(launch, tiles + LeftTile::bytes, k, filled(slot), same_column);
+            }
+            if constexpr (GATHER) {
+                GFXTUNE_UNROLL
+                for (int atom = 0; atom < KS; atom++)
+                    gatherer.template fetch<true>(shared + slot * slot_bytes +
+                                                  atom * LeftTile::atom_bytes);
+                ptx::arrive_after_copies(filled(slot));
+            } else {
+                left.load(launch, tiles, k, filled(slot), same_row);
+            }
+        }
+    }
+
+    GFXTUNE_INLINE void end_producing() const {
+        if constexpr (GATHER) {
+            ptx::close_copy_group();
+            ptx::await_copy_groups<0>();
         }
     }
 
@@ -147,6 +182,8 @@ template <int RESERVED> struct Pipeline {
                                              LeftTile::atom_bytes);
         uint64_t right = ptx::describe_factor(tiles + LeftTile::bytes, RightTile::atom_bytes);
         ptx::await(filled(slot), lap);
+        if constexpr (GATHER)
+            ptx::publish_to_copy_engine();
         ptx::begin_products();
         GFXTUNE_UNROLL
         for (int i = 0; i < 4 * KS * slabs; i++)
@@ -194,11 +231,6 @@ template <int RESERVED> struct Pipeline {
         }
     }
 };
-
-// Lets the compiler see that it is the same for the whole warp.
-GFXTUNE_INLINE unsigned warp_number() {
-    return __shfl_sync(~0U, threadIdx.x / 32, 0);
-}
 
 // The first of the 16 rows that a warp has in a slab. A lane holds sums[4 * j + 2 * half + e] for
 // row 8 * half + lane / 4 of those, and column 8 * j + lane % 4 * 2 + e.

@@ -8,7 +8,7 @@
 
 namespace gfxtune {
 
-constexpr int threads = 128 * groups + 32;
+constexpr int threads = 128 * groups + (GATHER ? 128 : 32);
 constexpr int run = 4, staged_line = BN + 8;
 
 typedef Pipeline<0> Ring;
@@ -69,9 +69,10 @@ GFXTUNE_INLINE void run_workgroup(const Launch &launch, char *shared) {
         ring.consume(sums, warp / 4, work.count, [] {});
         ptx::sync_threads(32 * consumer_warps);
         stage(sums, warp, (gfxtune_sum *)shared);
-    } else if (ptx::elect_one_lane()) {
+    } else if (produces(warp)) {
         ptx::take_turn();
         ring.produce(launch, work);
+        ring.end_producing();
     }
     __syncwarp();
     Ring::sync_cluster<cluster_size>();

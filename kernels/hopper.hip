@@ -1,5 +1,8 @@
-// GEMM on Hopper's copy engine and warp-group matrix instruction.
+// A product on Hopper's copy engine and warp-group matrix instruction.
+#ifdef GFXTUNE_OP_GEMM
+#define GATHER 0
 #include <gfxtune/hopper/repack.h>
+#endif
 
 #if BUFFERS
 #include <gfxtune/hopper/persistent.h>

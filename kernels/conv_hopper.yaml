@@ -1,0 +1,63 @@
+family: conv_hopper
+op: conv
+source: hopper.hip
+archs: [sm_90]
+handles: [epilogue]
+
+# As for gemm_hopper.
+params:
+  GATHER: [0, 1]               # 0 where the input is a plain matrix
+  BM: [64, 128, 256]
+  BN: [32, 64, 96, 128, 256]
+  KS: [1, 2]
+  CM: [1, 2]
+  CN: [1]
+  SPLIT: [1, 2]
+  KIB: [227]
+  BUFFERS: [0, 2]
+  BAND: {values: [2048], default: 2048}
+
+let:
+  line: 128 / in_bytes
+  sums: BM * BN
+  tiles: ceil_div(rows, BM * CM) * CM * ceil_div(columns, BN) * SPLIT * groups
+  chunk_bytes: "BN * out_bytes % 128 == 0 ? 128 : BN * out_bytes % 64 == 0 ? 64 : 32"
+  pointwise: filter == 1 && stride == 1 && out_size == size
+
+valid: >-
+  sums >= 4096 && sums <= 32768 && (KS == 1 || BM + BN <= 192) &&
+  (BUFFERS ? SPLIT == 1 : SPLIT == 2 && CM == 1 && BM <= 128)
+
+supports: >-
+  in_bytes <= 2 && direction == fwd && load_bytes == 16 && GATHER != pointwise &&
+  max(rows, depth) < 2000000000 && groups < 65536 && tiles < 2000000000 &&
+  (BN <= 64 || BN < 2 * columns) && (KS == 1 || depth > 2 * line) &&
+  (dtype != f8 || sums <= 128 * BM && sums <= 16384) &&
+  (BUFFERS ? columns * out_bytes % 16 == 0 : tiles <= 2 * cu_count && depth > KS * line)
+
+tensor_maps:
+  - tensor: a
+    when: GATHER == 0
+    element_bytes: in_bytes
+    extents: [group_c, rows, groups]
+    strides: [c, "groups == 1 ? rows * c : group_c"]
+    box: [line, BM]
+    swizzle_bytes: 128
+  - tensor: b
+    element_bytes: in_bytes
+    extents: [depth, columns, groups]
+    strides: [depth, columns * depth]
+    box: [line, BN / CM]
+    swizzle_bytes: 128
+  - tensor: out
+    when: BUFFERS > 1
+    element_bytes: out_bytes
+    extents: [columns, rows, groups]
+    strides: [k, "groups == 1 ? rows * k : columns"]
+    box: [chunk_bytes / out_bytes, 16]
+    swizzle_bytes: chunk_bytes
+
+overlaps: 1
+block: "(BM > 64 ? 256 : 128) + (BUFFERS || GATHER ? 128 : 32)"
+grid: ["BUFFERS ? min(tiles, cu_count / 2 * 2) : tiles / groups", "BUFFERS ? 1 : groups"]
+shared_bytes: KIB * 1024
