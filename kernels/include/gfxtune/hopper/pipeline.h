@@ -1,7 +1,7 @@
 // A ring of tiles in shared memory, which one producer thread fills through the copy engine while
 // consumer warps multiply. A cluster of CM x CN workgroups loads each tile once for all who need
-// With GATHER the left factor is no plain matrix, and four producer warps copy it piece by piece.
 // it.
+// With GATHER the left factor is no plain matrix, and four producer warps copy it piece by piece.
 #ifndef GFXTUNE_HOPPER_PIPELINE_H
 #define GFXTUNE_HOPPER_PIPELINE_H
 
