@@ -27,7 +27,7 @@ static const char merge_names[] =
 // A copy may have been taken while its run went on.
 static const char merge_runs[] =
     "INSERT INTO main.run_log SELECT NULL, run_id, d.here, tag, started_at, finished_at, host,"
-    "    backend, driver, compiler, libraries, version, cache, seed, timeout_s"
+    "    backend, driver, compiler, libraries, version, cache, seed, timeout_s, kernel_folders"
     "  FROM other.run_log JOIN device_map d ON d.there = device_id WHERE true"
     "  ON CONFLICT (run_id, device_id)"
     "  DO UPDATE SET finished_at = coalesce(finished_at, excluded.finished_at);"

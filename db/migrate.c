@@ -16,11 +16,18 @@ static int64_t current_format(void) {
     return count;
 }
 
-// 0 for an empty file. Call it within a transaction, as another run may be creating the file.
+// 0 for an empty file. It is one statement, as another run may be creating the file.
 static bool read_format(Store *store, int64_t *format, Error *error) {
-    int64_t application = sql_value(store, "PRAGMA application_id", "");
-    int64_t objects = sql_value(store, "SELECT count(*) FROM sqlite_master", "");
-    *format = sql_value(store, "PRAGMA user_version", "");
+    int64_t application = 0, objects = 0;
+    sqlite3_stmt *query = sql_query(store,
+                                    "SELECT *, (SELECT count(*) FROM sqlite_master)"
+                                    " FROM pragma_application_id, pragma_user_version",
+                                    "");
+    while (sql_step(store, query)) {
+        application = sqlite3_column_int64(query, 0);
+        *format = sqlite3_column_int64(query, 1);
+        objects = sqlite3_column_int64(query, 2);
+    }
     if (store->failed)
         return true; // sql_finish reports it
     if (application != APPLICATION_ID ? application || objects || *format : *format < 1)
@@ -46,7 +53,6 @@ static void apply_from(Store *store, int64_t format) {
 
 bool store_migrate(Store *store, bool may_create, Error *error) {
     int64_t format = 0;
-    sql_script(store, "BEGIN");
     bool ours = read_format(store, &format, error);
     if (!sql_finish(store, error) || !ours)
         return false;

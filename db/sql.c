@@ -138,8 +138,9 @@ double column_real(sqlite3_stmt *query, int column) {
                                                              : sqlite3_column_double(query, column);
 }
 
+// Every lock is taken here, where a failure can be tried again; one at COMMIT could not be.
 void sql_begin(Store *store) {
-    sql_script(store, "BEGIN IMMEDIATE");
+    sql_script(store, "BEGIN EXCLUSIVE");
 }
 
 bool sql_finish(Store *store, Error *error) {

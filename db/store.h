@@ -24,6 +24,7 @@ typedef struct {
     const Device *device;
     const char *run_id; // NULL for a new one
     const char *tag, *compiler, *libraries, *cache;
+    const char *kernel_folders; // one a line; may be NULL
     int64_t seed;
     double timeout_seconds;  // 0 when none was given
     const Library *versions; // winners from any other version stop counting

@@ -97,11 +97,12 @@ bool store_begin_run(Store *store, const RunDescription *run, Error *error) {
     find_device(store, device);
     sql_run(store,
             "INSERT INTO run_log (started_at, run_id, device_id, tag, host, backend, driver,"
-            " compiler, libraries, version, cache, seed, timeout_s) VALUES (" NOW ","
-            " ?, ?, ?, ?, ?, nullif(?, ''), ?, nullif(?, ''), ?, ?, ?, nullif(?, 0))",
-            "sissssssssid", store->run_id, store->device, run->tag, host, device->backend,
+            " compiler, libraries, version, cache, seed, timeout_s, kernel_folders)"
+            " VALUES (" NOW ","
+            " ?, ?, ?, ?, ?, nullif(?, ''), ?, nullif(?, ''), ?, ?, ?, nullif(?, 0), ?)",
+            "sissssssssids", store->run_id, store->device, run->tag, host, device->backend,
             device->driver, run->compiler, run->libraries, GFXTUNE_VERSION, run->cache, run->seed,
-            run->timeout_seconds);
+            run->timeout_seconds, run->kernel_folders);
     store->run = inserted_id(store);
     for (size_t i = 0; i < run->version_count; i++)
         add_library(store, &run->versions[i]);

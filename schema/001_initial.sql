@@ -25,6 +25,7 @@ CREATE TABLE run_log (
     cache       TEXT NOT NULL,
     seed        INTEGER NOT NULL,
     timeout_s   REAL,          -- NULL when it was left to follow the problem
+    kernel_folders TEXT,       -- one a line
     UNIQUE (run_id, device_id)
 );
 
@@ -257,7 +258,7 @@ JOIN problems p ON p.id = w.problem_id;
 CREATE VIEW runs AS
 SELECT r.run_id, r.tag, r.started_at, r.finished_at, r.host, d.arch, d.cu_count,
        d.name AS device_name, r.backend, r.driver, r.compiler, r.libraries, r.version,
-       r.cache, r.seed,
+       r.cache, r.seed, r.kernel_folders,
        (SELECT min(clock_mhz) FROM trials WHERE run = r.id) AS min_clock_mhz,
        (SELECT max(clock_mhz) FROM trials WHERE run = r.id) AS max_clock_mhz,
        (SELECT max(temperature_c) FROM trials WHERE run = r.id) AS max_temperature_c,

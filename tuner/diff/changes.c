@@ -97,7 +97,7 @@ static double error_of(const Standing *standing) {
 // The control must have moved beyond its own noise, and by a like amount: it follows the core's
 // clock fully, and a kernel that waits for memory only in part.
 static bool control_explains(const Change *change, int sign) {
-    static const double most_leverage = 3;
+    static const double most_leverage = 5;
     const Standing *old = change->old, *new = change->new;
     double error = hypot(median_error(old->control_spread, old->samples),
                          median_error(new->control_spread, new->samples));

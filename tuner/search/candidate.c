@@ -6,6 +6,8 @@
 #include <stdlib.h>
 
 double candidate_time(const Candidate *candidate) {
+    if (candidate->final_us > 0)
+        return candidate->final_us;
     return candidate->samples.count ? samples_median(&candidate->samples) : candidate->first_us;
 }
 
@@ -53,6 +55,14 @@ Heat heat_of_live(const Candidates *candidates) {
         if (candidate_is_live(candidate))
             heat.items[heat.count++] = candidate;
     return heat;
+}
+
+Heat heat_of_provider(const Heat *heat, size_t first) {
+    Heat run = {heat->items + first, 0};
+    while (first + run.count < heat->count &&
+           run.items[run.count]->provider == run.items[0]->provider)
+        run.count++;
+    return run;
 }
 
 void heat_drop_failed(Heat *heat) {

@@ -9,10 +9,11 @@
 typedef struct {
     const Provider *provider;
     Instance instance;
-    bool wanted; // by --providers and --instances
-    bool chosen; // to be run now
-    bool seeded; // it has a place in the final, however it does before
     const PastResult *past;
+    bool wanted;    // by --providers and --instances
+    bool chosen;    // to be run now
+    bool seeded;    // it has a place in the final, however it does before
+    bool suspected; // a worker died under it, and no one was found to blame
 
     Status status;
     char *detail;
@@ -21,9 +22,11 @@ typedef struct {
     double integer_us, first_us; // its two checks, of one launch each
     int launches;                // in one of its samples
     int turns;                   // checks and samples so far
-    bool suspected;              // a worker died under it, and no one was found to blame
     Samples samples;
-    int place; // in the final; 0 when it was not there
+    Samples scores; // in the race: its times over those of a rival at the same moments
+    double score_error;
+    double final_us; // with the card's drift taken out; 0 outside the final
+    int place;       // in the final; 0 when it was not there
 } Candidate;
 
 typedef struct {
@@ -55,6 +58,8 @@ void candidates_free(Candidates *candidates);
 
 // The live candidates. Free its items.
 Heat heat_of_live(const Candidates *candidates);
+// The run of one provider's candidates that starts at `first`. It borrows the items.
+Heat heat_of_provider(const Heat *heat, size_t first);
 void heat_drop_failed(Heat *heat);
 
 #endif

@@ -62,6 +62,7 @@ static bool check_on_timed_inputs(Runner *runner, const SearchSettings *settings
             launches_to_fill(straggler_ratio * sample_us,
                              fmin(candidate->first_us, candidate->integer_us), launches);
         candidate->samples = (Samples){0};
+        candidate->final_us = 0;
         candidate->place = 0;
         // The check was a sample like any other, unless samples are of several launches.
         if (candidate->launches == 1)
@@ -84,14 +85,24 @@ static bool take_samples(void *context, const Heat *heat, Round round, Error *er
     return true;
 }
 
+// So that no candidate comes late in both passes, when the card is hottest.
+static void reverse(Heat *heat) {
+    for (size_t i = 0; i < heat->count / 2; i++) {
+        Candidate *early = heat->items[i];
+        heat->items[i] = heat->items[heat->count - 1 - i];
+        heat->items[heat->count - 1 - i] = early;
+    }
+}
+
 // Preparing comes first, since it may compile, which is no part of a launch's time.
 static bool check_twice(Runner *runner, const SearchSettings *settings,
                         const Candidates *candidates, Error *error) {
     Heat heat = heat_of_live(candidates);
     bool ok = runner_measure(runner, REQUEST_PREPARE, &heat, 0, error);
     heat_drop_failed(&heat);
-    ok = ok && check_on_integers(runner, settings, &heat, error) &&
-         check_on_timed_inputs(runner, settings, &heat, error);
+    ok = ok && check_on_integers(runner, settings, &heat, error);
+    reverse(&heat);
+    ok = ok && check_on_timed_inputs(runner, settings, &heat, error);
     free((void *)heat.items);
     return ok;
 }
@@ -101,7 +112,7 @@ bool measure_candidates(Runner *runner, const SearchSettings *settings, Candidat
     *control = (Samples){0};
     Sampler sampler = {take_samples, &(Track){runner, control}};
     if (check_twice(runner, settings, candidates, error) &&
-        (settings->full ? sample_fully : race)(candidates, &sampler, error) &&
+        race(candidates, &sampler, settings->full, error) &&
         hold_final(candidates, &sampler, settings->full, error))
         return true;
     FOR_EACH_CANDIDATE (candidate, candidates)

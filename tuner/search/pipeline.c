@@ -6,6 +6,7 @@
 #include "base/number.h"
 #include "base/process.h"
 #include "base/progress.h"
+#include "search/health.h"
 
 #include <errno.h>
 #include <pthread.h>
@@ -32,6 +33,7 @@ typedef struct Pipeline Pipeline;
 typedef struct {
     Pipeline *pipeline;
     Runner *runner, own_runner;
+    Monitor *monitor;
     pthread_t thread;
     bool started;
     Error failure;
@@ -52,6 +54,7 @@ struct Pipeline {
     Lane *lanes;
     Slot *slots;
     size_t lane_count, lanes_left, slot_count, admitted, retired;
+    Strings warned;
 
     pthread_mutex_t lock;
     pthread_cond_t work_is_ready;
@@ -96,7 +99,10 @@ static bool run_job(Lane *lane, Job *job) {
     if (!job->has_work || only_surveys(pipeline))
         return true;
     pipeline->has_measured = true;
-    return job_measure(job, pipeline->search, lane->runner, &lane->failure);
+    if (!job_measure(job, pipeline->search, lane->runner, &lane->failure))
+        return false;
+    job->has_reading = monitor_read(lane->monitor, &job->reading);
+    return true;
 }
 
 static void *feed_device(void *opaque) {
@@ -160,6 +166,8 @@ static bool retire_done(Pipeline *pipeline, Error *error) {
         ok = (!job->measured || !pipeline->search->store ||
               job_record(job, pipeline->search, error)) &&
              agenda->finished(agenda->context, slot->task, job, error);
+        if (job->has_reading)
+            warn_of_doubts(&job->reading, job->card, &pipeline->warned);
         if (!job->measured)
             progress_skip();
         job_clear(job);
@@ -242,6 +250,7 @@ static bool start_lanes(Pipeline *pipeline, Error *error) {
     for (size_t i = 0; !cause && i < pipeline->lane_count; i++) {
         Lane *lane = &pipeline->lanes[i];
         lane->pipeline = pipeline;
+        lane->monitor = pipeline->agenda->dry ? NULL : monitor_open(&lane->runner->setup.device);
         cause = pthread_create(&lane->thread, NULL, feed_device, lane);
         lane->started = !cause;
     }
@@ -263,12 +272,14 @@ static void dismantle(Pipeline *pipeline) {
         job_clear(&pipeline->slots[i].job);
     for (size_t i = 0; i < pipeline->lane_count; i++) {
         runner_close(&pipeline->lanes[i].own_runner);
+        monitor_close(pipeline->lanes[i].monitor);
     }
     Runner *first = &pipeline->search->runner;
     first->setup.cancelled = first->worker.cancelled = NULL;
     first->last_run = NULL;
     builders_close(pipeline->builders);
     runner_close(&pipeline->own_planner);
+    strings_free(&pipeline->warned);
     close(pipeline->wake);
     free(pipeline->slots);
     free(pipeline->lanes);

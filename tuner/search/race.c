@@ -5,49 +5,144 @@
 #include <math.h>
 #include <stdlib.h>
 
-// How far behind its provider's leader a candidate may be and go on to the next round.
-static const double margins[] = {1.25, 1.12, 1.07, 1.04, 1.03};
-// A lone launch is timed with about this much of the runtime's own delay.
-static const double launch_jitter_us = 2;
+enum { TURNS_BETWEEN_PACES = 5, MOST_ROUNDS = 8, LEAST_STEPS = 4, SURE_FINALISTS = 3 };
 
-// How far behind the overall leader a provider's first, second... may be and enter the final. A
-// card at its power limit can order close rivals differently there, under sustained load.
-static const double final_margins[] = {INFINITY, 1.10, 1.10, 1.04, 1.04, 1.04};
-enum { SURE_FINALISTS = 3, SETTLING_ROUNDS = 6 };
-static const double final_budget_us = 200e3, settled_error = 0.004;
+// To be sampled at all, a candidate must be this near its provider's best in one of its checks.
+// These allow for drift, and a lone launch is timed with about 2 us of the runtime's own delay.
+static const double check_margin = 1.20, integer_margin = 1.12, launch_jitter_us = 2;
+// One that is this near in a check is not put out by a single sample.
+static const double proven_margin = 1.02;
+// After that it must be this near in its best sample, plus some errors of the leader's score.
+static const double least_margin = 0.02, errors_in_margin = 3.5;
+static const double assumed_noise = 0.03, settled_error = 0.004;
 
-static bool take_round(Heat *heat, const Sampler *sampler, Round round, Error *error) {
-    if (heat->count && !sampler->take(sampler->context, heat, round, error))
+// The pacer is timed after every few candidates, and their scores are their times over its own.
+typedef struct {
+    Heat field;
+    Candidate *pacer;
+    const Sampler *sampler;
+    double best_first_us, best_integer_us;
+    Samples steps; // from each of the pacer's times to the next, as shares
+} Race;
+
+static bool take(const Race *race, Heat heat, Error *error) {
+    if (heat.count && !race->sampler->take(race->sampler->context, &heat, ROUND_OF_RACE, error))
         return false;
-    heat_drop_failed(heat);
-    for (size_t i = 0; i < heat->count; i++)
-        samples_add(&heat->items[i]->samples, heat->items[i]->latest_us);
+    for (size_t i = 0; i < heat.count; i++)
+        samples_add(&heat.items[i]->samples, heat.items[i]->latest_us);
     return true;
 }
 
-typedef struct {
-    double time_us, integer_us;
-} Lead;
-
-// Noise only ever slows a launch, so a candidate is judged by its best showing.
-static bool could_win(const Candidate *candidate, const Lead *lead, size_t round) {
-    if (round > 0)
-        return candidate->samples.us[0] <= lead->time_us * margins[round];
-    return candidate->first_us <= lead->time_us * margins[0] + launch_jitter_us ||
-           candidate->integer_us <= lead->integer_us * margins[1];
+// The median of the paces around a group follows a step, and ignores a hiccup.
+static double pace_around(const double *paces, size_t count, size_t group) {
+    Samples near = {0};
+    for (size_t i = group ? group - 1 : 0; i < count && i <= group + 2; i++)
+        samples_add(&near, paces[i]);
+    return near.count > 2 ? samples_median(&near) : near.us[0];
 }
 
-static void drop_laggards(Heat *heat, size_t round) {
-    Lead lead = {INFINITY, INFINITY};
-    for (size_t i = 0; i < heat->count; i++) {
-        lead.time_us = fmin(lead.time_us, candidate_time(heat->items[i]));
-        lead.integer_us = fmin(lead.integer_us, heat->items[i]->integer_us);
+static void score_round(Race *race, const Heat *others, const double *paces, size_t count) {
+    for (size_t i = 1; i < count; i++)
+        samples_add(&race->steps, fabs(log(paces[i] / paces[i - 1])));
+    for (size_t i = 0; i < others->count; i++)
+        samples_add(&others->items[i]->scores,
+                    others->items[i]->latest_us /
+                        pace_around(paces, count, i / TURNS_BETWEEN_PACES));
+    samples_add(&race->pacer->scores, 1);
+}
+
+// Odd rounds run backwards. Nothing is scored if the pacer fails.
+static bool run_round(Race *race, int round, Error *error) {
+    Heat others = {(Candidate **)allocate(race->field.count, sizeof(Candidate *)), 0};
+    for (size_t i = 0; i < race->field.count; i++) {
+        Candidate *candidate = race->field.items[round % 2 ? race->field.count - 1 - i : i];
+        if (candidate != race->pacer)
+            others.items[others.count++] = candidate;
     }
+    double *paces = allocate(others.count / TURNS_BETWEEN_PACES + 2, sizeof *paces);
+    size_t count = 0, done = 0;
+    bool ok = true;
+    while (ok && candidate_is_live(race->pacer) && (count == 0 || done < others.count)) {
+        size_t left = count ? others.count - done : 0;
+        Heat group = {others.items + done, left < TURNS_BETWEEN_PACES ? left : TURNS_BETWEEN_PACES};
+        ok = take(race, group, error) && take(race, (Heat){&race->pacer, 1}, error);
+        done += group.count;
+        paces[count++] = race->pacer->latest_us;
+    }
+    if (ok && candidate_is_live(race->pacer))
+        score_round(race, &others, paces, count);
+    heat_drop_failed(&race->field);
+    free(paces);
+    free((void *)others.items);
+    return ok;
+}
+
+// Of a score after some rounds. The median step between two samples is about one deviation.
+static double score_error(const Race *race, int rounds) {
+    double noise = race->steps.count < LEAST_STEPS ? assumed_noise : samples_median(&race->steps);
+    return noise / sqrt(rounds);
+}
+
+static bool did_well_in_a_check(const Race *race, const Candidate *candidate, int rounds) {
+    if (rounds > 0)
+        return rounds == 1 && (candidate->first_us <= race->best_first_us * proven_margin ||
+                               candidate->integer_us <= race->best_integer_us * proven_margin);
+    return candidate->first_us <= race->best_first_us * check_margin + launch_jitter_us ||
+           candidate->integer_us <= race->best_integer_us * integer_margin;
+}
+
+// Other work on the machine only ever slows a launch, so a candidate is judged by its best score.
+static void drop_laggards(Race *race, int rounds) {
+    Heat *field = &race->field;
+    double lead = INFINITY;
+    for (size_t i = 0; i < field->count; i++)
+        lead = fmin(lead, samples_median(&field->items[i]->scores));
+    double allowed =
+        rounds ? lead * (1 + least_margin + errors_in_margin * score_error(race, rounds)) : 0;
     size_t kept = 0;
-    for (size_t i = 0; i < heat->count; i++)
-        if (could_win(heat->items[i], &lead, round))
-            heat->items[kept++] = heat->items[i];
-    heat->count = kept;
+    for (size_t i = 0; i < field->count; i++) {
+        Candidate *candidate = field->items[i];
+        if (did_well_in_a_check(race, candidate, rounds) ||
+            (rounds > 0 && candidate->scores.us[0] <= allowed))
+            field->items[kept++] = candidate;
+    }
+    field->count = kept;
+}
+
+static bool is_decided(const Race *race, int rounds) {
+    return race->field.count <= 1 || rounds == MOST_ROUNDS ||
+           (rounds > 1 &&
+            (race->field.count <= SURE_FINALISTS || score_error(race, rounds) < settled_error));
+}
+
+static Race line_up(Heat field, const Sampler *sampler) {
+    Race race = {field, field.items[0], sampler, INFINITY, INFINITY};
+    for (size_t i = 0; i < field.count; i++) {
+        Candidate *candidate = field.items[i];
+        candidate->scores = (Samples){0};
+        race.best_first_us = fmin(race.best_first_us, candidate->first_us);
+        race.best_integer_us = fmin(race.best_integer_us, candidate->integer_us);
+        if (candidate->first_us < race.pacer->first_us)
+            race.pacer = candidate;
+    }
+    return race;
+}
+
+static bool race_provider(Heat field, const Sampler *sampler, bool full, Error *error) {
+    Race race = line_up(field, sampler);
+    for (int rounds = 0; rounds < MOST_SAMPLES; rounds++) {
+        if (!full)
+            drop_laggards(&race, rounds);
+        if (!full && is_decided(&race, rounds))
+            break;
+        if (!run_round(&race, rounds, error))
+            return false;
+        if (!candidate_is_live(race.pacer))
+            return race.field.count == 0 || race_provider(race.field, sampler, full, error);
+        for (size_t i = 0; i < race.field.count; i++)
+            race.field.items[i]->score_error = score_error(&race, rounds + 1);
+    }
+    return true;
 }
 
 static bool all_seeded(const Heat *heat) {
@@ -57,123 +152,13 @@ static bool all_seeded(const Heat *heat) {
     return true;
 }
 
-static bool race_heat(Heat heat, const Sampler *sampler, Error *error) {
-    if (heat.count == 1 || all_seeded(&heat))
-        return true;
-    for (size_t round = 0; round < COUNT_OF(margins); round++) {
-        drop_laggards(&heat, round);
-        if (round > 0 && heat.count <= SURE_FINALISTS)
-            return true;
-        if (!take_round(&heat, sampler, ROUND_OF_RACE, error))
-            return false;
-    }
-    return true;
-}
-
-// A provider's candidates stand together.
-bool race(Candidates *candidates, const Sampler *sampler, Error *error) {
-    Heat all = heat_of_live(candidates);
+bool race(Candidates *candidates, const Sampler *sampler, bool full, Error *error) {
+    Heat all = heat_of_live(candidates), field = {0};
     bool ok = true;
-    for (size_t first = 0, end = 0; ok && first < all.count; first = end) {
-        while (end < all.count && all.items[end]->provider == all.items[first]->provider)
-            end++;
-        ok = race_heat((Heat){all.items + first, end - first}, sampler, error);
+    for (size_t first = 0; ok && first < all.count; first += field.count) {
+        field = heat_of_provider(&all, first);
+        ok = all_seeded(&field) || race_provider(field, sampler, full, error);
     }
     free((void *)all.items);
-    return ok;
-}
-
-bool sample_fully(Candidates *candidates, const Sampler *sampler, Error *error) {
-    Heat heat = heat_of_live(candidates);
-    bool ok = true;
-    for (int round = 0; ok && round < MOST_SAMPLES; round++)
-        ok = take_round(&heat, sampler, ROUND_OF_RACE, error);
-    free((void *)heat.items);
-    return ok;
-}
-
-static int compare_times(const void *left, const void *right) {
-    const Candidate *a = *(Candidate *const *)left, *b = *(Candidate *const *)right;
-    double a_us = candidate_time(a), b_us = candidate_time(b);
-    return a_us != b_us ? (a_us > b_us) - (a_us < b_us) : (a > b) - (a < b);
-}
-
-static void sort_by_time(Heat *heat) {
-    qsort((void *)heat->items, heat->count, sizeof(Candidate *), compare_times);
-}
-
-static Heat choose_finalists(const Candidates *candidates) {
-    Heat heat = heat_of_live(candidates);
-    sort_by_time(&heat);
-    size_t count = 0;
-    for (size_t i = 0; i < heat.count; i++) {
-        Candidate *candidate = heat.items[i];
-        size_t ahead = 0;
-        for (size_t j = 0; j < count; j++)
-            ahead += heat.items[j]->provider == candidate->provider;
-        double behind = candidate_time(candidate) / candidate_time(heat.items[0]);
-        if (candidate->seeded || ahead == 0 ||
-            (ahead < COUNT_OF(final_margins) && behind <= final_margins[ahead]))
-            heat.items[count++] = candidate;
-    }
-    heat.count = count;
-    return heat;
-}
-
-// Long kernels are steady, and need fewer.
-static int most_rounds(const Heat *finalists) {
-    double round_us = 0;
-    for (size_t i = 0; i < finalists->count; i++)
-        round_us += candidate_time(finalists->items[i]) * finalists->items[i]->launches;
-    int least = round_us > 2 * final_budget_us ? 3 : 5;
-    return (int)fmax(least, fmin(MOST_SAMPLES, ceil(final_budget_us / round_us)));
-}
-
-static bool is_settled(const Heat *finalists) {
-    for (size_t i = 0; i < finalists->count; i++) {
-        const Samples *samples = &finalists->items[i]->samples;
-        if (samples->count < SETTLING_ROUNDS ||
-            median_error(samples_spread(samples), samples->count) > settled_error)
-            return false;
-    }
-    return true;
-}
-
-// So that none always runs first, or always in the heat of the same rival.
-static void vary_order(Heat *heat, int round) {
-    for (size_t i = (size_t)round % 2; i + 1 < heat->count; i += 2) {
-        Candidate *first = heat->items[i];
-        heat->items[i] = heat->items[i + 1];
-        heat->items[i + 1] = first;
-    }
-}
-
-static bool run_final(Heat *finalists, const Sampler *sampler, bool full, Error *error) {
-    int rounds = full ? MOST_SAMPLES : most_rounds(finalists);
-    // The samples that chose a finalist are the lucky ones.
-    for (size_t i = 0; i < finalists->count; i++)
-        finalists->items[i]->samples = (Samples){0};
-    for (int round = 1; round < rounds && (full || !is_settled(finalists)); round++) {
-        if (!take_round(finalists, sampler, ROUND_OF_FINAL, error))
-            return false;
-        vary_order(finalists, round - 1);
-    }
-    return take_round(finalists, sampler, ROUND_LAST, error);
-}
-
-bool hold_final(Candidates *candidates, const Sampler *sampler, bool full, Error *error) {
-    bool ok = true;
-    // When a finalist fails, the next best takes its place in a new final.
-    for (bool whole = false; ok && !whole;) {
-        Heat finalists = choose_finalists(candidates);
-        size_t entered = finalists.count;
-        ok = entered == 0 || run_final(&finalists, sampler, full, error);
-        whole = ok && finalists.count == entered;
-        if (whole)
-            sort_by_time(&finalists);
-        for (size_t i = 0; whole && i < finalists.count; i++)
-            finalists.items[i]->place = (int)i + 1;
-        free((void *)finalists.items);
-    }
     return ok;
 }

@@ -1,4 +1,7 @@
 // Decides who is timed again, and ranks the finalists. It launches nothing itself.
+//
+// A card that reaches its power limit slows by a tenth from one millisecond to the next, so times
+// are compared only with others that were taken at about the same moment.
 #ifndef GFXTUNE_SEARCH_RACE_H
 #define GFXTUNE_SEARCH_RACE_H
 
@@ -16,12 +19,11 @@ typedef struct {
     void *context;
 } Sampler;
 
-// Samples those that could still be their provider's best, in rounds of tightening margin.
-bool race(Candidates *candidates, const Sampler *sampler, Error *error);
-// Gives every candidate the whole sample count.
-bool sample_fully(Candidates *candidates, const Sampler *sampler, Error *error);
-// Times the finalists afresh, interleaved, and gives each its place. Unless it is `full`, the
-// final ends as soon as its times are settled.
+// Scores each provider's candidates against each other. Unless it is `full`, only those that could
+// still be the best are sampled again.
+bool race(Candidates *candidates, const Sampler *sampler, bool full, Error *error);
+// In final.c. Times the finalists afresh, interleaved, and gives each its place. Unless it is
+// `full`, the final ends as soon as its times are settled.
 bool hold_final(Candidates *candidates, const Sampler *sampler, bool full, Error *error);
 
 #endif

@@ -21,6 +21,14 @@ double samples_median(const Samples *samples) {
     return samples->count ? quantile(samples->us, (size_t)samples->count, 0.5) : NAN;
 }
 
+double samples_middle_mean(const Samples *samples) {
+    int cut = samples->count == 3 ? 1 : samples->count / 4;
+    double sum = 0;
+    for (int i = cut; i < samples->count - cut; i++)
+        sum += samples->us[i];
+    return sum / (samples->count - 2 * cut);
+}
+
 double samples_spread(const Samples *samples) {
     if (samples->count < 2)
         return NAN;

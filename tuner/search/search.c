@@ -77,23 +77,37 @@ bool search_open(Search *search, Error *error) {
     return true;
 }
 
-static const char *cache_mode(const Search *search) {
+static const char *cache_mode_of(const Search *search) {
     return search->settings.hot ? "hot" : "cold";
 }
 
+static Text absolute_paths(const Strings *paths) {
+    Text lines = {0};
+    for (size_t i = 0; i < paths->count; i++) {
+        char *path = realpath(paths->items[i], NULL);
+        text_printf(&lines, "%s%s", i ? "\n" : "", path ? path : paths->items[i]);
+        free(path);
+    }
+    return lines;
+}
+
 bool search_record_in(Search *search, const char *path, const char *run_id, Error *error) {
+    Text folders = absolute_paths(search->runner.setup.kernel_folders);
     RunDescription run = {.device = &search->runner.setup.device,
                           .run_id = run_id,
+                          .kernel_folders = folders.data,
                           .tag = search->settings.tag,
                           .compiler = text_string(&search->compiler),
                           .libraries = text_string(&search->libraries),
-                          .cache = cache_mode(search),
+                          .cache = cache_mode_of(search),
                           .seed = search->settings.seed,
                           .timeout_seconds = search->settings.timeout_seconds,
                           .versions = search->versions.items,
                           .version_count = search->versions.count};
     search->store = store_open(path, true, error);
-    return search->store && store_begin_run(search->store, &run, error);
+    bool ok = search->store && store_begin_run(search->store, &run, error);
+    text_free(&folders);
+    return ok;
 }
 
 bool search_look_in(Search *search, const char *path, Error *error) {
@@ -116,14 +130,14 @@ void search_close(Search *search) {
     strings_free(&search->settings.instances);
 }
 
-// A provider's fingerprint covers the code; this adds what it was measured on and how.
-static void complete_fingerprint(const Search *search, Instance *instance) {
+void fingerprint_conditions(char fingerprint[DIGEST_TEXT_SIZE], const char *driver,
+                            const char *cache_mode) {
     Digest digest = digest_start();
-    digest_add(&digest, instance->fingerprint);
-    digest_add(&digest, search->runner.setup.device.driver);
+    digest_add(&digest, fingerprint);
+    digest_add(&digest, driver);
     digest_add(&digest, method_version);
-    digest_add(&digest, cache_mode(search));
-    digest_text(&digest, instance->fingerprint);
+    digest_add(&digest, cache_mode);
+    digest_text(&digest, fingerprint);
 }
 
 bool search_list_provider(const Search *search, Runner *runner, const Provider *provider,
@@ -133,7 +147,8 @@ bool search_list_provider(const Search *search, Runner *runner, const Provider *
     bool ok = runner_list(runner, provider, candidates, error);
     for (size_t i = first; i < candidates->count; i++) {
         Candidate *candidate = &candidates->items[i];
-        complete_fingerprint(search, &candidate->instance);
+        fingerprint_conditions(candidate->instance.fingerprint, runner->setup.device.driver,
+                               cache_mode_of(search));
         candidate->wanted =
             wanted && (!globs->count || strings_match_glob(globs, candidate->instance.name));
         if (candidate->instance.declined[0])

@@ -61,6 +61,10 @@ char *search_explain_emptiness(const Search *search, const Candidates *candidate
 // Leaves what became of each instance in `candidates`. None is `chosen` if there was nothing to do.
 bool search_problem(Search *search, const char *problem, Candidates *candidates, Error *error);
 
+// A provider's fingerprint covers the code; this adds what it is measured on and how.
+void fingerprint_conditions(char fingerprint[DIGEST_TEXT_SIZE], const char *driver,
+                            const char *cache_mode);
+
 // `about` is what the provider says of itself; one that says nothing is no library.
 void libraries_add(Libraries *libraries, const Provider *provider, const char *about);
 void libraries_free(Libraries *libraries);

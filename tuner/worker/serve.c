@@ -1,5 +1,6 @@
 // The worker's side: answers requests until the parent hangs up.
 #include "backend/devices.h"
+#include "backend/runtime.h"
 #include "base/clock.h"
 #include "base/memory.h"
 #include "base/number.h"
@@ -45,6 +46,8 @@ static bool start(Server *server, Error *error) {
     server->context.library_path = greeting->library_path[0] ? greeting->library_path : NULL;
     if (greeting->role == WORKER_LISTS)
         return true;
+    if (greeting->role == WORKER_RUNS)
+        runtime_prefer(greeting->device.backend, server->context.library_path);
     server->context.toolchain = &server->toolchain;
     if (!toolchain_open(&server->toolchain, &greeting->device, NULL, error))
         return false;
@@ -71,7 +74,7 @@ static OpenProvider *open_provider(Server *server, const char *name, Error *erro
             return &server->providers[i];
     OpenProvider opened = {.provider = provider_find(name, error)};
     if (!opened.provider ||
-        !opened.provider->open(&server->context, &opened.state, &opened.about, error)) {
+        !provider_open(opened.provider, &server->context, &opened.state, &opened.about, error)) {
         text_free(&opened.about);
         return NULL;
     }

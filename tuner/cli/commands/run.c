@@ -48,7 +48,6 @@ typedef struct {
     size_t reported;
     bool *settled; // for each entry, on the current kind
     Strings finished_before;
-    Strings warned;
 
     Winners winners;
     Strings unsolved;
@@ -280,7 +279,6 @@ static bool tune(const Strings *operands, Error *error) {
     workloads_free(&run.workloads);
     winners_free(&run.winners);
     strings_free(&run.unsolved);
-    strings_free(&run.warned);
     return ok;
 }
 

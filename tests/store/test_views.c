@@ -1,0 +1,153 @@
+// Which results count, and what merging and pruning leave of them.
+#include "tests/store/made_up.h"
+
+#include "db/upkeep.h"
+
+#include <unistd.h>
+
+static Error error;
+
+#define ADD(store, m, ...)                                                                         \
+    assert_succeeds(add_results(store, m, (Measurement[]){__VA_ARGS__},                            \
+                                COUNT_OF(((Measurement[]){__VA_ARGS__})), &error),                 \
+                    &error)
+
+static Store *create(const char *path) {
+    unlink(path);
+    Store *store = store_open(path, true, &error);
+    assert_succeeds(store, &error);
+    return store;
+}
+
+static void next_run(Store *store, const char *tag, const char *version) {
+    assert_succeeds(store_finish_run(store, &error) && begin_run(store, tag, version, &error),
+                    &error);
+}
+
+static void assert_best(Store *store, const char *instances) {
+    assert_rows(store, "SELECT instance FROM best ORDER BY problem", instances);
+    Winners winners = {0};
+    Text names = {0};
+    assert_succeeds(store_winners(store, &(Selection){0}, &winners, &error), &error);
+    for (size_t i = 0; i < winners.count; i++)
+        text_printf(&names, "%s%s", i ? " " : "", winners.items[i].instance);
+    assert_string_equal(text_string(&names), instances);
+    text_free(&names);
+    winners_free(&winners);
+}
+
+TEST(winners_do_not_outlive_the_library_that_they_index) {
+    Store *store = create("one.db");
+    Measurement own_pick = timed("vendor", "0", 2, 2);
+    own_pick.is_default = true;
+    next_run(store, NULL, "1.0");
+    ADD(store, 1, timed("vendor", "7", 1, 1), own_pick, timed("ours", "a", 3, 3));
+    ADD(store, 2, timed("vendor", "7", 1, 1));
+    next_run(store, NULL, NULL);
+    assert_best(store, "7 7");
+    assert_rows(store, "SELECT speedup FROM best WHERE speedup NOT NULL", "2.0");
+
+    next_run(store, NULL, "2.0");
+    assert_best(store, "a");
+    assert_rows(store, "SELECT instance FROM best_by_provider", "a");
+    assert_rows(store, "SELECT count(default_time_us) FROM best", "0");
+    ADD(store, 2, timed("vendor", "3", 5, 1));
+    assert_best(store, "a 3");
+
+    next_run(store, NULL, "1.0");
+    assert_best(store, "7");
+    store_close(store);
+}
+
+TEST(a_winner_that_fails_later_gives_way_unless_memory_was_short) {
+    Store *store = create("one.db");
+    next_run(store, NULL, NULL);
+    for (int m = 1; m <= 3; m++)
+        ADD(store, m, timed("ours", "a", 1, 1), timed("ours", "b", 2, 2),
+            timed("ours", "c", 0.5, 0));
+    next_run(store, NULL, NULL);
+    ADD(store, 1, failed("ours", "a", STATUS_WRONG));
+    ADD(store, 2, failed("ours", "a", STATUS_NO_MEMORY));
+    ADD(store, 3, failed("ours", "a", STATUS_CRASHED), failed("ours", "b", STATUS_TIMEOUT));
+    assert_best(store, "b a");
+    store_close(store);
+}
+
+TEST(a_clock_that_is_set_back_does_not_bring_back_an_old_winner) {
+    Store *store = create("one.db");
+    next_run(store, NULL, NULL);
+    ADD(store, 1, timed("ours", "old", 1, 1));
+    sql_script(store, "UPDATE trials SET finished_at = finished_at + 86400000000");
+    next_run(store, NULL, NULL);
+    ADD(store, 1, timed("ours", "new", 2, 1));
+    assert_best(store, "new");
+    store_close(store);
+}
+
+TEST(finals_of_the_same_instant_merge_alike_in_either_order) {
+    static const char *const paths[] = {"one.db", "two.db"};
+    for (int i = 0; i < 2; i++) {
+        Store *store = create(paths[i]);
+        next_run(store, NULL, NULL);
+        ADD(store, 1, timed("ours", paths[i], 1, 1));
+        sql_run(store, "UPDATE run_log SET run_id = ?", "s", paths[i]);
+        sql_script(store, "UPDATE trials SET finished_at = 1");
+        store_close(store);
+    }
+    for (int first = 0; first < 2; first++) {
+        Store *store = create("both.db");
+        assert_succeeds(store_merge(store, paths[first], &error) &&
+                            store_merge(store, paths[1 - first], &error),
+                        &error);
+        assert_best(store, "two.db");
+        store_close(store);
+    }
+}
+
+static void assert_pruned(Store *store, Retention keep, bool dry, int64_t expected) {
+    int64_t removed = -1;
+    assert_succeeds(store_prune(store, &keep, dry, &removed, &error), &error);
+    assert_int_equal(removed, expected);
+}
+
+TEST(pruning_keeps_the_winners_and_every_latest_result) {
+    static const char tags[] = "SELECT tag || ':' || instance FROM results ORDER BY 1";
+    Store *store = create("one.db");
+    next_run(store, "1", "1.0");
+    ADD(store, 1, timed("ours", "a", 1, 1), timed("ours", "b", 2, 2), timed("ours", "slow", 9, 0));
+    for (const char *const *tag = (const char *[]){"2", "3", NULL}; *tag; tag++) {
+        next_run(store, *tag, "1.0");
+        ADD(store, 1, timed("ours", "a", 1, 1), timed("ours", "b", 2, 2));
+    }
+    next_run(store, "4", "1.0");
+    ADD(store, 1, failed("ours", "a", STATUS_WRONG));
+    Store *copy = create("copy.db");
+    assert_succeeds(store_merge(copy, "one.db", &error), &error);
+    store_close(copy);
+
+    assert_pruned(store, (Retention){1, 3600}, false, 0);
+    assert_pruned(store, (Retention){1, -1}, true, 4);
+    assert_pruned(store, (Retention){2, -1}, false, 2);
+    assert_rows(store, tags, "1:slow 2:a 2:b 3:a 3:b 4:a");
+    assert_pruned(store, (Retention){1, -1}, false, 2);
+    assert_rows(store, tags, "1:slow 3:a 3:b 4:a");
+    assert_rows(store, "SELECT tag FROM runs ORDER BY 1", "1 3 4");
+    assert_rows(store, "PRAGMA foreign_key_check", "");
+    assert_best(store, "b");
+
+    assert_succeeds(store_merge(store, "copy.db", &error), &error);
+    assert_rows(store, "SELECT count(*) || '/' || count(place) FROM results", "8/6");
+    assert_rows(store, "SELECT sum(ranked) FROM trials", "3");
+    store_close(store);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(winners_do_not_outlive_the_library_that_they_index),
+        cmocka_unit_test(a_winner_that_fails_later_gives_way_unless_memory_was_short),
+        cmocka_unit_test(a_clock_that_is_set_back_does_not_bring_back_an_old_winner),
+        cmocka_unit_test(finals_of_the_same_instant_merge_alike_in_either_order),
+        cmocka_unit_test(pruning_keeps_the_winners_and_every_latest_result),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
