@@ -153,10 +153,11 @@ test_records_are_found_among_other_output() {
         printf ' 50%%|##\r\0\0\0%s\r100%%\n' "$call"
         printf '%s \\\n  --alpha 1 | tee out.txt\n' "$call"
         printf '%7d %s\n' 100 "$call"
-        printf '3: %s' "$call"
+        printf '%s && ./%s\n' "$call" "$call"
+        printf '3: %s' "${call// /$'\xc2\xa0'}"
     } >mixed.log
-    expect_problems mixed.log <<<"gemm m=4 n=8 k=2 layout=rrr dtype=f16 104"
-    expect_in err "5 records: 5 tunable, 0 not tunable;"
+    expect_problems mixed.log <<<"gemm m=4 n=8 k=2 layout=rrr dtype=f16 106"
+    expect_in err "7 records: 7 tunable, 0 not tunable;"
 }
 
 test_a_malformed_record_gives_its_line_and_the_rest_loads() {

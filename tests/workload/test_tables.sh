@@ -62,7 +62,7 @@ test_tables_as_people_save_them() {
     local edit
     # shellcheck disable=SC2016 # these are sed's dollars
     for edit in 's/,/;/g' 's/,/\t/g' 's/,/   /g' 's/,/ , /g' 's/.*/\U&/' 's/[^,]*/"&"/g' 's/$/,,/' 's/^/,/' \
-        's/$/\n\n,,,/' '1i Sizes m, n, k of the model\n' '1i sep=,' '1s/^/# /' 's/4096/4096.0/' \
+        's/$/\n\n,,,/' '1i Sizes m, n, k of the model\n' '1i sep=,' '1s/^/# /' 's/4096/4096.0/; s/6144/6.144E+03/' \
         's/,/;/g; s/4096/4096,00/' 's/,16,/,\xc2\xa016\xc2\xa0,/' 's/bf16/torch.bfloat16/; s/,f16/,Half/' \
         's/^/|/; s/,/|/g; 1a |---|---|' 's/qkv/"q,\nkv"/' '3i name,m,n,k,dtype,layout,count'; do
         sed "$edit" "$SAMPLES/shapes.csv" >saved.csv
@@ -87,10 +87,11 @@ test_every_format_in_every_encoding() {
 }
 
 test_an_ambiguous_row_names_its_cause() {
-    printf 'm;n;k;dtype\n1;2;3;f16\n4.096;2;3;f16\n1;2;3;\n1;;3;f16\n1;2;3;f61\n1;2;3;complex64\n' >odd.csv
+    printf 'm;n;k;dtype\n1;2;3;f16\n4.096;2;3;f16\n1;2;3;\n1;;3;f16\n1;2;3;f61\n1;2;3;complex64\n1.28E+05;2;3;f16\n' >odd.csv
     expect_problems odd.csv <<<"gemm m=1 n=2 k=3 dtype=f16 1"
     expect_in err "odd.csv:3: malformed, skipped: m: in '4.096', '.' may mark thousands or a fraction" \
         "odd.csv:4: malformed, skipped: dtype is empty" "odd.csv:5: malformed, skipped: n: missing" \
-        "odd.csv:6: malformed, skipped: unknown type 'f61'" "not tunable: complex types"
+        "odd.csv:6: malformed, skipped: unknown type 'f61'" "not tunable: complex types" \
+        "odd.csv:8: malformed, skipped: m: '1.28E+05' may have been rounded"
     expect_refusal "stdin:3: a quote is never closed" gfxtune problems - <<<$'m,n,k,dtype\n1,2,3,f16\n"1,2,3,f16'
 }

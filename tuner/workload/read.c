@@ -66,8 +66,10 @@ static bool read_content(Source *source, Error *error) {
     summary_print(summary, name);
     if (summary->tunable || format->read == sweep_format.read)
         return true;
-    if (summary->not_tunable || summary->malformed)
+    if (summary->not_tunable)
         why_none = "none of its records can be tuned";
+    else if (summary->malformed)
+        why_none = "every record is malformed, as told above";
     else if (format != &log_format)
         why_none = "it has no records";
     return fail(error, EXIT_USAGE, "%s: no problem in this file: %s", name, why_none);

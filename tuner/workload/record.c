@@ -77,7 +77,8 @@ void record_add_pair(Record *record, const char *name, const char *value) {
     if (record->pair_count == MOST_PAIRS)
         record_refuse(record, "more than %d values", MOST_PAIRS);
     else
-        record->pairs[record->pair_count++] = (Pair){name, value, false};
+        record->pairs[record->pair_count++] =
+            (Pair){name, value, false, loose_hash(name, strlen(name))};
 }
 
 static bool is_flag(const char *word) {
@@ -89,7 +90,7 @@ static bool ends_command(const char *word) {
 }
 
 void record_add_flags(Record *record, char *text) {
-    static const char separators[] = " \t\"'\xc2\xa0";
+    static const char separators[] = " \t\"'";
     Pair *awaiting = NULL;
     char *rest = NULL;
     text[strcspn(text, ";\\")] = '\0';
@@ -128,11 +129,16 @@ void record_ignore_rest(Record *record, const char *harmless) {
 
 static const Pair *find_pair(Record *record, const char *names) {
     const Pair *found = NULL;
-    for (int i = 0; i < record->pair_count; i++) {
-        if (is_named(record, &record->pairs[i], names)) {
-            record->pairs[i].used = true;
-            found = &record->pairs[i];
+    for (const char *name = names; *name; name += *name == ' ') {
+        size_t length = strcspn(name, " ");
+        uint64_t hash = loose_hash(name, length);
+        for (Pair *pair = record->pairs; pair < record->pairs + record->pair_count; pair++) {
+            if (pair->name_hash == hash && is_named(record, pair, names)) {
+                pair->used = true;
+                found = !found || pair > found ? pair : found;
+            }
         }
+        name += length;
     }
     return found;
 }

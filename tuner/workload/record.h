@@ -14,6 +14,7 @@ typedef enum { RECORD_TUNABLE, RECORD_NOT_TUNABLE, RECORD_MALFORMED, RECORD_FATA
 typedef struct {
     const char *name, *value;
     bool used;
+    uint64_t name_hash;
 } Pair;
 
 typedef struct {

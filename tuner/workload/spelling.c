@@ -5,6 +5,7 @@
 
 #include <ctype.h>
 #include <inttypes.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -14,10 +15,14 @@ int64_t capped_product(int64_t a, int64_t b) {
                                                   : smaller(product, MOST_WHOLE + 1);
 }
 
+// Unlike tolower it can be vectorised, and every byte of a log passes through it.
+static char lower_case(char letter) {
+    return (char)(letter + ((unsigned char)(letter - 'A') < 26 ? 'a' - 'A' : 0));
+}
+
 void make_lower_case(char *text) {
-    // Without tolower, so that it is vectorised: every byte of a log passes through here.
     for (size_t i = 0, length = strlen(text); i < length; i++)
-        text[i] = (char)(text[i] + ((unsigned char)(text[i] - 'A') < 26 ? 'a' - 'A' : 0));
+        text[i] = lower_case(text[i]);
 }
 
 // The length of the space that `text` starts with: plain, no-break, zero-width or a stray mark.
@@ -56,17 +61,29 @@ bool listed(const char *word, const char *list) {
     return false;
 }
 
+static bool is_filler(char letter) {
+    return letter == '_' || letter == '-' || letter == ' ';
+}
+
 static bool starts_list_loosely(const char *word, const char *list) {
     for (;; word++, list++) {
-        while (*word == '_' || *word == '-' || *word == ' ')
+        while (is_filler(*word))
             word++;
         while (*list == '_')
             list++;
         if (!*word)
             return !*list || *list == ' ';
-        if (tolower((unsigned char)*word) != tolower((unsigned char)*list))
+        if (lower_case(*word) != lower_case(*list))
             return false;
     }
+}
+
+uint64_t loose_hash(const char *word, size_t length) {
+    uint64_t hash = 0;
+    for (size_t i = 0; i < length; i++)
+        if (!is_filler(word[i]))
+            hash = hash * 131 + (unsigned char)lower_case(word[i]);
+    return hash;
 }
 
 bool listed_loosely(const char *word, const char *list) {
@@ -76,7 +93,22 @@ bool listed_loosely(const char *word, const char *list) {
     return false;
 }
 
+// A spreadsheet shows 128256 as 1.28E+05, so only a form with every digit is taken.
+static bool parse_exponent(const char *text, int64_t least, int64_t *value, Error *error) {
+    double real = 0;
+    if (!parse_real(text, &real, error) || real != trunc(real) || fabs(real) > 0x1p53)
+        return parse_integer(text, least, MOST_WHOLE, value, error);
+    char digits[32];
+    size_t length = (size_t)snprintf(digits, sizeof digits, "%.0f", real);
+    if (strcspn(text, "eE") - (strchr(text, '.') != NULL) < length)
+        return fail(error, EXIT_USAGE, "'%.200s' may have been rounded; write all its digits",
+                    text);
+    return parse_integer(digits, least, MOST_WHOLE, value, error);
+}
+
 bool parse_whole(const char *text, int64_t least, int64_t *value, Error *error) {
+    if (strpbrk(text, "eE"))
+        return parse_exponent(text, least, value, error);
     char digits[32];
     size_t length = strspn(text, "+-0123456789");
     const char *mark = text + length;

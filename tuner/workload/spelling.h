@@ -17,6 +17,8 @@ char *trim(char *text);
 bool listed(const char *word, const char *list);
 // The same, but in any letter case and with any underscores, hyphens and spaces: "Batch Count".
 bool listed_loosely(const char *word, const char *list);
+// Equal for words that are loosely the same.
+uint64_t loose_hash(const char *word, size_t length);
 
 // Takes 4096.0 and 4096,00, but not 4.000 or 4,096, which mean different things to different
 // people.

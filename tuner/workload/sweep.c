@@ -232,7 +232,9 @@ static bool starts_as_a_sweep(const Input *input) {
 }
 
 static bool recognises(const Source *source) {
-    return starts_as_a_sweep(&source->input) && input_has_key(&source->input, "problems");
+    const Input *input = &source->input;
+    return starts_as_a_sweep(input) ? input_has_key(input, "problems")
+                                    : strstr(input->text.data, "\nproblems:") && input_has_key(input, "op");
 }
 
 // Text that is nothing else but looks like YAML is best explained as a sweep with a mistake in it.

@@ -19,11 +19,12 @@ static bool print_table(const Workloads *workloads, Error *error) {
     bool ok = true;
     for (size_t i = 0; ok && i < workloads->problem_count; i++) {
         Problem problem;
-        ok = problem_parse(&problem, workloads->problems[i]->text, error);
+        ok = for_people || problem_parse(&problem, workloads->problems[i]->text, error);
         if (ok) {
             table_text(table, "problem", workloads->problems[i]->text);
             table_integer(table, "count", workloads->problems[i]->count);
-            problem_cells(&problem, table);
+            if (!for_people)
+                problem_cells(&problem, table);
             table_end_row(table);
         }
     }

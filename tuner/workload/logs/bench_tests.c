@@ -248,12 +248,11 @@ static bool recognises(const Source *source) {
     if (starts_with(first, "include:") || starts_with(first, "Definitions:") ||
         starts_with(first, "Defaults:") || starts_with(first, "Tests:"))
         return true;
-    size_t length = strcspn(first, "\r\n");
-    bool is_entry = first[0] == '[' ? first[1 + strspn(first + 1, " \t\r\n")] == '{'
-                                    : first[0] == '-' && isspace((unsigned char)first[1]) &&
-                                          (length < 3 || memchr(first, ':', length)) &&
-                                          !memchr(first, '}', length);
-    return is_entry && input->ended;
+    const char *function = strcasestr(first, "function");
+    bool on_one_line = !function || function[strcspn(function, "}\r\n")] == '}';
+    bool is_list = first[0] == '[' ? first[1 + strspn(first + 1, " \t\r\n")] == '{'
+                                   : first[0] == '-' && isspace((unsigned char)first[1]) && !on_one_line;
+    return is_list && input->ended;
 }
 
 const Format bench_tests_format = {"bench_tests", false, recognises, read_tests};

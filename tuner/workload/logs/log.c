@@ -30,24 +30,27 @@ static bool is_comment(const char *line) {
     return line[0] == '#' && !isdigit((unsigned char)line[1]);
 }
 
-static const LineFormat *find_record(const char *lower_case, size_t *start) {
-    for (size_t i = 0; i < COUNT_OF(line_formats); i++) {
-        const LineFormat *format = line_formats[i];
-        for (const char *at = lower_case; (at = strstr(at, format->marker)); at++) {
-            const char *record = format->locate(lower_case, at);
-            if (record) {
-                *start = (size_t)(record - lower_case);
-                return is_comment(lower_case) ? NULL : format;
-            }
-        }
+// The start of the first record of this format that starts at `from` or later, or NULL.
+static const char *find_from(const LineFormat *format, const char *line, const char *from) {
+    for (const char *at = from; (at = strstr(at, format->marker)); at++) {
+        const char *start = format->locate(line, at);
+        if (start && start >= from)
+            return start;
     }
+    return NULL;
+}
+
+static const LineFormat *find_record(const char *line, const char **start) {
+    for (size_t i = 0; i < COUNT_OF(line_formats); i++)
+        if ((*start = find_from(line_formats[i], line, line)))
+            return is_comment(line) ? NULL : line_formats[i];
     return NULL;
 }
 
 static bool recognises(const Source *source) {
     char *head = duplicate(source->input.text.data), *rest = NULL;
     make_lower_case(head);
-    size_t start = 0;
+    const char *start = NULL;
     char *line = strtok_r(head, "\r\n", &rest);
     while (line && !find_record(line, &start))
         line = strtok_r(NULL, "\r\n", &rest);
@@ -105,15 +108,32 @@ static bool read_record(Log *log, const LineFormat *format, char *text, int64_t 
     return ok;
 }
 
+// Scripts join commands on one line, and ranks write over one another. `start` is in `lower_case`.
+static bool read_records(Log *log, const LineFormat *format, char *line, const char *start, Error *error) {
+    const char *lower_case = log->lower_case.data;
+    int64_t counted = uniq_count(line);
+    bool ok = true;
+    for (const char *next; ok && (next = find_from(format, lower_case, start + 1)); start = next) {
+        char *text = formatted("%.*s ", (int)(next - start), line + (start - lower_case));
+        ok = read_record(log, format, text, counted, error);
+        free(text);
+    }
+    return ok && read_record(log, format, line + (start - lower_case), counted, error);
+}
+
 static bool read_line(Log *log, char *line, Error *error) {
     Source *source = log->source;
+    // Commands that were copied from a web page have no-break spaces.
+    for (char *at = line; (at = strchr(at, '\xc2')); at++)
+        if (at[1] == '\xa0')
+            at[0] = at[1] = ' ';
     text_clear(&log->lower_case);
     text_add(&log->lower_case, line);
     make_lower_case(log->lower_case.data);
-    size_t start = 0;
+    const char *start = NULL;
     const LineFormat *format = find_record(log->lower_case.data, &start);
     if (format)
-        return read_record(log, format, line + start, uniq_count(line), error);
+        return read_records(log, format, line, start, error);
     if (source->input.overlong)
         summary_add_malformed(&source->summary, source->input.name, source->input.line,
                               "the line is longer than 1 MiB");

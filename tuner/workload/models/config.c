@@ -143,7 +143,9 @@ static bool read_config(Source *source, Error *error) {
 static bool recognises(const Source *source) {
     static const char *const keys[] = {"model_type", "architectures", "hidden_size", "n_embd",
                                        "d_model"};
-    for (size_t i = 0; *input_first_content(&source->input) == '{' && i < COUNT_OF(keys); i++)
+    // After a comment or a Markdown fence it is bad JSON, and is best refused as that.
+    bool is_json = strspn(input_first_content(&source->input), "{/`") > 0;
+    for (size_t i = 0; is_json && i < COUNT_OF(keys); i++)
         if (input_has_key(&source->input, keys[i]))
             return true;
     return false;

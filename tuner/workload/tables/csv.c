@@ -79,7 +79,7 @@ typedef struct {
 } Shape;
 
 static bool has_numbers(const char *line) {
-    return line[strcspn(line, "0123456789\r\n")] >= '0';
+    return isdigit((unsigned char)line[strcspn(line, "0123456789\r\n")]);
 }
 
 // A title may name the columns in prose, so a header counts only if a row of numbers follows it.
@@ -95,7 +95,8 @@ static Shape survey(const char *head, char separator) {
             header = lines;
             rows = 0;
         }
-        rows += count_numbers(&splitter.cells) >= (header ? 1 : 3);
+        bool is_yaml = memchr(at, '[', length) != NULL;
+        rows += header ? count_numbers(&splitter.cells) > 0 : count_numbers(&splitter.cells) >= 3 && !is_yaml;
         with_digits += has_numbers(at);
         splitter_free(&splitter);
         at += length;
@@ -151,6 +152,33 @@ static bool has_word_or_number(const Strings *cells) {
     return false;
 }
 
+// A default in place of some cells would quietly make the row another problem.
+static void take_empty_cell(const Csv *csv, Record *record, const char *column) {
+    if (listed_loosely(column, TYPE_COLUMN " q_dtype_w transA transB")) {
+        if (!settings_for_field(csv->source->settings, column))
+            record_refuse(record, "%.200s is empty", column);
+    } else if (listed_loosely(column, COUNT_COLUMN " " BATCH_COLUMN " layout bias bpreshuffle") &&
+               !count_named(&csv->columns, "op")) {
+        record_assume(record, "the default for an empty '%.40s'", column);
+    }
+}
+
+static void take_cells(const Csv *csv, Record *record) {
+    const Strings *cells = &csv->splitter.cells, *columns = &csv->columns;
+    // Between spaces there is no telling which cell is the empty one.
+    bool misfits = csv->splitter.separator == ' ' && cells->count < columns->count;
+    for (size_t i = columns->count; i < cells->count; i++)
+        misfits |= cells->items[i][0] != '\0';
+    if (misfits)
+        record_refuse(record, "there are %zu cells for %zu columns", cells->count, columns->count);
+    for (size_t i = 0; i < columns->count; i++) {
+        if (i >= cells->count || !cells->items[i][0])
+            take_empty_cell(csv, record, columns->items[i]);
+        else if (columns->items[i][0])
+            record_add_pair(record, columns->items[i], cells->items[i]);
+    }
+}
+
 static bool read_row(Csv *csv, int64_t line, Error *error) {
     const Strings *cells = &csv->splitter.cells, *columns = &csv->columns;
     if (!has_word_or_number(cells))
@@ -164,23 +192,7 @@ static bool read_row(Csv *csv, int64_t line, Error *error) {
     }
     Record record;
     record_begin(&record, csv->source, line);
-    for (size_t i = 0; i < cells->count; i++) {
-        if (i >= columns->count && cells->items[i][0])
-            record_refuse(&record, "there are %zu cells for %zu columns", cells->count,
-                          columns->count);
-        else if (cells->items[i][0] && columns->items[i][0])
-            record_add_pair(&record, columns->items[i], cells->items[i]);
-    }
-    for (size_t i = 0; i < columns->count; i++) {
-        // Were it left to a default, the row would quietly be another problem.
-        if (i >= cells->count && columns->items[i][0] && csv->splitter.separator == ' ')
-            record_refuse(&record, "there are %zu cells for %zu columns", cells->count,
-                          columns->count);
-        if ((i >= cells->count || !cells->items[i][0]) &&
-            listed_loosely(columns->items[i], TYPE_COLUMN " q_dtype_w transA transB") &&
-            !settings_for_field(csv->source->settings, columns->items[i]))
-            record_refuse(&record, "%.200s is empty", columns->items[i]);
-    }
+    take_cells(csv, &record);
     csv->read_row(&record);
     return record_end(&record, error);
 }

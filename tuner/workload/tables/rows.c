@@ -24,9 +24,13 @@ bool is_blas_column(const char *name) {
 
 // Beside a_type, the column d_type is the type of D and no loose spelling of dtype.
 static void rename_d_type(Record *record) {
-    for (int i = 0; i < record->pair_count; i++)
-        if (strcasecmp(record->pairs[i].name, "d_type") == 0 && record_find(record, "a_type"))
-            record->pairs[i].name = "out";
+    for (int i = 0; i < record->pair_count; i++) {
+        if (strcasecmp(record->pairs[i].name, "d_type") == 0 && record_find(record, "a_type")) {
+            record->pairs[i].name = "";
+            record->pairs[i].used = true;
+            record_add_pair(record, "out", record->pairs[i].value);
+        }
+    }
 }
 
 void blas_read_row(Record *record) {
