@@ -12,7 +12,6 @@ import random
 import subprocess
 import sys
 import tempfile
-import time
 from collections.abc import Callable
 from pathlib import Path
 
@@ -58,14 +57,13 @@ def write_log(path: Path, line_of: Callable[[int], str], kinds: int, size: int) 
 
 
 def measure(command: list[str]) -> tuple[float, float, int]:
-    """Seconds, peak megabytes, and lines of output."""
-    start = time.perf_counter()
+    """CPU seconds, which a busy machine does not stretch; peak megabytes; lines of output."""
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as child:
         lines = sum(1 for _ in child.stdout or [])
         _, status, usage = os.wait4(child.pid, 0)
     if status:
         sys.exit(f"{command[0]} failed")
-    return time.perf_counter() - start, usage.ru_maxrss * 1024 / 1e6, lines
+    return usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024 / 1e6, lines
 
 
 def main() -> None:

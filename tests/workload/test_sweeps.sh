@@ -160,6 +160,7 @@ test_limits_refuse_before_expanding() {
     done
     expect_mistake "" "${lines[@]}" "problems: [{op: gemm, m: *a30, n: 1, k: 1}]"
     expect_in err "more than 1000000 values"
+    expect_mistake "32:5: this expands to more than" "${lines[@]}" "problems: *a30"
     expect_mistake "1:" "problems: $(printf '[%.0s' {1..5000})"
     expect_in err "nested more than 64 deep"
     expect_mistake "2:5: the counts of gemm m=1 n=1 k=1 add up to more than 2^53" "problems:" \

@@ -98,10 +98,10 @@ void record_add_flags(Record *record, char *text) {
          word = strtok_r(NULL, separators, &rest)) {
         if (is_flag(word)) {
             char *equals = strchr(word, '=');
-            record_add_pair(record, word + 1 + (word[1] == '-'), equals ? equals + 1 : "");
-            awaiting = equals ? NULL : &record->pairs[record->pair_count - 1];
             if (equals)
                 *equals = '\0';
+            record_add_pair(record, word + 1 + (word[1] == '-'), equals ? equals + 1 : "");
+            awaiting = equals ? NULL : &record->pairs[record->pair_count - 1];
         } else if (awaiting) {
             awaiting->value = word;
             awaiting = NULL;

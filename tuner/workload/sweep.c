@@ -178,6 +178,16 @@ static bool read_entry(Sweep *sweep, Error *error) {
                   : read_combination(sweep, error);
 }
 
+// Aliases can make a few lines into endless entries. This stops counting past the limit.
+static int64_t count_entries(const Node *node) {
+    if (node->kind != NODE_LIST)
+        return node_get(node, "shapes") ? count_entries(node_get(node, "shapes")) : 1;
+    int64_t count = node->count == 0;
+    for (size_t i = 0; i < node->count && count <= MOST_PROBLEMS; i++)
+        count += count_entries(node->items[i]);
+    return count;
+}
+
 static bool read_root(Source *source, const Node *root, Error *error) {
     const Node *name = node_get(root, "name"), *defaults = node_get(root, "defaults");
     const Node *problems = NULL;
@@ -188,6 +198,8 @@ static bool read_root(Source *source, const Node *root, Error *error) {
         (defaults && !node_expect(defaults, NODE_MAP, "defaults", error)) ||
         !check_keys_of_any_entry(defaults, LAYER_DEFAULTS, error))
         return false;
+    if (count_entries(problems) > MOST_PROBLEMS)
+        return fail_at(problems, error, "this expands to more than %d problems", MOST_PROBLEMS);
     if (name && name->text[0] && !source->importer)
         source->workload = name->text;
     Sweep sweep = {.entry = {source, .layers[LAYER_DEFAULTS] = defaults}};
@@ -233,8 +245,9 @@ static bool starts_as_a_sweep(const Input *input) {
 
 static bool recognises(const Source *source) {
     const Input *input = &source->input;
-    return starts_as_a_sweep(input) ? input_has_key(input, "problems")
-                                    : strstr(input->text.data, "\nproblems:") && input_has_key(input, "op");
+    return starts_as_a_sweep(input)
+               ? input_has_key(input, "problems")
+               : strstr(input->text.data, "\nproblems:") && input_has_key(input, "op");
 }
 
 // Text that is nothing else but looks like YAML is best explained as a sweep with a mistake in it.

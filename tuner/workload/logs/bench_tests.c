@@ -250,8 +250,9 @@ static bool recognises(const Source *source) {
         return true;
     const char *function = strcasestr(first, "function");
     bool on_one_line = !function || function[strcspn(function, "}\r\n")] == '}';
-    bool is_list = first[0] == '[' ? first[1 + strspn(first + 1, " \t\r\n")] == '{'
-                                   : first[0] == '-' && isspace((unsigned char)first[1]) && !on_one_line;
+    bool is_list = first[0] == '['
+                       ? first[1 + strspn(first + 1, " \t\r\n")] == '{'
+                       : first[0] == '-' && isspace((unsigned char)first[1]) && !on_one_line;
     return is_list && input->ended;
 }
 

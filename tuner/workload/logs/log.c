@@ -18,6 +18,7 @@ typedef struct {
     Source *source;
     Repeats repeats;
     Text lower_case, joined;
+    uint64_t places[256]; // for each letter, where it stands in each marker
 } Log;
 
 const char *skip_word(const char *text) {
@@ -40,22 +41,65 @@ static const char *find_from(const LineFormat *format, const char *line, const c
     return NULL;
 }
 
-static const LineFormat *find_record(const char *line, const char **start) {
+static Log log_begin(Source *source) {
+    Log log = {source};
+    for (size_t format = 0; format < COUNT_OF(line_formats); format++) {
+        for (size_t place = 0; place < SHORTEST_MARKER; place++) {
+            unsigned char letter = (unsigned char)line_formats[format]->marker[place];
+            log.places[letter] |= UINT64_C(1) << (8 * place + format);
+            log.places[toupper(letter)] = log.places[letter];
+        }
+    }
+    return log;
+}
+
+static void log_free(Log *log) {
+    repeats_free(&log->repeats);
+    text_free(&log->lower_case);
+    text_free(&log->joined);
+}
+
+// A bit for each format whose marker may be in the line. One pass of Shift-And looks for all: byte
+// i of `matched` has the formats whose first i + 1 letters have just been seen.
+static unsigned sift(const Log *log, const char *line) {
+    _Static_assert(COUNT_OF(line_formats) <= 8, "each format has one bit of a byte");
+    uint64_t matched = 0, ever = 0;
+    for (; *line; line++) {
+        matched = (matched << 8 | 0xff) & log->places[(unsigned char)*line];
+        ever |= matched;
+    }
+    return (unsigned)(ever >> (8 * (SHORTEST_MARKER - 1)));
+}
+
+// Edits the line's spaces. `*start` points into `lower_case`.
+static const LineFormat *find_record(Log *log, char *line, const char **start) {
+    unsigned candidates = sift(log, line);
+    if (!candidates || is_comment(line))
+        return NULL;
+    // Commands that were copied from a web page have no-break spaces.
+    for (char *at = line; (at = strchr(at, '\xc2')); at++)
+        if (at[1] == '\xa0')
+            at[0] = at[1] = ' ';
+    text_clear(&log->lower_case);
+    text_add(&log->lower_case, line);
+    char *lower_case = log->lower_case.data;
+    make_lower_case(lower_case);
     for (size_t i = 0; i < COUNT_OF(line_formats); i++)
-        if ((*start = find_from(line_formats[i], line, line)))
-            return is_comment(line) ? NULL : line_formats[i];
+        if ((candidates >> i & 1) && (*start = find_from(line_formats[i], lower_case, lower_case)))
+            return line_formats[i];
     return NULL;
 }
 
 static bool recognises(const Source *source) {
+    Log log = log_begin(NULL);
     char *head = duplicate(source->input.text.data), *rest = NULL;
-    make_lower_case(head);
     const char *start = NULL;
     char *line = strtok_r(head, "\r\n", &rest);
-    while (line && !find_record(line, &start))
+    while (line && !find_record(&log, line, &start))
         line = strtok_r(NULL, "\r\n", &rest);
     bool found = line != NULL;
     free(head);
+    log_free(&log);
     return found;
 }
 
@@ -109,7 +153,8 @@ static bool read_record(Log *log, const LineFormat *format, char *text, int64_t 
 }
 
 // Scripts join commands on one line, and ranks write over one another. `start` is in `lower_case`.
-static bool read_records(Log *log, const LineFormat *format, char *line, const char *start, Error *error) {
+static bool read_records(Log *log, const LineFormat *format, char *line, const char *start,
+                         Error *error) {
     const char *lower_case = log->lower_case.data;
     int64_t counted = uniq_count(line);
     bool ok = true;
@@ -123,15 +168,8 @@ static bool read_records(Log *log, const LineFormat *format, char *line, const c
 
 static bool read_line(Log *log, char *line, Error *error) {
     Source *source = log->source;
-    // Commands that were copied from a web page have no-break spaces.
-    for (char *at = line; (at = strchr(at, '\xc2')); at++)
-        if (at[1] == '\xa0')
-            at[0] = at[1] = ' ';
-    text_clear(&log->lower_case);
-    text_add(&log->lower_case, line);
-    make_lower_case(log->lower_case.data);
     const char *start = NULL;
-    const LineFormat *format = find_record(log->lower_case.data, &start);
+    const LineFormat *format = find_record(log, line, &start);
     if (format)
         return read_records(log, format, line, start, error);
     if (source->input.overlong)
@@ -142,14 +180,12 @@ static bool read_line(Log *log, char *line, Error *error) {
 }
 
 static bool read_log(Source *source, Error *error) {
-    Log log = {source};
+    Log log = log_begin(source);
     char *line = NULL;
     bool ok = true;
     while (ok && (ok = input_read_line(&source->input, &line, error)) && line)
         ok = read_line(&log, line, error);
-    repeats_free(&log.repeats);
-    text_free(&log.lower_case);
-    text_free(&log.joined);
+    log_free(&log);
     return ok;
 }
 

@@ -4,6 +4,8 @@
 
 #include "workload/record.h"
 
+enum { SHORTEST_MARKER = 6 };
+
 typedef struct {
     const char *marker; // in lower case; lines without it are not looked at
     // Where the record starts, or NULL if the line only mentions the marker. `line` is in lower

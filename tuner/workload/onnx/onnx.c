@@ -36,7 +36,7 @@ static const Onnx__TypeProto__Tensor *tensor_type(const Onnx__ValueInfoProto *in
 
 static bool is_fixed(const Onnx__TensorShapeProto__Dimension *axis) {
     return axis->value_case == ONNX__TENSOR_SHAPE_PROTO__DIMENSION__VALUE_DIM_VALUE &&
-           axis->dim_value > 0;
+           axis->dim_value >= 0;
 }
 
 static const char *symbol_of(const Onnx__TensorShapeProto__Dimension *axis) {

@@ -96,7 +96,8 @@ static Shape survey(const char *head, char separator) {
             rows = 0;
         }
         bool is_yaml = memchr(at, '[', length) != NULL;
-        rows += header ? count_numbers(&splitter.cells) > 0 : count_numbers(&splitter.cells) >= 3 && !is_yaml;
+        rows += header ? count_numbers(&splitter.cells) > 0
+                       : count_numbers(&splitter.cells) >= 3 && !is_yaml;
         with_digits += has_numbers(at);
         splitter_free(&splitter);
         at += length;
