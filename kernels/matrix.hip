@@ -16,18 +16,13 @@ typedef MatrixBlock<LeftTile, RightTile, WM, WN, STAGES> Block;
 GFXTUNE_KERNEL __launch_bounds__(Block::threads) void kernel(gfxtune_args p) {
     GFXTUNE_DYNAMIC_SHARED(shared);
     gfxtune_sizes sizes = gfxtune_sizes_of(&p);
-    unsigned tile_rows = gfxtune_ceil_div(sizes.rows, BM),
-             tile_columns = gfxtune_ceil_div(sizes.columns, BN);
-    unsigned tiles = tile_rows * tile_columns, number = blockIdx.x / tiles, tile_row, tile_column;
-    place_tile(blockIdx.x % tiles, tile_rows, tile_columns, tile_row, tile_column);
-    int64_t row = (int64_t)tile_row * BM, column = (int64_t)tile_column * BN;
-
-    Slice slice(sizes, number, tile_depth);
-    Loader<LeftTile, Block::threads, vector, GFXTUNE_LEFT> left(p, slice.batch, sizes.rows, row,
-                                                                slice.first_k, slice.depth);
+    TilePlace<BM, BN> tile(blockIdx.x, sizes.rows, sizes.columns);
+    Slice slice(sizes, tile.product, tile_depth);
+    Loader<LeftTile, Block::threads, vector, GFXTUNE_LEFT> left(
+        p, slice.batch, sizes.rows, tile.row, slice.first_k, slice.depth);
     Loader<RightTile, Block::threads, vector, GFXTUNE_RIGHT> right(
-        p, slice.batch, sizes.columns, column, slice.first_k, slice.depth);
+        p, slice.batch, sizes.columns, tile.column, slice.first_k, slice.depth);
     Block block(shared);
     block.accumulate(left, right, slice.depth);
-    block.store(sink_of_slice(p, number), row, column, sizes.rows, sizes.columns);
+    block.store(sink_of_slice(p, tile.product), tile.row, tile.column, sizes.rows, sizes.columns);
 }

@@ -24,16 +24,24 @@ let:
     BM >= 64 && KB <= 128 && min(wave_m, wave_n) >= 32 && max(wave_m, wave_n) <= 64 &&
     (STAGES <= 4 || KB == 64)
   modest: waves == 4 && max(BM, BN) <= 128 && (thin || WM == 2)
+  # Elsewhere a copy waits in registers, so only one tile is ever on its way.
+  copies_async: sm >= 80
+  held_registers: (BM * BN + (BM + BN) * KB / 4) / (waves * wave_size)
   tiles: ceil_div(rows, BM) * ceil_div(columns, BN) * products
   widest_load: "load_bytes > in_bytes ? load_bytes : 1"
+  # There the Hopper family is twice as fast, and only the largest wave tiles come near it.
+  left_to_hopper: >-
+    sm == 90 && in_bytes <= 2 && wave_m * wave_n != 4096 &&
+    products * rows * columns * depth >= 1000000000000
 
 valid: >-
   (waves == 4 || waves == 8) && ring <= shared_limit && (thin || square) &&
   (VB == 16 ? !thin || KB >= 128 : modest && KB == 64 && STAGES == 2 + VB / 4) &&
-  (SPLIT == 1 || modest && (VB == 16 ? KB >= 128 : SPLIT >= 8)) && (SPLIT <= 8 || STAGES <= 3)
+  (SPLIT == 1 || modest && (VB == 16 ? KB >= 128 : SPLIT >= 8)) && (SPLIT <= 8 || STAGES <= 3) &&
+  (copies_async || (STAGES == 2 || VB == 4) && held_registers <= 176)
 
 supports: >-
-  on_matrix_cores && VB == widest_load && (BM >= 64 || rows <= 128) &&
+  on_matrix_cores && !left_to_hopper && VB == widest_load && (BM >= 64 || rows <= 128) &&
   wave_m * wave_n * sum_bytes <= 16384 &&
   (SPLIT == 1 || tiles * SPLIT <= 8 * cu_count && depth * in_bytes >= 2 * SPLIT * KB)
 

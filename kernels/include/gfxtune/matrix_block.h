@@ -3,11 +3,8 @@
 #define GFXTUNE_MATRIX_BLOCK_H
 
 #include <gfxtune/matrix_core.h>
+#include <gfxtune/staged_store.h>
 #include <gfxtune/tile_copy.h>
-
-#ifndef GFXTUNE_DYNAMIC_SHARED
-#define GFXTUNE_DYNAMIC_SHARED(name) extern __shared__ __attribute__((aligned(128))) char name[]
-#endif
 
 namespace gfxtune {
 
@@ -56,6 +53,13 @@ struct MatrixBlock {
                                            lane());
     }
 
+    GFXTUNE_INLINE void multiply_operands() {
+        GFXTUNE_UNROLL
+        for (int i = 0; i < down * across; i++)
+            multiply(sums[i / across][i % across], operands.left[i / across],
+                     operands.right[i % across]);
+    }
+
     template <class Left, class Right> GFXTUNE_INLINE void land(Left &left, Right &right) {
         left.land(shared + writing);
         right.land(shared + writing + LeftTile::bytes);
@@ -64,7 +68,9 @@ struct MatrixBlock {
     }
 
     // Multiplies one pair of tiles while fetching a later pair into the slot that the last barrier
-    // freed. Operands are read a step ahead, so the last step's arithmetic covers the barrier.
+    // freed.
+#ifdef __CUDA_ARCH__
+    // Operands are read a step ahead, so the last step's arithmetic covers the barrier.
     template <bool EDGE, class Left, class Right>
     GFXTUNE_INLINE void multiply_tile(Left &left, Right &right) {
         GFXTUNE_UNROLL
@@ -80,13 +86,28 @@ struct MatrixBlock {
             }
             Operands next;
             load_operands(next, (step + 1) % steps);
-            GFXTUNE_UNROLL
-            for (int i = 0; i < down * across; i++)
-                multiply(sums[i / across][i % across], operands.left[i / across],
-                         operands.right[i % across]);
+            multiply_operands();
             operands = next;
         }
     }
+#else
+    // Copies wait in registers, which leaves none for reading operands ahead.
+    template <bool EDGE, class Left, class Right>
+    GFXTUNE_INLINE void multiply_tile(Left &left, Right &right) {
+        left.template fetch<EDGE>(shared + writing);
+        right.template fetch<EDGE>(shared + writing + LeftTile::bytes);
+        GFXTUNE_UNROLL
+        for (int step = 0; step < steps; step++) {
+            __builtin_amdgcn_sched_barrier(0); // or the fetches sink, and the reads pile up
+            load_operands(operands, step);
+            multiply_operands();
+        }
+        __builtin_amdgcn_sched_barrier(0);
+        land(left, right);
+        await_copy_groups<SLOTS - 2>();
+        advance(reading);
+    }
+#endif
 
     // Adds up `depth` positions of k. Loaders give zeros past the end.
     template <class Left, class Right>
@@ -107,13 +128,11 @@ struct MatrixBlock {
         await_copy_groups<0>();
     }
 
-    // Sums leave through shared memory, a row of fragments at a time, to be regrouped into runs
-    // along the output's rows. The padding keeps the lanes on separate banks.
-    static constexpr int staged_line = RightTile::rows + 8;
+    typedef StagedStore<threads, WAVES_DOWN, down, RightTile::rows> Store;
 
     GFXTUNE_INLINE void stage(int pass) const {
         gfxtune_sum *staged =
-            (gfxtune_sum *)shared + wave_row() * 16 * staged_line + wave_column() * across * 16;
+            (gfxtune_sum *)shared + wave_row() * 16 * Store::pitch + wave_column() * across * 16;
         GFXTUNE_UNROLL
         for (int i = 0; i < down; i++) {
             if (i != pass) // not sums[pass]: registers cannot be indexed
@@ -122,53 +141,20 @@ struct MatrixBlock {
             for (int j = 0; j < across; j++) {
                 GFXTUNE_UNROLL
                 for (int e = 0; e < sums_per_lane; e++)
-                    staged[tile_row<LeftTile>(sum_row(lane(), e)) * staged_line + j * 16 +
+                    staged[tile_row<LeftTile>(sum_row(lane(), e)) * Store::pitch + j * 16 +
                            tile_row<RightTile>(sum_column(lane(), e))] = sums[i][j].at[e];
             }
         }
     }
 
-    // The fetches of `together` lines are in flight at once.
+    static GFXTUNE_INLINE int64_t staged_row(int64_t first_row, int pass, int line) {
+        return first_row + (line / 16 * down + pass) * 16 + line % 16;
+    }
+
     template <class Sink>
     GFXTUNE_INLINE void store(const Sink &sink, int64_t first_row, int64_t first_column,
                               int64_t rows, int64_t columns) const {
-        constexpr int run = Sink::longest_run, lines = WAVES_DOWN * 16;
-        constexpr int per_line = RightTile::rows / run, runs = lines * per_line;
-        constexpr int together = runs > 2 * threads ? 4 : runs > threads ? 2 : 1;
-        _Pragma("unroll 1") for (int pass = 0; pass < down; pass++) {
-            _Pragma("unroll 1") for (int first = 0; first < runs; first += together * threads) {
-                auto number = [&](int i) { return first + i * threads + threadIdx.x; };
-                auto line = [&](int i) { return (int)(number(i) / per_line); };
-                auto position = [&](int i) { return (int)(number(i) % per_line * run); };
-                auto row = [&](int i) {
-                    return first_row + (line(i) / 16 * down + pass) * 16 + line(i) % 16;
-                };
-                auto valid = [&](int i) {
-                    return line(i) < lines && row(i) < rows
-                               ? at_most(columns - first_column - position(i), run)
-                               : 0;
-                };
-                typename Sink::template Extra<run> extras[together] = {};
-                GFXTUNE_UNROLL
-                for (int i = 0; i < together; i++)
-                    if (valid(i))
-                        extras[i] =
-                            sink.template fetch<run>(row(i), first_column + position(i), valid(i));
-                if (first == 0) {
-                    stage(pass);
-                    __syncthreads();
-                }
-                GFXTUNE_UNROLL
-                for (int i = 0; i < together; i++)
-                    if (valid(i))
-                        sink.store(row(i), first_column + position(i), valid(i),
-                                   *(const Pack<gfxtune_sum, run> *)((gfxtune_sum *)shared +
-                                                                     line(i) * staged_line +
-                                                                     position(i)),
-                                   extras[i]);
-            }
-            __syncthreads();
-        }
+        Store::store(*this, sink, first_row, first_column, rows, columns);
     }
 };
 

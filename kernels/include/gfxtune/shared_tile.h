@@ -5,20 +5,31 @@
 #include <gfxtune/kernel.h>
 #include <gfxtune/pack.h>
 
+#ifndef GFXTUNE_DYNAMIC_SHARED
+#define GFXTUNE_DYNAMIC_SHARED(name) extern __shared__ __attribute__((aligned(128))) char name[]
+#endif
+
 namespace gfxtune {
 
 // Its lines run the way they do in global memory, so that filling it is a plain copy. The 16-byte
 // chunks of a line are permuted, so that one chunk of eight lines touches every bank once.
-template <int ROWS, int DEPTH, bool K_MAJOR> struct SharedTile {
+// Without SWIZZLED, a chunk of padding after each line does that, for more memory and fewer
+// registers.
+template <int ROWS, int DEPTH, bool K_MAJOR, bool SWIZZLED = true> struct SharedTile {
     static constexpr int rows = ROWS, depth = DEPTH;
     static constexpr bool k_major = K_MAJOR;
+#ifdef __CUDA_ARCH__
+    static constexpr bool swizzled = SWIZZLED, padded = !SWIZZLED;
+#else // a wave reads a line of rows along its length, so neither would help
+    static constexpr bool swizzled = K_MAJOR && SWIZZLED, padded = K_MAJOR && !SWIZZLED;
+#endif
     static constexpr int lines = K_MAJOR ? ROWS : DEPTH, line_length = K_MAJOR ? DEPTH : ROWS;
-    static constexpr unsigned line_bytes = line_length * sizeof(gfxtune_in);
+    static constexpr unsigned line_bytes = line_length * sizeof(gfxtune_in) + (padded ? 16 : 0);
     static constexpr int bytes = lines * line_bytes;
 
     static GFXTUNE_INLINE unsigned line_offset(unsigned line, unsigned position) {
         constexpr unsigned chunks = line_bytes < 128 ? line_bytes / 16 : 8;
-        unsigned shuffle = line / (8 / chunks) % chunks;
+        unsigned shuffle = !swizzled ? 0 : line / (8 / chunks) % chunks;
         return line * line_bytes + (position * (unsigned)sizeof(gfxtune_in) ^ shuffle * 16);
     }
 

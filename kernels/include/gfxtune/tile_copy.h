@@ -61,7 +61,20 @@ template <class Tile, int THREADS, int VECTOR> struct TileCopy {
         if constexpr (direct)
             return ptx::copy_async<vector_bytes>(place(tile, i), from, valid * sizeof(gfxtune_in));
 #endif
-        waiting[direct ? 0 : i] = load_pack<VECTOR>(from, valid, valid == VECTOR);
+        if (VECTOR > 1 && valid > 0 && valid < VECTOR)
+            waiting[direct ? 0 : i] = assemble(place(tile, i), from, valid);
+        else
+            waiting[direct ? 0 : i] =
+                load_pack<VECTOR>(from, VECTOR > 1 ? 0 : valid, valid == VECTOR);
+    }
+
+    // Part of a vector is rare, so it is put together in its place, where that takes no registers.
+    static GFXTUNE_INLINE Pack<gfxtune_in, VECTOR> assemble(char *place, const gfxtune_in *from,
+                                                            int valid) {
+        auto *vector = (Pack<gfxtune_in, VECTOR> *)place;
+        *vector = {};
+        _Pragma("unroll 1") for (int i = 0; i < valid; i++) vector->at[i] = from[i];
+        return *vector;
     }
 
     GFXTUNE_INLINE void land(char *tile) {
