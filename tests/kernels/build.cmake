@@ -1,0 +1,1 @@
+add_test_program(compile_sample kernels/compile_sample.c kernels/sample.c)

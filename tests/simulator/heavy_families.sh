@@ -1,0 +1,95 @@
+# shellcheck shell=bash
+# Every GPU family gives right answers on the simulator, for every arch, on ragged shapes.
+
+# shellcheck source=tests/kernels/archs.sh
+source "$ROOT/tests/kernels/archs.sh"
+
+# Leading dimensions of 16 bytes in any type, tails along every axis, and more than one tile.
+gemms=(
+    "m=133 n=77 k=208 layout=rcr ldc=79 alpha=1.5 beta=1"
+    "m=80 n=144 k=147 layout=crr"
+    "m=37 n=48 k=176 layout=rrc batch=2"
+)
+declare -A gemm_of=([f16]=0 [bf16]=1 [i8]=2 [f32]=2 [f64]=1 [f8]=0)
+
+check_arch() {
+    local arch=$1 dtype problems=()
+    need_clang
+    for dtype in ${matrix_types[$arch]}; do
+        problems+=("gemm ${gemms[gemm_of[$dtype]]} dtype=$dtype")
+    done
+    simulate "$arch" '*_matrix.*,*_cdna.*' 1 "${problems[@]}" | tee verdicts
+    simulate "$arch" '*_matrix.*,*_cdna.*,*_scalar.*,*_direct.*,pool_*' 1 \
+        "gemm m=33 n=35 k=37 dtype=f16" "conv n=2 c=16 k=24 size=7x9 filter=3x2 pad=1 stride=1x2 dtype=bf16" \
+        "conv n=2 c=8 k=8 groups=8 size=7x5 filter=3x3 pad=1 dtype=f32 direction=bwd_data" \
+        "contraction m=5x7 n=3x8 k=3x16 dtype=f16" \
+        "pool n=3 c=24 size=5x7 window=5x7 indices=true dtype=f16" | tee -a verdicts
+    expect_families verdicts "$arch"
+}
+
+test_gfx908() {
+    check_arch gfx908
+}
+
+test_gfx90a() {
+    check_arch gfx90a
+}
+
+test_gfx942() {
+    check_arch gfx942
+}
+
+test_gfx950() {
+    check_arch gfx950
+}
+
+test_gfx1100() {
+    check_arch gfx1100
+}
+
+test_gfx1201() {
+    check_arch gfx1201
+}
+
+test_sm_90() {
+    check_arch sm_90
+}
+
+test_narrow_loads_slices_and_epilogues() {
+    need_clang
+    local arch
+    for arch in gfx942 gfx1100 sm_90; do
+        simulate "$arch" 'gemm_matrix.*.SPLIT[248]' 1 \
+            "gemm m=19 n=67 k=531 dtype=bf16 epilogue=gelu(acc+bias)*d0"
+        simulate "$arch" '*_matrix.*' 1 "gemm m=65 n=33 k=70 dtype=f16 align=4 layout=rcc" \
+            "conv n=2 c=8 k=16 size=5x7 filter=2x3 dtype=f16 direction=bwd_weight"
+    done
+}
+
+# Each kind of load with and without ping-pong, on grids that the dies do not share evenly.
+test_cdna_techniques() {
+    need_clang
+    local arch load
+    for arch in gfx942 gfx950; do
+        for load in 1 2; do
+            simulate "$arch" "gemm_cdna.BM128.BN128.*.LOAD$load.*.PINGPONG1.XCDS8.*" 1 \
+                "gemm m=264 n=40 k=104 batch=3 dtype=bf16 layout=crr"
+            simulate "$arch" "gemm_cdna.*.LOAD$load.*.PINGPONG0.*" 3 \
+                "gemm m=37 n=77 k=1040 dtype=f8 epilogue=relu(acc+bias)"
+        done
+    done
+}
+
+test_instructions_follow_the_lane_tables() {
+    local tables=$ROOT/../shared/amd/layouts name table checked=0
+    [[ -d $tables ]] || skip "there is no $tables"
+    lane_table >lanes
+    for name in $(cut -d, -f1 lanes | uniq); do
+        table=$(grep -m1 ",__builtin_amdgcn_$name," "$tables/instructions.csv" | cut -d, -f12)
+        diff <(grep "^$name," lanes | cut -d, -f2- | sort) \
+            <(tr -d '\r' <"$tables/$table" | grep '^[ABD],' | sort) >&2 ||
+            fail "$name is not laid out as $table says"
+        checked=$((checked + 1))
+    done
+    ((checked >= 30)) || fail "only $checked instructions were checked"
+}

@@ -1,0 +1,65 @@
+# shellcheck shell=bash
+# The simulator fails kernels that have been spoiled on purpose.
+
+# shellcheck source=tests/kernels/archs.sh
+source "$ROOT/tests/kernels/archs.sh"
+
+problem="gemm m=133 n=77 k=208 layout=rcr ldc=79 alpha=1.5 beta=1 dtype=f16"
+matrix=gemm_matrix.BM64.BN64.KB64.WM2.WN2.STAGES2.VB16.SPLIT1
+
+# expect_caught ARCH INSTANCE HEADER OLD NEW COMPLAINT: the instance passes, and fails with the
+# complaint once the first OLD in a copy of the header is NEW.
+expect_caught() {
+    local arch=$1 instance=$2 header=copy/share/gfxtune/kernels/include/gfxtune/$3 text
+    need_clang
+    # The program finds the kernels from where it is.
+    mkdir -p copy/tests copy/share/gfxtune
+    cp "$BUILD/tests/simulate" copy/tests
+    cp -r "$ROOT/kernels" copy/share/gfxtune
+    expect_status 0 copy/tests/simulate "$arch" "$instance" 1 "$problem"
+    expect_in "$header" "$4"
+    text=$(<"$header")
+    echo "${text/"$4"/"$5"}" >"$header"
+    ASAN_OPTIONS='' expect_status 1 copy/tests/simulate "$arch" "$instance" 1 "$problem"
+    cat out err >both
+    expect_in both "$6"
+}
+
+test_a_wrong_mfma_lane_mapping() {
+    expect_caught gfx942 "$matrix" matrix_core_amd.h \
+        "lane / 16 * sums_per_lane + i" "4 * i + lane / 16" ": wrong"
+}
+
+test_a_wrong_wmma_lane_mapping() {
+    expect_caught gfx1100 "$matrix" matrix_core_amd.h \
+        "2 * i + lane / 16" "lane / 16 * 8 + i" ": wrong"
+}
+
+test_a_barrier_removed() {
+    expect_caught gfx942 "$matrix" tile_copy.h "__syncthreads();" "" ": wrong"
+}
+
+test_a_copy_not_awaited() {
+    expect_caught sm_90 "$matrix" tile_copy.h "ptx::await_copy_groups<PENDING>();" "" ": wrong"
+}
+
+# Those rows' sums are never stored, so only AddressSanitizer can tell.
+test_a_read_past_the_last_row() {
+    expect_caught gfx942 "$matrix" loaders.h \
+        "Tile::k_major ? rows_left : depth;" "Tile::k_major ? Tile::rows : depth;" AddressSanitizer
+}
+
+test_a_wrong_32x32_lane_mapping() {
+    expect_caught gfx942 "gemm_cdna.BM64.BN64.*.MFMA32.*" cdna_block.h \
+        "e / 4 * 8 + lane / 32 * 4 + e % 4" "lane / 32 * 8 + e" ": wrong"
+}
+
+test_a_single_slot_refilled_with_no_barrier() {
+    expect_caught gfx942 "gemm_cdna.BM64.BN64.*.STAGES1.*" cdna_block.h \
+        "if (SLOTS == 1)" "if (false)" ": wrong"
+}
+
+test_a_direct_load_not_awaited() {
+    expect_caught gfx950 "gemm_cdna.BM64.BN64.*.LOAD2.*" cdna_block.h \
+        "isa::await_loads_to_shared();" "" ": wrong"
+}

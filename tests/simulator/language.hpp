@@ -1,0 +1,15 @@
+// The kernel language that HIP and CUDA share, on top of workgroup.h.
+#include "workgroup.h"
+
+#define __global__ __attribute__((visibility("default")))
+#define __device__
+#define __shared__ static
+#define __forceinline__ inline
+#define __launch_bounds__(...)
+#define __syncthreads simulate_barrier
+#define GFXTUNE_DYNAMIC_SHARED(name) char *name = simulated.shared
+
+#define gridDim simulated.grid_size
+#define blockDim simulated.block_size
+#define blockIdx simulated.block
+#define threadIdx simulated.thread
