@@ -52,9 +52,9 @@ static bool is_comparable(const Change *change) {
            equal(change->old->cache, change->new->cache);
 }
 
+// A fingerprint covers a whole family or library, so the winner may be another of its instances.
 static bool is_same_code(const Change *change) {
-    return equal(change->old->instance, change->new->instance) &&
-           equal(change->old->fingerprint, change->new->fingerprint);
+    return equal(change->old->fingerprint, change->new->fingerprint);
 }
 
 // How one card's problems moved together.

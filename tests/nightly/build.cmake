@@ -1,0 +1,4 @@
+# The benchmarks' helpers are built with the tests, so that they keep up with the code.
+foreach(helper judge kernel_source fill_database)
+    add_test_program(${helper} ${PROJECT_SOURCE_DIR}/scripts/bench/${helper}.c)
+endforeach()
