@@ -1,16 +1,19 @@
 family: avx2
 op: [gemm, conv, contraction]
-source: avx2.c
+source: simd.c
 archs: [x86_64]
 handles: [epilogue]
 
 params:
+  VB: {values: [32], default: 32}
   MR: [1, 4, 6]      # the register tile
   NR: [8, 12, 16, 24, 32]
-  MC: [48, 192]      # one thread's block of the output
-  NC: [96, 384]
-  KC: [256]
+  MC: [48, 192, 384]      # the most of the output that a thread takes at once
+  NC: [384, 1536]
+  KC: [16, 256]
 
-# Twelve vectors of sums, or one thin row.
-valid: simd_bytes >= 32 && (MR * NR == 96 || MR * NR == 48 || MR == 1 && NR == 32 && MC == 48)
-supports: "MR > 1 ? MR * NR * sum_bytes == 384 : rows <= 4"
+# Very short tiles of k stream a row-major B for a thin product.
+valid: >-
+  simd_bytes >= VB && (MR * NR == 96 || MR * NR == 48 || MR == 1 && NR == 32) &&
+  (KC == 16 ? MC == 48 && NC == 1536 : MR > 1 && MC > 48 && NC == 384)
+supports: "(MR > 1 ? MR * NR * sum_bytes == 384 : rows <= 4) && (KC > 16 || rows <= 96)"

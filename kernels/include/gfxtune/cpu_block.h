@@ -3,73 +3,94 @@
 #ifndef GFXTUNE_CPU_BLOCK_H
 #define GFXTUNE_CPU_BLOCK_H
 
-#include <gfxtune/product.h>
+#include <gfxtune/cpu_pack.h>
 
-_Static_assert(MC % MR == 0 && NC % NR == 0, "a block is a whole number of panels");
+_Static_assert(MC % MR == 0 && NC % NR == 0 && KC % 4 == 0, "a block is a whole number of panels");
 
-// sums[i * NC + j] += left[k * MR + i] * right[k * NR + j], over k < depth.
+int omp_get_max_threads(void);
+
+// The left panel is only ever broadcast, so it may keep the order that it has in memory.
+enum {
+    LEFT_BY_ROWS = GFXTUNE_IS_PLAIN && GFXTUNE_K_MAJOR(GFXTUNE_LEFT),
+    LEFT_ROW = LEFT_BY_ROWS ? KC : 1,
+    LEFT_K = LEFT_BY_ROWS ? 1 : MR,
+};
+
+// sums[i * NR + j] += left[i * LEFT_ROW + k * LEFT_K] * right[k * NR + j], over k < depth.
 static inline void multiply_panels(int64_t depth, const gfxtune_sum *left, const gfxtune_sum *right,
                                    gfxtune_sum *sums);
 
 typedef struct {
-    int64_t batch, row, column;
-} Corner;
+    int64_t batch, row, column, rows, columns;
+} Block;
 
-// Widens `width` rows of a factor into one k-slowest panel. Rows past the end repeat the last one;
-// their sums are never stored.
-GFXTUNE_INLINE void pack_panel(gfxtune_sum *restrict panel, int width, const gfxtune_args *p,
-                               int side, int64_t batch, int64_t first_row, int64_t rows,
-                               int64_t first_k, int64_t depth) {
-    gfxtune_part parts[MR + NR];
-    for (int i = 0; i < width; i++)
-        parts[i] = gfxtune_row_part(p, side, gfxtune_min(first_row + i, rows - 1));
-    for (int64_t k = 0; k < depth; k++) {
-        gfxtune_part along = gfxtune_k_part(p, side, first_k + k);
-        // Spelt out, a plain matrix's addresses let the compiler use vector loads.
-        if (GFXTUNE_IS_PLAIN && first_row + width <= rows) {
-            for (int i = 0; i < width; i++)
-                panel[k * width + i] = gfxtune_element(
-                    p, side, batch, gfxtune_row_part(p, side, first_row + i), along);
-            continue;
-        }
-        for (int i = 0; i < width; i++)
-            panel[k * width + i] = gfxtune_element(p, side, batch, parts[i], along);
+// The sums lie strip after strip of NR columns, in the order in which they are visited.
+GFXTUNE_INLINE void finish_strip(const gfxtune_args *p, Block block, int64_t first,
+                                 const gfxtune_sum *strip) {
+    for (int64_t i = 0; i < block.rows; i++) {
+        int64_t count = gfxtune_min(NR, block.columns - first);
+#pragma omp simd
+        for (int64_t j = 0; j < count; j++)
+            gfxtune_finish(
+                p, gfxtune_place_of(p, block.batch, block.row + i, block.column + first + j),
+                strip[i * NR + j]);
     }
 }
 
-static void multiply_block(gfxtune_args arguments, Corner corner) {
+static void multiply_block(gfxtune_args arguments, Block block) {
     const gfxtune_args *p = &arguments; // a copy, which no store can alias
     _Alignas(64) gfxtune_sum sums[MC * NC], left[MC * KC], right[NR * KC];
     gfxtune_sizes sizes = gfxtune_sizes_of(p);
-    int64_t rows = gfxtune_min(MC, sizes.rows - corner.row);
-    int64_t columns = gfxtune_min(NC, sizes.columns - corner.column);
-    __builtin_memset(sums, 0, sizeof sums[0] * NC * MR * (uint64_t)gfxtune_ceil_div(rows, MR));
+    int64_t height = gfxtune_ceil_div(block.rows, MR) * MR;
     for (int64_t k = 0; k < sizes.depth; k += KC) {
         int64_t depth = gfxtune_min(KC, sizes.depth - k);
-        for (int64_t i = 0; i < rows; i += MR)
-            pack_panel(left + i * KC, MR, p, GFXTUNE_LEFT, corner.batch, corner.row + i, sizes.rows,
-                       k, depth);
-        for (int64_t j = 0; j < columns; j += NR) {
-            pack_panel(right, NR, p, GFXTUNE_RIGHT, corner.batch, corner.column + j, sizes.columns,
-                       k, depth);
-            for (int64_t i = 0; i < rows; i += MR)
-                multiply_panels(depth, left + i * KC, right, sums + i * NC + j);
+        for (int64_t i = 0; i < height; i += MR) {
+            Tile tile = {GFXTUNE_LEFT, block.batch, block.row + i, sizes.rows, k, depth};
+            if (LEFT_BY_ROWS)
+                pack_by_rows(left + i * KC, MR, KC, p, tile);
+            else
+                pack_by_k(left + i * KC, MR, p, tile);
+        }
+        for (int64_t j = 0; j < block.columns; j += NR) {
+            gfxtune_sum *strip = sums + j * height;
+            Tile tile = {GFXTUNE_RIGHT, block.batch, block.column + j, sizes.columns, k, depth};
+            pack_by_k(right, NR, p, tile);
+            tile.first_row += NR;
+            if (k == 0)
+                __builtin_memset(strip, 0, sizeof sums[0] * NR * (uint64_t)height);
+            for (int64_t i = 0; i < height; i += MR) {
+                prefetch_share(NR, p, tile, (uint32_t)(i / MR), (uint32_t)(height / MR));
+                multiply_panels(depth, left + i * KC, right, strip + i * NR);
+            }
+            if (k + depth == sizes.depth)
+                finish_strip(p, block, j, strip);
         }
     }
-    for (int64_t i = 0; i < rows; i++)
-        for (int64_t j = 0; j < columns; j++)
-            gfxtune_finish(p, gfxtune_place_of(p, corner.batch, corner.row + i, corner.column + j),
-                           sums[i * NC + j]);
+}
+
+// Where the `part`th of `parts` equal shares of `size` starts, in whole panels.
+GFXTUNE_INLINE int64_t share_start(int64_t size, int64_t panel, int64_t part, int64_t parts) {
+    return gfxtune_min(size, gfxtune_ceil_div(size, panel) * part / parts * panel);
 }
 
 static void multiply_all(const gfxtune_args *p) {
     gfxtune_sizes sizes = gfxtune_sizes_of(p);
-    int64_t across = gfxtune_ceil_div(sizes.columns, NC);
-    int64_t blocks = gfxtune_ceil_div(sizes.rows, MC) * across;
-#pragma omp parallel for schedule(guided) if (blocks * sizes.batch > 1)
-    for (int64_t block = 0; block < blocks * sizes.batch; block++)
-        multiply_block(*p,
-                       (Corner){block / blocks, block % blocks / across * MC, block % across * NC});
+    int64_t down = gfxtune_ceil_div(sizes.rows, MC), across = gfxtune_ceil_div(sizes.columns, NC),
+            threads = omp_get_max_threads();
+    // With few blocks, cut more until each thread has as many.
+    while (down * across * sizes.batch % threads && down * across * sizes.batch < 8 * threads &&
+           (across + 1) * NR <= sizes.columns)
+        across++;
+    int64_t count = down * across * sizes.batch;
+#pragma omp parallel for schedule(dynamic, gfxtune_ceil_div(count, 64 * threads)) if (count > 1)
+    for (int64_t number = 0; number < count; number++) {
+        int64_t i = number % down, j = number / down % across;
+        int64_t row = share_start(sizes.rows, MR, i, down),
+                column = share_start(sizes.columns, NR, j, across);
+        multiply_block(*p, (Block){number / down / across, row, column,
+                                   share_start(sizes.rows, MR, i + 1, down) - row,
+                                   share_start(sizes.columns, NR, j + 1, across) - column});
+    }
 }
 
 #endif
