@@ -61,7 +61,7 @@ test_every_instance_declines_or_verifies_awkward_sizes() {
         "gemm m=128 n=1024 k=133 dtype=f16")
     for type in dtype=f16 dtype=f64; do
         instances_for "$type" >>instances
-        add_problem rcr "$type" 3
+        add_problem rcr "$type" 2
         for _ in {1..8}; do
             add_problem rcr "$type"
         done
@@ -83,9 +83,9 @@ test_every_layout_and_type_verifies_on_random_shapes_and_strides() {
         for _ in {1..4}; do
             add_problem "${layouts[turn]}" "$type"
         done
-        add_problem "${layouts[turn]}" "$type" 3
+        add_problem "${layouts[turn]}" "$type" 2
         # The second four hands are shifted, so that an instance meets both orders of output.
-        INSTANCES=$(instances_for "$type" | awk "NR % $hands == ($turn + ($turn >= 4)) % $hands" |
+        INSTANCES=$(instances_for "$type layout=${layouts[turn]}" | awk "NR % $hands == ($turn + ($turn >= 4)) % $hands" |
             tee -a dealt | paste -sd,)
         tune "${problems[@]}"
     done
