@@ -18,7 +18,7 @@ GFXTUNE_INLINE void place_tile(unsigned tile, unsigned tile_rows, unsigned tile_
 }
 
 // A workgroup's corner of the output, where the grid holds each tile of each product in turn.
-template <int ROWS, int COLUMNS, unsigned BAND = 16> struct TilePlace {
+template <int ROWS, int COLUMNS, unsigned HEIGHT = 16> struct TilePlace {
     unsigned product;
     int64_t row, column;
 
@@ -27,7 +27,7 @@ template <int ROWS, int COLUMNS, unsigned BAND = 16> struct TilePlace {
                  tile_columns = gfxtune_ceil_div(columns, COLUMNS);
         unsigned tiles = tile_rows * tile_columns, tile_row, tile_column;
         product = workgroup / tiles;
-        place_tile<BAND>(workgroup % tiles, tile_rows, tile_columns, tile_row, tile_column);
+        place_tile<HEIGHT>(workgroup % tiles, tile_rows, tile_columns, tile_row, tile_column);
         row = (int64_t)tile_row * ROWS;
         column = (int64_t)tile_column * COLUMNS;
     }

@@ -1,0 +1,17 @@
+# shellcheck shell=bash
+# The simulator has no copy engine, so without a card these families can only be compiled.
+
+# expect_compiled COUNT GLOB PROBLEM
+expect_compiled() {
+    sweep_of "$3" >sweep.yaml
+    expect_status 0 gfxtune compile --arch sm_90 sweep.yaml --instances "$2" --format json
+    expect_equal "$(jq '.[0].compiled' out)" "$1"
+}
+
+test_both_main_loops_compile_for_gemm_and_convolution() {
+    [[ -f $BUILD/lib/gfxtune/nvrtc.so ]] || skip "there is no CUDA toolkit"
+    export GFXTUNE_CACHE=$PWD/cache
+    local both='*_hopper.*BM128.BN128.KS1.CM2.*.BUFFERS[12],*_hopper.*BM64.BN64.KS2.CM1.CN1.SPLIT2.KIB227.*'
+    expect_compiled 2 "$both" "gemm m=300 n=513 k=999 dtype=i8 layout=crr epilogue=relu(acc+bias)"
+    expect_compiled 2 "$both" "conv n=8 c=72 k=136 size=19x17 filter=3 pad=1 dtype=bf16"
+}
