@@ -1,8 +1,9 @@
 #!/usr/bin/env python3
 """Kills runs at seeded random moments, and compares what they leave with one undisturbed run.
 
-Other arguments go to `gfxtune run`. The disturbed runs start with an empty compile cache, so some
-die while compiling; whenever they finish the sweep, it is compared and they start a new database.
+Other arguments go to `gfxtune run`. Each run is killed within a sixth of the time that the sweep
+takes. The first have an empty compile cache; whenever they finish the sweep, it is compared and
+they start a new database.
 """
 
 import argparse
@@ -18,6 +19,9 @@ from pathlib import Path
 
 BUILD = Path(__file__).resolve().parents[2] / "build"
 SWEEP = "problems: [{op: gemm, m: [1, 2, 3, 5, 8, 13, 21, 34], n: [7, 16, 33], k: [5, 64]}]"
+KILLED_AFTER_STORING = (
+    "SELECT count(*) FROM runs WHERE finished_at IS NULL AND run_id IN (SELECT run_id FROM tunings)"
+)
 
 
 def results_of(database: Path) -> list[tuple[object, ...]]:
@@ -35,7 +39,6 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--build", type=Path, default=BUILD)
     parser.add_argument("--kills", type=int, default=200)
-    parser.add_argument("--within", type=float, default=1.0, help="seconds after a run's start")
     given, flags = parser.parse_known_args()
     moments, started = random.Random(5), time.perf_counter()
     with tempfile.TemporaryDirectory() as name:
@@ -61,12 +64,15 @@ def main() -> None:
         if start("calm.db", "calm").wait():
             raise SystemExit("the undisturbed run failed")
         expected = results_of(folder / "calm.db")
-        kills = sweeps = 0
+        warm_at = time.perf_counter()
+        start("warm.db", "calm").wait()
+        within = (time.perf_counter() - warm_at) / 6
+        kills = sweeps = fruitful = 0
         while True:
             database = f"disturbed{sweeps}.db"
             run = start(database, "disturbed")
             try:
-                status = run.wait(moments.uniform(0, given.within) if kills < given.kills else None)
+                status = run.wait(moments.uniform(0, within) if kills < given.kills else None)
             except subprocess.TimeoutExpired:
                 run.kill()
                 run.wait()
@@ -75,11 +81,14 @@ def main() -> None:
             if status or results_of(folder / database) != expected:
                 raise SystemExit(f"after {kills} kills: status {status}, or the results differ")
             sweeps += 1
+            with closing(sqlite3.connect(folder / database)) as connection:
+                fruitful += connection.execute(KILLED_AFTER_STORING).fetchone()[0]
             if kills == given.kills:
                 break
     usage = resource.getrusage(resource.RUSAGE_CHILDREN)
     print(
-        f"{kills} kills over {sweeps} databases: each has the same {len(expected)} rows as the "
+        f"{kills} kills, {fruitful} of runs that had stored something. Each of {sweeps} "
+        f"databases has the same {len(expected)} rows as the "
         f"undisturbed run; {time.perf_counter() - started:.0f} s, of which "
         f"{usage.ru_utime + usage.ru_stime:.0f} s CPU, less that of the killed runs' workers"
     )

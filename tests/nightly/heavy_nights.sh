@@ -5,6 +5,7 @@ source "$ROOT/tests/search/staging.sh"
 export GFXTUNE_DB="the 'table'/gfxtune.db"
 current="the 'table'/current"
 
+# shellcheck disable=SC2120 # expect_status passes them
 night() {
     "$ROOT/scripts/nightly" "the 'table'" sweep.yaml "${STAGED[@]}" "$@"
 }
