@@ -15,9 +15,11 @@ typedef struct {
     double value, error;
 } Bounded;
 
-// Two roundings: the kernel's, and for f64 the reference's own.
+// Two roundings: the kernel's, and for f64 the reference's own. 0 times an error without bound is
+// still without bound.
 GFXTUNE_INLINE Bounded rounded(double value, double error) {
-    Bounded result = {value, error + 2 * ROUNDOFF * (magnitude(value) + error)};
+    error += 2 * ROUNDOFF * (magnitude(value) + error);
+    Bounded result = {value, gfxtune_is_nan(error) ? infinity() : error};
     return result;
 }
 

@@ -135,13 +135,14 @@ GFXTUNE_KERNEL void compare_output(gfxtune_check_args p) {
         uint64_t wrong = 0;
         GFXTUNE_EACH (i, p.count) {
             int64_t offset = offset_of(&p, i, &cursor);
-            double error = distance(gfxtune_load_wide(p.data, offset, (int)p.dtype), p.expected[i],
-                                    (int)p.dtype);
+            double value = gfxtune_load_wide(p.data, offset, (int)p.dtype);
+            double error = distance(value, p.expected[i], (int)p.dtype);
             largest.value =
                 error > largest.value && p.allowed[i] < infinity() ? error : largest.value;
-            // Poison is a NaN, and is not to pass for one that was asked for.
-            bool unwritten = load_bits(p.data, offset, p.element_bytes) == p.poison &&
-                             !(p.allowed[i] < infinity() && !gfxtune_is_nan(p.expected[i]));
+            // Where poison is a NaN, it is not to pass for one that was asked for. In the other
+            // types it is a value like any other.
+            bool unwritten =
+                gfxtune_is_nan(value) && load_bits(p.data, offset, p.element_bytes) == p.poison;
             if (error <= p.allowed[i] && !unwritten)
                 store_bits(p.data, offset, p.element_bytes, p.poison);
             else if (wrong++ == 0)

@@ -24,21 +24,24 @@ GFXTUNE_INLINE Site site_of(const Arguments *p, const int64_t *extents, int64_t 
 }
 
 // Patches two windows wide take turns: negative with some NaN, mixed signs, only NaN and -inf,
-// negative, only NaN, and only -inf. With so few values, ties are everywhere.
+// negative, only NaN, only -inf, and mixed again. With so few values, ties are everywhere. Two
+// kinds peak at an end of the plane, or a large window would hardly miss a tap that is dropped
+// there.
 GFXTUNE_INLINE double planted(const Arguments *p, Site site, int64_t index, double sign) {
     int64_t patch = site.point.outer * p->c + site.channel;
     GFXTUNE_UNROLL
     for (int axis = 0; axis < GFXTUNE_SPATIAL_AXES; axis++)
         patch += site.point.at[axis] / (2 * p->window[axis] * p->dilation[axis]);
     uint32_t dice = (uint32_t)(((uint64_t)index * 0x9e3779b97f4a7c15U) >> 59);
-    double nan = gfxtune_bits_float(0x7fc00000), size = 1 + dice % 3, negative = sign - 1 - size;
+    double nan = gfxtune_bits_float(0x7fc00000), size = 1 + dice % 3, negative = sign - 2 - size;
+    int64_t pixel = pixel_of(p->size, site.point);
     double kinds[] = {dice < 3 ? nan : negative,
                       sign * size,
                       sign > 0 ? nan : -infinity(),
-                      negative,
+                      pixel == area(p->size) - 1 ? -1 : negative,
                       nan,
                       -infinity(),
-                      sign * size};
+                      pixel == 0 ? 4 : sign * size};
     double value = 0;
     GFXTUNE_UNROLL
     for (int kind = 0; kind < 7; kind++)

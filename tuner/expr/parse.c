@@ -133,7 +133,7 @@ static bool parse_operand(Parser *parser, Expr **slot) {
     char token[LONGEST_TOKEN];
     copy_string(token, length + 1, parser->at);
     const char *after = parser->at + length;
-    if (!numeric && after[strspn(after, " ")] == '(')
+    if (!numeric && after[strspn(after, " \t\r\n")] == '(')
         return parse_call(parser, token, slot);
     if (!(numeric ? parse_number(parser, token, slot) : parse_symbol(parser, token, slot)))
         return false;

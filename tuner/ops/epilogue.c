@@ -59,6 +59,11 @@ static bool adopt(Problem *problem, const Expr *tree, const Text *canonical, Err
         return fail(error, EXIT_USAGE, "it holds a number outside the range of f32");
     if (canonical->length >= EPILOGUE_SIZE)
         return fail(error, EXIT_USAGE, "it is longer than %d characters", EPILOGUE_SIZE - 1);
+    // The canonical text is what is read from now on, and it has brackets that `--x` had not.
+    Expr *again = expr_parse(canonical->data, &scope, NULL, error);
+    if (!again)
+        return false;
+    expr_free(again);
     COPY_STRING(problem->epilogue, equal(canonical->data, "acc") ? "" : canonical->data);
     problem->operands_used = 0;
     for (int i = 0; i < OPERAND_COUNT; i++)

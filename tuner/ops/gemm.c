@@ -156,4 +156,5 @@ const OpTable gemm_table = {
     .validate = validate,
     .tensors = tensors,
     .flops = flops,
+    .prepares_inputs = true,
 };

@@ -77,13 +77,16 @@ static bool validate_coverage(Problem *problem, int axis, int64_t out_size, Erro
     if ((out_size - 1) * on[STRIDE] - on[PAD] >= on[SIZE])
         return problem_refuse(problem, "pad_end", error,
                               "leaves a window on axis %d with only padding in it", axis);
-    // Only taps that are further apart than the input is long can step over it.
-    int64_t doubtful = on[DILATION] > on[SIZE] ? out_size : 1;
-    for (int64_t i = 0, before = on[PAD]; i < doubtful && before > 0; i++, before -= on[STRIDE]) {
-        int64_t tap = ceil_div(before, on[DILATION]);
-        if (tap >= on[WINDOW] || tap * on[DILATION] - before >= on[SIZE])
+    // Taps can step over the input. The windows that follow a good one are good until its first tap
+    // slides off the end, and once that tap has landed more than `size` times, the landings repeat.
+    for (int64_t i = 0, landings = 0;
+         i < out_size && i * on[STRIDE] < on[PAD] && landings <= on[SIZE]; landings++) {
+        int64_t before = on[PAD] - i * on[STRIDE], tap = ceil_div(before, on[DILATION]);
+        int64_t landing = tap * on[DILATION] - before;
+        if (tap >= on[WINDOW] || landing >= on[SIZE])
             return problem_refuse(problem, "pad", error,
                                   "leaves a window on axis %d with only padding in it", axis);
+        i += ceil_div(on[SIZE] - landing, on[STRIDE]);
     }
     return true;
 }
