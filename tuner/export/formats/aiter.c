@@ -1,0 +1,133 @@
+// The hipBLASLt rows of the table that AITER_CONFIG_GEMM_BF16 names. It is read by column name.
+#include "base/memory.h"
+#include "export/vendor_table.h"
+
+#include <gfxtune/words.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+static const char all_columns[] =
+    "gfx,cu_num,M,N,K,bias,dtype,outdtype,scaleAB,bpreshuffle,libtype,"
+    "solidx,splitK,us,kernelName,err_ratio,tflops,bw";
+enum { KEY_COLUMNS = 10 }; // the first
+
+// A base may have fewer columns or more, and our rows then take its shape.
+static Strings ours, columns;
+
+// `cells` are under `names`. A column that the table lacks is no part of the key.
+static char *key_of(const Strings *cells, const Strings *names) {
+    Text key = {0};
+    for (size_t i = 0; i < KEY_COLUMNS; i++)
+        if (strings_contain(&columns, ours.items[i]))
+            text_printf(&key, "%s,", cells->items[cell_index(names, ours.items[i])]);
+    return text_take(&key);
+}
+
+static bool read_header(const char *line, Error *error) {
+    static const char *const needed[] = {"M", "N", "K", "dtype", "libtype", "solidx"};
+    strings_add_split(&columns, line, ',');
+    for (size_t i = 0; i < COUNT_OF(needed); i++)
+        if (!strings_contain(&columns, needed[i]))
+            return fail(error, EXIT_USAGE,
+                        "this is not the header of AITER's tuned table: it lacks "
+                        "the column %s",
+                        needed[i]);
+    return true;
+}
+
+static char *instance_of(const Strings *cells) {
+    const char *index = cells->items[cell_index(&columns, "solidx")];
+    if (!equal(cells->items[cell_index(&columns, "libtype")], "hipblaslt"))
+        return NULL;
+    return equal(index, "-1") ? duplicate("") : formatted("hipblaslt.%s", index);
+}
+
+static bool read_line(VendorTable *table, const char *line, const Strings *cells, Error *error) {
+    if (!columns.count)
+        return read_header(line, error);
+    // Only a kernel's name, which is quoted and comes after all that we read, may hold commas.
+    if (cells->count < columns.count || (cells->count > columns.count && !strchr(line, '"')))
+        return fail(error, EXIT_USAGE, "there are %zu cells for %zu columns", cells->count,
+                    columns.count);
+    vendor_table_add_base_row(table, key_of(cells, &columns), line, instance_of(cells));
+    return true;
+}
+
+static bool begin(VendorTable *table, Error *error) {
+    (void)error;
+    if (!columns.count)
+        strings_add_split(&columns, all_columns, ',');
+    for (size_t i = 0; i < columns.count; i++)
+        text_printf(&table->out, "%s%s", columns.items[i], i + 1 < columns.count ? "," : "\n");
+    return true;
+}
+
+static const char *torch_type(int dtype, bool fnuz) {
+    static const char *const names[GFXTUNE_I32 + 1] = {[GFXTUNE_F32] = "float32",
+                                                       [GFXTUNE_F16] = "float16",
+                                                       [GFXTUNE_BF16] = "bfloat16",
+                                                       [GFXTUNE_F8] = "float8_e4m3fn"};
+    return dtype == GFXTUNE_F8 && fnuz ? "float8_e4m3fnuz" : names[dtype];
+}
+
+static const char *python_truth(bool value) {
+    return value ? "True" : "False";
+}
+
+// The table is row-major, so its M is BLAS's n.
+static void write_key_cells(Text *row, const Final *final, const BlasKey *call) {
+    text_printf(row,
+                "%s,%" PRId64 ",%" PRId64 ",%" PRId64 ",%" PRId64 ",%s,torch.%s,torch.%s,%s,False",
+                final->arch, final->cu_count, call->n, call->m, call->k, python_truth(call->bias),
+                torch_type(call->dtype, call->fnuz), torch_type(call->out, call->fnuz),
+                python_truth(call->scaled));
+}
+
+static void add_keys(const Final *final, const BlasKey *call, Strings *keys) {
+    if (!call->is_linear_layer || !call->packed || call->batch > 1 || call->alpha != 1 ||
+        call->beta != 0 || call->activation || !torch_type(call->dtype, false) ||
+        !torch_type(call->out, false))
+        return;
+    Text row = {0};
+    Strings cells = {0};
+    write_key_cells(&row, final, call);
+    strings_add_split(&cells, row.data, ',');
+    *APPEND(keys->items, keys->count) = key_of(&cells, &ours);
+    strings_free(&cells);
+    text_free(&row);
+}
+
+static bool can_name(const char *instance) {
+    return solution_index(instance, "hipblaslt") > 0;
+}
+
+static void write_row(Text *out, const char *key, const Pick *pick) {
+    (void)key;
+    double us = pick->finalist->time_us;
+    Text row = {0};
+    write_key_cells(&row, pick->final, &pick->call);
+    text_printf(&row, ",hipblaslt,%" PRId64 ",0,%.4f,,0.0,%.2f,%.2f",
+                pick->stays_default ? -1 : solution_index(pick->finalist->instance, "hipblaslt"),
+                us, pick->call.flops / us / 1e6, pick->call.bytes / us / 1e3);
+    Strings cells = {0};
+    strings_add_split(&cells, row.data, ',');
+    for (size_t i = 0; i < columns.count; i++) {
+        int at = cell_index(&ours, columns.items[i]);
+        text_printf(out, "%s%s", at < 0 ? "" : cells.items[at], i + 1 < columns.count ? "," : "\n");
+    }
+    strings_free(&cells);
+    text_free(&row);
+}
+
+static bool write_table(const ExportRequest *request, Error *error) {
+    static const VendorFormat format = {"aiter",  {"hipblaslt"}, read_line, begin,
+                                        add_keys, can_name,      write_row};
+    strings_add_split(&ours, all_columns, ',');
+    bool ok = vendor_table_write(&format, request, error);
+    strings_free(&columns);
+    strings_free(&ours);
+    return ok;
+}
+
+const Exporter aiter_exporter = {.name = "aiter", .write = write_table, .updates_base = true};
