@@ -17,9 +17,6 @@ typedef struct {
     bool guessed;
 } Arch;
 
-// Before it, hiprtc cannot safely be asked about an arch that is not in our table.
-enum { FIRST_HIP_TO_ASK = 600 };
-
 // NULL when the name is of no known form.
 const Arch *arch_find(const char *name);
 // False when its figures are only a guess from the form of its name.

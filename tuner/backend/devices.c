@@ -36,6 +36,8 @@ int device_count(const char *backend, Error *error) {
 
 static void correct_from_arch_table(Device *device) {
     device->arch[strcspn(device->arch, ":")] = '\0';
+    if (!device->name[0]) // as with a card that is newer than libdrm's list of names
+        COPY_STRING(device->name, device->arch);
     if (!device_is_cpu(device))
         arch_warn_if_unfamiliar(device->arch);
     const Arch *arch = arch_find(device->arch);

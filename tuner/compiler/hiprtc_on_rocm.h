@@ -34,10 +34,8 @@ static inline bool vendor_name_compiler(Text *name, Error *error) {
     return true;
 }
 
-// Asking would not do: HIP 5.2 aborts on an arch that it does not know.
 static inline bool vendor_knows_arch(const char *arch) {
-    const Arch *known = arch_find(arch);
-    return (known ? known->first_hip : FIRST_HIP_TO_ASK) <= 100 * hiprtc.major + hiprtc.minor;
+    return arch_find(arch)->first_hip <= 100 * hiprtc.major + hiprtc.minor;
 }
 
 static inline char *vendor_target_option(const char *arch) {

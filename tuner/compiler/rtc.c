@@ -12,6 +12,8 @@
 #endif
 
 #include <stdlib.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 static const char standard_option[] = "-std=c++17";
 
@@ -57,19 +59,24 @@ static bool compile(const char *arch, const char *source, Text *code, Error *err
     return ok;
 }
 
+// In a process of its own: hiprtc 5.2 and 6.3 crash on an arch that they do not know.
 static bool accepts_arch(const char *arch) {
-    Text code = {0};
-    Error ignored;
-    bool ok = compile(arch, "extern \"C\" __global__ void kernel() {}", &code, &ignored);
-    text_free(&code);
-    return ok;
+    pid_t child = fork();
+    if (child == 0) {
+        Text code = {0};
+        Error ignored;
+        close(STDERR_FILENO);
+        _exit(!compile(arch, "extern \"C\" __global__ void kernel() {}", &code, &ignored));
+    }
+    int status = 0;
+    return child > 0 && waitpid(child, &status, 0) == child && status == 0;
 }
 
 static bool identify(const char *arch, CompilerIdentity *identity, Error *error) {
     if (!vendor_name_compiler(&identity->name, error))
         return false;
     text_printf(&identity->detail, "%s " VENDOR_OPTION, standard_option);
-    return (vendor_knows_arch(arch) && (arch_is_familiar(arch) || accepts_arch(arch))) ||
+    return (arch_is_familiar(arch) ? vendor_knows_arch(arch) : accepts_arch(arch)) ||
            fail(error, EXIT_MACHINE, "%s does not know %s", text_string(&identity->name), arch);
 }
 

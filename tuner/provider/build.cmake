@@ -16,6 +16,7 @@ add_provider(rocblas hip rocblas.c gemm_call.c)
 add_provider(hipblaslt hip hipblaslt.c blaslt.c blaslt_epilogue.c gemm_call.c)
 add_provider(miopen hip miopen.c conv_call.c)
 add_provider(cublaslt cuda cublaslt.c blaslt.c blaslt_epilogue.c gemm_call.c)
+add_provider(openblas cpu openblas.c gemm_call.c)
 
 find_path(CUDNN_INCLUDE_DIR cudnn_graph.h HINTS ${CUDA_INCLUDE_DIR})
 if(CUDA_INCLUDE_DIR AND CUDNN_INCLUDE_DIR)

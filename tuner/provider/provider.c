@@ -14,8 +14,9 @@
 extern const Provider built_in_provider, user_provider;
 
 // Known by name even to a build that lacks one, which may read another build's database.
-static const char *const vendor_modules[] = {"rocblas.hip.so", "hipblaslt.hip.so", "miopen.hip.so",
-                                             "cublaslt.cuda.so", "cudnn.cuda.so"};
+static const char *const vendor_modules[] = {"rocblas.hip.so", "hipblaslt.hip.so",
+                                             "miopen.hip.so",  "cublaslt.cuda.so",
+                                             "cudnn.cuda.so",  "openblas.cpu.so"};
 
 static Provider *providers;
 static size_t provider_count;
@@ -84,21 +85,11 @@ const Provider *provider_at(size_t index) {
     return index < provider_count ? &providers[index] : NULL;
 }
 
-static const Provider *last_found;
-
-static bool open_last_found(const ProviderContext *context, void **state, Text *about,
-                            Error *error) {
-    return hosted_open(last_found, context, state, about, error);
-}
-
 const Provider *provider_find(const char *name, Error *error) {
     Suggestion suggestion = {.given = name};
     for (size_t i = 0; provider_at(i); i++) {
-        if (equal(providers[i].name, name)) {
-            if (providers[i].module)
-                providers[i].open = open_last_found;
-            return last_found = &providers[i];
-        }
+        if (equal(providers[i].name, name))
+            return &providers[i];
         suggestion_offer(&suggestion, providers[i].name);
     }
     suggestion_refuse(&suggestion, "provider", error);

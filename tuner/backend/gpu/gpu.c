@@ -89,8 +89,6 @@ static bool describe(int ordinal, Device *device, Error *error) {
         device->bus_id[0] = '\0';
     for (char *at = device->bus_id; *at; at++)
         *at = (char)tolower((unsigned char)*at);
-    if (!device->name[0]) // as with a card that is newer than libdrm's list of names
-        COPY_STRING(device->name, device->arch);
     device->shared_limit = shared;
     device->cache_bytes = cache;
     device->memory_bytes = (int64_t)memory;

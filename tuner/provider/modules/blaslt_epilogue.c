@@ -21,9 +21,12 @@ static const char *take_operand(const char **text) {
 static bool take_product(const char **text, LtEpilogue *epilogue) {
     int accs = 0, scales = 0;
     do {
-        if (take(text, "acc"))
+        const char *scale = take_operand(text);
+        if (scale && scales < 2)
+            epilogue->scales[scales++] = scale;
+        else if (!scale && take(text, "acc"))
             accs++;
-        else if (scales == 2 || !(epilogue->scales[scales++] = take_operand(text)))
+        else
             return false;
     } while (take(text, "*"));
     return accs == 1;
