@@ -1,3 +1,8 @@
-file(GLOB parts CONFIGURE_DEPENDS export/*.inc)
-embed_texts(header_parts ${parts})
-target_sources(gfxtune_core PRIVATE ${header_parts_source})
+# Each file that exports paste into what they write becomes embedded_NAME_EXTENSION.
+file(GLOB parts CONFIGURE_DEPENDS export/runtime/* export/report/*)
+foreach(part IN LISTS parts)
+    get_filename_component(name ${part} NAME)
+    string(MAKE_C_IDENTIFIER embedded_${name} name)
+    embed_texts(${name} ${part})
+    target_sources(gfxtune_core PRIVATE ${${name}_source})
+endforeach()

@@ -5,17 +5,27 @@
 
 #include "db/store.h"
 
+// Which instances a table may use.
+typedef struct {
+    int64_t most_kernels;   // on each device; 0 for any number
+    int64_t most_workspace; // in bytes; INT64_MAX for any amount
+    bool only_compiled;     // no vendor's library, and no code but what was measured
+    Strings kernel_folders; // of users' families, ahead of those that the runs recorded
+} Limits;
+
 typedef struct {
     Store *store;
     Selection selection;
     const char *output; // "-" is standard output
     const char *base;   // a table to update, or NULL
+    const char *prefix; // of the names in generated code
+    Limits limits;
 } ExportRequest;
 
 typedef struct {
     const char *name;
     bool (*write)(const ExportRequest *request, Error *error);
-    bool updates_base;
+    bool updates_base, obeys_limits, writes_code;
 } Exporter;
 
 // Ends with NULL.

@@ -1,18 +1,11 @@
-// One operation's part of the lookup header, made from its field table.
-#include "base/memory.h"
-#include "base/number.h"
+// One operation's struct and functions in the lookup header, made from its field table.
+#include "export/c_expr.h"
 #include "export/header.h"
+#include "export/runtime/scope.h"
+#include "export/traits.h"
 
+#include <assert.h>
 #include <inttypes.h>
-#include <stdlib.h>
-#include <string.h>
-
-// A key is the device and then every slot, with a real number as its bits.
-typedef struct {
-    const HeaderRow *row;
-    int64_t *key;
-    size_t width;
-} Entry;
 
 // C++ wants designators in order, and people give the sizes, then the types, then the rest.
 static int member_group(const Field *field) {
@@ -28,7 +21,7 @@ static void add_member(Text *out, const Field *field) {
     text_printf(out, "    %s%s", types[field->kind], field->name);
     if (field->kind == FIELD_AXES)
         text_printf(out, "[%d]", field->most_axes);
-    text_printf(out, "; /* %s */\n", field->help);
+    text_printf(out, "; // %s\n", field->help);
 }
 
 static void add_struct(Text *out, const Op *op) {
@@ -40,117 +33,107 @@ static void add_struct(Text *out, const Op *op) {
     text_printf(out, "} gfxtune_%s;\n", op->name);
 }
 
-static int compare_entries(const void *left, const void *right) {
-    const Entry *a = left, *b = right;
-    for (size_t i = 0; i < a->width; i++)
-        if (a->key[i] != b->key[i])
-            return a->key[i] < b->key[i] ? -1 : 1;
-    return 0;
-}
-
-static Entry entry_of(const HeaderRow *row, const Problem *problem) {
-    Entry entry = {.row = row};
-    *APPEND(entry.key, entry.width) = row->device;
-    for (int i = 0; i < problem->op->slots[problem->op->field_count]; i++) {
-        const Number *value = &problem->values[i];
-        memcpy(APPEND(entry.key, entry.width),
-               value->is_real ? (const void *)&value->real : &value->integer, sizeof(int64_t));
+static void add_axes_reading(const CPrinter *printer, int index) {
+    const Op *op = printer->op;
+    text_printf(printer->out,
+                "    for (int axis = 0; axis < %d; axis++)\n"
+                "        gfxtune_take(s, %d + axis, p->%s[axis], ",
+                op->fields[index].most_axes, op->slots[index], op->fields[index].name);
+    if (op->fallbacks[index]) {
+        text_add(printer->out, "axis >= ");
+        c_value(printer, op->axis_counts[index]);
+        text_add(printer->out, " ? 0 : ");
     }
-    return entry;
 }
 
-static void add_table(Text *out, const Op *op, const Entry *entries, size_t count) {
-    text_printf(out, "\nstatic const int64_t gfxtune_%s_keys[] = {\n", op->name);
-    for (size_t i = 0; i < count; i++) {
-        text_add(out, "   ");
-        for (size_t j = 0; j < entries[i].width; j++)
-            text_printf(out, " %" PRId64 ",", entries[i].key[j]);
-        text_add(out, "\n");
+static void add_reading(const CPrinter *printer, int index) {
+    const Op *op = printer->op;
+    const char *name = op->fields[index].name;
+    FieldKind kind = op->fields[index].kind;
+    Text *out = printer->out;
+    if (kind == FIELD_AXES)
+        add_axes_reading(printer, index);
+    else if (kind == FIELD_EPILOGUE)
+        text_printf(out, "    gfxtune_take(s, %d, gfxtune_epilogue_hash(p->%s), ", op->slots[index],
+                    name);
+    else
+        text_printf(out, "    gfxtune_take%s(s, %d, p->%s%s, ", kind == FIELD_REAL ? "_real" : "",
+                    op->slots[index], name, kind == FIELD_BOOLEAN ? " != 0" : "");
+    if (op->fallbacks[index])
+        c_value(printer, op->fallbacks[index]);
+    text_add(out, op->fallbacks[index] ? ");\n" : "0);\n");
+}
+
+static void add_reader(Text *out, const Op *op) {
+    text_printf(out,
+                "\nstatic inline void gfxtune_%s_read(gfxtune_scope *s, int device, const "
+                "gfxtune_%s *p) {\n    gfxtune_begin(s, device);\n",
+                op->name, op->name);
+    for (int i = 0; i < op->field_count; i++)
+        add_reading(&(CPrinter){out, op}, i);
+    text_add(out, "}\n");
+}
+
+static void add_checks(const CPrinter *printer) {
+    const Op *op = printer->op;
+    for (int i = 0; i < op->field_count; i++) {
+        const Field *field = &op->fields[i];
+        if (field->kind == FIELD_REAL)
+            text_printf(printer->out, "    gfxtune_finite(s, gfxtune_real_of(s->slots[%d]));\n",
+                        op->slots[i]);
+        if (field->kind != FIELD_INTEGER && field->kind != FIELD_AXES)
+            continue;
+        text_printf(printer->out, "    gfxtune_check_slots(s, %d, %d, ", op->slots[i],
+                    op->slots[i + 1] - op->slots[i]);
+        c_integer(printer, op->axis_counts[i], 1);
+        text_printf(printer->out, ", %" PRId64 ");\n", field->least);
     }
-    text_printf(out, "};\n\nstatic const gfxtune_solution gfxtune_%s_solutions[] = {\n", op->name);
-    for (size_t i = 0; i < count; i++) {
-        const Winner *winner = entries[i].row->winner;
-        text_printf(out, "    {%d, ", entries[i].row->instance);
-        text_add_real(out, winner->time_us);
-        text_printf(out, ", %" PRId64 "}, /* %s */\n", winner->workspace_bytes, winner->problem);
+}
+
+static void add_deriver(Text *out, const Op *op) {
+    CPrinter printer = {out, op};
+    const OpTraits *traits = op_traits(op);
+    text_printf(out, "\nstatic uint64_t gfxtune_%s_derive(gfxtune_scope *s, int64_t *work) {\n",
+                op->name);
+    add_checks(&printer);
+    for (size_t i = 0; i < op->scope.count; i++) {
+        const Symbol *symbol = op->scope.symbols[i];
+        if (symbol->kind != SYMBOL_DEFINITION)
+            continue;
+        text_printf(out, "    s->derived[%zu] = ", printer.derived);
+        c_integer(&printer, c_is_real(op, symbol->definition) ? NULL : symbol->definition, 0);
+        text_printf(out, "; // %s\n", symbol->name);
+        printer.derived++;
+        assert(printer.derived <= GFXTUNE_DERIVED);
     }
-    text_add(out, "};\n");
-}
-
-static void add_default(Text *out, const Op *op, int index) {
-    static const char *const forms[] = {[FIELD_INTEGER] = "gfxtune_integer_or",
-                                        [FIELD_REAL] = "gfxtune_real_or",
-                                        [FIELD_WORD] = "(int)gfxtune_integer_or",
-                                        [FIELD_AXES] = "gfxtune_integer_or"};
-    const Field *field = &op->fields[index];
-    if (field->kind == FIELD_BOOLEAN || field->kind == FIELD_EPILOGUE)
-        return;
-    const char *axis = field->kind == FIELD_AXES ? "[axis]" : "";
-    if (axis[0]) {
-        text_add(out, "    for (int axis = 0; axis < ");
-        expr_print_c(op->axis_counts[index], "p.", out);
-        text_add(out, "; axis++)\n    ");
+    text_add(out, "    gfxtune_require(s, ");
+    c_truth(&printer, traits->exists);
+    for (int i = 0; i < GFXTUNE_FEATURES; i++) {
+        text_printf(out, "%s;\n    work[%d] = ", i ? "" : ")", i);
+        c_value(&printer, traits->work[i]);
     }
-    text_printf(out, "    p.%s%s = %s(p.%s%s, ", field->name, axis, forms[field->kind], field->name,
-                axis);
-    expr_print_c(op->fallbacks[index], "p.", out);
-    text_add(out, ");\n");
+    text_add(out, ";\n    const int64_t signature[] = {");
+    for (int i = 0; i < traits->signature_length; i++) {
+        text_add(out, i ? ", " : "");
+        c_value(&printer, traits->signature[i]);
+    }
+    text_printf(out, "};\n    return gfxtune_hash(signature, %d);\n}\n", traits->signature_length);
 }
 
-static void add_key_part(Text *out, const Field *field) {
-    for (int axis = 0; axis < field->most_axes; axis++)
-        text_printf(out, "        p.%s[%d],\n", field->name, axis);
-    if (field->kind == FIELD_REAL || field->kind == FIELD_EPILOGUE)
-        text_printf(out, "        gfxtune_%s(p.%s),\n",
-                    field->kind == FIELD_REAL ? "real_bits" : "epilogue_hash", field->name);
-    else if (field->kind != FIELD_AXES)
-        text_printf(out, "        p.%s%s,\n", field->name,
-                    field->kind == FIELD_BOOLEAN ? " != 0" : "");
+void header_add_problem(Text *out, const Op *op, bool is_tuned) {
+    add_struct(out, op);
+    add_reader(out, op);
+    if (is_tuned)
+        add_deriver(out, op);
 }
 
-static void add_finder(Text *out, const Op *op, size_t count) {
+void header_add_finder(Text *out, const Op *op) {
     const char *name = op->name;
     text_printf(
         out,
-        "\nstatic inline gfxtune_match gfxtune_find_%s(int device, const gfxtune_%s *problem) {\n",
-        name, name);
-    if (count == 0) {
-        text_add(
-            out,
-            "    (void)device;\n    (void)problem;\n    return gfxtune_match_at(NULL, -1);\n}\n");
-        return;
-    }
-    text_printf(out, "    gfxtune_%s p = *problem;\n", name);
-    for (int i = 0; i < op->field_count; i++)
-        if (op->fallbacks[i])
-            add_default(out, op, i);
-    text_add(out, "    const int64_t key[] = {\n        device,\n");
-    for (const Field *field = op->fields; field->name; field++)
-        add_key_part(out, field);
-    text_printf(
-        out,
-        "    };\n    return gfxtune_match_at(gfxtune_%s_solutions,\n"
-        "        gfxtune_search(gfxtune_%s_keys, %zu, sizeof key / sizeof key[0], key));\n}\n",
-        name, name, count);
-}
-
-bool header_add_op(Text *out, const Op *op, const HeaderRow *rows, size_t count, Error *error) {
-    Entry *entries = allocate(count, sizeof *entries);
-    size_t entry_count = 0;
-    bool ok = true;
-    for (size_t i = 0; ok && i < count; i++) {
-        Problem problem;
-        ok = problem_parse(&problem, rows[i].winner->problem, error);
-        if (ok && problem.op == op)
-            entries[entry_count++] = entry_of(&rows[i], &problem);
-    }
-    qsort(entries, entry_count, sizeof *entries, compare_entries);
-    add_struct(out, op);
-    if (entry_count)
-        add_table(out, op, entries, entry_count);
-    add_finder(out, op, entry_count);
-    for (size_t i = 0; i < entry_count; i++)
-        free(entries[i].key);
-    free(entries);
-    return ok;
+        "\nstatic inline gfxtune_match gfxtune_find_%s(int device, const gfxtune_%s *problem) {\n"
+        "    gfxtune_scope s;\n    gfxtune_%s_read(&s, device, problem);\n"
+        "    return gfxtune_match_of(&gfxtune_%s_table, gfxtune_solve(&gfxtune_%s_table, &s, "
+        "INT64_MAX));\n}\n",
+        name, name, name, name, name);
 }

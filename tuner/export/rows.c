@@ -1,5 +1,5 @@
 // CSV and JSON: a row for each device and problem, with a column for each field.
-#include "export/export.h"
+#include "export/survey.h"
 
 #include <stdlib.h>
 
@@ -19,23 +19,45 @@ void winner_cells(const Winner *winner, Table *table) {
     table_text(table, "run_id", winner->run_id);
 }
 
-static bool write_rows(const Winners *winners, FILE *out, TableFormat format, Error *error) {
+static void add_row(Table *table, const Winner *winner, const Problem *problem) {
+    winner_cells(winner, table);
+    problem_cells(problem, table);
+    table_end_row(table);
+}
+
+static bool add_winners(const ExportRequest *request, Table *table, Error *error) {
+    Winners winners = {0};
+    bool ok = export_winners(request, &winners, error);
+    for (size_t i = 0; ok && i < winners.count; i++) {
+        Problem problem;
+        ok = problem_parse(&problem, winners.items[i].problem, error);
+        if (ok)
+            add_row(table, &winners.items[i], &problem);
+    }
+    winners_free(&winners);
+    return ok;
+}
+
+static bool add_limited_winners(const ExportRequest *request, Table *table, Error *error) {
+    Surveys surveys = {0};
+    bool ok = surveys_make(&surveys, request, NULL, error);
+    for (size_t i = 0; ok && i < surveys.count; i++)
+        FOR_EACH_TUNED (tuned, &surveys.items[i])
+            if (tuned->best)
+                add_row(table, &tuned->winner, &tuned->problem);
+    surveys_free(&surveys);
+    return ok;
+}
+
+static bool write_rows(const ExportRequest *request, FILE *out, TableFormat format, Error *error) {
     Table *table = table_begin(out, format);
     table_columns(table,
                   "arch cu_count device_name op problem provider instance time_us tflops gbps "
                   "default_time_us speedup workspace_bytes run_id");
     for (size_t i = 0; op_at(i); i++)
         op_columns(op_at(i), table);
-    bool ok = true;
-    for (size_t i = 0; ok && i < winners->count; i++) {
-        Problem problem;
-        ok = problem_parse(&problem, winners->items[i].problem, error);
-        if (ok) {
-            winner_cells(&winners->items[i], table);
-            problem_cells(&problem, table);
-            table_end_row(table);
-        }
-    }
+    bool ok = limits_are_set(&request->limits) ? add_limited_winners(request, table, error)
+                                               : add_winners(request, table, error);
     table_end(table);
     return ok;
 }
@@ -46,13 +68,10 @@ bool export_rows(const ExportRequest *request, TableFormat format, Error *error)
     FILE *memory = open_memstream(&bytes, &count);
     if (!memory)
         return fail(error, EXIT_MACHINE, "out of host memory");
-    Winners winners = {0};
-    bool ok =
-        export_winners(request, &winners, error) && write_rows(&winners, memory, format, error);
+    bool ok = write_rows(request, memory, format, error);
     if (fclose(memory) != 0)
         ok = fail(error, EXIT_MACHINE, "out of host memory");
     ok = ok && export_bytes(request, bytes, count, error);
-    winners_free(&winners);
     free(bytes);
     return ok;
 }

@@ -4,4 +4,4 @@ static bool write_csv(const ExportRequest *request, Error *error) {
     return export_rows(request, TABLE_CSV, error);
 }
 
-const Exporter csv_exporter = {"csv", write_csv};
+const Exporter csv_exporter = {"csv", write_csv, .obeys_limits = true};

@@ -4,4 +4,4 @@ static bool write_json(const ExportRequest *request, Error *error) {
     return export_rows(request, TABLE_JSON, error);
 }
 
-const Exporter json_exporter = {"json", write_json};
+const Exporter json_exporter = {"json", write_json, .obeys_limits = true};

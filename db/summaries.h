@@ -1,0 +1,10 @@
+// The parts of a report that are one query each.
+#ifndef GFXTUNE_DB_SUMMARIES_H
+#define GFXTUNE_DB_SUMMARIES_H
+
+#include "db/store.h"
+
+// Appends `"name": [rows],` for each of records, nights, failures, tried and runs, as JSON.
+bool store_summaries(Store *store, const Selection *selection, Text *json, Error *error);
+
+#endif

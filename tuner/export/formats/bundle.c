@@ -1,0 +1,167 @@
+// A folder with the table, the code objects, the launcher and a CMake package. Only the table
+// depends on the database, and it is written after the code that it names, so a reader finds the
+// old bundle or the new one.
+#include "backend/devices.h"
+#include "base/files.h"
+#include "base/progress.h"
+#include "export/code.h"
+#include "export/header.h"
+#include "export/launcher.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+typedef struct {
+    const ExportRequest *request;
+    char *code_folder;
+    Strings files; // the distinct code objects' names
+    size_t bytes;
+    Text embeddings, rows;
+} Bundle;
+
+static bool write_code(Bundle *bundle, const char *name, const Text *code, Error *error) {
+    text_printf(&bundle->embeddings, "GFXTUNE_EMBED(gfxtune_code%zu, \"%s/%s\")\n",
+                bundle->files.count, file_name(bundle->code_folder), name);
+    strings_add(&bundle->files, name);
+    bundle->bytes += code->length;
+    char *path = formatted("%s/%s", bundle->code_folder, name);
+    bool ok = write_file(path, code->data, code->length, true, error);
+    free(path);
+    return ok;
+}
+
+// Named by its content, so that builds notice a change.
+static bool add_code(Bundle *bundle, const Listing *listing, const Text *code, Error *error) {
+    Digest digest = digest_start();
+    digest_add_bytes(&digest, code->data, code->length);
+    char hash[DIGEST_TEXT_SIZE];
+    digest_text(&digest, hash);
+    char *name = formatted("%s-%s-%.16s.bin", listing->variant->survey->device.arch,
+                           listing->kernel->stored.name, hash);
+    size_t index = 0;
+    while (index < bundle->files.count && !equal(bundle->files.items[index], name))
+        index++;
+    text_printf(&bundle->rows, "    {gfxtune_code%zu, %zu},\n", index, code->length);
+    bool ok = index < bundle->files.count || write_code(bundle, name, code, error);
+    free(name);
+    return ok;
+}
+
+static bool add_device_code(Bundle *bundle, const Book *book, size_t device, Error *error) {
+    Toolchain toolchain;
+    bool ok = toolchain_open(&toolchain, &book->surveys.items[device].device, NULL, error);
+    for (size_t i = 0; ok && i < book->listing_count; i++) {
+        const Listing *listing = &book->listings[i];
+        Text code = {0};
+        ok = (size_t)listing->device != device ||
+             (kernel_build(listing->kernel, &listing->variant->problems[0]->problem, &toolchain,
+                           &code, error) &&
+              add_code(bundle, listing, &code, error));
+        text_free(&code);
+    }
+    toolchain_close(&toolchain);
+    return ok;
+}
+
+// Unless the build chooses a backend, it is the first that was tuned.
+static void add_backends(Text *out, const Surveys *surveys) {
+    Text first = {0};
+    text_add(out, "\n");
+    for (const char *const *name = backend_names; *name; name++) {
+        size_t i = 0;
+        while (i < surveys->count && !equal(surveys->items[i].device.backend, *name))
+            i++;
+        if (i == surveys->count)
+            continue;
+        text_add(out, "#define GFXTUNE_TUNED_ON_");
+        text_add_capitals(out, *name);
+        text_add(out, "\n");
+        if (!first.length)
+            text_add_capitals(&first, *name);
+    }
+    text_printf(out,
+                "#if !defined(GFXTUNE_BUNDLE_HIP) && !defined(GFXTUNE_BUNDLE_CUDA) && "
+                "!defined(GFXTUNE_BUNDLE_CPU)\n#define GFXTUNE_BUNDLE_%s\n#endif\n",
+                text_string(&first));
+    text_free(&first);
+}
+
+static bool write_part(const ExportRequest *request, const char *suffix, const Text *text,
+                       Error *error) {
+    char *path = formatted("%s/%s_%s", request->output, request->prefix, suffix);
+    bool ok = write_file(path, text->data, text->length, true, error);
+    free(path);
+    return ok;
+}
+
+static bool write_source(const ExportRequest *request, const char *suffix, void (*make)(Text *),
+                         Error *error) {
+    Text text = {0}, renamed = {0};
+    make(&text);
+    add_renamed(&renamed, text.data, request->prefix, !ends_with(suffix, ".cmake"));
+    bool ok = write_part(request, suffix, &renamed, error);
+    text_free(&renamed);
+    text_free(&text);
+    return ok;
+}
+
+static bool write_table(const Bundle *bundle, const Book *book, Error *error) {
+    Text appendix = {0}, text = {0};
+    add_backends(&appendix, &book->surveys);
+    text_printf(&appendix,
+                "\n#ifdef GFXTUNE_EMBED\n%s\nstatic const gfxtune_code gfxtune_codes[] = {\n%s};\n"
+                "#endif\n",
+                text_string(&bundle->embeddings), text_string(&bundle->rows));
+    bool ok = header_text(book, bundle->request, appendix.data, &text, error) &&
+              write_part(bundle->request, "table.h", &text, error);
+    text_free(&text);
+    text_free(&appendix);
+    return ok;
+}
+
+static bool remove_old_code(const Bundle *bundle, Error *error) {
+    Strings paths = {0};
+    bool ok = list_folder(bundle->code_folder, ".bin", &paths, error);
+    for (size_t i = 0; i < paths.count; i++)
+        if (!strings_contain(&bundle->files, file_name(paths.items[i])))
+            unlink(paths.items[i]);
+    strings_free(&paths);
+    return ok;
+}
+
+static bool write_book(const ExportRequest *request, const Book *book, Error *error) {
+    Bundle bundle = {request, formatted("%s/%s_code", request->output, request->prefix)};
+    bool ok = make_folders(bundle.code_folder, error);
+    for (size_t i = 0; ok && i < book->surveys.count; i++)
+        ok = add_device_code(&bundle, book, i, error);
+    ok = ok && write_source(request, "bundle.h", launcher_header, error) &&
+         write_source(request, "bundle.c", launcher_source, error) &&
+         write_source(request, "bundleConfig.cmake", launcher_package, error) &&
+         write_table(&bundle, book, error) && remove_old_code(&bundle, error);
+    if (ok)
+        note("gfxtune: the bundle holds %zu code object%s, %zu KiB in all", bundle.files.count,
+             bundle.files.count == 1 ? "" : "s", (bundle.bytes + 1023) / 1024);
+    text_free(&bundle.rows);
+    text_free(&bundle.embeddings);
+    strings_free(&bundle.files);
+    free(bundle.code_folder);
+    return ok;
+}
+
+static bool write_bundle(const ExportRequest *given, Error *error) {
+    struct stat status;
+    if (equal(given->output, "-") ||
+        (stat(given->output, &status) == 0 && !S_ISDIR(status.st_mode)))
+        return fail(error, EXIT_USAGE, "a bundle is a folder; name one with -o");
+    ExportRequest request = *given;
+    request.limits.only_compiled = true;
+    Book book;
+    bool ok = book_make(&book, &request, error) && write_book(&request, &book, error);
+    book_free(&book);
+    return ok;
+}
+
+const Exporter bundle_exporter = {"bundle", write_bundle, .obeys_limits = true,
+                                  .writes_code = true};

@@ -1,0 +1,155 @@
+// One operation's data in the lookup header: its tuned problems, and its variants' choosers.
+#include "base/memory.h"
+#include "base/number.h"
+#include "export/header.h"
+#include "export/runtime/find.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+typedef struct {
+    Text keys, solutions, variants;
+    uint64_t *hashes; // of each solution's key
+    size_t solution_count, variant_count;
+    int key_total;
+} Rows;
+
+static int64_t slot_value(Number number, bool is_real) {
+    return is_real ? gfxtune_bits_of(number_real(number)) : number.integer;
+}
+
+static int64_t default_of(const Problem *problem, int field, int axis) {
+    const Op *op = problem->op;
+    Number variables[MAX_SLOTS], value;
+    memcpy(variables, problem->values, sizeof variables);
+    variables[AXIS_SLOT] = whole(axis);
+    Error ignored;
+    bool known =
+        op->fallbacks[field] && expr_evaluate(op->fallbacks[field], variables, &value, &ignored);
+    return known ? slot_value(value, op->fields[field].kind == FIELD_REAL) : 0;
+}
+
+// The key that the header's reader makes of the problem.
+static void read_key(gfxtune_scope *s, int device, const Problem *problem) {
+    const Op *op = problem->op;
+    gfxtune_begin(s, device);
+    for (int field = 0; field < op->field_count; field++) {
+        int64_t axes[GFXTUNE_MAX_RANK];
+        int count = problem_axes(problem, op->fields[field].name, axes);
+        for (int axis = 0; axis < count; axis++) {
+            Number value = problem->values[op->slots[field] + axis];
+            gfxtune_set(s, op->slots[field] + axis, slot_value(value, value.is_real),
+                        default_of(problem, field, axis));
+        }
+    }
+}
+
+static void add_solution(Rows *rows, int device, int instance, const Tuned *tuned) {
+    gfxtune_scope s;
+    read_key(&s, device, &tuned->problem);
+    for (int i = 0; i < s.key_length; i++)
+        text_printf(&rows->keys, "%s%" PRId64 ",", i ? "" : "    ", s.key[i]);
+    text_add(&rows->keys, "\n");
+    text_printf(&rows->solutions, "    {%d, %d, %d, ", instance, rows->key_total, s.key_length);
+    text_add_real(&rows->solutions, tuned->winner.time_us);
+    text_printf(&rows->solutions, ", %" PRId64 "}, // %s\n", tuned->winner.workspace_bytes,
+                tuned->winner.problem);
+    rows->key_total += s.key_length;
+    *APPEND(rows->hashes, rows->solution_count) = gfxtune_hash(s.key, s.key_length);
+}
+
+// Each array ends with a spare zero, since C has no empty ones.
+static void add_chooser(Text *out, const gfxtune_chooser *chooser, const char *name) {
+    text_printf(out, "\nstatic const int16_t %s_places[] = {", name);
+    for (int i = 0; i < chooser->anchors * GFXTUNE_FEATURES; i++)
+        text_printf(out, "%s%d,", i % (4 * GFXTUNE_FEATURES) ? "" : "\n    ", chooser->places[i]);
+    text_printf(out, "0\n};\n\nstatic const uint16_t %s_grades[] = {", name);
+    for (int i = 0; i < chooser->anchors * chooser->contenders; i++)
+        text_printf(out, "%s%d,", i % chooser->contenders ? "" : "\n    ", chooser->grades[i]);
+    text_printf(out, "0\n};\n\nstatic const gfxtune_model %s_models[] = {\n", name);
+    for (int i = 0; i < chooser->candidates; i++) {
+        text_printf(out, "    {%d, {", chooser->models[i].occupancy);
+        for (int j = 0; j < GFXTUNE_TERMS; j++) {
+            double cost = chooser->models[i].costs[j];
+            text_add(out, j ? ", " : "");
+            text_printf(out, cost > 0 ? "%.8ef" : "%g", cost);
+        }
+        text_add(out, "}},\n");
+    }
+    text_add(out, "    {0, {0}}\n};\n");
+}
+
+static void add_variant(Text *out, Rows *rows, const Book *book, int device,
+                        const Variant *variant) {
+    const gfxtune_chooser *chooser = &variant->chooser.table;
+    const Tuned *first = variant->problems[0];
+    char *name = formatted("gfxtune_%s%zu", first->problem.op->name, rows->variant_count++);
+    add_chooser(out, chooser, name);
+    text_printf(&rows->variants,
+                "    {%d, UINT64_C(%#" PRIx64
+                "), %d, {%d, %d, %d, %s_places, %s_grades, %s_models}},\n",
+                device, first->signature, book_find(book, variant, NULL), chooser->anchors,
+                chooser->contenders, chooser->candidates, name, name, name);
+    free(name);
+    for (size_t i = 0; i < variant->problem_count; i++) {
+        const Tuned *tuned = variant->problems[i];
+        const Kernel *winner = &variant->survey->kernels[tuned->best->kernel];
+        add_solution(rows, device, book_find(book, variant, winner), tuned);
+    }
+}
+
+// Open addressing, at most half full. Gives the mask.
+static size_t add_buckets(Text *out, const Op *op, const Rows *rows) {
+    size_t size = 2;
+    while (size < 2 * rows->solution_count)
+        size *= 2;
+    size_t *buckets = allocate(size, sizeof *buckets);
+    for (size_t i = 0; i < rows->solution_count; i++) {
+        uint64_t at = rows->hashes[i];
+        while (buckets[at % size])
+            at++;
+        buckets[at % size] = i + 1;
+    }
+    text_printf(out, "\nstatic const int32_t gfxtune_%s_buckets[] = {", op->name);
+    for (size_t i = 0; i < size; i++)
+        text_printf(out, "%s%zu,", i % 32 ? "" : "\n    ", buckets[i]);
+    text_add(out, "\n};\n");
+    free(buckets);
+    return size - 1;
+}
+
+// Gives the rest of the table's members.
+static char *add_arrays(Text *out, const Op *op, const Rows *rows) {
+    const char *name = op->name;
+    if (!rows->solution_count)
+        return duplicate("NULL, NULL, NULL, NULL, 0, NULL, 0");
+    text_printf(out, "\nstatic const int64_t gfxtune_%s_keys[] = {\n%s};\n", name, rows->keys.data);
+    text_printf(out, "\nstatic const gfxtune_solution gfxtune_%s_solutions[] = {\n%s};\n", name,
+                rows->solutions.data);
+    text_printf(out, "\nstatic const gfxtune_variant gfxtune_%s_variants[] = {\n%s};\n", name,
+                rows->variants.data);
+    return formatted("gfxtune_%s_derive, gfxtune_%s_keys, gfxtune_%s_solutions,\n"
+                     "    gfxtune_%s_buckets, %zu, gfxtune_%s_variants, %zu",
+                     name, name, name, name, add_buckets(out, op, rows), name, rows->variant_count);
+}
+
+void header_add_table(Text *out, const Book *book, const Op *op, int64_t most_workspace) {
+    Rows rows = {0};
+    for (size_t device = 0; device < book->surveys.count; device++) {
+        const Variants *variants = &book->variants[device];
+        for (size_t i = 0; i < variants->count; i++)
+            if (variants->items[i].problems[0]->problem.op == op)
+                add_variant(out, &rows, book, (int)device, &variants->items[i]);
+    }
+    char *members = add_arrays(out, op, &rows);
+    text_printf(out,
+                "\nstatic const gfxtune_table gfxtune_%s_table = {\n"
+                "    gfxtune_devices, GFXTUNE_DEVICE_COUNT, gfxtune_instances, INT64_C(%" PRId64
+                "), %d,\n    %s\n};\n",
+                op->name, most_workspace, op->slots[op_field(op, "align", NULL)], members);
+    free(members);
+    text_free(&rows.keys);
+    text_free(&rows.solutions);
+    text_free(&rows.variants);
+    free(rows.hashes);
+}

@@ -1,0 +1,47 @@
+// An instance that the database names, joined again with its family.
+#ifndef GFXTUNE_EXPORT_KERNEL_H
+#define GFXTUNE_EXPORT_KERNEL_H
+
+#include "db/timings.h"
+#include "provider/plan.h"
+
+typedef struct {
+    StoredInstance stored;
+    const Family *family; // NULL for a vendor's, or when no descriptor at hand has it
+    int64_t parameters[MAX_PARAMETERS];
+    bool dropped; // by a limit on the number of kernels
+} Kernel;
+
+// The built-in families, then those of each user's folder.
+typedef struct {
+    Families *lists;
+    size_t count;
+} FamilyLists;
+
+// A folder that is not `required` may be gone or broken.
+bool family_lists_add(FamilyLists *lists, const char *folder, bool required, Error *error);
+void family_lists_free(FamilyLists *lists);
+
+// What the database does not record comes from the table of archs.
+Device device_of(const Winner *winner);
+
+void kernel_resolve(Kernel *kernel, const FamilyLists *lists, const Device *device);
+
+typedef struct {
+    int64_t workspace_bytes, tiles;
+} Effort;
+
+// False when it does not apply. See gfxtune_probe for `thorough`.
+bool kernel_applies(const Kernel *kernel, const Device *device, const Problem *problem,
+                    bool thorough, Effort *effort);
+
+// A kernel's units of work are the workgroups of its first unconditional launch, or what its family
+// defines as `tiles` if that is more, as it is when each workgroup takes many.
+typedef struct {
+    const Expr *defined;
+    Expr *const *grid;
+} TileRule;
+
+TileRule family_tiles(const Family *family);
+
+#endif

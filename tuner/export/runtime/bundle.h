@@ -1,0 +1,28 @@
+// Runs tuned operations. Written by `gfxtune export`; do not edit.
+//
+// Open the bundle once for each device. After that a gfxtune_run_ function may be called from any
+// thread: it queues the work on your stream and returns, with no allocation and no waiting. On the
+// CPU it ignores the stream and does the work before it returns.
+#include "gfxtune_table.h"
+
+typedef enum {
+    GFXTUNE_OK,
+    GFXTUNE_NO_DEVICE,
+    GFXTUNE_NO_INSTANCE,
+    GFXTUNE_NULL_POINTER,
+    GFXTUNE_RUNTIME_FAILED
+} gfxtune_status;
+
+// A flag: if no tuned device has this one's number of compute units, use the nearest of its arch.
+#define GFXTUNE_NEAREST_CUS 1
+
+typedef struct gfxtune_bundle gfxtune_bundle;
+
+// Loads the kernels for the runtime's device of this number.
+gfxtune_status gfxtune_bundle_open(gfxtune_bundle **bundle, int ordinal, int flags);
+// Only once its work is done.
+void gfxtune_bundle_close(gfxtune_bundle *bundle);
+// For the finders, which say how much workspace the best instance wants. With less, the best one
+// that fits is run. A workspace is aligned to 16 bytes, and serves one stream at a time.
+int gfxtune_bundle_device(const gfxtune_bundle *bundle);
+const char *gfxtune_status_text(gfxtune_status status);

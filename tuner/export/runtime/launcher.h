@@ -1,0 +1,192 @@
+typedef struct {
+    int loaded;
+    gfxtune_module module;
+    int found[GFXTUNE_LAUNCHES]; // a source leaves out the kernels that its plans never launch
+    gfxtune_kernel kernels[GFXTUNE_LAUNCHES];
+} gfxtune_program;
+
+enum { GFXTUNE_INSTANCE_COUNT = sizeof gfxtune_instances / sizeof gfxtune_instances[0] };
+
+struct gfxtune_bundle {
+    gfxtune_context context;
+    int device;
+    gfxtune_program programs[GFXTUNE_INSTANCE_COUNT];
+};
+
+const char *gfxtune_status_text(gfxtune_status status) {
+    static const char *const texts[] = {
+        "done",
+        "the device is absent, or the bundle was not tuned for its kind",
+        "no instance in the bundle takes this problem with these pointers and this workspace",
+        "a pointer that the problem needs is NULL",
+        "the runtime refused to load or launch a kernel",
+    };
+    return (size_t)status < sizeof texts / sizeof texts[0] ? texts[status] : "no such status";
+}
+
+static int gfxtune_match_card(const gfxtune_card *card, int flags) {
+    const char *name = GFXTUNE_NEEDS_SAME_NAME ? card->name : NULL;
+    int device = gfxtune_device_named(card->arch, card->count, card->name);
+    if (device < 0)
+        device = gfxtune_device_named(card->arch, card->count, name);
+    if (device < 0 && flags & GFXTUNE_NEAREST_CUS)
+        device = gfxtune_borrow_device(gfxtune_devices, GFXTUNE_DEVICE_COUNT, card->arch,
+                                       card->count, name);
+    return device;
+}
+
+static int gfxtune_load_programs(gfxtune_bundle *bundle) {
+    int row = bundle->device % GFXTUNE_BORROWED;
+    for (int i = 0; i < GFXTUNE_INSTANCE_COUNT; i++) {
+        gfxtune_program *program = &bundle->programs[i];
+        const char *const *entries = gfxtune_instances[i].family->entries;
+        if (gfxtune_instances[i].device != row)
+            continue;
+        program->loaded = gfxtune_load(&gfxtune_codes[i], &program->module);
+        if (!program->loaded)
+            return 0;
+        for (int j = 0; j < GFXTUNE_LAUNCHES && entries[j]; j++)
+            program->found[j] = gfxtune_resolve(program->module, entries[j],
+                                                gfxtune_devices[row].traits[GFXTUNE_SHARED_LIMIT],
+                                                &program->kernels[j]);
+    }
+    return 1;
+}
+
+gfxtune_status gfxtune_bundle_open(gfxtune_bundle **opened, int ordinal, int flags) {
+    gfxtune_card card;
+    gfxtune_context context, previous;
+    if (!opened)
+        return GFXTUNE_NULL_POINTER;
+    *opened = NULL;
+    if (!gfxtune_attach(&context, ordinal, &card))
+        return GFXTUNE_NO_DEVICE;
+    int device = gfxtune_match_card(&card, flags);
+    gfxtune_bundle *bundle = device < 0 ? NULL : (gfxtune_bundle *)calloc(1, sizeof *bundle);
+    if (!bundle) {
+        gfxtune_detach(context);
+        return device < 0 ? GFXTUNE_NO_DEVICE : GFXTUNE_RUNTIME_FAILED;
+    }
+    bundle->context = context;
+    bundle->device = device;
+    if (gfxtune_enter(context, &previous)) {
+        *opened = gfxtune_load_programs(bundle) ? bundle : NULL;
+        gfxtune_leave(context, previous);
+    }
+    if (!*opened)
+        gfxtune_bundle_close(bundle);
+    return *opened ? GFXTUNE_OK : GFXTUNE_RUNTIME_FAILED;
+}
+
+void gfxtune_bundle_close(gfxtune_bundle *bundle) {
+    gfxtune_context previous;
+    if (!bundle)
+        return;
+    if (gfxtune_enter(bundle->context, &previous)) {
+        for (int i = 0; i < GFXTUNE_INSTANCE_COUNT; i++)
+            if (bundle->programs[i].loaded)
+                gfxtune_unload(bundle->programs[i].module);
+        gfxtune_leave(bundle->context, previous);
+    }
+    gfxtune_detach(bundle->context);
+    free(bundle);
+}
+
+int gfxtune_bundle_device(const gfxtune_bundle *bundle) {
+    return bundle ? bundle->device : -1;
+}
+
+// Where each of a kernel's arguments comes from.
+typedef struct {
+    enum {
+        GFXTUNE_FROM_TENSOR,
+        GFXTUNE_FROM_WORKSPACE,
+        GFXTUNE_FROM_SLOT,
+        GFXTUNE_FROM_DERIVED
+    } from;
+    int index;
+} gfxtune_source;
+
+typedef struct {
+    const gfxtune_table *table;
+    const gfxtune_source *sources;
+    int source_count;
+    const void *const *tensors;
+    int tensor_count;
+    void *out; // stands in for a tensor that is not used
+    void *workspace;
+    size_t workspace_bytes;
+    void *stream;
+} gfxtune_call;
+
+// The problem's alignment, or the pointers' if that is less.
+static inline int64_t gfxtune_alignment(const gfxtune_call *call, int64_t promised) {
+    uint64_t bits = promised ? (uint64_t)promised : 16;
+    for (int i = 0; i < call->tensor_count; i++)
+        bits |= (uintptr_t)call->tensors[i];
+    return (int64_t)(bits & (0 - bits));
+}
+
+static int gfxtune_fill_arguments(const gfxtune_call *call, const gfxtune_scope *s,
+                                  const gfxtune_plan *plan, gfxtune_arguments *arguments) {
+    int64_t *words = arguments->words + plan->map_count * GFXTUNE_MAP_WORDS;
+    for (int i = 0; i < call->source_count; i++) {
+        int index = call->sources[i].index;
+        if (call->sources[i].from == GFXTUNE_FROM_TENSOR)
+            words[i] = (intptr_t)(call->tensors[index] ? call->tensors[index] : call->out);
+        else if (call->sources[i].from == GFXTUNE_FROM_WORKSPACE)
+            words[i] = (intptr_t)call->workspace;
+        else
+            words[i] = (call->sources[i].from == GFXTUNE_FROM_SLOT ? s->slots : s->derived)[index];
+    }
+    for (int i = 0; i < plan->map_count; i++) {
+        const gfxtune_map *map = &plan->maps[i];
+        if (map->argument < 0)
+            continue;
+        const void *memory = map->workspace_offset < 0
+                                 ? (const char *)(intptr_t)words[map->argument]
+                                 : (const char *)call->workspace + map->workspace_offset;
+        if (!gfxtune_encode(arguments->words + i * GFXTUNE_MAP_WORDS, memory, map))
+            return 0;
+    }
+    return 1;
+}
+
+static int gfxtune_enqueue(const gfxtune_program *program, const gfxtune_call *call,
+                           const gfxtune_scope *s, const gfxtune_plan *plan) {
+    gfxtune_arguments arguments __attribute__((aligned(128))) = {{0}};
+    int ok =
+        gfxtune_fill_arguments(call, s, plan, &arguments) &&
+        (!plan->clear_bytes || gfxtune_clear(call->workspace, plan->clear_bytes, call->stream));
+    for (int i = 0; ok && i < plan->launch_count; i++) {
+        const gfxtune_launch *launch = &plan->launches[i];
+        ok = program->found[launch->entry] &&
+             gfxtune_start(program->kernels[launch->entry], launch, &arguments, call->stream);
+    }
+    return ok;
+}
+
+// The scope holds the problem.
+static gfxtune_status gfxtune_run(const gfxtune_bundle *bundle, const gfxtune_call *call,
+                                  gfxtune_scope *s) {
+    int usable = call->workspace && (uintptr_t)call->workspace % 16 == 0;
+    int64_t room = call->workspace_bytes > INT64_MAX ? INT64_MAX : (int64_t)call->workspace_bytes;
+    int64_t work[GFXTUNE_FEATURES];
+    gfxtune_plan plan;
+    gfxtune_solution solution = gfxtune_solve(call->table, s, usable ? room : 0);
+    if (solution.instance < 0 ||
+        (solution.key_length && !gfxtune_find_variant(call->table, s, work)))
+        return GFXTUNE_NO_INSTANCE;
+    const gfxtune_instance *instance = &gfxtune_instances[solution.instance];
+    if (!gfxtune_make_plan(instance, s, &plan, 1))
+        return GFXTUNE_NO_INSTANCE;
+    for (int i = 0; i < call->tensor_count; i++)
+        if (instance->tensors >> i & 1 && !call->tensors[i])
+            return GFXTUNE_NULL_POINTER;
+    gfxtune_context previous;
+    if (!gfxtune_enter(bundle->context, &previous))
+        return GFXTUNE_RUNTIME_FAILED;
+    int ok = gfxtune_enqueue(&bundle->programs[solution.instance], call, s, &plan);
+    gfxtune_leave(bundle->context, previous);
+    return ok ? GFXTUNE_OK : GFXTUNE_RUNTIME_FAILED;
+}

@@ -1,0 +1,190 @@
+#include "export/variant.h"
+
+#include "base/memory.h"
+#include "export/traits.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+// Bounds the size of a header and the time of a lookup.
+enum { MOST_ANCHORS = 512 };
+
+typedef enum { UNSEEN, DECLINED, TIMED, BROKEN } Standing;
+
+static void find_standings(const Variant *variant, Standing *standings) {
+    for (size_t i = 0; i < variant->problem_count; i++) {
+        const Tuned *tuned = variant->problems[i];
+        for (const Result *r = tuned->results; r < tuned->results + tuned->result_count; r++) {
+            Standing standing = r->timing.status == STATUS_UNSUPPORTED ? DECLINED : UNSEEN;
+            if (isfinite(r->cost_us))
+                standing = TIMED;
+            else if (r->timing.status == STATUS_COMPILE_ERROR)
+                standing = BROKEN;
+            standings[r->kernel] =
+                standing > standings[r->kernel] ? standing : standings[r->kernel];
+        }
+    }
+}
+
+static bool has_timed_sibling(const Survey *survey, const Standing *standings, size_t kernel) {
+    for (size_t i = 0; i < survey->kernel_count; i++)
+        if (standings[i] == TIMED && survey->kernels[i].family == survey->kernels[kernel].family)
+            return true;
+    return false;
+}
+
+// A kernel that declined every tuned problem can be a spare, if its family has been verified.
+static void list_columns(Variant *variant) {
+    const Survey *survey = variant->survey;
+    Standing *standings = allocate(survey->kernel_count, sizeof *standings);
+    find_standings(variant, standings);
+    for (int pass = 0; pass < 2; pass++) {
+        variant->timed_count = variant->column_count;
+        for (size_t i = 0; i < survey->kernel_count; i++) {
+            const Kernel *kernel = &survey->kernels[i];
+            bool first_rate = standings[i] == TIMED && !kernel->dropped;
+            if (kernel->family && !kernel->stored.faulty && first_rate == (pass == 0) &&
+                (standings[i] == TIMED ||
+                 (standings[i] == DECLINED && has_timed_sibling(survey, standings, i))))
+                *APPEND(variant->kernels, variant->column_count) = i;
+        }
+    }
+    free(standings);
+}
+
+// Moves to the front the anchors that are spread most widely: each is the farthest from those
+// before it.
+static void spread_out(Anchor *anchors, size_t count) {
+    int32_t *gaps = allocate(count, sizeof *gaps);
+    for (size_t kept = 1; kept < MOST_ANCHORS; kept++) {
+        size_t farthest = kept;
+        for (size_t i = kept; i < count; i++) {
+            int32_t gap = gfxtune_distance(anchors[i].place, anchors[kept - 1].place);
+            gaps[i] = kept == 1 || gap < gaps[i] ? gap : gaps[i];
+            farthest = gaps[i] > gaps[farthest] ? i : farthest;
+        }
+        Anchor taken = anchors[farthest];
+        anchors[farthest] = anchors[kept];
+        gaps[farthest] = gaps[kept];
+        anchors[kept] = taken;
+    }
+    free(gaps);
+}
+
+static int compare_places(const void *left, const void *right) {
+    const Anchor *a = left, *b = right;
+    for (int i = 0; i < GFXTUNE_FEATURES; i++)
+        if (a->place[i] != b->place[i])
+            return a->place[i] - b->place[i];
+    return (a->tuned > b->tuned) - (a->tuned < b->tuned);
+}
+
+static void fill_anchor(const Variant *variant, Anchor *anchor) {
+    const Survey *survey = variant->survey;
+    const Tuned *tuned = anchor->tuned;
+    anchor->costs_us = allocate(variant->column_count, sizeof *anchor->costs_us);
+    anchor->tiles = allocate(variant->column_count, sizeof *anchor->tiles);
+    anchor->best_us = INFINITY;
+    for (size_t column = 0; column < variant->column_count; column++) {
+        const Result *result = tuned->results, *end = result + tuned->result_count;
+        while (result < end && result->kernel != variant->kernels[column])
+            result++;
+        Effort effort = {0};
+        bool timed = result < end && isfinite(result->cost_us) &&
+                     kernel_applies(&survey->kernels[result->kernel], &survey->device,
+                                    &tuned->problem, false, &effort);
+        anchor->costs_us[column] = timed ? fmax(result->cost_us, 1e-3) : INFINITY;
+        anchor->tiles[column] = timed ? effort.tiles : 0;
+        if (column < variant->timed_count)
+            anchor->best_us = fmin(anchor->best_us, anchor->costs_us[column]);
+    }
+}
+
+static void list_anchors(Variant *variant) {
+    Anchor *anchors = variant->anchors = allocate(variant->problem_count, sizeof *anchors);
+    size_t count = variant->problem_count;
+    for (size_t i = 0; i < count; i++) {
+        anchors[i].tuned = variant->problems[i];
+        problem_work(&anchors[i].tuned->problem, anchors[i].work);
+        gfxtune_place(anchors[i].work, anchors[i].place);
+    }
+    if (count > MOST_ANCHORS) {
+        spread_out(anchors, count);
+        count = MOST_ANCHORS;
+    }
+    qsort(anchors, count, sizeof *anchors, compare_places);
+    for (size_t i = 0; i < count; i++)
+        fill_anchor(variant, &anchors[i]);
+    variant->anchor_count = count;
+}
+
+static Variant *variant_of(Variants *variants, const Tuned *tuned) {
+    for (size_t i = 0; i < variants->count; i++) {
+        const Tuned *first = variants->items[i].problems[0];
+        if (first->problem.op == tuned->problem.op && first->signature == tuned->signature)
+            return &variants->items[i];
+    }
+    return APPEND(variants->items, variants->count);
+}
+
+void variants_make(Variants *variants, const Survey *survey, const Limits *limits) {
+    FOR_EACH_TUNED (tuned, survey) {
+        Variant *variant = tuned->best ? variant_of(variants, tuned) : NULL;
+        if (variant)
+            *APPEND(variant->problems, variant->problem_count) = tuned;
+    }
+    for (size_t i = 0; i < variants->count; i++) {
+        Variant *variant = &variants->items[i];
+        variant->survey = survey;
+        variant->lean = limits->only_compiled;
+        list_columns(variant);
+        list_anchors(variant);
+        chooser_train(&variant->chooser, variant, NULL);
+    }
+}
+
+void variants_free(Variants *variants) {
+    for (size_t i = 0; i < variants->count; i++) {
+        Variant *variant = &variants->items[i];
+        for (size_t j = 0; j < variant->anchor_count; j++) {
+            free(variant->anchors[j].costs_us);
+            free(variant->anchors[j].tiles);
+        }
+        chooser_free(&variant->chooser);
+        free(variant->anchors);
+        free(variant->kernels);
+        free((void *)variant->problems);
+    }
+    free(variants->items);
+    *variants = (Variants){0};
+}
+
+const Kernel *variant_kernel(const Variant *variant, int candidate) {
+    return &variant->survey->kernels[variant->kernels[variant->chooser.columns[candidate]]];
+}
+
+typedef struct {
+    const Variant *variant;
+    const Problem *problem;
+    const Device *device;
+    int64_t most_workspace;
+} Question;
+
+static int applies(void *context, gfxtune_choice *choice, int thorough) {
+    const Question *question = context;
+    Effort effort;
+    if (!kernel_applies(variant_kernel(question->variant, choice->candidate), question->device,
+                        question->problem, thorough, &effort))
+        return false;
+    choice->tiles = effort.tiles;
+    choice->workspace_bytes = effort.workspace_bytes;
+    return effort.workspace_bytes <= question->most_workspace;
+}
+
+gfxtune_choice variant_choose(const Variant *variant, const Problem *problem, const Device *device,
+                              int64_t most_workspace) {
+    int64_t work[GFXTUNE_FEATURES];
+    problem_work(problem, work);
+    return gfxtune_choose(&variant->chooser.table, work, device->cu_count, applies,
+                          &(Question){variant, problem, device, most_workspace});
+}
