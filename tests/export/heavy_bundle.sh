@@ -1,0 +1,122 @@
+# shellcheck shell=bash
+# Bundles of the built-in families, the examples, and the launcher over each GPU runtime.
+
+test_the_c_example_is_right_on_tuned_and_untuned_shapes() {
+    sweep_of 'gemm m=64 n=96 k=128 dtype=bf16' >sweep.yaml
+    gfxtune run sweep.yaml --instances 'gemm_portable.*NR8*' --cache hot >/dev/null
+    gfxtune export --format bundle -o 'a bundle'
+    cmake -S "$ROOT/examples/c" -B example -Dgfxtune_bundle_DIR="$PWD/a bundle"
+    cmake --build example
+    rm -r 'a bundle' gfxtune.db
+    expect_status 0 example/gemm 64 96 128
+    grep -q '^tuned gemm_portable.*: correct' out
+    expect_status 0 example/gemm 33 101 77
+    grep -q '^untuned gemm_portable.*: correct' out
+}
+
+# The tuner's own verified outputs are the answers.
+test_every_operation_gives_what_the_tuner_saw() {
+    local only=(--instances '*_portable.*NR8*,pool_cpu.CHANNELS1' --providers gfxtune --cache hot)
+    sweep_of 'conv n=1 c=4 k=4 size=6x6 filter=3 epilogue=relu(acc+bias)' \
+        'pool n=1 c=4 size=6x6 window=2 indices=true' 'contraction m=2x3 n=2x3 k=2x2' >sweep.yaml
+    gfxtune run sweep.yaml "${only[@]}" >/dev/null
+    gfxtune export --format bundle --prefix mine -o bundle
+    gfxtune profile conv n=2 c=6 k=4 size=7x5 filter=3x2 stride=2x1 pad=1 pad_end=0x1 groups=2 \
+        'epilogue=relu(acc+bias)' "${only[@]}" --dump conv
+    gfxtune profile pool n=2 c=3 size=7x5 window=3x2 pad=1x0 indices=true "${only[@]}" --dump pool
+    gfxtune profile contraction m=3x2 n=4x3 k=2x5 alpha=2 beta=-1 "${only[@]}" --dump contraction
+    cat >use.cpp <<'END'
+#include "mine_bundle.h"
+#include <cstdio>
+static float out[4096];
+static int indices[4096];
+static size_t bytes;
+static void *load(const char *path) {
+    char *file = new char[1 << 16];
+    size_t size = fread(file, 1, 1 << 16, fopen(path, "rb")), start = 10 + (unsigned char)file[8];
+    bytes = size - start;
+    return file + start;
+}
+static bool differs(const void *ours, const char *path) {
+    const void *theirs = load(path);
+    return !bytes || memcmp(ours, theirs, bytes);
+}
+int main() {
+    mine_bundle *bundle;
+    mine_conv conv = {.n = 2, .c = 6, .k = 4, .size = {7, 5}, .filter = {3, 2}, .stride = {2},
+                      .pad = {1, 1}, .pad_end = {MINE_ZERO}, .groups = 2, .epilogue = "relu(acc + bias)"};
+    mine_conv_buffers c = {load("conv/a.npy"), load("conv/b.npy"), out};
+    if (mine_bundle_open(&bundle, 0, 0) || mine_run_conv(bundle, &conv, &c, 0, 0, 0) != MINE_NULL_POINTER)
+        return 1;
+    c.bias = load("conv/bias.npy");
+    if (mine_run_conv(bundle, &conv, &c, 0, 0, 0) || differs(out, "conv/out.npy"))
+        return 2;
+    mine_pool pool = {.n = 2, .c = 3, .size = {7, 5}, .window = {3, 2}, .pad = {1}, .indices = 1};
+    mine_pool_buffers p = {load("pool/a.npy"), out, indices};
+    if (mine_run_pool(bundle, &pool, &p, 0, 0, 0) || differs(out, "pool/out.npy") ||
+        differs(indices, "pool/indices.npy"))
+        return 3;
+    mine_contraction sum = {.m = {3, 2}, .n = {4, 3}, .k = {2, 5}, .alpha = 2, .beta = -1};
+    mine_contraction_buffers s = {load("contraction/a.npy"), load("contraction/b.npy"), 0, out};
+    if (mine_run_contraction(bundle, &sum, &s, 0, 0, 0) != MINE_NULL_POINTER)
+        return 4;
+    s.c = load("contraction/c.npy");
+    return mine_run_contraction(bundle, &sum, &s, 0, 0, 0) || differs(out, "contraction/out.npy") ? 5 : 0;
+}
+END
+    cat >CMakeLists.txt <<'END'
+cmake_minimum_required(VERSION 3.18)
+project(use CXX)
+find_package(mine_bundle REQUIRED)
+add_executable(use use.cpp)
+target_link_libraries(use mine_bundle)
+END
+    cmake -S . -B built -Dmine_bundle_DIR="$PWD/bundle"
+    cmake --build built
+    built/use
+}
+
+# build_over_double MODULE HEADER_VARIABLE ARCH
+build_over_double() {
+    [[ -f $BUILD/lib/gfxtune/$1.so ]] || skip "built without $1"
+    FOR_BUNDLE=1 invent gfxtune.db "$3" 100 Card night "$ROOT/tests/export/gpu_family" <<<'gemm m=64 n=48 k=16'
+    gfxtune export --format bundle -o bundle
+    local headers
+    headers=$(sed -n "s/^$2:PATH=//p" "$BUILD/CMakeCache.txt")
+    cc -Wall -Wextra -Werror -Ibundle -idirafter "$headers" -c bundle/gfxtune_bundle.c
+    cc -Wall -Werror -Ibundle -idirafter "$headers" -fsyntax-only "$ROOT/examples/c/gemm.c"
+    cc -Ibundle -idirafter "$headers" gfxtune_bundle.o -x c "$ROOT/tests/export/runtime_double.h" -o use
+}
+
+test_the_launcher_follows_the_plan_over_cuda() {
+    build_over_double nvrtc CUDA_INCLUDE_DIR sm_90
+    CUS=100 ./use | diff - <(
+        cat <<'END'
+map type 2 extents 16 48 1 strides 64 3072 box 16 32 1 swizzle 2
+clear 1000 256 on 0x5
+kernel grid 2 100 3 block 32 2 1 shared 128 overlaps 1 on 0x5: maps b00 0, pointers a00 b00 d00 d00 1000, sizes 64 48 16
+map type 2 extents 16 48 1 strides 64 3072 box 16 32 1 swizzle 2
+map type 0 extents 16 1 1 strides 0 0 box 16 1 1 swizzle 0
+clear 1000 272 on 0x5
+prepare grid 1 1 1 block 32 1 1 shared 0 overlaps 0 on 0x5: maps b00 1400, pointers a04 b00 d00 d00 1000, sizes 68 48 16
+kernel grid 3 100 3 block 32 2 1 shared 128 overlaps 1 on 0x5: maps b00 1400, pointers a04 b00 d00 d00 1000, sizes 68 48 16
+done
+END
+    )
+}
+
+test_the_launcher_follows_the_plan_over_hip() {
+    build_over_double hip HIP_INCLUDE_DIR gfx90a
+    CUS=60 expect_status 1 ./use
+    expect_in out 'not tuned for its kind'
+    CUS=60 ./use nearest | diff - <(
+        cat <<'END'
+clear 1000 256 on 0x5
+kernel grid 2 60 3 block 32 2 1 shared 128 overlaps 0 on 0x5: maps 0 0, pointers a00 b00 d00 d00 1000, sizes 64 48 16
+clear 1000 272 on 0x5
+prepare grid 1 1 1 block 64 1 1 shared 0 overlaps 0 on 0x5: maps 0 0, pointers a04 b00 d00 d00 1000, sizes 68 48 16
+kernel grid 3 60 3 block 32 2 1 shared 128 overlaps 0 on 0x5: maps 0 0, pointers a04 b00 d00 d00 1000, sizes 68 48 16
+done
+END
+    )
+}

@@ -1,0 +1,59 @@
+# shellcheck shell=bash
+# The built-in GPU families, with made-up times: the header against the tuner's own evaluator.
+# shellcheck source=tests/export/asking.sh
+source "$ROOT/tests/export/asking.sh"
+
+test_the_header_and_lookup_agree_and_their_choice_applies() {
+    local problem answer
+    invent gfxtune.db sm_90 132 H100 <<END
+$(for m in 16 256 4096; do printf "gemm m=$m n=%d k=2048 dtype=bf16\n" 1024 8192; done)
+$(printf 'conv n=%d c=64 k=64 size=28x28 filter=3 pad=1 dtype=f16\n' 1 32)
+$(printf 'pool n=8 c=64 size=%s window=7 dtype=f16\n' 7x7 56x56)
+$(printf 'contraction m=%s n=16x16 k=16x16 dtype=f16\n' 8x8 64x64)
+END
+    gfxtune export -o table.h
+    expect_answers 'gfxtune_device("sm_90", 132)' <<'END'
+gemm m=333 n=5000 k=1536 dtype=bf16 -> gemm_* false *
+gemm m=77 n=515 k=1031 dtype=bf16 align=2 -> gemm_* false *
+gemm m=100000 n=50257 k=768 dtype=bf16 -> gemm_* false *
+gemm m=48 n=64 k=64 batch=70000 dtype=bf16 -> gemm_* false *
+conv n=5 c=3 k=24 size=31x17 filter=5x1 stride=2x1 dtype=f16 -> conv_* false *
+pool n=3 c=7 size=20x9 window=3x3 pad=1x1 dtype=f16 -> pool_* false 0
+contraction m=24x40 n=8x48 k=32x16 dtype=f16 -> contraction_* false *
+END
+    while read -r problem && read -r answer _ <&3; do
+        invent listed.db sm_90 132 H100 <<<"$problem"
+        GFXTUNE_DB=listed.db expect_sql "SELECT status FROM results WHERE instance = '$answer'" ok
+        rm listed.db
+    done <problems 3<from-header
+    c++ -std=c++17 -O2 "${STRICT[@]}" -c -x c++ - <<<'#include "table.h"
+        gfxtune_match find(const gfxtune_gemm *p) { return gfxtune_find_gemm(0, p); }' -o find.o
+    if command -v clang-22 >/dev/null; then
+        clang-22 -std=c99 "${STRICT[@]}" -fsyntax-only ask.c
+    fi
+}
+
+# Copying the nearest winner cannot see that a size spills into another wave of tiles.
+test_choices_beat_the_nearest_winner() {
+    local ours nearest
+    for m in 16 64 256 1024 4096; do
+        printf "gemm m=$m n=%d k=4096 dtype=f16\n" 1024 2048 4096 8192
+    done | invent gfxtune.db gfx90a 104 MI210
+    awk 'BEGIN { for (i = 1; i <= 20; i++) printf "gemm m=%d n=%d k=4096 dtype=f16\n",
+        12 * 1.33 ^ i, 1024 + 128 * (i * 37 % 56) }' | sort >problems
+    invent truth.db gfx90a 104 MI210 <problems
+    gfxtune export -o table.h
+    header_answers 0 <problems >answers
+    cut -d' ' -f1 answers | paste -d, problems - >picks.csv
+    sqlite3 truth.db "ATTACH 'gfxtune.db' AS grid" 'CREATE TABLE picks (problem, instance)' \
+        '.mode csv' '.import picks.csv picks' '.mode list' '.separator " "' "
+        CREATE TEMP TABLE grid_best AS SELECT * FROM grid.gemm_best;
+        CREATE TEMP TABLE losses AS SELECT r.problem, r.instance, r.m, r.n, r.time_us / b.time_us - 1 AS loss
+            FROM gemm_results r JOIN best b USING (problem) WHERE status = 'ok';
+        SELECT (SELECT cast(1000 * avg(loss) AS INTEGER) FROM losses JOIN picks USING (problem, instance)),
+               (SELECT cast(1000 * avg(loss) AS INTEGER) FROM (
+                    SELECT loss, min(1.0 * max(l.m, g.m) / min(l.m, g.m) * max(l.n, g.n) / min(l.n, g.n))
+                    FROM losses l JOIN grid_best g USING (instance) GROUP BY l.problem))" >losses
+    read -r ours nearest <losses
+    ((ours <= 30 && 3 * ours < nearest)) || fail "per mille, we lose $ours and the nearest $nearest"
+}
