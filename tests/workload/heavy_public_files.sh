@@ -71,3 +71,34 @@ test_the_shipped_models_match_their_published_configs() {
         gfxtune problems "$public/models/${pair#*:}_config.json" --tokens 394 --tp 2 --dtype f16 | diff ours -
     done
 }
+
+# Tuning thousands of large products is out of reach here, so one small problem is tuned over a
+# double of hipBLASLt, and its result is copied to the rest. An empty shard stores their records.
+test_every_tunableop_key_comes_back_in_the_export() {
+    [[ -d $public/tunableop ]] || skip "no ../shared/workloads"
+    # shellcheck source=tests/backend/doubles.sh
+    source "$ROOT/tests/backend/doubles.sh"
+    use_doubles
+    export DOUBLE_HIPBLASLT="21:100 22:60"
+    local file
+    for file in "$public"/tunableop/*.csv; do
+        rm -f gfxtune.db*
+        tune_with hipblaslt "gemm m=5 n=7 k=19"
+        expect_status 0 gfxtune run "$file" --backend hip --providers hipblaslt --shard 9999/10000
+        sqlite3 gfxtune.db "
+            INSERT INTO trials (run, device_id, problem_id, finished_at, ranked)
+                SELECT run, device_id, p.id, finished_at, ranked FROM trials, problems p
+                WHERE p.id != problem_id;
+            INSERT INTO measurements
+                SELECT t.id, instance_id, fingerprint_id, status, detail_id, time_us, spread,
+                       samples, max_error, workspace_bytes
+                FROM measurements, trials t WHERE t.id != trial_id;
+            INSERT INTO finalists
+                SELECT t.id, instance_id, place, is_default FROM finalists, trials t
+                WHERE t.id != trial_id;"
+        grep ^Validator "$file" |
+            sed 's/\(GCN_ARCH_NAME\),.*/\1,gfx942/; s/\(HIPBLASLT_VERSION\),.*/\1,800-def456/' >base.csv
+        expect_status 0 gfxtune export --format tunableop --base base.csv --workload "$(basename "$file" .csv)" -o table
+        diff <(grep ^Gemm "$file" | cut -d, -f1,2 | sort -u) <(grep ^Gemm table | cut -d, -f1,2 | sort)
+    done
+}

@@ -5,7 +5,7 @@ export SAMPLES=$ROOT/tests/workload/samples
 
 # Prints "PROBLEM COUNT" for each row of the table in `out`.
 listed() {
-    tail -n +2 out | tr -s ' '
+    tail -n +2 out | sed -E 's/  +([0-9]+)(  .*)?$/ \1/'
 }
 
 # expect_problems ARGUMENT... <<<"PROBLEM COUNT lines": leaves the summary in `err`.

@@ -49,6 +49,15 @@ TEXT
     expect_refusal "tp 3 does not divide the number of attention heads, 8" gfxtune problems "$SAMPLES/config.json" --tp 3
 }
 
+test_a_models_folder_names_its_workload_and_layers_name_their_problems() {
+    mkdir tiny-1.5
+    cp "$SAMPLES/config.json" tiny-1.5
+    expect_status 0 gfxtune problems tiny-1.5 --tokens 1 --format yaml
+    expect_equal "$(head -n 1 out)" 'name: "tiny-1.5"'
+    expect_equal "$(gfxtune problems tiny-1.5 --tokens 1 --format json | jq -r '.[].name' | xargs)" \
+        "qkv attention-output gate-up down vocabulary"
+}
+
 test_training_adds_both_gradients() {
     expect_equal "$(layers "$SAMPLES/config.json" --tokens 20 --training | grep ^down)" "down 20 320 384 3
 down.grad-input 20 384 320 layout=rrr 3
@@ -137,7 +146,8 @@ test_the_shipped_models_load() {
         expect_status 0 gfxtune problems "$sweep"
         [[ ! -s err ]] || fail "$sweep leaves something open: $(cat err)"
     done
-    gfxtune problems "$ROOT/configs/llm-layers.yaml" | grep ' m=64 ' | tr -s ' ' >by_hand
+    gfxtune problems "$ROOT/configs/llm-layers.yaml" >out
+    listed | grep ' m=64 ' >by_hand
     expect_status 0 gfxtune problems "$ROOT/configs/models/llama-3.1-8b.yaml" --tokens 64
     listed | head -n 4 | diff by_hand -
 }

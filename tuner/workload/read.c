@@ -75,6 +75,14 @@ static bool read_content(Source *source, Error *error) {
     return fail(error, EXIT_USAGE, "%s: no problem in this file: %s", name, why_none);
 }
 
+char *workload_file(const char *path) {
+    char *config = formatted("%s/config.json", path);
+    if (file_exists(config))
+        return config;
+    free(config);
+    return duplicate(path);
+}
+
 bool source_read(Source *source, Error *error) {
     if (!check_import(source, error))
         return false;
@@ -98,11 +106,12 @@ static char *workload_name(const char *path) {
 }
 
 static bool read_one(Source shared, const char *path, Error *error) {
-    char *name = workload_name(path);
+    char *file = workload_file(path), *name = workload_name(file);
     shared.workload = name;
-    shared.path = path;
+    shared.path = file;
     bool ok = source_read(&shared, error);
     free(name);
+    free(file);
     return ok;
 }
 

@@ -50,6 +50,8 @@ typedef struct {
 // In the order in which they are tried. Ends with NULL.
 extern const Format *const formats[];
 
+// The file itself, or the config.json of a model's folder. The caller frees it.
+char *workload_file(const char *path);
 // Set the members down to `path`, and zero the rest.
 bool source_read(Source *source, Error *error);
 // The same for a model whose config.json is written out in a sweep.

@@ -85,7 +85,8 @@ static bool read_named(const Entry *entry, const Node *file, Settings *settings,
     const Source *sweep = entry->source;
     char *prefix =
         formatted("%s%s%s", sweep->prefix, *sweep->prefix && *entry->name ? "/" : "", entry->name);
-    char *path = file->kind == NODE_SCALAR ? path_beside(sweep->path, file->text) : NULL;
+    char *named = file->kind == NODE_SCALAR ? path_beside(sweep->path, file->text) : NULL;
+    char *path = named ? workload_file(named) : NULL;
     Source source = {sweep->workloads,
                      settings,
                      sweep->usage,
@@ -98,6 +99,7 @@ static bool read_named(const Entry *entry, const Node *file, Settings *settings,
     bool ok = path ? source_read(&source, error) || fail_here(file, error)
                    : source_read_inline_model(&source, file, error);
     free(path);
+    free(named);
     free(prefix);
     return ok;
 }
@@ -107,6 +109,8 @@ static bool check_files(const Entry *entry, const Node *files, bool is_model, Er
     if (is_model && (op || entry_find(entry, "import")))
         return fail_at(files, error, "an entry takes 'model' or '%s', not both",
                        op ? "op" : "import");
+    if (entry_find(entry, "origin"))
+        return fail_at(entry_find(entry, "origin"), error, "a file's records have their own origins");
     if (node_length(files) == 0)
         return fail_at(files, error, "the list is empty");
     for (size_t i = 0; i < node_length(files); i++) {

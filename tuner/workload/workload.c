@@ -59,6 +59,8 @@ WorkloadRecord *workloads_add(Workloads *workloads, const Problem *problem, cons
         *APPEND(workloads->records, workloads->record_count) = record;
     else
         free_record(new_record);
+    if (!known->name && name[0])
+        known->name = record->name;
     return record;
 }
 

@@ -14,6 +14,7 @@ enum { MOST_PROBLEMS = 1000000 };
 typedef struct {
     char *text; // canonical
     int64_t count;
+    const char *name; // of the first layer that has one, or NULL
 } WorkloadProblem;
 
 // Records that differ only in count are one record.

@@ -11,11 +11,20 @@ static const Option options[] = {
     {0},
 };
 
+static bool has_names(const Workloads *workloads) {
+    for (size_t i = 0; i < workloads->problem_count; i++)
+        if (workloads->problems[i]->name)
+            return true;
+    return false;
+}
+
 static bool print_table(const Workloads *workloads, Error *error) {
     bool for_people = equal(output_format, "table");
     Table *table = output_table(for_people ? "problem count" : "op problem count");
     for (size_t i = 0; !for_people && op_at(i); i++)
         op_columns(op_at(i), table);
+    if (has_names(workloads))
+        table_columns(table, "name");
     bool ok = true;
     for (size_t i = 0; ok && i < workloads->problem_count; i++) {
         Problem problem;
@@ -23,6 +32,7 @@ static bool print_table(const Workloads *workloads, Error *error) {
         if (ok) {
             table_text(table, "problem", workloads->problems[i]->text);
             table_integer(table, "count", workloads->problems[i]->count);
+            table_text(table, "name", workloads->problems[i]->name);
             if (!for_people)
                 problem_cells(&problem, table);
             table_end_row(table);
