@@ -46,6 +46,7 @@ gate-up 1 96 320 3
 down 1 320 48 3
 vocabulary 1 128 320
 TEXT
+    expect_refusal "they mark no thousands" gfxtune problems "$SAMPLES/config.json" --tokens 2,048
     expect_refusal "tp 3 does not divide the number of attention heads, 8" gfxtune problems "$SAMPLES/config.json" --tp 3
 }
 

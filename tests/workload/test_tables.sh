@@ -14,6 +14,7 @@ gemm m=4 n=8 k=16 batch=2 epilogue=acc+bias dtype=f16 1
 gemm m=4 n=8 k=16 batch=2 epilogue=acc+bias dtype=i8 1
 TEXT
     expect_in err "ignored: 'remark'"
+    expect_line_gives $'N,K\n8,16' "gemm m=4 n=8 k=16" --set m=4 --dtype f32
 }
 
 test_transposes_make_a_table_column_major() {

@@ -110,7 +110,8 @@ static bool check_files(const Entry *entry, const Node *files, bool is_model, Er
         return fail_at(files, error, "an entry takes 'model' or '%s', not both",
                        op ? "op" : "import");
     if (entry_find(entry, "origin"))
-        return fail_at(entry_find(entry, "origin"), error, "a file's records have their own origins");
+        return fail_at(entry_find(entry, "origin"), error,
+                       "a file's records have their own origins");
     if (node_length(files) == 0)
         return fail_at(files, error, "the list is empty");
     for (size_t i = 0; i < node_length(files); i++) {

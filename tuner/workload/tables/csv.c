@@ -68,9 +68,10 @@ static size_t count_numbers(const Strings *cells) {
     return count;
 }
 
+// The settings may supply one of the sizes.
 static bool is_header(const Strings *cells) {
-    return (count_named(cells, "m") && count_named(cells, "n") && count_named(cells, "k")) ||
-           (count_named(cells, "n") && count_named(cells, "c") && count_named(cells, "size"));
+    int sizes = !!count_named(cells, "m c") + !!count_named(cells, "n") + !!count_named(cells, "k size");
+    return sizes == 3 || (sizes == 2 && !count_numbers(cells));
 }
 
 typedef struct {
@@ -97,7 +98,7 @@ static Shape survey(const char *head, char separator) {
         }
         bool is_yaml = memchr(at, '[', length) != NULL;
         rows += header ? count_numbers(&splitter.cells) > 0
-                       : count_numbers(&splitter.cells) >= 3 && !is_yaml;
+                       : count_numbers(&splitter.cells) >= 2 && !is_yaml;
         with_digits += has_numbers(at);
         splitter_free(&splitter);
         at += length;
