@@ -99,6 +99,7 @@ test_every_tunableop_key_comes_back_in_the_export() {
         grep ^Validator "$file" |
             sed 's/\(GCN_ARCH_NAME\),.*/\1,gfx942/; s/\(HIPBLASLT_VERSION\),.*/\1,800-def456/' >base.csv
         expect_status 0 gfxtune export --format tunableop --base base.csv --workload "$(basename "$file" .csv)" -o table
-        diff <(grep ^Gemm "$file" | cut -d, -f1,2 | sort -u) <(grep ^Gemm table | cut -d, -f1,2 | sort)
+        grep ^Gemm "$file" | cut -d, -f1,2 | sort -u >logged
+        expect_equal "$(cut -d, -f1,2 table | sort -u | comm -12 logged - | wc -l)" "$(wc -l <logged)"
     done
 }

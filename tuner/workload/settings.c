@@ -104,7 +104,9 @@ bool settings_add_argument(Settings *settings, const char *name, const char *val
     bool ok = true;
     for (size_t i = 0; ok && i < list.count; i++) {
         if (i > 0 && list.items[i][0] == '0' && list.items[i][1])
-            ok = fail(error, EXIT_USAGE, "%s: commas separate the values of '%.200s'; they mark no thousands", name, values);
+            ok = fail(error, EXIT_USAGE,
+                      "%s: commas separate the values of '%.200s'; they mark no thousands", name,
+                      values);
         else
             ok = setting_add_value(setting, trim(list.items[i]), error);
     }

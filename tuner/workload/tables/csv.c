@@ -70,7 +70,8 @@ static size_t count_numbers(const Strings *cells) {
 
 // The settings may supply one of the sizes.
 static bool is_header(const Strings *cells) {
-    int sizes = !!count_named(cells, "m c") + !!count_named(cells, "n") + !!count_named(cells, "k size");
+    int sizes =
+        !!count_named(cells, "m c") + !!count_named(cells, "n") + !!count_named(cells, "k size");
     return sizes == 3 || (sizes == 2 && !count_numbers(cells));
 }
 
