@@ -30,12 +30,17 @@ let:
   ring: "STAGES * (BM + BN) * (SWIZZLE ? KB : KB + 16)"
   # Of each lane, beside its sums.
   operand_registers: "(wave_m + wave_n + (LOAD == 2 ? 0 : (BM + BN) / waves)) * KB / 256"
+  # The largest tile's sums take half of a SIMD's registers. That spills with the largest fragments,
+  # and on gfx908 (the one without f64), whose halves are separate.
+  sums_fit: BM * BN < 65536 || matrix_dtypes / 2 % 2 == 1 && (waves == 8 || MFMA == 16)
+  # The late waves of a ping-pong await a direct load only after the early ones have moved on.
+  slots: "PINGPONG && LOAD == 2 ? 3 : 2"
   tiles: ceil_div(rows, BM) * ceil_div(columns, BN) * products
 
 valid: >-
   (thin || square) && ring <= shared_limit && operand_registers <= (waves == 4 ? 160 : 96) &&
-  (PINGPONG ? waves == 8 && LOAD > 0 && STAGES == 1 + LOAD : STAGES == 2 || STAGES == 1 && LOAD == 1) &&
-  (SWIZZLE || LOAD == 1) && (LOAD > 0 || !large) &&
+  sums_fit && (STAGES == slots || STAGES == 1 && LOAD == 1 && !PINGPONG) &&
+  (!PINGPONG || waves == 8) && (SWIZZLE || LOAD == 1) && (LOAD > 0 || !large) &&
   (XCDS == 1 || large && SWIZZLE && (cu_count == 38 * XCDS || cu_count == 32 * XCDS)) &&
   (SPLIT == 1 || LOAD == 1 && SWIZZLE && KB >= 128 && waves == 4 && max(BM, BN) <= 128)
 
@@ -43,7 +48,7 @@ supports: >-
   on_matrix_cores && load_bytes == 16 && (BM >= 64 || rows <= 128) &&
   (a_row_major ? k : m) * in_bytes % 16 == 0 && (b_row_major ? n : k) * in_bytes % 16 == 0 &&
   max(lda, ldb) * in_bytes < 8388608 && k < 1073741824 &&
-  (dtype != f64 || MFMA == 16 && wave_m * wave_n * waves <= 32768) &&
+  (dtype != f64 || MFMA == 16 && wave_m * wave_n <= 4096) &&
   (XCDS == 1 || tiles > XCDS) &&
   (SPLIT == 1 || tiles * SPLIT <= 8 * cu_count && k * in_bytes >= 2 * SPLIT * KB)
 

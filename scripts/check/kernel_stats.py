@@ -6,25 +6,23 @@ build with the tests, and llvm-objdump and llvm-readelf beside the clang that it
 """
 
 import argparse
+import itertools
 import os
 import re
 import statistics
 import subprocess
 import sys
 from collections import defaultdict
-from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
 ARCHS = ["gfx908", "gfx90a", "gfx942", "gfx950", "gfx1100", "gfx1201"]
-# Between them these offer every instance: large and thin, and each width of load.
-GEMMS = [
+PROBLEMS = [
+    # Between them these offer every instance: large and thin, and each width of load.
     "gemm m=8192 n=8192 k=8192 dtype=bf16",
     "gemm m=16 n=512 k=65536 dtype=bf16",
     "gemm m=16 n=512 k=65538 dtype=bf16",
     "gemm m=16 n=512 k=65537 dtype=bf16",
-]
-OTHERS = [
     "conv n=2 c=64 k=64 size=8x8 filter=3x3 pad=1 dtype=f16",
     "conv n=8 c=64 k=64 groups=64 size=28x28 filter=3x3 dtype=f16",
     "contraction m=8x16 n=32x32 k=8x32 dtype=f16",
@@ -71,23 +69,16 @@ def usage_of(code: str, dynamic_shared: int, clang: str) -> Usage:
     )
 
 
-def samples(arch: str, problems: list[str]) -> Iterator[list[str]]:
-    if problems:
-        yield ["pairs", *problems]
-    else:
-        yield ["all" if arch == "gfx942" else "pairs", *GEMMS]
-        yield ["pairs", *OTHERS]
-
-
-def measure(arch: str, options: argparse.Namespace) -> dict[str, dict[str, Usage]]:
-    families: dict[str, dict[str, Usage]] = defaultdict(dict)
+def measure(arch: str, op: str, options: argparse.Namespace) -> dict[str, dict[str, Usage]]:
+    count = "all" if (arch, op) == ("gfx942", "gemm") and not options.problem else "pairs"
+    problems = [text for text in options.problem or PROBLEMS if text.split()[0] == op]
     program = options.build / "tests/compile_sample"
-    for sample in samples(arch, options.problem):
-        for line in output_of(program, arch, options.instances, *sample).splitlines():
-            name, code, shared, _ = line.split("\t")
-            family = families[name.split(".")[0]]
-            if name not in family or family[name].spills is False:
-                family[name] = usage_of(code, int(shared), options.clang)
+    families: dict[str, dict[str, Usage]] = defaultdict(dict)
+    for line in output_of(program, arch, options.instances, count, *problems).splitlines():
+        name, code, shared, _ = line.split("\t")
+        family = families[name.split(".")[0]]
+        if name not in family:
+            family[name] = usage_of(code, int(shared), options.clang)
     return families
 
 
@@ -118,13 +109,17 @@ def main() -> None:
     parser.add_argument(
         "--problem", action="append", help="sample this one instead; may be repeated"
     )
+    parser.add_argument("--op", action="append", help="only this operation; may be repeated")
     parser.add_argument("--each", action="store_true", help="a row for each instance")
     options = parser.parse_args()
     os.environ["GFXTUNE_CLANG"] = options.clang
     print("| arch | family | compiled | registers | LDS KiB | spill | matrix share: median, best |")
     print("| --- " * 7 + "|")
-    for arch in options.archs:
-        for family, members in sorted(measure(arch, options).items()):
+    ops = dict.fromkeys(text.split()[0] for text in options.problem or PROBLEMS)
+    for arch, op in itertools.product(
+        options.archs, [op for op in ops if op in (options.op or ops)]
+    ):
+        for family, members in sorted(measure(arch, op, options).items()):
             if not options.each:
                 print(row(arch, family, list(members.values())), flush=True)
             for name, usage in members.items():

@@ -80,19 +80,22 @@ template <class Tile, int THREADS, int SIDE> struct DirectLoader : BufferWindow<
     static constexpr int step = THREADS * lane_bytes, count = (Tile::bytes + step - 1) / step;
     static constexpr bool direct = true;
 
+    // The offset of what belongs at a byte of the tile. The swizzle is its own inverse.
+    GFXTUNE_INLINE unsigned source_of(unsigned place) const {
+        unsigned line = place / Tile::line_bytes, chunk = place % Tile::line_bytes / 16;
+        unsigned source =
+            Tile::line_offset(line, chunk * 16 / sizeof(gfxtune_in)) % Tile::line_bytes;
+        return this->offset(line, source / sizeof(gfxtune_in)) + place % 16;
+    }
+
     template <bool EDGE> GFXTUNE_INLINE void fetch(char *tile) {
         isa::Buffer buffer = this->buffer();
         int wave_start = isa::uniform(threadIdx.x / 64 * 64 * lane_bytes);
         GFXTUNE_UNROLL
         for (int first = 0; first < Tile::bytes; first += step) {
-            unsigned place = first + threadIdx.x * lane_bytes, line = place / Tile::line_bytes;
-            unsigned within = place % Tile::line_bytes;
-            unsigned source =
-                Tile::line_offset(line, within / 16 * 16 / sizeof(gfxtune_in)) % Tile::line_bytes;
             if (Tile::bytes >= step || wave_start < Tile::bytes)
                 isa::load_to_shared<lane_bytes>(tile + first + wave_start, buffer,
-                                                this->offset(line, source / sizeof(gfxtune_in)) +
-                                                    within % 16);
+                                                source_of(first + threadIdx.x * lane_bytes));
         }
         this->advance();
     }

@@ -20,7 +20,7 @@ template <int ROWS, int DEPTH, bool K_MAJOR, bool SWIZZLED = true> struct Shared
     static constexpr bool k_major = K_MAJOR;
 #ifdef __CUDA_ARCH__
     static constexpr bool swizzled = SWIZZLED, padded = !SWIZZLED;
-#else // a wave reads a line of rows along its length, so neither would help
+#else // lanes read neighbouring rows, so a line of rows needs neither
     static constexpr bool swizzled = K_MAJOR && SWIZZLED, padded = K_MAJOR && !SWIZZLED;
 #endif
     static constexpr int lines = K_MAJOR ? ROWS : DEPTH, line_length = K_MAJOR ? DEPTH : ROWS;
