@@ -97,7 +97,7 @@ CREATE TABLE trials (
     other_users      INTEGER,
     UNIQUE (run, problem_id)
 );
-CREATE INDEX trials_by_problem ON trials (problem_id, device_id, finished_at);
+CREATE INDEX trials_by_problem ON trials (problem_id, device_id, finished_at, ranked, run);
 
 CREATE TABLE measurements (
     trial_id        INTEGER NOT NULL REFERENCES trials,
@@ -122,7 +122,7 @@ CREATE TABLE finalists (
     is_default  INTEGER NOT NULL,
     PRIMARY KEY (trial_id, instance_id)
 ) WITHOUT ROWID;
-CREATE INDEX finalists_by_place ON finalists (trial_id, place);
+CREATE INDEX finalists_by_place ON finalists (trial_id, place, is_default);
 
 -- The final that stood when a run found its problem already finished.
 CREATE TABLE adoptions (
@@ -192,7 +192,7 @@ SELECT *, default_time_us / time_us AS speedup FROM (
 -- Internal: each device's newest final of each problem.
 CREATE VIEW newest_finals AS
 SELECT d.id AS device_id, p.id AS problem_id, d.arch, d.cu_count, d.name AS device_name, p.op,
-       p.text AS problem,
+       p.text AS problem, p.flops, p.bytes,
        (SELECT t.id FROM trials t CROSS JOIN run_log r ON r.id = t.run
         WHERE t.problem_id = p.id AND t.device_id = d.id AND t.ranked
         ORDER BY t.finished_at DESC, r.run_id DESC LIMIT 1) AS trial_id
@@ -205,12 +205,22 @@ SELECT r.trial_id, r.instance_id, n.device_id, n.problem_id, r.place, r.run_id, 
        r.spread, r.workspace_bytes, r.default_time_us, r.speedup
 FROM newest_finals n CROSS JOIN rankings r ON r.trial_id = n.trial_id;
 
+-- The first of newest_rankings, written out so that each subquery runs once a problem.
+-- A leading + keeps SQLite from putting the subquery back in place of the column.
 CREATE VIEW best AS
-SELECT run_id, arch, cu_count, device_name, op, problem, provider, instance, time_us, tflops, gbps,
-       default_time_us, speedup, spread, workspace_bytes
-FROM newest_rankings r
-WHERE r.instance_id = (SELECT instance_id FROM standings s WHERE s.trial_id = r.trial_id
-                       ORDER BY s.place LIMIT 1);
+SELECT r.run_id, n.arch, n.cu_count, n.device_name, n.op, n.problem, i.provider,
+       i.name AS instance, m.time_us,
+       n.flops / m.time_us / 1e6 AS tflops, n.bytes / m.time_us / 1e3 AS gbps,
+       own_pick.time_us AS default_time_us, own_pick.time_us / m.time_us AS speedup,
+       m.spread, m.workspace_bytes
+FROM newest_finals n
+CROSS JOIN trials t ON t.id = n.trial_id
+CROSS JOIN measurements m ON m.trial_id = +t.id AND m.instance_id = (
+    SELECT instance_id FROM standings WHERE trial_id = t.id ORDER BY place LIMIT 1)
+CROSS JOIN instances i ON i.id = +m.instance_id
+CROSS JOIN run_log r ON r.id = t.run
+LEFT JOIN measurements own_pick ON own_pick.trial_id = t.id AND own_pick.instance_id = (
+    SELECT instance_id FROM standings WHERE trial_id = t.id AND is_default ORDER BY place LIMIT 1);
 
 CREATE VIEW best_by_provider AS
 SELECT run_id, arch, cu_count, device_name, op, problem, provider, instance, time_us, tflops, gbps,

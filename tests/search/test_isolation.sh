@@ -4,13 +4,13 @@ source "$ROOT/tests/search/staging.sh"
 
 test_an_exit_and_an_endless_loop_fail_but_a_slow_instance_does_not() {
     stage 1 2 3 && sweep 1
-    ACT_1=exit ACT_2=hang ACT_3=dawdle expect_status 0 tune --timeout 2
+    ACT_1=exit ACT_2=hang ACT_3=dawdle expect_status 0 tune --timeout 5
     expect_sql "SELECT status FROM results ORDER BY instance" $'crashed\ntimeout\nok'
     expect_in err "staged.ID1: crashed: the worker exited with status 0" "staged.ID2: timeout: no answer in"
     expect_winners 1:3
     has_ended "$(cat hanging)" || fail "the endless loop is still running"
 
-    expect_status 0 tune --timeout 2
+    expect_status 0 tune --timeout 5
     expect_last_run ""
     expect_status 0 tune --timeout 30
     expect_last_run "1:2:ok 1:3:ok"

@@ -32,3 +32,16 @@ test_a_device_that_fails_hands_its_problem_to_another() {
     expect_in err "going on without device 2"
     expect_sql "SELECT count(*), sum(card = 2) FROM tunings WHERE instance NOT NULL" "20|0"
 }
+
+test_cards_are_grouped_by_kind_and_each_kind_tunes_every_problem() {
+    # shellcheck source=tests/backend/doubles.sh
+    source "$ROOT/tests/backend/doubles.sh"
+    use_doubles
+    add_plain_family
+    sweep 1 2 3 4 5 6
+    export DOUBLE_DEVICES="gfx942/304/MI300X;gfx90a/110/MI250X;gfx942/304/MI300X"
+    expect_status 0 tune --devices 2,1,0
+    expect_in err "using 2 x MI300X" "using MI250X"
+    expect_sql "SELECT device_name, count(*), sum(card = 1) FROM tunings GROUP BY 1" $'MI250X|6|6\nMI300X|6|0'
+    expect_sql "SELECT count(*), count(DISTINCT run_id) FROM runs" "2|1"
+}
