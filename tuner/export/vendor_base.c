@@ -167,6 +167,17 @@ int64_t solution_index(const char *instance, const char *provider) {
                : 0;
 }
 
+void key_add_cell(Text *key, const char *cell) {
+    int64_t number = 0;
+    Error ignored;
+    if (parse_integer(cell, 0, INT64_MAX, &number, &ignored))
+        text_printf(key, "%" PRId64, number);
+    else if (strcasecmp(cell, "true") == 0 || strcasecmp(cell, "false") == 0)
+        text_add_capitals(key, cell);
+    else
+        text_add(key, cell);
+}
+
 int cell_index(const Strings *cells, const char *name) {
     for (size_t i = 0; i < cells->count; i++)
         if (equal(cells->items[i], name))

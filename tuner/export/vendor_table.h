@@ -59,6 +59,8 @@ bool vendor_table_refuse_version(const VendorTable *table, const char *provider,
 
 // The number in "rocblas.212", or 0 when the instance is not the provider's or has none.
 int64_t solution_index(const char *instance, const char *provider);
+// Adds a cell to a key, in which 7.0 is 7 and FALSE is false, as they are to the readers.
+void key_add_cell(Text *key, const char *cell);
 // -1 when there is none.
 int cell_index(const Strings *cells, const char *name);
 // Of an origin, which may be anything that a sweep said: only what a key may hold.

@@ -18,9 +18,11 @@ static Strings ours, columns;
 // `cells` are under `names`. A column that the table lacks is no part of the key.
 static char *key_of(const Strings *cells, const Strings *names) {
     Text key = {0};
-    for (size_t i = 0; i < KEY_COLUMNS; i++)
+    for (size_t i = 0; i < KEY_COLUMNS; i++) {
         if (strings_contain(&columns, ours.items[i]))
-            text_printf(&key, "%s,", cells->items[cell_index(names, ours.items[i])]);
+            key_add_cell(&key, cells->items[cell_index(names, ours.items[i])]);
+        text_add(&key, ",");
+    }
     return text_take(&key);
 }
 

@@ -48,8 +48,11 @@ static bool read_row(VendorTable *table, const char *line, const Strings *cells,
         return fail_within(error, "solution_index");
     Text key = {0};
     for (size_t i = 0; i < COUNT_OF(key_columns); i++) {
-        at = i ? cell_index(names, key_columns[i]) : 0; // the bench may number the first's name
-        text_printf(&key, "%s,", at < 0 ? "" : cells->items[at]);
+        at = cell_index(names, key_columns[i]);
+        if (at < 0 && i == 0) // the bench may put a number before the first name
+            at = 0;
+        key_add_cell(&key, at < 0 ? "" : cells->items[at]);
+        text_add(&key, ",");
     }
     char *lines = formatted("%s\n%s", base.header ? base.header : columns, line);
     vendor_table_add_base_row(table, text_take(&key), lines,

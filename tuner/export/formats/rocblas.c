@@ -47,7 +47,7 @@ static char *key_of(char *const *cells, size_t count) {
         else if (i == BETA)
             text_add_real(&key, strtod(cells[i], NULL));
         else if (i != ALPHA)
-            text_add(&key, long_type_name(cells[i]));
+            key_add_cell(&key, long_type_name(cells[i]));
     }
     return text_take(&key);
 }
