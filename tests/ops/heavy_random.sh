@@ -65,10 +65,8 @@ draw_gemm() {
     add m 1 1 70
     add n 1 1 110
     add k 1 1 300
-    add batch 1 1 3
+    add batch 1 2 3
     add beta 1 0 1
-    roll 0 1 && ((rolled)) && problem+=" stride_b=0"
-    return 0
 }
 
 # expect_verified 'OP FIELD=VALUE...' [AXES]
@@ -112,8 +110,8 @@ test_contraction() {
 }
 
 test_gemm_with_epilogues_folded_or_not() {
-    expect_verified "gemm dtype=f8 epilogue=gelu(acc*d0*d1+bias)+d2-d3 d0_shape=m d1_shape=scalar d2_shape=nm"
-    expect_sql "SELECT count(DISTINCT stride_b = 0) FROM gemm_best WHERE batch > 1" 2
+    local fused="epilogue=gelu(acc*d0*d1+bias)+d2-d3 d0_shape=m d1_shape=scalar d2_shape=nm"
+    expect_verified "gemm dtype=f8 stride_b=0 $fused"
     expect_verified "gemm dtype=i8 layout=ccc epilogue=acc*d0+d1 d0_dtype=f16 d1_shape=mn"
 }
 
