@@ -21,7 +21,8 @@ enum {
     GFXTUNE_TERMS = 8,
     GFXTUNE_NEIGHBOURS = 6,
     GFXTUNE_CONTENDERS = 64,
-    GFXTUNE_SHORTLIST = 16,
+    GFXTUNE_SHORTLIST = 12,
+    GFXTUNE_NEAR_LOSS = 20,
     GFXTUNE_OCTAVE = 1024 // logarithms are integers, so that no compiler can change a choice
 };
 
@@ -87,11 +88,10 @@ static inline void gfxtune_place(const int64_t *work, int16_t *place) {
         place[i] = (int16_t)(gfxtune_log((double)work[i] + offsets[i]) / divisors[i]);
 }
 
+// Spelt out, since compilers leave the loop rolled and this is much of a lookup.
 static inline int32_t gfxtune_distance(const int16_t *a, const int16_t *b) {
-    int32_t squares = 0;
-    for (int i = 0; i < GFXTUNE_FEATURES; i++)
-        squares += (a[i] - b[i]) * (a[i] - b[i]);
-    return squares;
+    int32_t d[GFXTUNE_FEATURES] = {a[0] - b[0], a[1] - b[1], a[2] - b[2], a[3] - b[3], a[4] - b[4]};
+    return d[0] * d[0] + d[1] * d[1] + d[2] * d[2] + d[3] * d[3] + d[4] * d[4];
 }
 
 // The amounts of which a time is a weighted sum.
@@ -168,22 +168,28 @@ static inline void gfxtune_find_neighbours(const gfxtune_chooser *chooser, const
         found->weights[i] = (INT64_C(1) << 32) / (found->distances[i] + 16);
 }
 
-// Sorts the contenders by their least loss on any neighbour, by counting.
-static inline void gfxtune_rank(const gfxtune_neighbours *found, int contenders, uint8_t *order) {
-    uint8_t losses[GFXTUNE_CONTENDERS], starts[GFXTUNE_LOSSES + 1] = {0};
-    for (int c = 0; c < contenders; c++) {
-        int least = GFXTUNE_UNTIMED;
-        for (int i = 0; i < found->count; i++) {
-            int loss = found->grades[i][c] % GFXTUNE_LOSSES;
-            least = loss < least ? loss : least;
+// Sorts the contenders by their least loss on any neighbour, by counting. Gives how many of them
+// have been near a winner.
+static inline int gfxtune_rank(const gfxtune_neighbours *found, int contenders, uint8_t *order) {
+    uint16_t losses[GFXTUNE_CONTENDERS], grades[GFXTUNE_CONTENDERS] = {0};
+    uint8_t starts[GFXTUNE_LOSSES + 1] = {0};
+    for (int c = 0; c < GFXTUNE_CONTENDERS; c++)
+        losses[c] = GFXTUNE_UNTIMED;
+    for (int i = 0; i < found->count; i++) {
+        // A fixed length lets compilers use vectors.
+        memcpy(grades, found->grades[i], (size_t)contenders * sizeof grades[0]);
+        for (int c = 0; c < GFXTUNE_CONTENDERS; c++) {
+            uint16_t loss = grades[c] % GFXTUNE_LOSSES;
+            losses[c] = loss < losses[c] ? loss : losses[c];
         }
-        losses[c] = (uint8_t)least;
-        starts[least + 1]++;
     }
-    for (int loss = 1; loss < GFXTUNE_LOSSES; loss++)
-        starts[loss] = (uint8_t)(starts[loss] + starts[loss - 1]);
+    for (int c = 0; c < contenders; c++)
+        starts[losses[c] + 1]++;
+    for (int loss = 1, sum = 0; loss < GFXTUNE_LOSSES; loss++)
+        starts[loss] = (uint8_t)(sum += starts[loss]);
     for (int c = 0; c < contenders; c++)
         order[starts[losses[c]]++] = (uint8_t)c;
+    return starts[GFXTUNE_NEAR_LOSS];
 }
 
 // What to add to the logarithm of an estimate. With no timing nearby, that is for caution.
@@ -204,12 +210,12 @@ static inline gfxtune_choice gfxtune_compare(const gfxtune_chooser *chooser, con
     gfxtune_neighbours found;
     uint8_t order[GFXTUNE_CONTENDERS] = {0};
     gfxtune_find_neighbours(chooser, work, &found);
-    gfxtune_rank(&found, chooser->contenders, order);
+    int likely = gfxtune_rank(&found, chooser->contenders, order);
     gfxtune_choice best = {-1, 0, 0, 0}, next = best;
     int64_t least = INT64_MAX;
     for (int i = 0, tried = 0; i < chooser->candidates; i++) {
         int spare = i >= chooser->contenders;
-        if (tried == GFXTUNE_SHORTLIST || (spare && tried))
+        if (tried == GFXTUNE_SHORTLIST || (i >= likely && tried))
             break;
         next.candidate = spare ? i : order[i];
         if (!probe(context, &next, thorough))
