@@ -74,8 +74,8 @@ void report_regret(const Survey *survey, const Variants *variants) {
         cross_validate(&regret, &variants->items[i]);
     const Device *device = &survey->device;
     if (!regret.answered) {
-        note("gfxtune: %s (%d CUs): too few problems are alike to measure the regret on unseen "
-             "shapes",
+        note("gfxtune: %s (%d CUs): too few problems of one kind have times from a family to "
+             "measure the regret on unseen shapes",
              device->name, device->cu_count);
         return;
     }

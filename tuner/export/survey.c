@@ -7,6 +7,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 // A card at its power limit is up to this much slower in a final than in the race before it.
 static const double most_final_slowdown = 1.12;
@@ -94,6 +95,24 @@ static bool read_results(const Survey *survey, const ExportRequest *request,
     return ok;
 }
 
+static int compare_with_kernel(const void *key, const void *element) {
+    const Winner *winner = key;
+    const StoredInstance *instance = &((const Kernel *)element)->stored;
+    int order = strcmp(winner->provider, instance->provider);
+    return order ? order : strcmp(winner->instance, instance->name);
+}
+
+static void take_winner_alone(const Survey *survey, Tuned *tuned) {
+    const Winner *winner = &tuned->winner;
+    const Kernel *kernel =
+        bsearch(winner, survey->kernels, survey->kernel_count, sizeof *kernel, compare_with_kernel);
+    Timing timing = {
+        .place = 1, .time_us = winner->time_us, .workspace_bytes = winner->workspace_bytes};
+    if (kernel)
+        *APPEND(tuned->results, tuned->result_count) =
+            (Result){timing, (size_t)(kernel - survey->kernels), winner->time_us};
+}
+
 // Moves the winners that are wanted into the survey.
 static bool adopt_problems(Survey *survey, Winner *winners, size_t count, const Problem *like,
                            Error *error) {
@@ -133,8 +152,14 @@ static bool survey_device(Survey *survey, const ExportRequest *request, Winner *
         read_families(survey, request, winners, error) &&
         read_kernels(survey, request->store, winners, &kernel_of, &id_count, error) &&
         adopt_problems(survey, winners, count, request->limits.most_kernels ? NULL : like, error);
-    for (size_t i = 0; ok && i < survey->problem_count; i++)
-        ok = read_results(survey, request, kernel_of, id_count, &survey->problems[i], error);
+    survey_mark_anchors(survey);
+    for (size_t i = 0; ok && i < survey->problem_count; i++) {
+        Tuned *tuned = &survey->problems[i];
+        if (tuned->is_anchor || limits_are_set(&request->limits))
+            ok = read_results(survey, request, kernel_of, id_count, tuned, error);
+        else
+            take_winner_alone(survey, tuned);
+    }
     free(kernel_of);
     ok = ok && survey_limit(survey, request, !like, error);
     if (ok)

@@ -17,7 +17,8 @@ typedef struct {
     Problem problem;
     uint64_t signature;
     double count;
-    Result *results;
+    bool is_anchor;  // a chooser learns from it
+    Result *results; // only the winner's, unless it is an anchor or there are limits
     size_t result_count;
     const Result *best; // NULL when the limits leave none
     double best_us;     // its cost, which stays when a limit rules it out
@@ -48,6 +49,8 @@ void surveys_free(Surveys *surveys);
     for (Tuned *tuned = (survey)->problems; tuned < (survey)->problems + (survey)->problem_count;  \
          tuned++)
 
+// In anchors.c
+void survey_mark_anchors(Survey *survey);
 // In limits.c
 bool limits_are_set(const Limits *limits);
 bool survey_limit(Survey *survey, const ExportRequest *request, bool reports, Error *error);

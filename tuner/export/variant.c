@@ -6,9 +6,6 @@
 #include <math.h>
 #include <stdlib.h>
 
-// Bounds the size of a header and the time of a lookup.
-enum { MOST_ANCHORS = 512 };
-
 typedef enum { UNSEEN, DECLINED, TIMED, BROKEN } Standing;
 
 static void find_standings(const Variant *variant, Standing *standings) {
@@ -52,25 +49,6 @@ static void list_columns(Variant *variant) {
     free(standings);
 }
 
-// Moves to the front the anchors that are spread most widely: each is the farthest from those
-// before it.
-static void spread_out(Anchor *anchors, size_t count) {
-    int32_t *gaps = allocate(count, sizeof *gaps);
-    for (size_t kept = 1; kept < MOST_ANCHORS; kept++) {
-        size_t farthest = kept;
-        for (size_t i = kept; i < count; i++) {
-            int32_t gap = gfxtune_distance(anchors[i].place, anchors[kept - 1].place);
-            gaps[i] = kept == 1 || gap < gaps[i] ? gap : gaps[i];
-            farthest = gaps[i] > gaps[farthest] ? i : farthest;
-        }
-        Anchor taken = anchors[farthest];
-        anchors[farthest] = anchors[kept];
-        gaps[farthest] = gaps[kept];
-        anchors[kept] = taken;
-    }
-    free(gaps);
-}
-
 static int compare_places(const void *left, const void *right) {
     const Anchor *a = left, *b = right;
     for (int i = 0; i < GFXTUNE_FEATURES; i++)
@@ -101,21 +79,17 @@ static void fill_anchor(const Variant *variant, Anchor *anchor) {
 }
 
 static void list_anchors(Variant *variant) {
-    Anchor *anchors = variant->anchors = allocate(variant->problem_count, sizeof *anchors);
-    size_t count = variant->problem_count;
-    for (size_t i = 0; i < count; i++) {
-        anchors[i].tuned = variant->problems[i];
-        problem_work(&anchors[i].tuned->problem, anchors[i].work);
-        gfxtune_place(anchors[i].work, anchors[i].place);
+    for (size_t i = 0; i < variant->problem_count; i++) {
+        if (!variant->problems[i]->is_anchor)
+            continue;
+        Anchor *anchor = APPEND(variant->anchors, variant->anchor_count);
+        anchor->tuned = variant->problems[i];
+        problem_work(&anchor->tuned->problem, anchor->work);
+        gfxtune_place(anchor->work, anchor->place);
+        fill_anchor(variant, anchor);
     }
-    if (count > MOST_ANCHORS) {
-        spread_out(anchors, count);
-        count = MOST_ANCHORS;
-    }
-    qsort(anchors, count, sizeof *anchors, compare_places);
-    for (size_t i = 0; i < count; i++)
-        fill_anchor(variant, &anchors[i]);
-    variant->anchor_count = count;
+    if (variant->anchors)
+        qsort(variant->anchors, variant->anchor_count, sizeof(Anchor), compare_places);
 }
 
 static Variant *variant_of(Variants *variants, const Tuned *tuned) {
