@@ -116,6 +116,24 @@ TEST(the_stored_time_is_from_fresh_samples) {
     assert_true(fabs(mean_us / 150 - 1) < 0.02);
 }
 
+// Half the instances within 5% of the best, on a problem that takes 20 ms.
+TEST(a_crowded_race_of_long_kernels_costs_less_than_a_third_check) {
+    double loss = 0;
+    int turns = 0;
+    for (int seed = 0; seed < SEEDS; seed++) {
+        Track track = {.noise = 0.015, .drift = 0.03, .random = (uint64_t)seed};
+        line_up(&track);
+        for (size_t i = 0; i < INSTANCES; i++)
+            track.true_us[i] = 20e3 * (i % 2 ? 1.3 : 1 + 0.05 * uniform(&track));
+        loss += log(track.true_us[run_race(&track)] / 20e3) / SEEDS;
+        turns += track.turns - 2 * INSTANCES;
+        candidates_free(&track.candidates);
+    }
+    print_message("crowded: loss %.2f%%; %d samples\n", 100 * loss, turns / SEEDS);
+    assert_true(loss < 0.01);
+    assert_in_range(turns, 0, SEEDS * INSTANCES);
+}
+
 // Sixty rivals within 12% of the best, as on a large GEMM.
 TEST(a_card_that_throttles_in_the_middle_does_not_choose_the_winner) {
     double loss = 0, worst = 0;
@@ -203,6 +221,7 @@ TEST(a_spread_is_the_interquartile_range_over_the_median) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_winner_is_rarely_a_lucky_sample),
+        cmocka_unit_test(a_crowded_race_of_long_kernels_costs_less_than_a_third_check),
         cmocka_unit_test(the_stored_time_is_from_fresh_samples),
         cmocka_unit_test(the_best_survives_a_bad_check_and_a_bad_sample),
         cmocka_unit_test(a_card_that_throttles_in_the_middle_does_not_choose_the_winner),

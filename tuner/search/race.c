@@ -15,6 +15,9 @@ static const double proven_margin = 1.02;
 // After that it must be this near in its best sample, plus some errors of the leader's score.
 static const double least_margin = 0.02, errors_in_margin = 3.5;
 static const double assumed_noise = 0.03, settled_error = 0.004;
+// On a large problem a hundred instances may lie within the noise of a card at its power limit. So
+// the first round may take only this share of one check of them all, and each later one half that.
+static const double budget_share = 0.3, least_budget_us = 50e3;
 
 // The pacer is timed after every few candidates, and their scores are their times over its own.
 typedef struct {
@@ -22,6 +25,7 @@ typedef struct {
     Candidate *pacer;
     const Sampler *sampler;
     double best_first_us, best_integer_us;
+    double budget_us;
     Samples steps; // from each of the pacer's times to the next, as shares
 } Race;
 
@@ -109,6 +113,29 @@ static void drop_laggards(Race *race, int rounds) {
     field->count = kept;
 }
 
+static double promise_of(const Race *race, const Candidate *candidate) {
+    if (candidate->scores.count)
+        return samples_median(&candidate->scores);
+    return candidate->first_us / race->best_first_us +
+           candidate->integer_us / race->best_integer_us;
+}
+
+static int compare_promise(const void *left, const void *right, void *race) {
+    const Candidate *a = *(Candidate *const *)left, *b = *(Candidate *const *)right;
+    double lead = promise_of(race, a) - promise_of(race, b);
+    return lead != 0 ? (lead > 0) - (lead < 0) : (a > b) - (a < b);
+}
+
+static void keep_within_budget(Race *race, int rounds) {
+    Heat *field = &race->field;
+    qsort_r((void *)field->items, field->count, sizeof(Candidate *), compare_promise, race);
+    double left_us = ldexp(race->budget_us, -rounds);
+    size_t kept = 0;
+    for (; kept < field->count && (kept < SURE_FINALISTS || left_us > 0); kept++)
+        left_us -= field->items[kept]->first_us * field->items[kept]->launches;
+    field->count = kept;
+}
+
 static bool is_decided(const Race *race, int rounds) {
     return race->field.count <= 1 || rounds == MOST_ROUNDS ||
            (rounds > 1 &&
@@ -124,15 +151,19 @@ static Race line_up(Heat field, const Sampler *sampler) {
         race.best_integer_us = fmin(race.best_integer_us, candidate->integer_us);
         if (candidate->first_us < race.pacer->first_us)
             race.pacer = candidate;
+        race.budget_us += budget_share * candidate->first_us;
     }
+    race.budget_us = fmax(race.budget_us, least_budget_us);
     return race;
 }
 
 static bool race_provider(Heat field, const Sampler *sampler, bool full, Error *error) {
     Race race = line_up(field, sampler);
     for (int rounds = 0; rounds < MOST_SAMPLES; rounds++) {
-        if (!full)
+        if (!full) {
             drop_laggards(&race, rounds);
+            keep_within_budget(&race, rounds);
+        }
         if (!full && is_decided(&race, rounds))
             break;
         if (!run_round(&race, rounds, error))
