@@ -23,6 +23,7 @@ PROBLEMS = [
     "gemm m=16 n=512 k=65536 dtype=bf16",
     "gemm m=16 n=512 k=65538 dtype=bf16",
     "gemm m=16 n=512 k=65537 dtype=bf16",
+    "gemm m=16 n=2048 k=65536 dtype=bf16",
     "conv n=2 c=64 k=64 size=8x8 filter=3x3 pad=1 dtype=f16",
     "conv n=8 c=64 k=64 groups=64 size=28x28 filter=3x3 dtype=f16",
     "contraction m=8x16 n=32x32 k=8x32 dtype=f16",
