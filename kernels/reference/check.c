@@ -4,6 +4,8 @@
 #include "parallel.h"
 #include "precision.h"
 
+enum { IN_FLIGHT = 4 };
+
 // Remembers the last row visited, which spares the CPU its divisions.
 typedef struct {
     int64_t row_start, row_end, row_offset;
@@ -123,34 +125,95 @@ GFXTUNE_INLINE double distance(double value, double expected, int dtype) {
     return reached < limit ? limit - reached : 0;
 }
 
+typedef struct {
+    double value, expected;
+    float allowed;
+} Comparison;
+
+typedef struct {
+    union {
+        double value;
+        uint64_t bits;
+    } largest;
+    uint64_t wrong, first_wrong; // inverted, as in the findings
+} Tally;
+
+GFXTUNE_INLINE void note_wrong(Tally *tally, int64_t index) {
+    tally->wrong++;
+    tally->first_wrong =
+        ~(uint64_t)index > tally->first_wrong ? ~(uint64_t)index : tally->first_wrong;
+}
+
+GFXTUNE_INLINE Comparison comparison_at(const gfxtune_check_args *p, int64_t index, int64_t offset,
+                                        int dtype) {
+    Comparison c = {gfxtune_load_wide(p->data, offset, dtype), p->expected[index],
+                    p->allowed[index]};
+    return c;
+}
+
 // Poisons each element that is right, so a right output is ready for the next instance and
 // whatever is not poison afterwards was written out of bounds.
+GFXTUNE_INLINE void judge(const gfxtune_check_args *p, int64_t index, int64_t offset, int dtype,
+                          int64_t bytes, Comparison c, Tally *tally) {
+    double error = distance(c.value, c.expected, dtype);
+    if (error > tally->largest.value && c.allowed < infinity())
+        tally->largest.value = error;
+    // Where poison is a NaN, it is not to pass for one that was asked for. In the other types it is
+    // a value like any other.
+    bool unwritten = gfxtune_is_nan(c.value) && load_bits(p->data, offset, bytes) == p->poison;
+    if (error <= c.allowed && !unwritten)
+        store_bits(p->data, offset, bytes, p->poison);
+    else
+        note_wrong(tally, index);
+}
+
+// With a constant type and several loads in flight, this runs at the speed of memory. Gives how
+// many elements it took.
+GFXTUNE_INLINE int64_t compare_packed(const gfxtune_check_args *p, int dtype, int64_t bytes,
+                                      Tally *tally) {
+    int64_t share = p->count / IN_FLIGHT;
+    GFXTUNE_EACH (i, share) {
+        Comparison loaded[IN_FLIGHT];
+        GFXTUNE_UNROLL
+        for (int part = 0; part < IN_FLIGHT; part++)
+            loaded[part] = comparison_at(p, part * share + i, part * share + i, dtype);
+        GFXTUNE_UNROLL
+        for (int part = 0; part < IN_FLIGHT; part++)
+            judge(p, part * share + i, part * share + i, dtype, bytes, loaded[part], tally);
+    }
+    return share * IN_FLIGHT;
+}
+
+GFXTUNE_INLINE int64_t compare_if_packed(const gfxtune_check_args *p, Tally *tally) {
+    switch (p->view.rank == 1 && p->view.strides[0] == 1 ? p->dtype : 0) {
+    case GFXTUNE_F32:
+        return compare_packed(p, GFXTUNE_F32, 4, tally);
+    case GFXTUNE_F16:
+        return compare_packed(p, GFXTUNE_F16, 2, tally);
+    case GFXTUNE_BF16:
+        return compare_packed(p, GFXTUNE_BF16, 2, tally);
+    case GFXTUNE_I32:
+        return compare_packed(p, GFXTUNE_I32, 4, tally);
+    default:
+        return 0;
+    }
+}
+
 GFXTUNE_KERNEL void compare_output(gfxtune_check_args p) {
     GFXTUNE_PARALLEL {
         Cursor cursor = {0, 0, 0, 0};
-        union {
-            double value;
-            uint64_t bits;
-        } largest = {0};
-        uint64_t wrong = 0;
-        GFXTUNE_EACH (i, p.count) {
-            int64_t offset = offset_of(&p, i, &cursor);
-            double value = gfxtune_load_wide(p.data, offset, (int)p.dtype);
-            double error = distance(value, p.expected[i], (int)p.dtype);
-            largest.value =
-                error > largest.value && p.allowed[i] < infinity() ? error : largest.value;
-            // Where poison is a NaN, it is not to pass for one that was asked for. In the other
-            // types it is a value like any other.
-            bool unwritten =
-                gfxtune_is_nan(value) && load_bits(p.data, offset, p.element_bytes) == p.poison;
-            if (error <= p.allowed[i] && !unwritten)
-                store_bits(p.data, offset, p.element_bytes, p.poison);
-            else if (wrong++ == 0)
-                atomic_max(&p.findings->first_wrong, ~(uint64_t)i);
+        Tally tally = {{0}, 0, 0};
+        int64_t done = compare_if_packed(&p, &tally);
+        GFXTUNE_EACH (i, p.count - done) {
+            int64_t offset = offset_of(&p, done + i, &cursor);
+            judge(&p, done + i, offset, (int)p.dtype, p.element_bytes,
+                  comparison_at(&p, done + i, offset, (int)p.dtype), &tally);
         }
-        atomic_max(&p.findings->largest_error, largest.bits);
-        if (wrong)
-            atomic_add(&p.findings->wrong_count, wrong);
+        if (tally.wrong) {
+            atomic_add(&p.findings->wrong_count, tally.wrong);
+            atomic_max(&p.findings->first_wrong, tally.first_wrong);
+        }
+        combine_from_all(&p.findings->largest_error, tally.largest.bits, true);
     }
 }
 
@@ -167,18 +230,8 @@ GFXTUNE_KERNEL void find_strays(gfxtune_check_args p) {
     }
 }
 
-// Adds a thread's value to a total, with one atomic operation a workgroup.
-GFXTUNE_INLINE void add_from_all(uint64_t *total, uint64_t value) {
-#if GFXTUNE_GPU
-    __shared__ uint64_t values[GFXTUNE_CHECK_THREADS];
-    values[threadIdx.x] = value;
-    __syncthreads();
-    if (threadIdx.x != 0)
-        return;
-    for (int i = 1; i < GFXTUNE_CHECK_THREADS; i++)
-        value += values[i];
-#endif
-    atomic_add(total, value);
+GFXTUNE_INLINE uint64_t mixed(uint64_t bits, int64_t index) {
+    return (bits ^ bits >> 31) * (2 * (uint64_t)index + 1);
 }
 
 GFXTUNE_KERNEL void checksum(gfxtune_check_args p) {
@@ -186,10 +239,26 @@ GFXTUNE_KERNEL void checksum(gfxtune_check_args p) {
         Cursor cursor = {0, 0, 0, 0};
         uint64_t sum = 0;
         GFXTUNE_EACH (i, p.count) {
-            uint64_t bits = load_bits(p.data, offset_of(&p, i, &cursor), p.element_bytes);
-            sum += (bits ^ bits >> 31) * (2 * (uint64_t)i + 1);
+            sum += mixed(load_bits(p.data, offset_of(&p, i, &cursor), p.element_bytes), i);
         }
-        add_from_all(&p.findings->checksum, sum);
+        combine_from_all(&p.findings->checksum, sum, false);
+    }
+}
+
+// The same for `count` runs of 32 bytes.
+GFXTUNE_KERNEL void checksum_runs(gfxtune_check_args p) {
+    typedef struct __attribute__((aligned(16))) {
+        uint64_t words[4];
+    } Run;
+    GFXTUNE_PARALLEL {
+        uint64_t sum = 0;
+        GFXTUNE_EACH (i, p.count) {
+            Run run = ((const Run *)p.data)[i];
+            GFXTUNE_UNROLL
+            for (int word = 0; word < 4; word++)
+                sum += mixed(run.words[word], 4 * i + word);
+        }
+        combine_from_all(&p.findings->checksum, sum, false);
     }
 }
 

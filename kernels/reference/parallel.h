@@ -4,6 +4,8 @@
 #ifndef GFXTUNE_REFERENCE_PARALLEL_H
 #define GFXTUNE_REFERENCE_PARALLEL_H
 
+#include "check.h"
+
 #include <gfxtune/convert.h>
 
 #if GFXTUNE_GPU
@@ -37,6 +39,27 @@ GFXTUNE_INLINE void atomic_max(uint64_t *largest, uint64_t value) {
                                                         __ATOMIC_RELAXED, __ATOMIC_RELAXED)) {
     }
 #endif
+}
+
+// Joins every thread's value into the total, as a sum or a maximum, with one atomic operation a
+// workgroup.
+GFXTUNE_INLINE void combine_from_all(uint64_t *total, uint64_t value, bool maximum) {
+#if GFXTUNE_GPU
+    __shared__ uint64_t values[GFXTUNE_CHECK_THREADS];
+    for (unsigned half = GFXTUNE_CHECK_THREADS / 2; half > 0; half /= 2) {
+        if (threadIdx.x >= half && threadIdx.x < 2 * half)
+            values[threadIdx.x] = value;
+        __syncthreads();
+        uint64_t other = threadIdx.x < half ? values[threadIdx.x + half] : 0;
+        value = !maximum ? value + other : other > value ? other : value;
+    }
+    if (threadIdx.x != 0)
+        return;
+#endif
+    if (maximum)
+        atomic_max(total, value);
+    else
+        atomic_add(total, value);
 }
 
 GFXTUNE_INLINE double magnitude(double value) {

@@ -113,6 +113,9 @@ static bool move_addend_in_place(const Bench *bench, void **pointers, Error *err
             tensor_arguments(bench->checker, buffers, 0, buffers->first_output, &stored);
         arguments.source = pointers[i];
         pointers[i] = arguments.data;
+        if (view_span(&stored) == arguments.count)
+            return buffers->backend->copy(arguments.data, arguments.source,
+                                          tensor_bytes(&buffers->tensors[i]), error);
         return checker_launch(bench->checker, CHECK_COPY_ELEMENTS, &arguments, error);
     }
     return true;

@@ -17,6 +17,7 @@ static const char *const entries[CHECK_KERNEL_COUNT] = {
     [CHECK_COMPARE_OUTPUT] = "compare_output",
     [CHECK_FIND_STRAYS] = "find_strays",
     [CHECK_CHECKSUM] = "checksum",
+    [CHECK_CHECKSUM_RUNS] = "checksum_runs",
     [CHECK_READ_THROUGH] = "read_through",
 };
 

@@ -62,18 +62,16 @@ static bool scan_output(const Bench *bench, int set, int index, Error *error) {
                            base + buffers->regions[index + 1], error);
 }
 
-// A dense input is summed a word at a time, with its guards.
+// A dense input is summed 32 bytes at a time, with its guards.
 static bool scan_input(const Bench *bench, int set, int index, Error *error) {
     const Buffers *buffers = &bench->buffers;
     gfxtune_view stored = view_stored(&buffers->tensors[index].view, NULL);
     gfxtune_check_args arguments = tensor_arguments(bench->checker, buffers, set, index, &stored);
-    if (view_span(&stored) / 4 <= arguments.count) {
-        arguments.data = buffers_set(buffers, set) + buffers->regions[index];
-        arguments.element_bytes = 8;
-        arguments.count = (buffers->regions[index + 1] - buffers->regions[index]) / 8;
-        arguments.view = (gfxtune_view){1, {arguments.count}, {1}};
-    }
-    return checker_launch(bench->checker, CHECK_CHECKSUM, &arguments, error);
+    if (view_span(&stored) / 4 > arguments.count)
+        return checker_launch(bench->checker, CHECK_CHECKSUM, &arguments, error);
+    arguments.data = buffers_set(buffers, set) + buffers->regions[index];
+    arguments.count = (buffers->regions[index + 1] - buffers->regions[index]) / 32;
+    return checker_launch(bench->checker, CHECK_CHECKSUM_RUNS, &arguments, error);
 }
 
 static bool scan_inputs(const Bench *bench, int set, Error *error) {
