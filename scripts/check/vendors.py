@@ -2,10 +2,11 @@
 """On a GPU: the selftest, one run that ranks the vendor's solutions with a few of ours, and PyTorch
 loading the tunableop export of that run.
 
-usage: vendors.py [selftest] [rank] [FLAG OF gfxtune run]...
+usage: vendors.py [selftest] [rank | pytorch] [FLAG OF gfxtune run]...
 
-It does both parts, side by side, unless one is named. It checks that things work, and its times are
-no benchmark. $GFXTUNE names the program, and the files stay in $OUT, if it is set.
+With no part named, it does selftest and rank side by side. `pytorch` is rank cut down to the
+library's solutions for PyTorch's calls. It checks that things work, and its times are no benchmark.
+$GFXTUNE names the program, and the files stay in a new folder in $OUT, if that is set.
 """
 
 import json
@@ -27,10 +28,14 @@ M, N, K, BATCH = 256, 768, 512, 4
 GEMM = {"op": "gemm", "m": M, "n": N, "k": K}
 CONV = {"op": "conv", "n": 8, "c": 64, "k": 64, "size": "28x28", "filter": 3, "pad": 1}
 SCALES = {"d0_shape": "scalar", "d0_dtype": "f32", "d1_shape": "scalar", "d1_dtype": "f32"}
-PROBLEMS: list[dict[str, Any]] = [
-    GEMM | {"dtype": ["bf16", "f32", "f64", "i8", "f8"]},
+PYTORCH_PROBLEMS: list[dict[str, Any]] = [
+    GEMM | {"dtype": ["bf16", "f32", "f64"]},
     GEMM | {"dtype": "f16", "layout": "rrr", "batch": [1, BATCH]},
-    GEMM | {"dtype": "bf16", "epilogue": ["acc+bias", "relu(acc+bias)", "gelu_tanh(acc+bias)"]},
+    GEMM | {"dtype": "bf16", "epilogue": "acc+bias"},
+]
+OTHER_PROBLEMS: list[dict[str, Any]] = [
+    GEMM | {"dtype": ["i8", "f8"]},
+    GEMM | {"dtype": "bf16", "epilogue": ["relu(acc+bias)", "gelu_tanh(acc+bias)"]},
     GEMM | {"dtype": "f8", "epilogue": "acc*d0*d1+bias"} | SCALES,
     GEMM | {"dtype": "i8", "out": "i8", "alpha": 0.0625},
     CONV | {"dtype": "f16", "direction": ["fwd", "bwd_data", "bwd_weight"]},
@@ -88,27 +93,31 @@ def load_in_pytorch(torch: Any, database: Path) -> bool:
     if subprocess.run([*export, "--base", str(base), "-o", str(table)]).returncode:
         return False
     print(table.read_text(), end="", flush=True)
-    calls = call_gemms(torch)
+    # PyTorch reads the file when it first needs a result, and not at all if it is then recording.
     loaded = torch.cuda.tunable.get_results()
-    missed = Path("tunableop_untuned0.csv").read_text().split()
+    torch.cuda.tunable.record_untuned_enable(True)
+    calls = call_gemms(torch)
+    missed = [key for log in Path().glob("tunableop_untuned*") for key in log.read_text().split()]
     print(f"PyTorch {torch.__version__} loaded {len(loaded)} rows and made {calls} tuned calls")
     print(f"keys that it missed, which must be only the one with {M + 8}: {missed}")
     return len(loaded) >= calls and len(missed) == 1 and f"_{M + 8}_" in missed[0]
 
 
-def rank_and_load(flags: list[str]) -> bool:
+def rank_and_load(only_pytorch: bool, flags: list[str]) -> bool:
     sweep, database = Path("vendors.yaml"), Path("vendors.db")
-    sweep.write_text(json.dumps({"problems": PROBLEMS}))
-    command = [GFXTUNE, "run", str(sweep), "--db", str(database), "--instances", INSTANCES]
+    problems = PYTORCH_PROBLEMS + ([] if only_pytorch else OTHER_PROBLEMS)
+    sweep.write_text(json.dumps({"problems": problems}))
+    instances = "*blas*" if only_pytorch else INSTANCES
+    command = [GFXTUNE, "run", str(sweep), "--db", str(database), "--instances", instances]
     run = subprocess.Popen([*command, "--budget", "48s", *flags], stdout=subprocess.DEVNULL)
-    for name, value in {"ENABLED": 1, "TUNING": 0, "RECORD_UNTUNED": 1}.items():
+    for name, value in {"ENABLED": 1, "TUNING": 0, "RECORD_UNTUNED": 0}.items():
         os.environ[f"PYTORCH_TUNABLEOP_{name}"] = str(value)
     os.environ["PYTORCH_TUNABLEOP_FILENAME"] = "table.csv"
     import torch
 
     status = run.wait()
-    ranked = print_ranking(database)
-    print(f"run: exit status {status}; both sides verified on every problem: {ranked}", flush=True)
+    ranked = only_pytorch or print_ranking(database)
+    print(f"run: exit status {status}{'' if ranked else '; a problem lacks one side'}", flush=True)
     loaded = torch.cuda.is_available() and load_in_pytorch(torch, database)
     print(f"PyTorch found every key: {loaded}", flush=True)
     return status == 0 and ranked and loaded
@@ -120,7 +129,7 @@ def check(parts: list[str], flags: list[str]) -> bool:
         with open("selftest.txt", "w") as report:
             selftest = subprocess.Popen([GFXTUNE, "selftest"], stdout=report, stderr=report)
     try:
-        ok = "rank" not in parts or rank_and_load(flags)
+        ok = parts == ["selftest"] or rank_and_load("pytorch" in parts, flags)
     finally:
         if selftest:
             selftest.wait()
@@ -130,11 +139,11 @@ def check(parts: list[str], flags: list[str]) -> bool:
 
 
 def main() -> int:
-    parts = [word for word in sys.argv[1:] if word in ("selftest", "rank")]
+    parts = [word for word in sys.argv[1:] if word in ("selftest", "rank", "pytorch")]
     flags = [word for word in sys.argv[1:] if word not in parts]
     start = time.monotonic()
     with tempfile.TemporaryDirectory() as scratch:
-        os.chdir(os.environ.get("OUT", scratch))
+        os.chdir(tempfile.mkdtemp(prefix="vendors-", dir=os.environ.get("OUT", scratch)))
         ok = check(parts or ["selftest", "rank"], flags)
     print(f"{'passed' if ok else 'FAILED'} in {time.monotonic() - start:.0f} s")
     return 0 if ok else 1
