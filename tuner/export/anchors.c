@@ -9,7 +9,7 @@
 
 // Of each variant. It bounds the size of a header, the time of a lookup and the memory of an
 // export.
-enum { MOST_ANCHORS = 512 };
+enum { MOST_ANCHORS = 256 };
 
 typedef struct {
     Tuned *tuned;

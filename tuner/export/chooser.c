@@ -1,6 +1,5 @@
 // Trains a variant's chooser: picks the contenders, fits their models and grades them.
 #include "base/memory.h"
-#include "base/number.h"
 #include "export/fit.h"
 #include "export/variant.h"
 
@@ -9,7 +8,7 @@
 #include <string.h>
 
 // A kernel that is never this close to a winner is unlikely to win between the tuned problems.
-static const double contending_share = 0.9;
+static const double contending_share = 0.85;
 
 #define FOR_EACH_ANCHOR(anchor, variant, held_out)                                                 \
     for (const Anchor *anchor = (variant)->anchors;                                                \
@@ -22,24 +21,27 @@ static double share_of(const Anchor *anchor, size_t column) {
 }
 
 // It matters little how slow a kernel is where it is far behind.
-static gfxtune_model model_of(const Variant *variant, size_t column, const bool *held_out) {
-    Observation *observations = allocate(variant->anchor_count, sizeof *observations);
-    size_t count = 0;
-    FOR_EACH_ANCHOR (anchor, variant, held_out)
-        if (anchor->tiles[column])
-            observations[count++] =
-                (Observation){anchor->work, anchor->tiles[column], anchor->costs_us[column],
-                              pow(share_of(anchor, column), 2)};
-    gfxtune_model model = fit_model(observations, count, variant->survey->device.cu_count);
-    free(observations);
-    return model;
-}
-
 void chooser_add_spare(Chooser *chooser, const Variant *variant, size_t column,
                        const bool *held_out) {
+    const Survey *survey = variant->survey;
+    Observation *observations = allocate(variant->anchor_count, sizeof *observations);
+    size_t count = 0;
+    Tiling tiling = {1, 1, 1};
+    FOR_EACH_ANCHOR (anchor, variant, held_out) {
+        if (!isfinite(anchor->costs_us[column]))
+            continue;
+        if (count == 0)
+            tiling = kernel_tiling(&survey->kernels[variant->kernels[column]], &survey->device,
+                                   &anchor->tuned->problem);
+        observations[count++] =
+            (Observation){gfxtune_extent_of(anchor->work, survey->device.cu_count),
+                          anchor->costs_us[column], pow(share_of(anchor, column), 3)};
+    }
     int candidate = chooser->table.candidates++;
     chooser->columns[candidate] = column;
-    chooser->models[candidate] = model_of(variant, column, held_out);
+    fit_model(&chooser->models[candidate / GFXTUNE_LANES], candidate % GFXTUNE_LANES, &tiling,
+              observations, count);
+    free(observations);
 }
 
 typedef struct {
@@ -70,7 +72,7 @@ static double mean_share(const Draft *draft, size_t column) {
     double sum = 0, count = 0;
     FOR_EACH_ANCHOR (anchor, draft->variant, draft->held_out) {
         sum += share_of(anchor, column);
-        count += anchor->tiles[column] != 0;
+        count += isfinite(anchor->costs_us[column]) != 0;
     }
     return sum / fmax(count, 1) + 1e-9;
 }
@@ -97,32 +99,30 @@ static void draft_by(Chooser *chooser, Draft *draft, Merit merit, size_t most) {
     free(merits);
 }
 
-static uint16_t grade_of(const Anchor *anchor, size_t column, const gfxtune_model *model,
-                         int64_t cu_count) {
-    if (!anchor->tiles[column])
-        return GFXTUNE_UNTIMED;
-    int64_t measured = gfxtune_log(anchor->costs_us[column]);
-    int64_t estimated =
-        gfxtune_log(gfxtune_estimate(model, anchor->work, anchor->tiles[column], cu_count));
-    int64_t loss = (measured - gfxtune_log(anchor->best_us)) / (GFXTUNE_OCTAVE / 64);
-    int64_t error = lround((double)(measured - estimated) * 128 / GFXTUNE_OCTAVE);
-    return (uint16_t)(clamp(loss, 0, GFXTUNE_UNTIMED - 1) +
-                      GFXTUNE_LOSSES *
-                          clamp(error + GFXTUNE_NO_ERROR, 0, 2 * GFXTUNE_NO_ERROR - 1));
+static uint16_t grade_of(const Chooser *chooser, const Anchor *anchor, int contender,
+                         int cu_count) {
+    double time_us = anchor->costs_us[chooser->columns[contender]];
+    float estimate_us =
+        gfxtune_estimate(&chooser->models[contender / GFXTUNE_LANES], contender % GFXTUNE_LANES,
+                         gfxtune_extent_of(anchor->work, cu_count));
+    return isfinite(time_us) ? (uint16_t)fmax(1, fmin(round(GFXTUNE_PAR * time_us / estimate_us),
+                                                      GFXTUNE_WORST_GRADE))
+                             : 0;
 }
 
 static void grade_contenders(Chooser *chooser, const Variant *variant, const bool *held_out) {
     gfxtune_chooser *table = &chooser->table;
+    int lanes = gfxtune_lanes_for(table->contenders);
     int16_t *place = chooser->places =
         allocate(variant->anchor_count * GFXTUNE_FEATURES, sizeof *place);
     uint16_t *grade = chooser->grades =
-        allocate(variant->anchor_count * (size_t)table->contenders, sizeof *grade);
+        allocate(variant->anchor_count * (size_t)lanes, sizeof *grade);
     FOR_EACH_ANCHOR (anchor, variant, held_out) {
         memcpy(place, anchor->place, sizeof anchor->place);
         place += GFXTUNE_FEATURES;
         for (int i = 0; i < table->contenders; i++)
-            *grade++ = grade_of(anchor, chooser->columns[i], &chooser->models[i],
-                                variant->survey->device.cu_count);
+            grade[i] = grade_of(chooser, anchor, i, variant->survey->device.cu_count);
+        grade += lanes;
         table->anchors++;
     }
     table->places = chooser->places;
@@ -131,8 +131,9 @@ static void grade_contenders(Chooser *chooser, const Variant *variant, const boo
 }
 
 void chooser_train(Chooser *chooser, const Variant *variant, const bool *held_out) {
-    *chooser = (Chooser){.columns = allocate(variant->column_count, sizeof *chooser->columns),
-                         .models = allocate(variant->column_count, sizeof *chooser->models)};
+    *chooser = (Chooser){
+        .columns = allocate(variant->column_count, sizeof *chooser->columns),
+        .models = allocate(variant->column_count / GFXTUNE_LANES + 1, sizeof *chooser->models)};
     Draft draft = {variant, held_out, allocate(variant->timed_count, sizeof *draft.taken),
                    allocate(variant->anchor_count, sizeof *draft.reached)};
     draft_by(chooser, &draft, added_speed, GFXTUNE_CONTENDERS);

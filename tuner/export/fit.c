@@ -1,28 +1,27 @@
 #include "export/fit.h"
 
-#include "base/memory.h"
-
 #include <math.h>
 
-enum { TERMS = GFXTUNE_TERMS, MOST_SWEEPS = 200 };
+enum { TERMS = GFXTUNE_TERMS, MOST_SWEEPS = 40 };
 
 // Where the timings cannot tell terms apart, this shares the time among them.
-static const double ridge = 1e-3;
+static const double ridge = 3e-2;
 
 // The normal equations, with each term scaled to unit length.
 typedef struct {
     double gram[TERMS][TERMS], targets[TERMS], scales[TERMS], total_weight;
 } Equations;
 
-static Equations equations_of(const Observation *observations, size_t count, int64_t cu_count,
-                              int occupancy) {
+static Equations equations_of(const gfxtune_models *models, int lane,
+                              const Observation *observations, size_t count) {
     Equations e = {0};
     for (const Observation *o = observations; o < observations + count; o++) {
         double terms[TERMS];
-        gfxtune_terms(o->work, o->tiles, cu_count, occupancy, terms);
+        float amounts[TERMS];
+        gfxtune_terms(models, lane, o->extent, amounts);
         e.total_weight += o->weight;
         for (int i = 0; i < TERMS; i++) {
-            terms[i] /= o->time_us;
+            terms[i] = amounts[i] / o->time_us;
             e.targets[i] += o->weight * terms[i];
             for (int j = 0; j <= i; j++)
                 e.gram[i][j] += o->weight * terms[i] * terms[j];
@@ -61,24 +60,37 @@ static double solve(const Equations *e, double costs[TERMS]) {
     return error;
 }
 
-gfxtune_model fit_model(const Observation *observations, size_t count, int64_t cu_count) {
-    static const int occupancies[] = {1, 2, 3, 4, 6, 8};
-    gfxtune_model model = {.occupancy = 1};
-    int64_t most_tiles = 0;
-    for (size_t i = 0; i < count; i++)
-        most_tiles = observations[i].tiles > most_tiles ? observations[i].tiles : most_tiles;
+// A cluster of workgroups needs compute units that are near each other, so some may stay idle. When
+// the timings leave that open, it is the safer guess.
+static const float clustered_share = 15.0F / 16;
+static const double clustered_favour = 0.95;
+
+static void set_capacity(gfxtune_models *models, int lane, int guess) {
+    int occupancy = guess / 2 + 1;
+    models->per_unit[lane] = guess % 2 ? 1 / clustered_share : 1;
+    models->per_place[lane] = 1 / (float)occupancy;
+}
+
+void fit_model(gfxtune_models *models, int lane, const Tiling *tiling,
+               const Observation *observations, size_t count) {
+    enum { MOST_OCCUPANCY = 4 };
+    models->per_row[lane] = (float)(1 / tiling->height);
+    models->per_column[lane] = (float)(1 / tiling->width);
+    models->copies[lane] = (float)tiling->copies;
     double least = INFINITY;
-    for (size_t i = 0; count && i < COUNT_OF(occupancies) && (!i || most_tiles > cu_count); i++) {
-        Equations equations = equations_of(observations, count, cu_count, occupancies[i]);
-        double costs[TERMS], error = solve(&equations, costs);
-        if (error >= least)
+    int best = 0;
+    for (int guess = 0; count && guess < 2 * MOST_OCCUPANCY; guess++) {
+        set_capacity(models, lane, guess);
+        Equations equations = equations_of(models, lane, observations, count);
+        double costs[TERMS], error = solve(&equations, costs) * (guess % 2 ? clustered_favour : 1);
+        if (!(error < least))
             continue;
         least = error;
-        model.occupancy = occupancies[i];
-        for (int j = 0; j < TERMS; j++) {
-            double cost = costs[j] * equations.scales[j];
-            model.costs[j] = cost > 1e-30 ? (float)cost : 0;
+        best = guess;
+        for (int i = 0; i < TERMS; i++) {
+            double cost = costs[i] * equations.scales[i];
+            models->costs[i][lane] = cost > 1e-30 && cost < 1e30 ? (float)cost : 0;
         }
     }
-    return model;
+    set_capacity(models, lane, best);
 }

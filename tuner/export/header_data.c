@@ -58,25 +58,39 @@ static void add_solution(Rows *rows, int device, int instance, const Tuned *tune
     *APPEND(rows->hashes, rows->solution_count) = gfxtune_hash(s.key, s.key_length);
 }
 
+static void add_lanes(Text *out, const float *lanes) {
+    for (int i = 0; i < GFXTUNE_LANES; i++) {
+        text_add(out, i ? "," : "{");
+        text_printf(out, lanes[i] > 0 && lanes[i] != 1 ? "%.8eF" : "%g", lanes[i]);
+    }
+    text_add(out, "},\n     ");
+}
+
+static void add_models(Text *out, const gfxtune_models *models) {
+    const float *shape[] = {models->per_row, models->per_column, models->copies, models->per_unit,
+                            models->per_place};
+    text_add(out, "    {");
+    for (size_t i = 0; i < COUNT_OF(shape); i++)
+        add_lanes(out, shape[i]);
+    text_add(out, "{");
+    for (int i = 0; i < GFXTUNE_TERMS; i++)
+        add_lanes(out, models->costs[i]);
+    text_add(out, "}},\n");
+}
+
 // Each array ends with a spare zero, since C has no empty ones.
 static void add_chooser(Text *out, const gfxtune_chooser *chooser, const char *name) {
     text_printf(out, "\nstatic const int16_t %s_places[] = {", name);
     for (int i = 0; i < chooser->anchors * GFXTUNE_FEATURES; i++)
         text_printf(out, "%s%d,", i % (4 * GFXTUNE_FEATURES) ? "" : "\n    ", chooser->places[i]);
     text_printf(out, "0\n};\n\nstatic const uint16_t %s_grades[] = {", name);
-    for (int i = 0; i < chooser->anchors * chooser->contenders; i++)
-        text_printf(out, "%s%d,", i % chooser->contenders ? "" : "\n    ", chooser->grades[i]);
-    text_printf(out, "0\n};\n\nstatic const gfxtune_model %s_models[] = {\n", name);
-    for (int i = 0; i < chooser->candidates; i++) {
-        text_printf(out, "    {%d, {", chooser->models[i].occupancy);
-        for (int j = 0; j < GFXTUNE_TERMS; j++) {
-            double cost = chooser->models[i].costs[j];
-            text_add(out, j ? ", " : "");
-            text_printf(out, cost > 0 ? "%.8ef" : "%g", cost);
-        }
-        text_add(out, "}},\n");
-    }
-    text_add(out, "    {0, {0}}\n};\n");
+    int lanes = gfxtune_lanes_for(chooser->contenders);
+    for (int i = 0; i < chooser->anchors * lanes; i++)
+        text_printf(out, "%s%d,", i % lanes ? "" : "\n    ", chooser->grades[i]);
+    text_printf(out, "0\n};\n\nstatic const gfxtune_models %s_models[] = {\n", name);
+    for (int i = 0; i <= chooser->candidates / GFXTUNE_LANES; i++)
+        add_models(out, &chooser->models[i]);
+    text_add(out, "};\n");
 }
 
 static void add_variant(Text *out, Rows *rows, const Book *book, int device,

@@ -2,8 +2,6 @@
 #include "export/c_expr.h"
 #include "export/header.h"
 
-#define PLAN_PARAMETERS "(gfxtune_scope *s, const int32_t *parameters, gfxtune_plan *plan)"
-#define PLAN_FUNCTION(name) "\nstatic void %s_" name PLAN_PARAMETERS " {\n"
 #define MAY_BE_UNUSED "    (void)s, (void)parameters;\n"
 
 static void add_definitions(const CPrinter *printer, const Family *family) {
@@ -26,23 +24,6 @@ static void add_statement(const CPrinter *printer, const char *before, const Exp
     text_add(printer->out, before);
     c_integer(printer, expr, otherwise);
     text_add(printer->out, after);
-}
-
-static void add_size(const CPrinter *printer, const Family *family) {
-    text_printf(printer->out, PLAN_FUNCTION("size") MAY_BE_UNUSED, printer->family);
-    if (family->supports) {
-        text_add(printer->out, "    if (!gfxtune_require(s, ");
-        c_truth(printer, family->supports);
-        text_add(printer->out, "))\n        return;\n");
-    }
-    TileRule rule = family_tiles(family);
-    text_add(printer->out, "    int64_t tiles = 1;\n");
-    for (int axis = 0; axis < 3; axis++)
-        if (rule.grid[axis])
-            add_statement(printer, "    tiles = gfxtune_multiply(s, tiles, gfxtune_most(",
-                          rule.grid[axis], 1, ", 1));\n");
-    add_statement(printer, "    plan->workspace_bytes = ", family->workspace_bytes, 0, ";\n");
-    add_statement(printer, "    plan->tiles = gfxtune_most(tiles, ", rule.defined, 1, ");\n}\n");
 }
 
 static void add_list(const CPrinter *printer, Expr *const *exprs, int count, int64_t otherwise) {
@@ -85,9 +66,18 @@ static void add_map(const CPrinter *printer, const TensorMapRule *rule, int inde
                 index);
 }
 
-static void add_shape(const CPrinter *printer, const Family *family) {
-    text_printf(printer->out, PLAN_FUNCTION("shape") MAY_BE_UNUSED, printer->family);
-    text_add(printer->out, "    gfxtune_within(s, plan->workspace_bytes, 0, INT64_C(1) << 56);\n");
+static void add_plan(const CPrinter *printer, const Family *family) {
+    text_printf(printer->out,
+                "\nstatic void %s_plan(gfxtune_scope *s, const int32_t *parameters, gfxtune_plan "
+                "*plan) {\n" MAY_BE_UNUSED,
+                printer->family);
+    if (family->supports) {
+        text_add(printer->out, "    if (!gfxtune_require(s, ");
+        c_truth(printer, family->supports);
+        text_add(printer->out, "))\n        return;\n");
+    }
+    add_statement(printer, "    plan->workspace_bytes = gfxtune_within(s, ",
+                  family->workspace_bytes, 0, ", 0, INT64_C(1) << 56);\n");
     add_statement(printer, "    plan->clear_bytes = gfxtune_within(s, ", family->clear_bytes, 0,
                   ", 0, plan->workspace_bytes);\n");
     for (int i = 0; i < family->map_count; i++)
@@ -104,9 +94,8 @@ void header_add_family(Text *out, const Family *family, const char *name) {
         text_printf(out, " %s", family->parameters[i].name);
     text_add(out, family->parameter_count ? "" : " none");
     add_definitions(&printer, family);
-    add_size(&printer, family);
-    add_shape(&printer, family);
-    text_printf(out, "\nstatic const gfxtune_family %s = {%s_size, %s_shape, {", name, name, name);
+    add_plan(&printer, family);
+    text_printf(out, "\nstatic const gfxtune_family %s = {%s_plan, {", name, name);
     for (int i = 0; i < family->launch_count; i++)
         text_printf(out, "%s\"%s\"", i ? ", " : "", family->launches[i].entry);
     text_add(out, "}};\n");

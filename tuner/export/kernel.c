@@ -4,7 +4,10 @@
 #include "backend/devices.h"
 #include "base/memory.h"
 #include "base/number.h"
+#include "export/traits.h"
+#include "expr/tree.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -81,44 +84,71 @@ void kernel_resolve(Kernel *kernel, const FamilyLists *lists, const Device *devi
     }
 }
 
-TileRule family_tiles(const Family *family) {
-    const Symbol *symbol = scope_find(&family->scope, "tiles");
-    int launch = 0;
-    while (launch + 1 < family->launch_count && family->launches[launch].when)
-        launch++;
-    return (TileRule){symbol ? symbol->definition : NULL, family->launches[launch].grid};
-}
-
-static bool measure_effort(const Family *family, const Number *variables, Effort *effort,
-                           Error *error) {
-    TileRule rule = family_tiles(family);
-    int64_t groups = 1;
-    *effort = (Effort){0};
-    for (int axis = 0; axis < 3; axis++) {
-        int64_t factor = 1;
-        if ((rule.grid[axis] && !expr_integer(rule.grid[axis], variables, &factor, error)) ||
-            __builtin_mul_overflow(groups, larger(factor, 1), &groups))
-            return false;
-    }
-    bool ok = (!rule.defined || expr_integer(rule.defined, variables, &effort->tiles, error)) &&
-              (!family->workspace_bytes ||
-               expr_integer(family->workspace_bytes, variables, &effort->workspace_bytes, error));
-    effort->tiles = larger(effort->tiles, groups);
-    return ok;
+static void set_variables(const Kernel *kernel, const Device *device, const Problem *problem,
+                          Number variables[VARIABLE_COUNT]) {
+    memcpy(variables, problem->values, sizeof problem->values);
+    set_device_variables(device, variables);
+    for (int i = 0; i < kernel->family->parameter_count; i++)
+        variables[FIRST_PARAMETER + i] = whole(kernel->parameters[i]);
 }
 
 bool kernel_applies(const Kernel *kernel, const Device *device, const Problem *problem,
-                    bool thorough, Effort *effort) {
-    const Family *family = kernel->family;
+                    int64_t *workspace_bytes) {
     Number variables[VARIABLE_COUNT];
-    memcpy(variables, problem->values, sizeof problem->values);
-    set_device_variables(device, variables);
-    for (int i = 0; i < family->parameter_count; i++)
-        variables[FIRST_PARAMETER + i] = whole(kernel->parameters[i]);
-    const Expr *unmet = NULL;
+    set_variables(kernel, device, problem, variables);
     Plan plan;
     Error ignored;
-    return expr_test(family->supports, variables, &unmet, &ignored) && !unmet &&
-           measure_effort(family, variables, effort, &ignored) &&
-           (!thorough || plan_make(&plan, family, variables, &ignored));
+    bool applies = plan_make(&plan, kernel->family, variables, &ignored);
+    *workspace_bytes = plan.workspace_bytes;
+    return applies;
+}
+
+// At least 1.
+static double size_of(const Expr *expr, const Number *variables) {
+    int64_t value = 1;
+    Error ignored;
+    return expr && expr_integer(expr, variables, &value, &ignored) ? (double)larger(value, 1) : 1;
+}
+
+// What an expression first divides one of these names by, rounding up; NULL if it does not.
+static const Expr *find_divisor(const Expr *expr, const char *const names[3]) {
+    if (!expr)
+        return NULL;
+    for (int i = 0; i < 3 && expr->kind == EXPR_CEIL_DIV; i++)
+        if (expr->operands[0]->kind == EXPR_SYMBOL &&
+            equal(expr->operands[0]->symbol->name, names[i]))
+            return expr->operands[1];
+    const Expr *found = expr->symbol ? find_divisor(expr->symbol->definition, names) : NULL;
+    for (size_t i = 0; !found && i < COUNT_OF(expr->operands); i++)
+        found = find_divisor(expr->operands[i], names);
+    return found;
+}
+
+Tiling kernel_tiling(const Kernel *kernel, const Device *device, const Problem *problem) {
+    static const char *const down[] = {"rows", "product_m", "m"};
+    static const char *const across[] = {"columns", "product_n", "n"};
+    const Family *family = kernel->family;
+    const LaunchRule *launch = family->launches;
+    while (launch->when && launch + 1 < family->launches + family->launch_count)
+        launch++;
+    const Symbol *tiles = scope_find(&family->scope, "tiles");
+    const Expr *counts[] = {tiles ? tiles->definition : NULL, launch->grid[0], launch->grid[1],
+                            launch->grid[2]};
+    Number variables[VARIABLE_COUNT];
+    set_variables(kernel, device, problem, variables);
+    Tiling tiling = {1, 1, 1};
+    double groups = 1;
+    for (size_t i = 0; i < COUNT_OF(counts); i++) {
+        tiling.height = fmax(tiling.height, size_of(find_divisor(counts[i], down), variables));
+        tiling.width = fmax(tiling.width, size_of(find_divisor(counts[i], across), variables));
+        groups *= i ? size_of(counts[i], variables) : 1;
+    }
+    int64_t work[GFXTUNE_FEATURES];
+    problem_work(problem, work);
+    if (family->for_gpu)
+        tiling.copies = fmax(groups, size_of(counts[0], variables)) /
+                        (double)work[GFXTUNE_PRODUCTS] /
+                        ceil((double)work[GFXTUNE_ROWS] / tiling.height) /
+                        ceil((double)work[GFXTUNE_COLUMNS] / tiling.width);
+    return tiling;
 }

@@ -27,21 +27,17 @@ Device device_of(const Winner *winner);
 
 void kernel_resolve(Kernel *kernel, const FamilyLists *lists, const Device *device);
 
-typedef struct {
-    int64_t workspace_bytes, tiles;
-} Effort;
-
-// False when it does not apply. See gfxtune_probe for `thorough`.
+// False when it does not apply.
 bool kernel_applies(const Kernel *kernel, const Device *device, const Problem *problem,
-                    bool thorough, Effort *effort);
+                    int64_t *workspace_bytes);
 
-// A kernel's units of work are the workgroups of its first unconditional launch, or what its family
-// defines as `tiles` if that is more, as it is when each workgroup takes many.
+// A kernel's workgroups are `copies` for each tile of a product's output.
 typedef struct {
-    const Expr *defined;
-    Expr *const *grid;
-} TileRule;
+    double height, width, copies;
+} Tiling;
 
-TileRule family_tiles(const Family *family);
+// From its grid, or from what its family defines as `tiles` if that is more, as it is when each
+// workgroup takes many. The problem is one to which it applies.
+Tiling kernel_tiling(const Kernel *kernel, const Device *device, const Problem *problem);
 
 #endif

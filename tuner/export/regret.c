@@ -21,11 +21,9 @@ typedef struct {
 } Exam;
 
 // Only a choice that was timed can be judged.
-static int was_timed(void *context, gfxtune_choice *choice, int thorough) {
-    (void)thorough;
+static int was_timed(void *context, gfxtune_choice *choice) {
     const Exam *exam = context;
-    choice->tiles = exam->anchor->tiles[exam->chooser->columns[choice->candidate]];
-    return choice->tiles != 0;
+    return isfinite(exam->anchor->costs_us[exam->chooser->columns[choice->candidate]]);
 }
 
 static void examine(Regret *regret, const Variant *variant, Exam exam) {

@@ -17,7 +17,7 @@ typedef struct {
 // Lower is better: a time on the anchor, else on some other problem, else being like the winner.
 static double unfitness(const Probe *probe, size_t column) {
     const Variant *variant = probe->variant;
-    if (probe->anchor->tiles[column])
+    if (isfinite(probe->anchor->costs_us[column]))
         return -1 / probe->anchor->costs_us[column];
     const Kernel *kernel = &probe->survey->kernels[variant->kernels[column]];
     const Kernel *winner = &probe->survey->kernels[probe->anchor->tuned->best->kernel];
@@ -26,17 +26,17 @@ static double unfitness(const Probe *probe, size_t column) {
         difference +=
             fabs(log2((double)(kernel->parameters[i] + 1) / (double)(winner->parameters[i] + 1)));
     for (size_t i = 0; i < variant->anchor_count; i++)
-        if (variant->anchors[i].tiles[column])
+        if (isfinite(variant->anchors[i].costs_us[column]))
             return difference;
     return difference + 1000;
 }
 
 static bool is_available(const Probe *probe, size_t column, const Problem *problem) {
     const Kernel *kernel = &probe->survey->kernels[probe->variant->kernels[column]];
-    Effort effort;
+    int64_t workspace_bytes = 0;
     return (!kernel->dropped || probe->survey->kernels_left > 0) &&
-           kernel_applies(kernel, &probe->survey->device, problem, true, &effort) &&
-           effort.workspace_bytes <= probe->most_workspace;
+           kernel_applies(kernel, &probe->survey->device, problem, &workspace_bytes) &&
+           workspace_bytes <= probe->most_workspace;
 }
 
 static void cover(const Probe *probe, Problem *problem) {

@@ -58,21 +58,14 @@ static int compare_places(const void *left, const void *right) {
 }
 
 static void fill_anchor(const Variant *variant, Anchor *anchor) {
-    const Survey *survey = variant->survey;
     const Tuned *tuned = anchor->tuned;
     anchor->costs_us = allocate(variant->column_count, sizeof *anchor->costs_us);
-    anchor->tiles = allocate(variant->column_count, sizeof *anchor->tiles);
     anchor->best_us = INFINITY;
     for (size_t column = 0; column < variant->column_count; column++) {
         const Result *result = tuned->results, *end = result + tuned->result_count;
         while (result < end && result->kernel != variant->kernels[column])
             result++;
-        Effort effort = {0};
-        bool timed = result < end && isfinite(result->cost_us) &&
-                     kernel_applies(&survey->kernels[result->kernel], &survey->device,
-                                    &tuned->problem, false, &effort);
-        anchor->costs_us[column] = timed ? fmax(result->cost_us, 1e-3) : INFINITY;
-        anchor->tiles[column] = timed ? effort.tiles : 0;
+        anchor->costs_us[column] = result < end ? fmax(result->cost_us, 1e-3) : INFINITY;
         if (column < variant->timed_count)
             anchor->best_us = fmin(anchor->best_us, anchor->costs_us[column]);
     }
@@ -120,10 +113,8 @@ void variants_make(Variants *variants, const Survey *survey, const Limits *limit
 void variants_free(Variants *variants) {
     for (size_t i = 0; i < variants->count; i++) {
         Variant *variant = &variants->items[i];
-        for (size_t j = 0; j < variant->anchor_count; j++) {
+        for (size_t j = 0; j < variant->anchor_count; j++)
             free(variant->anchors[j].costs_us);
-            free(variant->anchors[j].tiles);
-        }
         chooser_free(&variant->chooser);
         free(variant->anchors);
         free(variant->kernels);
@@ -144,15 +135,11 @@ typedef struct {
     int64_t most_workspace;
 } Question;
 
-static int applies(void *context, gfxtune_choice *choice, int thorough) {
+static int applies(void *context, gfxtune_choice *choice) {
     const Question *question = context;
-    Effort effort;
-    if (!kernel_applies(variant_kernel(question->variant, choice->candidate), question->device,
-                        question->problem, thorough, &effort))
-        return false;
-    choice->tiles = effort.tiles;
-    choice->workspace_bytes = effort.workspace_bytes;
-    return effort.workspace_bytes <= question->most_workspace;
+    return kernel_applies(variant_kernel(question->variant, choice->candidate), question->device,
+                          question->problem, &choice->workspace_bytes) &&
+           choice->workspace_bytes <= question->most_workspace;
 }
 
 gfxtune_choice variant_choose(const Variant *variant, const Problem *problem, const Device *device,

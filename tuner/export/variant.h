@@ -12,7 +12,6 @@ typedef struct {
     int64_t work[GFXTUNE_FEATURES];
     int16_t place[GFXTUNE_FEATURES];
     double *costs_us, best_us; // INFINITY where there is no time
-    int64_t *tiles;            // 0 where there is no time
 } Anchor;
 
 // A gfxtune_chooser, and the memory behind it.
@@ -21,7 +20,7 @@ typedef struct {
     size_t *columns; // of each candidate
     int16_t *places;
     uint16_t *grades;
-    gfxtune_model *models;
+    gfxtune_models *models;
 } Chooser;
 
 typedef struct {

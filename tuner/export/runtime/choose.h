@@ -17,42 +17,37 @@ enum {
     GFXTUNE_FEATURES
 };
 
-enum {
-    GFXTUNE_TERMS = 8,
-    GFXTUNE_NEIGHBOURS = 6,
-    GFXTUNE_CONTENDERS = 64,
-    GFXTUNE_SHORTLIST = 12,
-    GFXTUNE_NEAR_LOSS = 20,
-    GFXTUNE_OCTAVE = 1024 // logarithms are integers, so that no compiler can change a choice
-};
+enum { GFXTUNE_TERMS = 7, GFXTUNE_NEIGHBOURS = 8, GFXTUNE_CONTENDERS = 256, GFXTUNE_LANES = 8 };
 
-// A grade is one instance on one tuned problem: its loss to the fastest, in 64ths of an octave,
-// plus GFXTUNE_LOSSES times the error of its model, in 128ths of an octave and offset to be
-// positive.
-enum { GFXTUNE_LOSSES = 64, GFXTUNE_UNTIMED = GFXTUNE_LOSSES - 1, GFXTUNE_NO_ERROR = 512 };
+// A grade is an instance's time on a tuned problem over its model's, times GFXTUNE_PAR; or 0 if it
+// has no time there. Grades are blended in 16 bits, with weights that add up to GFXTUNE_WEIGHT.
+enum { GFXTUNE_PAR = 256, GFXTUNE_WORST_GRADE = 1023, GFXTUNE_WEIGHT = 64 };
 
+// The models of several instances side by side, so that compilers use vectors.
 typedef struct {
-    int occupancy; // tiles that a compute unit works on at once
-    float costs[GFXTUNE_TERMS];
-} gfxtune_model;
+    float per_row[GFXTUNE_LANES], per_column[GFXTUNE_LANES]; // one over a tile's height and width
+    float copies[GFXTUNE_LANES];                             // workgroups for each tile
+    float per_unit[GFXTUNE_LANES];  // one over the share of the compute units that it can use
+    float per_place[GFXTUNE_LANES]; // one over the workgroups that a compute unit holds at once
+    float costs[GFXTUNE_TERMS][GFXTUNE_LANES];
+} gfxtune_models;
 
 // The first candidates are contenders, which have grades. The rest are spares, best first.
 typedef struct {
     int anchors, contenders, candidates;
     const int16_t *places;  // of each anchor, a tuned problem; sorted
-    const uint16_t *grades; // of each anchor and contender
-    const gfxtune_model *models;
+    const uint16_t *grades; // of each anchor and contender, in whole sets of lanes
+    const gfxtune_models *models;
 } gfxtune_chooser;
 
 typedef struct {
     int candidate; // -1 for none
-    int64_t tiles, workspace_bytes;
+    int64_t workspace_bytes;
     double time_us;
 } gfxtune_choice;
 
-// Whether the choice's candidate takes the problem. If so it sets the tiles and the workspace. Only
-// a thorough probe checks that devices allow its launches, which is slow and seldom fails.
-typedef int (*gfxtune_probe)(void *context, gfxtune_choice *choice, int thorough);
+// Whether the choice's candidate can run the problem. If so it sets the workspace.
+typedef int (*gfxtune_probe)(void *context, gfxtune_choice *choice);
 
 static inline int64_t gfxtune_bits_of(double value) {
     int64_t bits;
@@ -66,26 +61,15 @@ static inline double gfxtune_real_of(int64_t bits) {
     return value;
 }
 
-// A cubic through the mantissa, good to a thousandth of an octave.
-static inline int64_t gfxtune_log(double value) {
-    int64_t bits = gfxtune_bits_of(value), part = bits >> 36 & 0xffff;
-    int64_t bend = (part * (65536 - part) >> 16) * (27715 - (10433 * part >> 16)) >> 16;
-    return ((bits >> 52) - 1023) * GFXTUNE_OCTAVE + (part + bend + 32) / 64;
-}
-
-static inline double gfxtune_exp(int64_t logarithm) {
-    int64_t biased = logarithm + INT64_C(1023) * GFXTUNE_OCTAVE;
-    int64_t part = biased % GFXTUNE_OCTAVE * 64;
-    int64_t bend = (part * (65536 - part) >> 16) * (19956 + (5125 * part >> 16)) >> 16;
-    return biased > 0 ? gfxtune_real_of(biased / GFXTUNE_OCTAVE << 52 | (part - bend) << 36) : 0;
-}
-
-// No tile is much thinner than 16, so a few rows are all alike.
+// Logarithms, near enough: a double's exponent and the start of its mantissa. An instance's time
+// follows the depth closely, so that counts least, and no tile is much thinner than 16.
 static inline void gfxtune_place(const int64_t *work, int16_t *place) {
     static const int offsets[GFXTUNE_FEATURES] = {8, 8, 8, 0, 0};
-    static const int divisors[GFXTUNE_FEATURES] = {16, 20, 28, 16, 8};
-    for (int i = 0; i < GFXTUNE_FEATURES; i++)
-        place[i] = (int16_t)(gfxtune_log((double)work[i] + offsets[i]) / divisors[i]);
+    static const int per_octave[GFXTUNE_FEATURES] = {64, 26, 5, 26, 64};
+    for (int i = 0; i < GFXTUNE_FEATURES; i++) {
+        int64_t logarithm = (gfxtune_bits_of((double)work[i] + offsets[i]) >> 44) - (1023 << 8);
+        place[i] = (int16_t)(logarithm * per_octave[i] / 256);
+    }
 }
 
 // Spelt out, since compilers leave the loop rolled and this is much of a lookup.
@@ -94,36 +78,68 @@ static inline int32_t gfxtune_distance(const int16_t *a, const int16_t *b) {
     return d[0] * d[0] + d[1] * d[1] + d[2] * d[2] + d[3] * d[3] + d[4] * d[4];
 }
 
-// The amounts of which a time is a weighted sum.
-static inline void gfxtune_terms(const int64_t *work, int64_t tiles, int64_t cu_count,
-                                 int occupancy, double *terms) {
-    double rows = (double)work[GFXTUNE_ROWS], columns = (double)work[GFXTUNE_COLUMNS];
-    double depth = (double)work[GFXTUNE_DEPTH], products = (double)work[GFXTUNE_PRODUCTS];
-    int64_t turns = (tiles - 1) / cu_count + 1, waves = (turns - 1) / occupancy + 1;
-    terms[0] = 1;
-    terms[1] = (double)turns;
-    terms[2] = (double)turns * depth;
-    terms[3] = (double)waves * depth;
-    terms[4] = (double)tiles * depth;
-    terms[5] = products * (rows + columns) * depth;
-    terms[6] = products * rows * columns;
-    terms[7] = products * rows * columns * depth;
+typedef struct {
+    float rows, columns, depth, products, per_cu;
+} gfxtune_extent;
+
+static inline gfxtune_extent gfxtune_extent_of(const int64_t *work, int64_t cu_count) {
+    gfxtune_extent extent = {(float)work[GFXTUNE_ROWS], (float)work[GFXTUNE_COLUMNS],
+                             (float)work[GFXTUNE_DEPTH], (float)work[GFXTUNE_PRODUCTS],
+                             1 / (float)cu_count};
+    return extent;
 }
 
-static inline double gfxtune_estimate(const gfxtune_model *model, const int64_t *work,
-                                      int64_t tiles, int64_t cu_count) {
-    double terms[GFXTUNE_TERMS], time_us = 0;
-    gfxtune_terms(work, tiles, cu_count, model->occupancy, terms);
-    for (int i = 0; i < GFXTUNE_TERMS; i++)
-        time_us += (double)model->costs[i] * terms[i];
-    return time_us;
+// A call would keep a loop over lanes from using vectors.
+#ifdef __GNUC__
+#define GFXTUNE_IN_LANES static inline __attribute__((always_inline))
+#else
+#define GFXTUNE_IN_LANES static inline
+#endif
+
+// A whole amount over a divisor, rounded up. Adding 2^23 pushes the fraction out of the mantissa;
+// reading the bits back keeps any compiler from cancelling that, and cannot overflow. Past 2^23
+// parts it falls short.
+GFXTUNE_IN_LANES float gfxtune_parts(float amount, float per_part) {
+    float sum = (amount - 0.25F) * per_part + 0.5F + 8388608.0F;
+    int32_t bits;
+    memcpy(&bits, &sum, sizeof bits);
+    return (float)(bits - 0x4b000000);
+}
+
+// The amounts of which a time is a weighted sum. Each compute unit takes its workgroups in turns,
+// and the device takes them in waves.
+GFXTUNE_IN_LANES void gfxtune_terms(const gfxtune_models *models, int lane, gfxtune_extent e,
+                                    float *terms) {
+    float groups = gfxtune_parts(e.rows, models->per_row[lane]) *
+                   gfxtune_parts(e.columns, models->per_column[lane]) * e.products *
+                   models->copies[lane];
+    float turns = gfxtune_parts(groups, e.per_cu * models->per_unit[lane]);
+    terms[0] = 1;
+    terms[1] = turns;
+    terms[2] = turns * e.depth;
+    terms[3] = gfxtune_parts(turns, models->per_place[lane]) * e.depth;
+    terms[4] = groups * e.depth;
+    terms[5] = e.products * (e.rows > e.columns ? e.rows : e.columns) * e.depth;
+    terms[6] = e.products * e.rows * e.columns;
+}
+
+GFXTUNE_IN_LANES float gfxtune_estimate(const gfxtune_models *m, int lane, gfxtune_extent extent) {
+    float t[GFXTUNE_TERMS];
+    gfxtune_terms(m, lane, extent, t);
+    return m->costs[0][lane] * t[0] + m->costs[1][lane] * t[1] + m->costs[2][lane] * t[2] +
+           m->costs[3][lane] * t[3] + m->costs[4][lane] * t[4] + m->costs[5][lane] * t[5] +
+           m->costs[6][lane] * t[6];
+}
+
+static inline int gfxtune_lanes_for(int count) {
+    return (count + GFXTUNE_LANES - 1) / GFXTUNE_LANES * GFXTUNE_LANES;
 }
 
 typedef struct {
     int count;
     int32_t distances[GFXTUNE_NEIGHBOURS]; // ascending
     const uint16_t *grades[GFXTUNE_NEIGHBOURS];
-    int64_t weights[GFXTUNE_NEIGHBOURS];
+    uint16_t weights[GFXTUNE_NEIGHBOURS];
 } gfxtune_neighbours;
 
 // False once this anchor, and so each beyond it, is too far along the first feature alone.
@@ -141,7 +157,8 @@ static inline int gfxtune_visit(const gfxtune_chooser *chooser, int anchor, cons
         found->grades[at] = found->grades[at - 1];
     }
     found->distances[at] = distance;
-    found->grades[at] = chooser->grades + (ptrdiff_t)anchor * chooser->contenders;
+    found->grades[at] =
+        chooser->grades + (ptrdiff_t)anchor * gfxtune_lanes_for(chooser->contenders);
     found->count += found->count < GFXTUNE_NEIGHBOURS;
     return 1;
 }
@@ -164,83 +181,94 @@ static inline void gfxtune_find_neighbours(const gfxtune_chooser *chooser, const
     for (int step = 0, open = 1; open; step++)
         open = gfxtune_visit(chooser, low + step, place, found) +
                gfxtune_visit(chooser, low - 1 - step, place, found);
+}
+
+// By the inverse square of distance, but each has some say.
+static inline void gfxtune_weigh(gfxtune_neighbours *found) {
+    int32_t closeness[GFXTUNE_NEIGHBOURS], total = 0;
     for (int i = 0; i < found->count; i++)
-        found->weights[i] = (INT64_C(1) << 32) / (found->distances[i] + 16);
+        total += closeness[i] = (1 << 27) / (found->distances[i] + 100) + 1;
+    for (int i = 0; i < found->count; i++)
+        found->weights[i] =
+            (uint16_t)(1 + closeness[i] * (GFXTUNE_WEIGHT - GFXTUNE_NEIGHBOURS) / total);
 }
 
-// Sorts the contenders by their least loss on any neighbour, by counting. Gives how many of them
-// have been near a winner.
-static inline int gfxtune_rank(const gfxtune_neighbours *found, int contenders, uint8_t *order) {
-    uint16_t losses[GFXTUNE_CONTENDERS], grades[GFXTUNE_CONTENDERS] = {0};
-    uint8_t starts[GFXTUNE_LOSSES + 1] = {0};
-    for (int c = 0; c < GFXTUNE_CONTENDERS; c++)
-        losses[c] = GFXTUNE_UNTIMED;
+// The times of one set of lanes. A model is trusted less where neighbours have no time for it.
+static inline void gfxtune_predict(const gfxtune_chooser *chooser, const gfxtune_neighbours *found,
+                                   int first, gfxtune_extent extent, float *times_us) {
+    uint16_t sums[GFXTUNE_LANES] = {0}, weights[GFXTUNE_LANES] = {0};
     for (int i = 0; i < found->count; i++) {
-        // A fixed length lets compilers use vectors.
-        memcpy(grades, found->grades[i], (size_t)contenders * sizeof grades[0]);
-        for (int c = 0; c < GFXTUNE_CONTENDERS; c++) {
-            uint16_t loss = grades[c] % GFXTUNE_LOSSES;
-            losses[c] = loss < losses[c] ? loss : losses[c];
+        uint16_t grades[GFXTUNE_LANES], weight = found->weights[i];
+        memcpy(grades, found->grades[i] + first, sizeof grades);
+        for (int lane = 0; lane < GFXTUNE_LANES; lane++) {
+            sums[lane] = (uint16_t)(sums[lane] + weight * grades[lane]);
+            weights[lane] = (uint16_t)(weights[lane] + weight * (grades[lane] != 0));
         }
     }
-    for (int c = 0; c < contenders; c++)
-        starts[losses[c] + 1]++;
-    for (int loss = 1, sum = 0; loss < GFXTUNE_LOSSES; loss++)
-        starts[loss] = (uint8_t)(sum += starts[loss]);
-    for (int c = 0; c < contenders; c++)
-        order[starts[losses[c]]++] = (uint8_t)c;
-    return starts[GFXTUNE_NEAR_LOSS];
-}
-
-// What to add to the logarithm of an estimate. With no timing nearby, that is for caution.
-static inline int64_t gfxtune_correction(const gfxtune_neighbours *found, int contender) {
-    int64_t errors = 0, weights = 0;
-    for (int i = 0; i < found->count; i++) {
-        int grade = found->grades[i][contender];
-        int64_t weight = grade % GFXTUNE_LOSSES == GFXTUNE_UNTIMED ? 0 : found->weights[i];
-        errors += weight * (grade / GFXTUNE_LOSSES - GFXTUNE_NO_ERROR);
-        weights += weight;
+    const float caution = 0.15F, own_weight = 8;
+    const gfxtune_models *models = &chooser->models[first / GFXTUNE_LANES];
+    float times[GFXTUNE_LANES];
+    for (int lane = 0; lane < GFXTUNE_LANES; lane++) {
+        float weight = weights[lane];
+        float grade = ((float)sums[lane] / (float)GFXTUNE_PAR + own_weight) / (weight + own_weight);
+        times[lane] = gfxtune_estimate(models, lane, extent) * grade *
+                      (1 + caution - caution / (float)GFXTUNE_WEIGHT * weight);
     }
-    return weights ? errors * (GFXTUNE_OCTAVE / 128) / weights : GFXTUNE_OCTAVE / 2;
+    memcpy(times_us, times, sizeof times);
 }
 
-static inline gfxtune_choice gfxtune_compare(const gfxtune_chooser *chooser, const int64_t *work,
-                                             int64_t cu_count, gfxtune_probe probe, void *context,
-                                             int thorough) {
+// Keys that sort as the times do, to a part in 30,000, and end with the contender's number.
+static inline void gfxtune_rank(const gfxtune_chooser *chooser, const int64_t *work,
+                                gfxtune_extent extent, int32_t *keys) {
     gfxtune_neighbours found;
-    uint8_t order[GFXTUNE_CONTENDERS] = {0};
     gfxtune_find_neighbours(chooser, work, &found);
-    int likely = gfxtune_rank(&found, chooser->contenders, order);
-    gfxtune_choice best = {-1, 0, 0, 0}, next = best;
-    int64_t least = INT64_MAX;
-    for (int i = 0, tried = 0; i < chooser->candidates; i++) {
-        int spare = i >= chooser->contenders;
-        if (tried == GFXTUNE_SHORTLIST || (i >= likely && tried))
-            break;
-        next.candidate = spare ? i : order[i];
-        if (!probe(context, &next, thorough))
-            continue;
-        tried++;
-        double time_us =
-            gfxtune_estimate(&chooser->models[next.candidate], work, next.tiles, cu_count);
-        int64_t cost =
-            gfxtune_log(time_us) + (spare ? 0 : gfxtune_correction(&found, next.candidate));
-        if (cost < least) {
-            least = cost;
-            best = next;
-        }
+    gfxtune_weigh(&found);
+    for (int first = 0; first < chooser->contenders; first += GFXTUNE_LANES) {
+        float times_us[GFXTUNE_LANES];
+        int32_t bits[GFXTUNE_LANES];
+        gfxtune_predict(chooser, &found, first, extent, times_us);
+        memcpy(bits, times_us, sizeof bits);
+        for (int lane = 0; lane < GFXTUNE_LANES; lane++)
+            keys[first + lane] = (bits[lane] & 0x7fffff00) | (first + lane);
     }
-    best.time_us = best.candidate < 0 ? 0 : gfxtune_exp(least);
-    return best;
+    for (int i = chooser->contenders; i > 0 && i % GFXTUNE_LANES; i++)
+        keys[i] = INT32_MAX;
+}
+
+static inline int32_t gfxtune_least_key(const int32_t *keys, int count) {
+    int32_t lanes[GFXTUNE_LANES], least = INT32_MAX;
+    memcpy(lanes, keys, sizeof lanes);
+    for (int first = GFXTUNE_LANES; first < count; first += GFXTUNE_LANES)
+        for (int lane = 0; lane < GFXTUNE_LANES; lane++)
+            lanes[lane] = keys[first + lane] < lanes[lane] ? keys[first + lane] : lanes[lane];
+    for (int lane = 0; lane < GFXTUNE_LANES; lane++)
+        least = lanes[lane] < least ? lanes[lane] : least;
+    return least;
 }
 
 static inline gfxtune_choice gfxtune_choose(const gfxtune_chooser *chooser, const int64_t *work,
                                             int64_t cu_count, gfxtune_probe probe, void *context) {
-    for (int thorough = 0;; thorough = 1) {
-        gfxtune_choice choice = gfxtune_compare(chooser, work, cu_count, probe, context, thorough);
-        if (thorough || choice.candidate < 0 || probe(context, &choice, 1))
+    gfxtune_extent extent = gfxtune_extent_of(work, cu_count);
+    gfxtune_choice choice = {-1, 0, 0}, none = choice;
+    int32_t keys[GFXTUNE_CONTENDERS];
+    gfxtune_rank(chooser, work, extent, keys);
+    for (int i = 0; i < chooser->candidates; i++) {
+        float time_us;
+        if (i < chooser->contenders) {
+            int32_t key = gfxtune_least_key(keys, chooser->contenders);
+            memcpy(&time_us, &key, sizeof time_us);
+            choice.candidate = key & 0xff;
+            keys[choice.candidate] = INT32_MAX;
+        } else {
+            time_us =
+                gfxtune_estimate(&chooser->models[i / GFXTUNE_LANES], i % GFXTUNE_LANES, extent);
+            choice.candidate = i;
+        }
+        choice.time_us = time_us;
+        if (probe(context, &choice))
             return choice;
     }
+    return none;
 }
 
 #endif

@@ -20,12 +20,9 @@ typedef struct {
     int64_t traits[GFXTUNE_TRAITS];
 } gfxtune_device_row;
 
-// Each sets `failed` when the instance with these parameters cannot run the problem.
-typedef void (*gfxtune_planner)(gfxtune_scope *s, const int32_t *parameters, gfxtune_plan *plan);
-
 typedef struct {
-    gfxtune_planner size;  // the workspace and the tiles
-    gfxtune_planner shape; // the rest
+    // Sets `failed` when the instance with these parameters cannot run the problem.
+    void (*plan)(gfxtune_scope *s, const int32_t *parameters, gfxtune_plan *plan);
     const char *entries[GFXTUNE_LAUNCHES];
 } gfxtune_family;
 
@@ -155,11 +152,9 @@ static inline const gfxtune_variant *gfxtune_find_variant(const gfxtune_table *t
 }
 
 static inline int gfxtune_make_plan(const gfxtune_instance *instance, gfxtune_scope *s,
-                                    gfxtune_plan *plan, int thorough) {
+                                    gfxtune_plan *plan) {
     s->failed = plan->launch_count = plan->map_count = 0;
-    instance->family->size(s, instance->parameters, plan);
-    if (thorough && !s->failed)
-        instance->family->shape(s, instance->parameters, plan);
+    instance->family->plan(s, instance->parameters, plan);
     return !s->failed;
 }
 
@@ -169,13 +164,11 @@ typedef struct {
     int64_t workspace_limit;
 } gfxtune_question;
 
-static inline int gfxtune_applies(void *context, gfxtune_choice *choice, int thorough) {
+static inline int gfxtune_applies(void *context, gfxtune_choice *choice) {
     const gfxtune_question *question = (const gfxtune_question *)context;
     gfxtune_plan plan;
-    if (!gfxtune_make_plan(&question->candidates[choice->candidate], question->scope, &plan,
-                           thorough))
+    if (!gfxtune_make_plan(&question->candidates[choice->candidate], question->scope, &plan))
         return 0;
-    choice->tiles = plan.tiles;
     choice->workspace_bytes = plan.workspace_bytes;
     return plan.workspace_bytes <= question->workspace_limit;
 }

@@ -178,7 +178,7 @@ static gfxtune_status gfxtune_run(const gfxtune_bundle *bundle, const gfxtune_ca
         (solution.key_length && !gfxtune_find_variant(call->table, s, work)))
         return GFXTUNE_NO_INSTANCE;
     const gfxtune_instance *instance = &gfxtune_instances[solution.instance];
-    if (!gfxtune_make_plan(instance, s, &plan, 1))
+    if (!gfxtune_make_plan(instance, s, &plan))
         return GFXTUNE_NO_INSTANCE;
     for (int i = 0; i < call->tensor_count; i++)
         if (instance->tensors >> i & 1 && !call->tensors[i])

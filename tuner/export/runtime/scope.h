@@ -32,7 +32,7 @@ typedef struct {
 } gfxtune_map;
 
 typedef struct {
-    int64_t workspace_bytes, clear_bytes, tiles;
+    int64_t workspace_bytes, clear_bytes;
     int launch_count, map_count;
     gfxtune_launch launches[GFXTUNE_LAUNCHES];
     gfxtune_map maps[GFXTUNE_MAPS];
