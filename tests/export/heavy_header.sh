@@ -143,9 +143,9 @@ END
 }
 
 test_a_table_of_many_problems_learns_from_some_and_holds_all() {
-    seq -f 'gemm m=%g n=64 k=64' 16 16 4800 | on_cpu
+    seq -f 'gemm m=%g n=64 k=64' 16 16 5600 | on_cpu
     expect_status 0 gfxtune export -o table.h
-    expect_in err 'over 256 tuned problems'
+    expect_in err 'over 320 tuned problems'
     sqlite3 gfxtune.db "SELECT problem FROM best" | header_answers 0 >answers
     sqlite3 -separator ' ' gfxtune.db "SELECT instance, 'true', workspace_bytes FROM best" | diff - answers
     expect_answers 0 <<<'gemm m=9001 n=64 k=64 -> tile.BM1.* false *'

@@ -9,7 +9,7 @@
 
 // Of each variant. It bounds the size of a header, the time of a lookup and the memory of an
 // export.
-enum { MOST_ANCHORS = 256 };
+enum { MOST_ANCHORS = 320 };
 
 typedef struct {
     Tuned *tuned;
