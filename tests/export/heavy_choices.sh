@@ -26,6 +26,7 @@ END
         GFXTUNE_DB=listed.db expect_sql "SELECT status FROM results WHERE instance = '$answer'" ok
         rm listed.db
     done <problems 3<from-header
+    cc -O1 -ffast-math ask.c -o hasty && ./hasty | diff - from-header
     c++ -std=c++17 -O2 "${STRICT[@]}" -c -x c++ - <<<'#include "table.h"
         gfxtune_match find(const gfxtune_gemm *p) { return gfxtune_find_gemm(0, p); }' -o find.o
     if command -v clang-22 >/dev/null; then

@@ -96,14 +96,16 @@ static inline gfxtune_extent gfxtune_extent_of(const int64_t *work, int64_t cu_c
 #define GFXTUNE_IN_LANES static inline
 #endif
 
-// A whole amount over a divisor, rounded up. Adding 2^23 pushes the fraction out of the mantissa;
-// reading the bits back keeps any compiler from cancelling that, and cannot overflow. Past 2^23
-// parts it falls short.
+// A whole amount over a divisor, rounded up, and at most 2^30. The limit is put on the bits, since
+// compilers will not use vectors for a choice between floats that are then converted.
 GFXTUNE_IN_LANES float gfxtune_parts(float amount, float per_part) {
-    float sum = (amount - 0.25F) * per_part + 0.5F + 8388608.0F;
+    const int32_t most_bits = (127 + 30) << 23;
+    float quotient = (amount - 0.25F) * per_part;
     int32_t bits;
-    memcpy(&bits, &sum, sizeof bits);
-    return (float)(bits - 0x4b000000);
+    memcpy(&bits, &quotient, sizeof bits);
+    bits = bits < most_bits ? bits : most_bits;
+    memcpy(&quotient, &bits, sizeof bits);
+    return (float)((int32_t)quotient + 1);
 }
 
 // The amounts of which a time is a weighted sum. Each compute unit takes its workgroups in turns,
