@@ -55,7 +55,7 @@ static void *open_stream(void) {
 }
 
 static void *device_memory(size_t bytes) {
-    void *memory = malloc(bytes);
+    void *memory = malloc(bytes ? bytes : 1);
     CHECK(!memory);
     return memory;
 }

@@ -18,7 +18,7 @@ static float widen(uint16_t half) {
 // Between 1/16 and 1 in size, with either sign.
 static uint16_t *random_matrix(size_t count) {
     static uint32_t state = 1;
-    uint16_t *matrix = malloc(2 * count);
+    uint16_t *matrix = calloc(count + 1, sizeof *matrix);
     CHECK(!matrix);
     for (size_t i = 0; i < count; i++) {
         state = state * 1664525 + 1013904223;

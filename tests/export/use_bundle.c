@@ -11,11 +11,11 @@ static gfxtune_bundle *bundle;
 static _Thread_local int allocations;
 
 // NOLINTBEGIN(bugprone-reserved-identifier): glibc's own, under the program's counting one
-void *__libc_malloc(size_t bytes);
+void *__libc_malloc(size_t size);
 
-void *malloc(size_t bytes) {
+void *malloc(size_t size) {
     allocations++;
-    return __libc_malloc(bytes);
+    return __libc_malloc(size);
 }
 // NOLINTEND(bugprone-reserved-identifier)
 
