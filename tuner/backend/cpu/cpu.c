@@ -5,6 +5,7 @@
 #include "base/random.h"
 
 #include <dlfcn.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -18,6 +19,9 @@ typedef struct {
     int64_t words[LARGEST_ARGUMENT / sizeof(int64_t)];
 } AnyArgument;
 
+// Longer than idle threads spin, so that every candidate starts with all of them asleep.
+static const double settling_seconds = 200e-6;
+
 static double started_at, stopped_at;
 
 static int count_devices(Error *error) {
@@ -25,8 +29,11 @@ static int count_devices(Error *error) {
     return 1;
 }
 
+// Idle OpenMP threads would spin for milliseconds, on the cores that a library's threads need.
 static bool open_device(int ordinal, Error *error) {
     (void)ordinal, (void)error;
+    if (!getenv("OMP_WAIT_POLICY"))
+        setenv("GOMP_SPINCOUNT", "3000", 0);
     return true;
 }
 
@@ -123,7 +130,10 @@ static bool wait_idle(Error *error) {
 
 static bool start_clock(Error *error) {
     (void)error;
-    started_at = clock_seconds();
+    double settled_at = clock_seconds() + settling_seconds;
+    do
+        started_at = clock_seconds();
+    while (started_at < settled_at);
     return true;
 }
 

@@ -18,7 +18,7 @@ static int64_t element_bytes;
 static bool open_library(const gfxtune_host *host) {
     static const char *const sonames[] = {"libopenblas.so.0", "libopenblas.so", NULL};
     // Its idle threads would spin for 2^28 cycles, through the next candidate's turn.
-    setenv("OPENBLAS_THREAD_TIMEOUT", "20", 0);
+    setenv("OPENBLAS_THREAD_TIMEOUT", "18", 0);
     const char *(*get_config)(void) = NULL, *(*get_core)(void) = NULL;
     void (*set_threads)(int) = NULL;
     Library library;
