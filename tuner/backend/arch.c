@@ -26,8 +26,10 @@ static const Arch archs[] = {
     {"gfx9[0-9][0-9a-f]", "hip", 64, 64, 256, 64, ANY_HIP, false, false, true},
     {"sm_7[05]", "cuda", 32, 64, 0, 40, 0, false, false},
     {"sm_80", "cuda", 32, 163, 0, 108, 0, true, false},
-    {"sm_8[679]", "cuda", 32, 99, 0, 84, 0, true, false},
+    {"sm_87", "cuda", 32, 163, 0, 16, 0, true, false},
+    {"sm_8[69]", "cuda", 32, 99, 0, 84, 0, true, false},
     {"sm_90", "cuda", 32, 227, 0, 132, 0, true, false},
+    {"sm_10[03]", "cuda", 32, 227, 0, 148, 0, true, false},
     {"sm_1[0-9][0-9]", "cuda", 32, 99, 0, 148, 0, true, false},
 };
 

@@ -76,9 +76,6 @@ bool symbol_evaluate(const Symbol *symbol, const Number *variables, Number *valu
 bool expr_test(const Expr *condition, const Number *variables, const Expr **unmet, Error *error);
 
 void expr_print(const Expr *expr, Text *out);
-// As C: definitions are expanded, variables get `variable_prefix`, and constants become
-// GFXTUNE_ names. Functions are called with `gfxtune_` in front.
-void expr_print_c(const Expr *expr, const char *variable_prefix, Text *out);
 // An epilogue with no spaces.
 void expr_print_compact(const Expr *expr, Text *out);
 // As nested calls, `f(add)(acc, f(number)(2))`, to which a macro `f` gives their meaning.

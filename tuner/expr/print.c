@@ -6,7 +6,6 @@
 
 typedef struct {
     Text *out;
-    const char *variable_prefix; // set when printing C
     bool compact;
 } Printer;
 
@@ -23,48 +22,13 @@ static void print_number(const Printer *printer, Number number) {
         text_add(printer->out, ".0");
 }
 
-// Leaves the call open.
-static void print_axes_call(const Printer *printer, const char *function, const Symbol *symbol) {
-    text_printf(printer->out, "gfxtune_%s(%s%s, %d", function, printer->variable_prefix,
-                symbol->name, symbol->most_axes);
-}
-
-static void print_index(const Printer *printer, const Expr *expr) {
-    if (printer->variable_prefix)
-        print_axes_call(printer, "at", expr->symbol);
-    else
-        text_add(printer->out, expr->symbol->name);
-    text_add(printer->out, printer->variable_prefix ? ", " : "[");
-    print_node(printer, expr->operands[0], 0);
-    text_add(printer->out, printer->variable_prefix ? ")" : "]");
-}
-
-static void print_symbol(const Printer *printer, const Symbol *symbol, int precedence) {
-    if (!printer->variable_prefix || symbol->kind == SYMBOL_COUNTER) {
-        text_add(printer->out, symbol->name);
-    } else if (symbol->kind == SYMBOL_AXES) {
-        print_axes_call(printer, "volume", symbol);
-        text_add(printer->out, ")");
-    } else if (symbol->kind == SYMBOL_DEFINITION) {
-        print_node(printer, symbol->definition, precedence);
-    } else if (symbol->kind == SYMBOL_VARIABLE) {
-        text_printf(printer->out, "%s%s", printer->variable_prefix, symbol->name);
-    } else {
-        text_add(printer->out, "GFXTUNE_");
-        text_add_capitals(printer->out, symbol->name);
-    }
-}
-
 static void print_operation(const Printer *printer, const Expr *expr) {
     const Operator *operator_ = &expr_operators[expr->kind];
     Text *out = printer->out;
     int own = operator_->precedence;
     const char *space = printer->compact ? "" : " ";
-    if (expr->kind == EXPR_AXES && printer->variable_prefix) {
-        print_axes_call(printer, "axes", expr->operands[0]->symbol);
-        text_add(out, ")");
-    } else if (operator_->form == FORM_CALL) {
-        text_printf(out, "%s%s", printer->variable_prefix ? "gfxtune_" : "", operator_->spelling);
+    if (operator_->form == FORM_CALL) {
+        text_add(out, operator_->spelling);
         for (int i = 0; i < operator_->operands; i++) {
             text_printf(out, "%s%s", i ? "," : "(", i ? space : "");
             print_node(printer, expr->operands[i], 0);
@@ -91,13 +55,13 @@ static void print_node(const Printer *printer, const Expr *expr, int precedence)
     if (expr->kind == EXPR_NUMBER) {
         print_number(printer, expr->number);
     } else if (expr->kind == EXPR_SYMBOL) {
-        print_symbol(printer, expr->symbol, precedence);
+        text_add(printer->out, expr->symbol->name);
     } else if (expr->kind == EXPR_INDEX) {
-        print_index(printer, expr);
+        text_printf(printer->out, "%s[", expr->symbol->name);
+        print_node(printer, expr->operands[0], 0);
+        text_add(printer->out, "]");
     } else {
-        // C compilers warn about a bare && within ||.
-        bool brackets = expr_operators[expr->kind].precedence < precedence ||
-                        (printer->variable_prefix && expr->kind == EXPR_AND && precedence > 0);
+        bool brackets = expr_operators[expr->kind].precedence < precedence;
         text_add(printer->out, brackets ? "(" : "");
         print_operation(printer, expr);
         text_add(printer->out, brackets ? ")" : "");
@@ -106,10 +70,6 @@ static void print_node(const Printer *printer, const Expr *expr, int precedence)
 
 void expr_print(const Expr *expr, Text *out) {
     print_node(&(Printer){.out = out}, expr, 0);
-}
-
-void expr_print_c(const Expr *expr, const char *variable_prefix, Text *out) {
-    print_node(&(Printer){out, variable_prefix}, expr, 0);
 }
 
 void expr_print_compact(const Expr *expr, Text *out) {
