@@ -6,7 +6,7 @@ handles: [epilogue]
 
 # As for gemm_hopper.
 params:
-  GATHER: [0, 1]               # 0 where the input is a plain matrix
+  GATHER: [0, 1, 2]            # 0 where the input is a plain matrix, 2 where it is folded first
   BM: [64, 128, 256]
   BN: [32, 64, 96, 128, 256]
   KS: [1, 2]
@@ -24,16 +24,29 @@ let:
   chunk_bytes: "BN * out_bytes % 128 == 0 ? 128 : BN * out_bytes % 64 == 0 ? 64 : 32"
   pointwise: filter == 1 && stride == 1 && out_size == size
 
+  # As in folded.yaml.
+  folded_c: round_up(c * stride[spatial_axes - 1], 16 / in_bytes)
+  folded_taps: ceil_div(filter[spatial_axes - 1], stride[spatial_axes - 1])
+  folded_width: "(spatial_axes == 1 ? out_size_0 : spatial_axes == 2 ? out_size_1 : out_size_2) + folded_taps - 1"
+  filter_depth: "GATHER == 2 ? filter / filter[spatial_axes - 1] * folded_taps * folded_c : depth"
+  folded_bytes: (k * filter_depth + n * size / size[spatial_axes - 1] * folded_width * folded_c) * in_bytes
+  can_fold: >-
+    layout == nhwc && groups == 1 && load_bytes < 16 && align >= 16 && dilation[spatial_axes - 1] == 1 &&
+    stride[spatial_axes - 1] <= filter[spatial_axes - 1] && folded_bytes < 2000000000
+
 valid: >-
   sums >= 4096 && sums <= 32768 && (KS == 1 || BM + BN <= 192) &&
-  (BUFFERS ? SPLIT == 1 : SPLIT == 2 && CM == 1 && BM <= 128)
+  (BUFFERS ? SPLIT == 1 : SPLIT == 2 && CM == 1 && BM <= 128) &&
+  (GATHER < 2 || BUFFERS && CM == 1 && BN <= 128)
 
 supports: >-
-  in_bytes <= 2 && direction == fwd && load_bytes == 16 && GATHER != pointwise &&
+  in_bytes <= 2 && direction == fwd && (GATHER == 2 ? can_fold : load_bytes == 16 && GATHER != pointwise) &&
   max(rows, depth) < 2000000000 && groups < 65536 && tiles < 2000000000 &&
-  (BN <= 64 || BN < 2 * columns) && (KS == 1 || depth > 2 * line) &&
+  (BN <= 64 || BN < 2 * columns) && (KS == 1 || filter_depth > 2 * line) &&
   (dtype != f8 || sums <= 128 * BM && sums <= 16384) &&
   (BUFFERS ? columns * out_bytes % 16 == 0 : tiles <= 2 * cu_count && depth > KS * line)
+
+workspace_bytes: "GATHER == 2 ? folded_bytes : 0"
 
 tensor_maps:
   - tensor: a
@@ -44,9 +57,10 @@ tensor_maps:
     box: [line, BM]
     swizzle_bytes: 128
   - tensor: b
+    workspace_offset: "GATHER == 2 ? 0 : -1"
     element_bytes: in_bytes
-    extents: [depth, columns, groups]
-    strides: [depth, columns * depth]
+    extents: [filter_depth, columns, groups]
+    strides: [filter_depth, columns * filter_depth]
     box: [line, BN / CM]
     swizzle_bytes: 128
   - tensor: out
@@ -57,7 +71,12 @@ tensor_maps:
     box: [chunk_bytes / out_bytes, 16]
     swizzle_bytes: chunk_bytes
 
-overlaps: 1
-block: "(BM > 64 ? 256 : 128) + (BUFFERS || GATHER ? 128 : 32)"
-grid: ["BUFFERS ? min(tiles, cu_count / 2 * 2) : tiles / groups", "BUFFERS ? 1 : groups"]
-shared_bytes: KIB * 1024
+launches:
+  - entry: fold
+    when: GATHER == 2
+    block: 256
+    grid: ceil_div(folded_bytes, 16 * 256)
+  - overlaps: 1
+    block: "(BM > 64 ? 256 : 128) + (BUFFERS || GATHER ? 128 : 32)"
+    grid: ["BUFFERS ? min(tiles, cu_count / 2 * 2) : tiles / groups", "BUFFERS ? 1 : groups"]
+    shared_bytes: KIB * 1024

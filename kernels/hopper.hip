@@ -24,3 +24,9 @@ __launch_bounds__(threads, 227 / KIB) void kernel(const __grid_constant__ Launch
     extern __shared__ __attribute__((aligned(1024))) char shared[];
     run_workgroup(launch, shared);
 }
+
+#if GATHER == 2
+GFXTUNE_KERNEL __launch_bounds__(256) void fold(const __grid_constant__ Launch launch) {
+    write_folded(launch.p);
+}
+#endif

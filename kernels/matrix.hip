@@ -9,12 +9,15 @@ using namespace gfxtune;
 constexpr int element_bytes = sizeof(gfxtune_in), tile_depth = KB / element_bytes;
 constexpr int vector = VB > element_bytes ? VB / element_bytes : 1;
 
-typedef SharedTile<BM, tile_depth, GFXTUNE_K_MAJOR(GFXTUNE_LEFT)> LeftTile;
-typedef SharedTile<BN, tile_depth, GFXTUNE_K_MAJOR(GFXTUNE_RIGHT)> RightTile;
+typedef CoreTile<BM, tile_depth, GFXTUNE_K_MAJOR(GFXTUNE_LEFT)> LeftTile;
+typedef CoreTile<BN, tile_depth, GFXTUNE_K_MAJOR(GFXTUNE_RIGHT)> RightTile;
 typedef MatrixBlock<LeftTile, RightTile, WM, WN, STAGES> Block;
 
 GFXTUNE_KERNEL __launch_bounds__(Block::threads) void kernel(gfxtune_args p) {
     GFXTUNE_DYNAMIC_SHARED(shared);
+#ifdef FOLDED
+    p = folded(p);
+#endif
     gfxtune_sizes sizes = gfxtune_sizes_of(&p);
     TilePlace<BM, BN> tile(blockIdx.x, sizes.rows, sizes.columns);
     Slice slice(sizes, tile.product, tile_depth);

@@ -29,7 +29,7 @@ let:
   held_registers: (BM * BN + (BM + BN) * KB / 4) / (waves * wave_size)
   tiles: ceil_div(rows, BM) * ceil_div(columns, BN) * products
   widest_load: "load_bytes > in_bytes ? load_bytes : 1"
-  # There the Hopper family is twice as fast, and only the largest wave tiles come near it.
+  # There the Hopper family is much faster, and only the largest wave tiles come near it.
   left_to_hopper: >-
     sm == 90 && in_bytes <= 2 && wave_m * wave_n != 4096 &&
     products * rows * columns * depth >= 1000000000000

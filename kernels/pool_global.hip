@@ -17,7 +17,7 @@ GFXTUNE_KERNEL __launch_bounds__(threads) void kernel(gfxtune_pool_args p) {
 
     PoolRun<VEC> run;
     run.start(part);
-    _Pragma("unroll 4") for (unsigned pixel = part; pixel < (image < p.n ? pixels : 0);
+    _Pragma("unroll 8") for (unsigned pixel = part; pixel < (image < p.n ? pixels : 0);
                              pixel += PARTS)
         run.add(
             load_pack<VEC>(p.a + gfxtune_pool_offset(&p, pixels, image, pixel, channel), VEC, true),
@@ -33,5 +33,5 @@ GFXTUNE_KERNEL __launch_bounds__(threads) void kernel(gfxtune_pool_args p) {
                     gfxtune_pool_merge(run.at[i], runs[threadIdx.x + half * partner_step].at[i]);
     }
     if (part == 0 && image < p.n)
-        run.store(p, (int64_t)number * VEC, pixels);
+        run.store(p, (int64_t)number * VEC, [&](int) { return pixels; });
 }

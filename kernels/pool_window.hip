@@ -12,9 +12,10 @@ GFXTUNE_INLINE void pool_one(const gfxtune_pool_args &p, uint32_t pixel, int64_t
         p.a + gfxtune_pool_offset(&p, gfxtune_volume(p.size, GFXTUNE_AXES), image, 0, channel);
     PoolRun<VEC> run;
     run.start(window.first);
-    GFXTUNE_EACH_TAP(place, window)
-    run.add(load_pack<VEC>(plane + place * (GFXTUNE_CHANNELS_LAST ? p.c : 1), VEC, true), place);
-    run.store(p, out_offset, window.divisor);
+    GFXTUNE_EACH_TAP (place, window)
+        run.add(load_pack<VEC>(plane + place * (GFXTUNE_CHANNELS_LAST ? p.c : 1), VEC, true),
+                place);
+    run.store(p, out_offset, [&](int) { return window.divisor; });
 }
 
 GFXTUNE_KERNEL __launch_bounds__(THREADS) void kernel(gfxtune_pool_args p) {

@@ -12,7 +12,8 @@ params:
 
 let:
   tiles: ceil_div(rows, BM) * ceil_div(columns, BN) * products
-  # There the matrix family is many times faster, and this one would be most of the run.
+  # There other families are much faster, and this one would be most of the run.
+  left_to_fma: sm && dtype == f32 && products < 65536 && products * rows * columns * depth >= 100000000000
   left_to_matrix_cores: on_matrix_cores && products < 65536 && products * rows * columns * depth > 4000000000
 
 valid: >-
@@ -20,7 +21,7 @@ valid: >-
   (SPLIT == 1 || BM == BN && BK >= 16 && BM <= 64)
 
 supports: >-
-  !left_to_matrix_cores && (min(BM, BN) >= 64 || min(rows, columns) <= 1024) &&
+  !left_to_matrix_cores && !left_to_fma && (min(BM, BN) >= 64 || min(rows, columns) <= 1024) &&
   BM * BN * sum_bytes <= 65536 &&
   (SPLIT == 1 || tiles * SPLIT <= 8 * cu_count && depth >= 2 * SPLIT * BK)
 

@@ -42,6 +42,10 @@ check_amd() {
     local pool="pool n=8 c=64 size=7x7 window=7x7 indices=true dtype=${types[turn % 2]}"
     compile_sample "$arch" '*_scalar.*,*_direct.*,pool_*' 1 "${problems[$2 % ${#types[@]}]}" \
         "$depthwise" "$contraction" "$pool" >>compiled
+    compile_sample "$arch" 'conv_folded.*,pool_strip.*' 1 "conv n=8 c=3 k=64 size=224x224 filter=7 dtype=f16" \
+        "pool n=8 c=64 size=56x56 window=3 stride=2 dtype=f16" >>compiled
+    [[ ${matrix_types[$arch]} == *f32* ]] ||
+        compile_sample "$arch" '*_fma.*' 1 "gemm m=128 n=4096 k=4096" "${conv% *}" "${contraction% *}" >>compiled
     expect_families compiled "$arch"
 
     # This builds the reference and checking kernels as well.

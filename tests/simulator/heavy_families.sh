@@ -24,6 +24,12 @@ check_arch() {
         "conv n=2 c=8 k=8 groups=8 size=7x5 filter=3x3 pad=1 dtype=f32 direction=bwd_data" \
         "contraction m=5x7 n=3x8 k=3x16 dtype=f16" \
         "pool n=3 c=24 size=5x7 window=5x7 indices=true dtype=f16" | tee -a verdicts
+    simulate "$arch" 'conv_folded.*,pool_strip.*' 1 \
+        "conv n=2 c=3 k=24 size=9x11 filter=3x5 pad=1x2 stride=2 dtype=f16" \
+        "pool n=2 c=8 size=13x11 window=3 stride=2 pad=1 dtype=f16" | tee -a verdicts
+    [[ ${matrix_types[$arch]} == *f32* ]] ||
+        simulate "$arch" '*_fma.*' 1 "gemm ${gemms[0]}" "contraction m=5x7 n=3x8 k=3x5" \
+            "conv n=2 c=8 k=12 size=7x9 filter=3x2 stride=2 direction=bwd_data" | tee -a verdicts
     expect_families verdicts "$arch"
 }
 
@@ -64,6 +70,21 @@ test_narrow_loads_slices_and_epilogues() {
         simulate "$arch" '*_matrix.*' 1 "gemm m=65 n=33 k=70 dtype=f16 align=4 layout=rcc" \
             "conv n=2 c=8 k=16 size=5x7 filter=2x3 dtype=f16 direction=bwd_weight"
     done
+}
+
+test_strips_of_every_kind_of_pool() {
+    need_clang
+    local nchw="pool n=2 c=3 size=13x16 window=3 layout=nchw"
+    simulate gfx942 'pool_strip.*VEC[248]' 1 "$nchw stride=2 pad=1 dtype=f16 indices=true" \
+        "$nchw pad=1 mode=avg" "$nchw stride=2 ceil_mode=true mode=avg count_pad=true dtype=bf16" \
+        "pool n=2 c=12 size=9x7 window=5 pad=2 dtype=i8 mode=avg" \
+        "pool n=2 c=12 size=9x7 window=2 stride=2 ceil_mode=true indices=true propagate_nan=true"
+}
+
+test_folding_takes_any_axes_and_strides() {
+    need_clang
+    simulate sm_90 'conv_folded.*' 1 "conv n=2 c=5 k=70 size=33 filter=4 pad_end=2 stride=3 dtype=i8" \
+        "conv n=1 c=1 k=9 size=4x5x6 filter=2x3x3 pad=1 dilation=2x1x1 dtype=bf16 epilogue=relu(acc+bias)"
 }
 
 # Each kind of load with and without ping-pong, on grids that the dies do not share evenly.

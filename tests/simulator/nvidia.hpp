@@ -34,10 +34,18 @@ static float exp2(float x) {
     return __builtin_exp2f(x);
 }
 
+static float reciprocal(float x) {
+    return __builtin_nextafterf(1 / x, 0); // as far off as the instruction may be
+}
+
 template <int BYTES> static void copy_async(void *to, const void *from, int valid) {
     simulate_require((unsigned long)to % BYTES == 0 && (unsigned long)from % BYTES == 0,
                      "a misaligned cp.async");
     simulate_start_copy(to, from, valid, BYTES);
+}
+
+template <int BYTES> static void copy_async_if(void *to, const void *from, bool inside) {
+    copy_async<BYTES>(to, inside ? from : to, inside ? BYTES : 0);
 }
 
 static void close_copy_group() {

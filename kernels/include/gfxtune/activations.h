@@ -29,9 +29,22 @@ GFXTUNE_INLINE double gfxtune_exp_double(double x) {
     return series * scale.value;
 }
 
+// Good to the last place but one, and a tenth of the work of a division.
+GFXTUNE_INLINE float gfxtune_reciprocal_float(float x) {
+#ifdef __CUDA_ARCH__
+    return ptx::reciprocal(x);
+#else
+    return 1 / x;
+#endif
+}
+
+GFXTUNE_INLINE double gfxtune_reciprocal_double(double x) {
+    return 1 / x;
+}
+
 // The share of a standard normal distribution below x. Abramowitz and Stegun, formula 7.1.26.
 GFXTUNE_INLINE float gfxtune_normal_float(float x) {
-    float t = 1 / (1 + 0.3275911F * 0.70710678F * (x < 0 ? -x : x));
+    float t = gfxtune_reciprocal_float(1 + 0.3275911F * 0.70710678F * (x < 0 ? -x : x));
     float series = 0.254829592F + t * (-0.284496736F +
                                        t * (1.421413741F + t * (-1.453152027F + t * 1.061405429F)));
     float tail = 0.5F * t * series * gfxtune_exp_float(-0.5F * x * x);
@@ -53,7 +66,7 @@ GFXTUNE_INLINE double gfxtune_normal_double(double x) {
 // gfxtune_sigmoid_float, gfxtune_sigmoid_double, and so on. Near 0, tanh takes its Taylor series.
 #define GFXTUNE_DEFINE_ACTIVATIONS(T, near_zero)                                                   \
     GFXTUNE_INLINE T gfxtune_sigmoid_##T(T x) {                                                    \
-        return 1 / (1 + gfxtune_exp_##T(-x));                                                      \
+        return gfxtune_reciprocal_##T(1 + gfxtune_exp_##T(-x));                                    \
     }                                                                                              \
     GFXTUNE_INLINE T gfxtune_silu_##T(T x) {                                                       \
         return x * gfxtune_sigmoid_##T(x);                                                         \

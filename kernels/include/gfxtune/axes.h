@@ -4,13 +4,28 @@
 
 #include <gfxtune/target.h>
 
+// A GPU divides through a reciprocal, which is slow to find. Compilers will move this spelling of
+// it out of a loop, and not their own. It is an estimate from below, and one step of Newton's
+// method.
+GFXTUNE_INLINE uint32_t gfxtune_quotient(uint32_t index, int64_t extent) {
+#if GFXTUNE_GPU
+    uint32_t divisor = (uint32_t)extent, reciprocal = (uint32_t)(0x1.fffffp31F / (float)divisor);
+    reciprocal += (uint64_t)reciprocal * (0 - reciprocal * divisor) >> 32;
+    uint32_t quotient = (uint64_t)index * reciprocal >> 32;
+    return quotient + (index - quotient * divisor >= divisor);
+#else
+    return index / (uint32_t)extent;
+#endif
+}
+
 // Peels `axes` coordinates off `index`, the last being fastest, and gives what is left over.
 GFXTUNE_INLINE uint32_t gfxtune_split(uint32_t index, const int64_t *extents, int axes,
                                       int32_t *at) {
     GFXTUNE_UNROLL
     for (int axis = axes - 1; axis >= 0; axis--) {
-        at[axis] = (int32_t)(index % (uint32_t)extents[axis]);
-        index /= (uint32_t)extents[axis];
+        uint32_t outer = gfxtune_quotient(index, extents[axis]);
+        at[axis] = (int32_t)(index - outer * (uint32_t)extents[axis]);
+        index = outer;
     }
     return index;
 }

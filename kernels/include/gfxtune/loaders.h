@@ -50,18 +50,20 @@ struct Loader : TileCopy<Tile, THREADS, VECTOR> {
     static constexpr int own_rows = Tile::k_major ? TileCopy<Tile, THREADS, VECTOR>::count : 1;
 
     const gfxtune_args &p;
-    const gfxtune_in *origin;
-    gfxtune_part row_parts[own_rows];
+    const gfxtune_in *row_starts[own_rows];
+    gfxtune_part row_parts[own_rows]; // whose offsets have gone into the starts
     unsigned next_k, end_k;
 
     GFXTUNE_INLINE Loader(const gfxtune_args &p, int64_t batch, int64_t rows, int64_t first_row,
                           int64_t first_k, int64_t depth)
-        : p(p), origin(gfxtune_factor(&p, SIDE, batch)), next_k(first_k), end_k(first_k + depth) {
+        : p(p), next_k(first_k), end_k(first_k + depth) {
         GFXTUNE_UNROLL
         for (int i = 0; i < own_rows; i++) {
             int64_t row = first_row + (Tile::k_major ? this->line(i) : this->position());
             row_parts[i] =
                 gfxtune_row_part(&p, SIDE, gfxtune_min(row, rows - (Tile::k_major ? 1 : VECTOR)));
+            row_starts[i] = gfxtune_factor(&p, SIDE, batch) + row_parts[i].offset;
+            row_parts[i].offset = 0;
         }
     }
 
@@ -77,7 +79,7 @@ struct Loader : TileCopy<Tile, THREADS, VECTOR> {
             bool inside = gfxtune_join(&p, SIDE, row_parts[i % own_rows],
                                        gfxtune_k_part(&p, SIDE, k), &offset) &
                           (k < end_k);
-            this->start(tile, i, origin + (inside ? offset : 0), inside ? VECTOR : 0);
+            this->start_if(tile, i, row_starts[i % own_rows] + offset, inside);
         }
         next_k += Tile::depth;
     }

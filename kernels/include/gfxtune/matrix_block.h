@@ -142,7 +142,7 @@ struct MatrixBlock {
                 GFXTUNE_UNROLL
                 for (int e = 0; e < sums_per_lane; e++)
                     staged[tile_row<LeftTile>(sum_row(lane(), e)) * Store::pitch + j * 16 +
-                           tile_row<RightTile>(sum_column(lane(), e))] = sums[i][j].at[e];
+                           tile_row<RightTile>(sum_column(lane(), e))] = finished(sums[i][j].at[e]);
             }
         }
     }

@@ -10,6 +10,14 @@ enum {
     GFXTUNE_CHANNELS_LAST = GFXTUNE_LAYOUT == GFXTUNE_NHWC
 };
 
+// One instruction on a GPU, which passes over a NaN.
+#ifdef __CUDACC_RTC__
+#define GFXTUNE_FMAX fmax
+#else
+#define GFXTUNE_FMAX(a, b)                                                                         \
+    (sizeof(a) == 4 ? __builtin_fmaxf((float)(a), (float)(b)) : __builtin_fmax(a, b))
+#endif
+
 // The sum or the maximum so far, and the place of that maximum in its plane.
 typedef struct {
     gfxtune_real value;
@@ -29,6 +37,8 @@ GFXTUNE_INLINE void gfxtune_pool_add(gfxtune_pooled *pooled, gfxtune_real value,
         GFXTUNE_PROPAGATE_NAN && gfxtune_is_nan(value) && !gfxtune_is_nan(pooled->value);
     if (GFXTUNE_MODE == GFXTUNE_AVG) {
         pooled->value += value;
+    } else if (GFXTUNE_GPU && !GFXTUNE_INDICES && !GFXTUNE_PROPAGATE_NAN) {
+        pooled->value = GFXTUNE_FMAX(pooled->value, value);
     } else if (value > pooled->value || first_nan) {
         pooled->value = value;
         pooled->index = index;
@@ -45,9 +55,11 @@ GFXTUNE_INLINE gfxtune_pooled gfxtune_pool_merge(gfxtune_pooled one, gfxtune_poo
 
 GFXTUNE_INLINE gfxtune_out gfxtune_pool_result(gfxtune_pooled pooled, int32_t divisor) {
     gfxtune_out result = 0;
-    gfxtune_write_out(&result, 0,
-                      GFXTUNE_MODE == GFXTUNE_AVG ? pooled.value / (gfxtune_real)divisor
-                                                  : pooled.value);
+    // Neighbours share a reciprocal. An integer's tie must come out exactly, to be rounded to even.
+    bool is_whole = GFXTUNE_OUT == GFXTUNE_I8 || GFXTUNE_OUT == GFXTUNE_I32;
+    gfxtune_real mean = is_whole ? pooled.value / (gfxtune_real)divisor
+                                 : pooled.value * (1 / (gfxtune_real)divisor);
+    gfxtune_write_out(&result, 0, GFXTUNE_MODE == GFXTUNE_AVG ? mean : pooled.value);
     return result;
 }
 

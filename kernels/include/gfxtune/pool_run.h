@@ -1,4 +1,4 @@
-// Pooling of N neighbouring channels in one GPU thread.
+// Pooling of N neighbouring outputs in one GPU thread.
 #ifndef GFXTUNE_POOL_RUN_H
 #define GFXTUNE_POOL_RUN_H
 
@@ -22,12 +22,14 @@ template <int N> struct PoolRun {
             gfxtune_pool_add(&at[i], gfxtune_read_in(values.at, i), place);
     }
 
-    GFXTUNE_INLINE void store(const gfxtune_pool_args &p, int64_t offset, int32_t divisor) const {
+    // `divisor(i)` is what the i'th average divides by.
+    template <class Divisor>
+    GFXTUNE_INLINE void store(const gfxtune_pool_args &p, int64_t offset, Divisor divisor) const {
         Pack<gfxtune_out, N> values;
         Pack<int32_t, N> indices;
         GFXTUNE_UNROLL
         for (int i = 0; i < N; i++) {
-            values.at[i] = gfxtune_pool_result(at[i], divisor);
+            values.at[i] = gfxtune_pool_result(at[i], divisor(i));
             indices.at[i] = at[i].index;
         }
         store_pack(p.out + offset, values, N, is_whole_pack<N>(p.out + offset, N));

@@ -36,11 +36,11 @@ GFXTUNE_INLINE gfxtune_strides gfxtune_strides_of(const int64_t *size, int64_t c
 }
 
 GFXTUNE_INLINE int64_t gfxtune_group_c(const gfxtune_args *p) {
-    return (uint32_t)p->c / (uint32_t)p->groups;
+    return gfxtune_quotient((uint32_t)p->c, p->groups);
 }
 
 GFXTUNE_INLINE int64_t gfxtune_group_k(const gfxtune_args *p) {
-    return (uint32_t)p->k / (uint32_t)p->groups;
+    return gfxtune_quotient((uint32_t)p->k, p->groups);
 }
 
 #define GFXTUNE_INPUT(p) gfxtune_strides_of((p)->size, (p)->c)
@@ -89,7 +89,7 @@ GFXTUNE_INLINE int64_t gfxtune_split_tap(const gfxtune_args *p, int64_t index, i
                                          uint32_t *tap) {
     uint32_t inner =
         GFXTUNE_CHANNELS_LAST ? (uint32_t)channels : gfxtune_volume(p->filter, GFXTUNE_AXES);
-    uint32_t slow = (uint32_t)index / inner, fast = (uint32_t)index % inner;
+    uint32_t slow = gfxtune_quotient((uint32_t)index, inner), fast = (uint32_t)index - slow * inner;
     *tap = GFXTUNE_CHANNELS_LAST ? slow : fast;
     return GFXTUNE_CHANNELS_LAST ? fast : slow;
 }
@@ -168,9 +168,10 @@ GFXTUNE_INLINE bool gfxtune_join(const gfxtune_args *p, int side, gfxtune_part r
     for (int axis = 0; axis < GFXTUNE_AXES; axis++) {
         uint32_t at = (uint32_t)(row.at[axis] + k.at[axis]),
                  stride = GFXTUNE_FOR_DATA ? (uint32_t)p->stride[axis] : 1;
-        inside &= at % stride == 0 &&
-                  at / stride < (uint32_t)(GFXTUNE_FOR_DATA ? p->out_size : p->size)[axis];
-        row.at[axis] = (int32_t)(at / stride);
+        uint32_t place = GFXTUNE_FOR_DATA ? gfxtune_quotient(at, stride) : at;
+        inside &= place * stride == at &&
+                  place < (uint32_t)(GFXTUNE_FOR_DATA ? p->out_size : p->size)[axis];
+        row.at[axis] = (int32_t)place;
     }
     if (GFXTUNE_FOR_DATA && inside)
         *offset += gfxtune_flatten(row.at, p->out_size, GFXTUNE_AXES) * GFXTUNE_OUTPUT(p).pixel;

@@ -30,6 +30,11 @@ GFXTUNE_INLINE float exp2(float x) {
     return x;
 }
 
+GFXTUNE_INLINE float reciprocal(float x) {
+    asm("rcp.approx.ftz.f32 %0, %0;" : "+f"(x));
+    return x;
+}
+
 GFXTUNE_INLINE uint32_t shared_address(const void *pointer) {
     return (uint32_t)__cvta_generic_to_shared(pointer);
 }
@@ -43,6 +48,19 @@ template <int BYTES> GFXTUNE_INLINE void copy_async(void *to, const void *from, 
     else
         asm volatile("cp.async.ca.shared.global [%0], [%1], %3, %2;" ::"r"(shared_address(to)),
                      "l"(from), "r"(valid), "n"(BYTES));
+}
+
+// All the bytes, or zeros without a read. It takes fewer instructions than a length does.
+template <int BYTES> GFXTUNE_INLINE void copy_async_if(void *to, const void *from, bool inside) {
+    if constexpr (BYTES == 16)
+        asm volatile(
+            "{ .reg .pred skip; setp.eq.u32 skip, %2, 0;\n"
+            "cp.async.cg.shared.global.L2::128B [%0], [%1], 16, skip; }" ::"r"(shared_address(to)),
+            "l"(from), "r"((unsigned)inside));
+    else
+        asm volatile("{ .reg .pred skip; setp.eq.u32 skip, %2, 0;\n"
+                     "cp.async.ca.shared.global [%0], [%1], %3, skip; }" ::"r"(shared_address(to)),
+                     "l"(from), "r"((unsigned)inside), "n"(BYTES));
 }
 
 GFXTUNE_INLINE void close_copy_group() {

@@ -17,7 +17,7 @@ namespace gfxtune {
 // registers.
 template <int ROWS, int DEPTH, bool K_MAJOR, bool SWIZZLED = true> struct SharedTile {
     static constexpr int rows = ROWS, depth = DEPTH;
-    static constexpr bool k_major = K_MAJOR;
+    static constexpr bool k_major = K_MAJOR, turned = false;
 #ifdef __CUDA_ARCH__
     static constexpr bool swizzled = SWIZZLED, padded = !SWIZZLED;
 #else // lanes read neighbouring rows, so a line of rows needs neither

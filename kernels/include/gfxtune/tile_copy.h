@@ -28,12 +28,13 @@ template <int PENDING> GFXTUNE_INLINE void await_copy_groups() {
 
 // One thread's share of a tile: `count` vectors, all at one position of their lines. `start` each,
 // and `land` them later. They go straight to shared memory where the hardware can, else they wait
-// in registers.
+// in registers. In a tile that is `turned`, a vector's elements lie apart.
 template <class Tile, int THREADS, int VECTOR> struct TileCopy {
     static constexpr int per_line = Tile::line_length / VECTOR, line_step = THREADS / per_line;
     static constexpr int count = (Tile::lines + line_step - 1) / line_step;
     static constexpr int vector_bytes = VECTOR * sizeof(gfxtune_in);
-    static constexpr bool direct = GFXTUNE_ASYNC_COPY && vector_bytes >= 4;
+    static constexpr bool scatters = Tile::turned && VECTOR > 1;
+    static constexpr bool direct = GFXTUNE_ASYNC_COPY && vector_bytes >= 4 && !scatters;
     static_assert(THREADS % per_line == 0, "a line is longer than the block");
 
     Pack<gfxtune_in, VECTOR> waiting[direct ? 1 : count];
@@ -61,11 +62,25 @@ template <class Tile, int THREADS, int VECTOR> struct TileCopy {
         if constexpr (direct)
             return ptx::copy_async<vector_bytes>(place(tile, i), from, valid * sizeof(gfxtune_in));
 #endif
-        if (VECTOR > 1 && valid > 0 && valid < VECTOR)
+        if constexpr (scatters)
+            waiting[i] = load_pack<VECTOR>(from, valid, valid == VECTOR);
+        else if (VECTOR > 1 && valid > 0 && valid < VECTOR)
             waiting[direct ? 0 : i] = assemble(place(tile, i), from, valid);
         else
             waiting[direct ? 0 : i] =
                 load_pack<VECTOR>(from, VECTOR > 1 ? 0 : valid, valid == VECTOR);
+    }
+
+    // A whole vector, or zeros. Then `from` may be anything.
+    GFXTUNE_INLINE void start_if(char *tile, int i, const gfxtune_in *from, bool inside) {
+#if GFXTUNE_ASYNC_COPY
+        if constexpr (direct) {
+            if (takes_part())
+                ptx::copy_async_if<vector_bytes>(place(tile, i), from, inside);
+            return;
+        }
+#endif
+        start(tile, i, from, inside ? VECTOR : 0);
     }
 
     // Part of a vector is rare, so it is put together in its place, where that takes no registers.
@@ -78,7 +93,13 @@ template <class Tile, int THREADS, int VECTOR> struct TileCopy {
     }
 
     GFXTUNE_INLINE void land(char *tile) {
-        if constexpr (!direct) {
+        if constexpr (scatters) {
+            GFXTUNE_UNROLL
+            for (int i = 0; i < count * VECTOR; i++)
+                if (takes_part())
+                    *(gfxtune_in *)(place(tile, i / VECTOR) + Tile::line_offset(0, i % VECTOR)) =
+                        waiting[i / VECTOR].at[i % VECTOR];
+        } else if constexpr (!direct) {
             GFXTUNE_UNROLL
             for (int i = 0; i < count; i++)
                 if (takes_part())

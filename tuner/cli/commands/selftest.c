@@ -26,9 +26,11 @@ static const char *const problems[] = {
     "gemm m=80 n=144 k=272 dtype=f8",
     "gemm m=37 n=66 k=70 layout=ccc dtype=f64",
     "conv n=3 c=24 k=40 size=13x11 filter=3x3 pad=1 dtype=f16",
+    "conv n=3 c=3 k=40 size=13x11 filter=5x5 pad=2 stride=2 dtype=f16",
     "conv n=2 c=8 k=24 size=11x9 filter=3x2 stride=2 direction=bwd_data layout=nchw",
     "conv n=3 c=24 k=24 size=9x7 filter=3x3 pad=1 groups=24 direction=bwd_weight dtype=bf16",
     "contraction m=5x7 n=3x11 k=6x8 dtype=bf16",
+    "contraction m=5x7 n=3x11 k=3x7",
     "pool n=3 c=24 size=13x11 window=3x3 stride=2 pad=1 indices=true dtype=f16",
     "pool n=3 c=24 size=7x7 window=7x7 mode=avg layout=nchw",
 };

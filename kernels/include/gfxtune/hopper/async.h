@@ -95,30 +95,26 @@ GFXTUNE_INLINE void prefetch_line(const void *address) {
     asm volatile("prefetch.global.L2 [%0];" ::"l"(address));
 }
 
-// What is read only once should not push the rest out of L2.
-GFXTUNE_INLINE uint64_t cache_policy(bool read_once) {
-    uint64_t policy;
-    if (read_once)
-        asm("createpolicy.fractional.L2::evict_first.b64 %0, 1.0;" : "=l"(policy));
-    else
-        asm("createpolicy.fractional.L2::evict_normal.b64 %0, 1.0;" : "=l"(policy));
-    return policy;
-}
-
-#define GFXTUNE_LOAD_BOX(modifier, operand)                                                        \
+#define GFXTUNE_LOAD_BOX(modifiers, operands)                                                      \
     asm volatile(                                                                                  \
-        "cp.async.bulk.tensor.3d.shared::cluster.global.mbarrier::complete_tx::bytes" modifier     \
-        ".L2::cache_hint [%0], [%1, {%2, %3, %4}], [%5], " operand "%7;" ::"r"(to),                \
-        "l"(&map), "r"(at.along), "r"(at.line), "r"(at.batch), "r"(barrier), "h"(ranks),           \
-        "l"(policy)                                                                                \
+        "{ .reg .b64 streaming; createpolicy.fractional.L2::evict_first.b64 streaming, 1.0;\n"     \
+        "cp.async.bulk.tensor.3d.shared::cluster.global.mbarrier::complete_tx::bytes" modifiers    \
+        " [%0], [%1, {%2, %3, %4}], [%5]" operands "; }" ::"r"(to),                                \
+        "l"(&map), "r"(at.along), "r"(at.line), "r"(at.batch), "r"(barrier), "h"(ranks)            \
         : "memory")
 
 // With MULTICAST, the box and its bytes arrive in each workgroup whose bit is set in `ranks`.
+// What is read only once should not push the rest out of L2. All else must go with no policy: even
+// evict_normal halves the speed at which many workgroups can read the same lines.
 template <bool MULTICAST>
 GFXTUNE_INLINE void load_box(uint32_t to, const TensorMap &map, Corner at, uint32_t barrier,
-                             uint16_t ranks, uint64_t policy) {
-    if constexpr (MULTICAST)
-        GFXTUNE_LOAD_BOX(".multicast::cluster", "%6, ");
+                             uint16_t ranks, bool read_once) {
+    if (MULTICAST && read_once)
+        GFXTUNE_LOAD_BOX(".multicast::cluster.L2::cache_hint", ", %6, streaming");
+    else if (MULTICAST)
+        GFXTUNE_LOAD_BOX(".multicast::cluster", ", %6");
+    else if (read_once)
+        GFXTUNE_LOAD_BOX(".L2::cache_hint", ", streaming");
     else
         GFXTUNE_LOAD_BOX("", "");
 }

@@ -137,7 +137,7 @@ struct Writer {
 };
 
 GFXTUNE_INLINE void run_workgroup(const Launch &launch, char *shared) {
-    gfxtune_sizes sizes = gfxtune_sizes_of(&launch.p);
+    gfxtune_sizes sizes = launch.sizes();
     Schedule schedule(sizes);
     Ring ring(launch, shared);
     unsigned warp = warp_number(), first = blockIdx.x / peers, step = gridDim.x / peers;

@@ -1,7 +1,8 @@
 // A ring of tiles in shared memory, which one producer thread fills through the copy engine while
 // consumer warps multiply. A cluster of CM x CN workgroups loads each tile once for all who need
 // it.
-// With GATHER the left factor is no plain matrix, and four producer warps copy it piece by piece.
+// With GATHER the left factor is no plain matrix, and four producer warps copy it piece by piece;
+// if it is 2, from where fold.h has put it.
 #ifndef GFXTUNE_HOPPER_PIPELINE_H
 #define GFXTUNE_HOPPER_PIPELINE_H
 
@@ -9,11 +10,29 @@
 #include <gfxtune/hopper/wgmma.h>
 #include <gfxtune/loaders.h>
 
+#if GATHER == 2
+#include <gfxtune/fold.h>
+#endif
+
 namespace gfxtune {
 
 struct Launch {
     ptx::TensorMap factors[2], out; // A, then B
     gfxtune_args p;
+
+    // A copy, which unlike `p` need not be read again after each barrier.
+    GFXTUNE_INLINE gfxtune_args product() const {
+#if GATHER == 2
+        return folded(p);
+#else
+        return p;
+#endif
+    }
+
+    GFXTUNE_INLINE gfxtune_sizes sizes() const {
+        gfxtune_args arguments = product();
+        return gfxtune_sizes_of(&arguments);
+    }
 };
 
 constexpr int line_length = 128 / sizeof(gfxtune_in), tile_depth = KS * line_length;
@@ -32,11 +51,11 @@ template <int SIDE, int ROWS, int SHARERS> struct BulkTile {
     static constexpr int atom_bytes = lines * 128, bytes = atoms * atom_bytes;
 
     int row, batch, first_line;
-    uint64_t policy;
+    bool read_once;
 
     GFXTUNE_INLINE BulkTile(const gfxtune_args &p, int row, int batch, int sharer, bool read_once)
         : row(row), batch(gfxtune_factor(&p, SIDE, 1) != gfxtune_factor(&p, SIDE, 0) ? batch : 0),
-          first_line(sharer * (lines / SHARERS)), policy(ptx::cache_policy(read_once)) {}
+          first_line(sharer * (lines / SHARERS)), read_once(read_once) {}
 
     GFXTUNE_INLINE ptx::Corner corner(int atom, int k) const {
         return {(k_major ? k : row) + atom * line_length, (k_major ? row : k) + first_line, batch};
@@ -48,7 +67,7 @@ template <int SIDE, int ROWS, int SHARERS> struct BulkTile {
         for (int atom = 0; atom < atoms; atom++)
             ptx::load_box<(SHARERS > 1)>(tile + atom * atom_bytes + first_line * 128,
                                          launch.factors[SIDE], corner(atom, k), barrier, sharers,
-                                         policy);
+                                         read_once);
     }
 
     // What to add to the tile's description, for its `slab`th 64 rows and `step`th 32 bytes of k.
@@ -97,10 +116,10 @@ template <int RESERVED> struct Pipeline {
     GFXTUNE_INLINE Pipeline(const Launch &launch, char *shared)
         : shared(shared), ring(ptx::shared_address(shared)) {
         if (threadIdx.x < slots) {
-            ptx::init_barrier(filled(threadIdx.x), 1 + 128 * GATHER);
+            ptx::init_barrier(filled(threadIdx.x), GATHER ? 129 : 1);
             ptx::init_barrier(freed(threadIdx.x), consumer_warps * peers);
             ptx::publish_barriers();
-        } else if (threadIdx.x >= 32 + GATHER && threadIdx.x < 34) {
+        } else if (threadIdx.x >= (GATHER ? 33 : 32) && threadIdx.x < 34) {
             ptx::prefetch_map(launch.factors[threadIdx.x % 2]);
         }
         sync_cluster<peers>();
@@ -132,7 +151,8 @@ template <int RESERVED> struct Pipeline {
 
     // Call ptx::take_turn first. Consumers need not: all that they do follows from our loads.
     GFXTUNE_INLINE void produce(const Launch &launch, const Work &work) {
-        gfxtune_sizes sizes = gfxtune_sizes_of(&launch.p);
+        gfxtune_args product = launch.product();
+        gfxtune_sizes sizes = launch.sizes();
         LeftTile left(launch.p, work.row, work.batch, peer_column(),
                       sizes.columns <= BN * CN && sizes.batch == 1);
         RightTile right(launch.p, work.column, work.batch, peer_row(),
@@ -142,7 +162,7 @@ template <int RESERVED> struct Pipeline {
         int first_k = work.first * tile_depth,
             depth = gfxtune_min(work.count * tile_depth, sizes.depth - first_k);
         Loader<SharedTile<BM, line_length, true>, 128, line_length / 8, GFXTUNE_LEFT> gatherer(
-            launch.p, work.batch, sizes.rows, work.row, first_k, depth);
+            product, work.batch, sizes.rows, work.row, first_k, depth);
         _Pragma("unroll 1") for (int k = first_k; k < first_k + depth;
                                  k += tile_depth, next_slot()) {
             uint32_t tiles = ring + slot * slot_bytes;

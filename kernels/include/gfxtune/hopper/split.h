@@ -54,7 +54,7 @@ GFXTUNE_INLINE void reduce(const Launch &launch, const gfxtune_sizes &sizes, con
 }
 
 GFXTUNE_INLINE void run_workgroup(const Launch &launch, char *shared) {
-    gfxtune_sizes sizes = gfxtune_sizes_of(&launch.p);
+    gfxtune_sizes sizes = launch.sizes();
     Ring ring(launch, shared);
     unsigned down = gfxtune_ceil_div(sizes.rows, BM * CM), index = blockIdx.x / cluster_size,
              slice = ring.rank / peers;
