@@ -1,25 +1,26 @@
 #!/usr/bin/env python3
 """Judges what exported tables pick, against the winners of an exhaustive search.
 
-picks.py unseen GRID.db OFF_GRID.db [--fresh]   a header of the grid, on the other's GEMMs
-picks.py eight GRID.db WORKLOAD [--fresh]       --max-kernels 8, on one workload
+picks.py unseen GRID.db OFF_GRID.db [TIMES.json]   a header of the grid, on the other's GEMMs
+picks.py eight GRID.db WORKLOAD [TIMES.json]       --max-kernels 8, on one workload
 
-With --fresh the rivals are timed again on this machine's device; without, the stored times serve.
+Without TIMES.json the stored times serve. If that file is missing, the picks and all that came near
+a winner are timed again on this machine's device, and it is written. So another chooser can be
+judged on the same fresh samples, with no card.
 """
 
 import json
 import math
-import os
 import sqlite3
 import statistics
-import subprocess
 import sys
 import tempfile
 from pathlib import Path
 from typing import Any
 
-BUILD = Path(os.environ.get("BUILD_DIR", Path(__file__).resolve().parents[2] / "build"))
-GFXTUNE = str(BUILD / "bin/gfxtune")
+from tools import GFXTUNE, Retimer, output_of
+
+NEAR, MOST_RIVALS = 1.25, 28
 
 Picks = dict[str, str]  # an instance for each problem
 Times = dict[tuple[str, str], float]
@@ -36,12 +37,6 @@ int main(void) {
     }
 }
 """
-
-
-def output_of(*command: str, given: str = "") -> str:
-    return subprocess.run(
-        command, input=given, stdout=subprocess.PIPE, text=True, check=True
-    ).stdout
 
 
 def export(database: str, *options: str) -> str:
@@ -76,42 +71,54 @@ def header_picks(grid: str, shapes: list[dict[str, Any]]) -> Picks:
 
 def nearest_pick(tuned: list[dict[str, Any]], shape: dict[str, Any], times: Times) -> str:
     """The winner of the nearest shape, in logarithms, of those that can run this one."""
-    able = [row for row in tuned if (shape["problem"], row["instance"]) in times]
+    alike = [row for row in tuned if row["dtype"] == shape["dtype"]]
+    able = [row for row in alike if (shape["problem"], row["instance"]) in times]
     nearest = min(able, key=lambda row: sum(math.log(row[x] / shape[x]) ** 2 for x in "mnk"))
     return str(nearest["instance"])
 
 
-def fresh_times(*rivals: Picks) -> Times:
-    entries = {problem: sorted({picks[problem] for picks in rivals}) for problem in rivals[0]}
-    lines = "".join("|".join([problem, *names]) + "\n" for problem, names in entries.items())
-    answers = output_of(str(BUILD / "tests/retime"), given=lines).splitlines()
-    return {
-        (problem, name): float(time)
-        for (problem, names), line in zip(entries.items(), answers, strict=True)
-        for name, time in zip(names, line.split(), strict=True)
-    }
+def time_again(path: Path, best: Picks, rivals: list[Picks], stored: Times) -> None:
+    near: dict[str, list[str]] = {problem: [] for problem in best}
+    for problem, name in sorted(stored, key=stored.__getitem__):
+        if problem in best and stored[problem, name] <= NEAR * stored[problem, best[problem]]:
+            near[problem].append(name)
+    fresh = {}
+    with Retimer() as retimer:
+        for problem, names in near.items():
+            picked = [picks[problem] for picks in (best, *rivals)]
+            entries = list(dict.fromkeys(picked + names[:MOST_RIVALS]))
+            times = retimer.times(problem, [f"gfxtune:{name}" for name in entries])
+            fresh[problem] = dict(zip(entries, times, strict=True))
+    path.write_text(json.dumps(fresh))
 
 
-def judge(best: Picks, rivals: dict[str, Picks], times: Times, fresh: bool) -> None:
-    if fresh:
-        times = fresh_times(best, *rivals.values())
-    for name, picks in rivals.items():
+def judge(best: Picks, rivals: dict[str, Picks], stored: Times, path: Path | None) -> None:
+    if path and not path.exists():
+        time_again(path, best, list(rivals.values()), stored)
+    fresh = json.loads(path.read_text()) if path else {}
+
+    def ratio(problem: str, pick: str) -> float:
+        times: dict[str, float] = fresh.get(problem, {})
+        if pick in times:
+            return times[pick] / times[best[problem]]
         # A stored time from before the final may lie below the winner's, though it lost.
-        floor = 0 if fresh else 1
-        ratios = {p: max(times[p, picks[p]] / times[p, best[p]], floor) for p in best}
-        total = sum(ratios[p] * times[p, best[p]] for p in best) / sum(
-            map(times.__getitem__, best.items())
-        )
+        return max(stored[problem, pick] / stored[problem, best[problem]], 1)
+
+    for name, picks in rivals.items():
+        ratios = {problem: ratio(problem, picks[problem]) for problem in best}
+        winning = {problem: stored[problem, winner] for problem, winner in best.items()}
+        total = sum(ratios[p] * winning[p] for p in best) / sum(winning.values())
+        retimed = sum(picks[problem] in fresh.get(problem, {}) for problem in best)
         worst = max(ratios, key=ratios.__getitem__)
         print(
-            f"{name}, {len(ratios)} problems, {'fresh' if fresh else 'stored'} times:"
+            f"{name}, {len(ratios)} problems, {retimed} on fresh samples:"
             f" geometric mean {statistics.geometric_mean(ratios.values()) - 1:+.2%},"
             f" total {total - 1:+.2%}, worst {ratios[worst] - 1:+.1%} on {worst}",
             flush=True,
         )
 
 
-def unseen(grid: str, off_grid: str, fresh: bool) -> None:
+def unseen(grid: str, off_grid: str, fresh: Path | None) -> None:
     shapes, tuned, times = winners(off_grid), winners(grid), stored_times(off_grid)
     print(f"{len(tuned)} tuned shapes, {len({name for _, name in stored_times(grid)})} instances")
     nearest = {shape["problem"]: nearest_pick(tuned, shape, times) for shape in shapes}
@@ -119,7 +126,7 @@ def unseen(grid: str, off_grid: str, fresh: bool) -> None:
     judge(picks_of(shapes), rivals, times, fresh)
 
 
-def eight(grid: str, workload: str, fresh: bool) -> None:
+def eight(grid: str, workload: str, fresh: Path | None) -> None:
     few = picks_of(winners(grid, "--workload", workload, "--max-kernels", "8"))
     best = picks_of(winners(grid, "--workload", workload))
     judge(best, {f"{len(set(few.values()))} kernels": few}, stored_times(grid), fresh)
@@ -128,4 +135,5 @@ def eight(grid: str, workload: str, fresh: bool) -> None:
 if __name__ == "__main__":
     if len(sys.argv) < 4 or sys.argv[1] not in ("unseen", "eight"):
         sys.exit(__doc__)
-    {"unseen": unseen, "eight": eight}[sys.argv[1]](sys.argv[2], sys.argv[3], "--fresh" in sys.argv)
+    times_file = Path(sys.argv[4]) if len(sys.argv) > 4 else None
+    {"unseen": unseen, "eight": eight}[sys.argv[1]](sys.argv[2], sys.argv[3], times_file)

@@ -1,20 +1,24 @@
-// retime BACKEND: for each line "PROBLEM|INSTANCE|INSTANCE...", prints the built-in instances'
-// times in microseconds, from fresh samples that are cold and interleaved, as those of a final are.
+// retime BACKEND: for each line "PROBLEM|RIVAL|RIVAL...", prints the rivals' times in microseconds,
+// from fresh samples that are cold and interleaved, as those of a final are. A rival is
+//
+//   PROVIDER:INSTANCE
+//   PROVIDER:INSTANCE:PLAIN   that instance on the problem PLAIN, then the epilogue by itself
+//   copy                      a device copy of as many bytes
 #include "backend/devices.h"
 #include "base/memory.h"
-#include "bench/bench.h"
+#include "baselines.h"
 #include "search/samples.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { ROUNDS = 9, MOST_LAUNCHES = 32 };
+enum { ROUNDS = 9, MOST_LAUNCHES = 32, MOST_PROVIDERS = 8 };
 static const double sample_us = 500;
 
 static Error error;
 static Checker checker;
-static Subject provider;
+static ProviderContext context;
 
 static void require(bool ok) {
     if (!ok) {
@@ -23,14 +27,75 @@ static void require(bool ok) {
     }
 }
 
-static Subject prepared(const char *name, const Instance *instances, size_t count) {
-    Subject subject = provider;
-    while (subject.index < count && !equal(instances[subject.index].name, name))
+typedef struct {
+    Subject subject;
+    char *problem; // of its latest list
+    const Instance *instances;
+    size_t count;
+} Source;
+
+static Source *listed(const char *provider, const char *problem_text) {
+    static Source sources[MOST_PROVIDERS];
+    Source *source = sources;
+    while (source->problem && !equal(source->subject.provider->name, provider))
+        require(++source < sources + MOST_PROVIDERS ||
+                fail(&error, EXIT_USAGE, "too many providers"));
+    Subject *subject = &source->subject;
+    if (!source->problem) {
+        Text about = {0};
+        subject->provider = provider_find(provider, &error);
+        require(subject->provider &&
+                provider_open(subject->provider, &context, &subject->state, &about, &error) &&
+                (subject->state || fail(&error, EXIT_USAGE, "%s", text_string(&about))));
+        text_free(&about);
+    }
+    if (!source->problem || !equal(source->problem, problem_text)) {
+        static Problem problems[MOST_PROVIDERS];
+        Problem *problem = &problems[source - sources];
+        require(problem_parse(problem, problem_text, &error) &&
+                subject->provider->list(subject->state, problem, &source->instances, &source->count,
+                                        &error));
+        free(source->problem);
+        source->problem = duplicate(problem_text);
+    }
+    return source;
+}
+
+static Subject prepared(const char *provider, const char *name, const char *problem) {
+    const Source *source = listed(provider, problem);
+    Subject subject = source->subject;
+    while (subject.index < source->count && !equal(source->instances[subject.index].name, name))
         subject.index++;
-    require((subject.index < count && !instances[subject.index].declined[0]) ||
-            fail(&error, EXIT_USAGE, "%s does not apply", name));
-    subject.instance = &instances[subject.index];
+    require((subject.index < source->count && !source->instances[subject.index].declined[0]) ||
+            fail(&error, EXIT_USAGE, "%s does not apply to %s", name, problem));
+    subject.instance = &source->instances[subject.index];
     require(subject.provider->prepare(subject.state, subject.index, &error));
+    return subject;
+}
+
+// On integers, which survive being rounded twice.
+static void verify(Bench *bench, const Subject *subject) {
+    Conditions conditions = {.init = GFXTUNE_INIT_INTEGER, .launches = 1, .verify = true};
+    Outcome outcome = {0};
+    require(bench_load(bench, &conditions, &error) &&
+            bench_check(bench, subject, &outcome, &error) &&
+            (outcome.status == STATUS_OK || fail(&error, EXIT_FOUND, "%s", outcome.detail)));
+}
+
+static Subject rival_of(Bench *bench, const char *problem, const char *rival) {
+    if (equal(rival, "copy"))
+        return baseline_copy(bench);
+    Strings parts = {0};
+    strings_add_split(&parts, rival, ':');
+    require(parts.count >= 2 || fail(&error, EXIT_USAGE, "%s names no provider", rival));
+    Subject subject =
+        prepared(parts.items[0], parts.items[1], parts.count > 2 ? parts.items[2] : problem);
+    if (parts.count > 2) {
+        Subject product = subject;
+        require(baseline_unfused(bench, &product, &subject, &error));
+        verify(bench, &subject);
+    }
+    strings_free(&parts);
     return subject;
 }
 
@@ -55,15 +120,13 @@ static void load(Bench *bench, const Subject *subjects, size_t count) {
 static void retime(const Strings *parts) {
     Problem problem;
     Bench bench;
-    const Instance *instances = NULL;
-    size_t listed = 0, count = parts->count - 1;
+    size_t count = parts->count - 1;
     require(problem_parse(&problem, parts->items[0], &error) &&
-            provider.provider->list(provider.state, &problem, &instances, &listed, &error) &&
             bench_open(&bench, &checker, &problem, &error));
     Subject *subjects = allocate(count, sizeof *subjects);
     Samples *samples = allocate(count, sizeof *samples);
     for (size_t i = 0; i < count; i++)
-        subjects[i] = prepared(parts->items[i + 1], instances, listed);
+        subjects[i] = rival_of(&bench, parts->items[0], parts->items[i + 1]);
     load(&bench, subjects, count);
     for (size_t round = 0; round < ROUNDS; round++)
         for (size_t i = round; i < round + count; i++)
@@ -81,13 +144,11 @@ int main(int argc, char **argv) {
     static Toolchain toolchain;
     require(device_choose(argc > 1 ? argv[1] : "auto", 0, &device, &error));
     const Backend *backend = backend_load(device.backend, &error);
-    ProviderContext context = {&device, backend, &toolchain};
-    provider.provider = provider_find("gfxtune", &error);
+    context = (ProviderContext){&device, backend, &toolchain};
     require(backend && toolchain_open(&toolchain, &device, NULL, &error) &&
             backend->open(0, &error) &&
-            checker_open(&checker, backend, &device, &toolchain, &error) &&
-            provider_open(provider.provider, &context, &provider.state, &(Text){0}, &error));
-    for (char line[4096]; fgets(line, sizeof line, stdin);) {
+            checker_open(&checker, backend, &device, &toolchain, &error));
+    for (char line[1 << 16]; fgets(line, sizeof line, stdin);) {
         Strings parts = {0};
         line[strcspn(line, "\n")] = '\0';
         strings_add_split(&parts, line, '|');

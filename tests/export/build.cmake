@@ -1,5 +1,4 @@
 add_test_program(invent export/invent.c)
-add_test_program(retime ${PROJECT_SOURCE_DIR}/scripts/bench/retime.c)
 
 # The examples and other users of exported code are linted against this; see their lint.flags.
 if(NOT GFXTUNE_SANITIZE)

@@ -2,3 +2,5 @@
 foreach(helper judge kernel_source fill_database)
     add_test_program(${helper} ${PROJECT_SOURCE_DIR}/scripts/bench/${helper}.c)
 endforeach()
+add_test_program(retime ${PROJECT_SOURCE_DIR}/scripts/bench/retime.c
+                 ${PROJECT_SOURCE_DIR}/scripts/bench/baselines.c)

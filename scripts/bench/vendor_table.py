@@ -1,0 +1,217 @@
+#!/usr/bin/env python3
+"""Tunes each row of work, then times our stored winners against their rivals and prints a table.
+
+A ratio is the rival's time over ours, from fresh samples, cold and interleaved. A vendor enters
+its best verified algorithm. The floor is the larger of flops over the card's peak and bytes over
+the speed of a device copy. The database is kept, so rows can be tuned apart and timed together.
+"""
+
+import argparse
+import json
+import sqlite3
+import subprocess
+import sys
+import tempfile
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from statistics import geometric_mean, median
+from typing import Any
+
+from einsum_peer import einsum_us
+from tools import GFXTUNE, ROOT, Retimer, output_of
+
+Fields = dict[str, Any]
+
+# Dense T(FL)OP/s, from NVIDIA's data sheets of the SXM cards.
+HOPPER_PEAKS = {"f64": 67, "f32": 67, "f16": 989, "bf16": 989, "f8": 1979, "i8": 1979}
+PEAKS = {"NVIDIA H100 80GB HBM3": HOPPER_PEAKS, "NVIDIA H200": HOPPER_PEAKS}
+EPILOGUE = " epilogue=silu(acc+bias)*d0"
+LARGE_COPY = "pool n=64 c=1024 size=64x64 window=1x1"
+
+
+def described(problems: list[str]) -> list[Fields]:
+    """Every field of each problem, with its canonical text as `problem`."""
+    command = [GFXTUNE, "problems", "-", "--format", "json"]
+    rows: list[Fields] = json.loads(output_of(*command, given=sweep_of(problems)))
+    return rows
+
+
+def sweep_of(problems: list[str]) -> str:
+    entries = []
+    for op, *words in map(str.split, problems):
+        entries.append({"op": op} | dict(word.split("=", 1) for word in words))
+    return json.dumps({"problems": entries})
+
+
+def config(name: str, wanted: Callable[[Fields], bool] = lambda _: True) -> list[str]:
+    listing = output_of(GFXTUNE, "problems", f"{ROOT}/configs/{name}.yaml", "--format", "json")
+    return [row["problem"] for row in json.loads(listing) if wanted(row)]
+
+
+def gemms(shapes: str, rest: str) -> list[str]:
+    return ["gemm m={} n={} k={} ".format(*shape.split("x")) + rest for shape in shapes.split()]
+
+
+@dataclass
+class Row:
+    work: str
+    problems: list[str]
+    against: str = "the vendor"  # or "unfused", "a copy", "torch.einsum"
+    backend: str = "auto"
+
+
+def make_rows() -> dict[str, Row]:
+    layers = config("llm-layers")
+
+    def server(dtype: str) -> list[str]:
+        return config("inference-server", lambda row: row["dtype"] == dtype)
+
+    pools = [
+        f"pool layout={layout} {rest}"
+        for layout in ("nhwc", "nchw")
+        for rest in (
+            "n=256 c=64 size=112x112 window=3 stride=2 pad=1 dtype=f16",
+            "n=256 c=64 size=112x112 window=3 stride=2 pad=1 dtype=f16 mode=avg",
+            "n=32 c=64 size=224x224 window=2 stride=2 dtype=f32",
+            "n=256 c=256 size=28x28 window=3 pad=1 dtype=bf16 mode=avg",
+            "n=1024 c=2048 size=7x7 window=7 dtype=f16 mode=avg",
+        )
+    ]
+    squares = " ".join(f"{size}x{size}x{size}" for size in (256, 512, 1024, 2048))
+    thin = " ".join(f"{m}x2048x2048" for m in (1, 4, 16, 64))
+    return {
+        "thin": Row("llm-layers, m up to 128", config("llm-layers", lambda row: row["m"] <= 128)),
+        "tall": Row("llm-layers, m from 256", config("llm-layers", lambda row: row["m"] >= 256)),
+        "f16": Row("inference-server, f16 to f16 and to f32", server("f16")),
+        "8-bit": Row(
+            "the same in i8; llm-layers in f8",
+            server("i8") + [problem.replace("bf16", "f8") for problem in layers],
+        ),
+        "wide": Row(
+            "the same in f32; 8192^3 in f64", server("f32") + gemms("8192x8192x8192", "dtype=f64")
+        ),
+        "unaligned": Row("unaligned bf16", gemms("1024x50257x768 4095x4097x4099", "dtype=bf16")),
+        "ragged": Row("ragged bf16", gemms("197x2304x768 1000x3000x776", "dtype=bf16")),
+        "epilogue": Row(
+            "`silu(acc + bias) * d0` on llm-layers",
+            [problem + EPILOGUE for problem in layers],
+            "unfused",
+        ),
+        "conv": Row("ResNet-50 convolutions", config("resnet50", lambda row: row["op"] == "conv")),
+        "pool": Row("pooling of inputs over 100 MB", pools, "a copy"),
+        "contraction": Row("contraction", config("contraction"), "torch.einsum"),
+        "cpu": Row(
+            "CPU f32, 256^3 to 2048^3 and m = 1 to 64",
+            gemms(f"{squares} {thin}", "layout=rcr") + gemms(f"{squares} {thin}", "layout=rrr"),
+            backend="cpu",
+        ),
+    }
+
+
+def tune(row: Row, database: Path) -> None:
+    plain = [text.replace(EPILOGUE, "") for text in row.problems if row.against == "unfused"]
+    with tempfile.NamedTemporaryFile("w", suffix=".yaml") as sweep:
+        print(sweep_of(row.problems + plain), file=sweep, flush=True)
+        command = [GFXTUNE, "run", sweep.name, "--db", str(database), "--backend", row.backend]
+        subprocess.run(command, stdout=subprocess.DEVNULL, check=True)
+
+
+@dataclass
+class Match:
+    rival: str
+    ours_us: float
+    rival_us: float
+    floor_us: float | None
+
+
+class Judge:
+    def __init__(self, database: Path, backend: str, retimer: Retimer) -> None:
+        self.connection = sqlite3.connect(database)
+        self.connection.row_factory = sqlite3.Row
+        self.on_cpu, self.retimer = backend == "cpu", retimer
+        self.copy_gbps = 0.0
+        if not self.on_cpu:
+            self.copy_gbps = 2 * 2**30 / retimer.times(LARGE_COPY, ["copy"])[0] / 1e3
+
+    def winner(self, problem: str, ours: bool) -> Any:
+        rows = self.connection.execute(
+            "SELECT * FROM best_by_provider b WHERE problem = ? AND (provider = 'gfxtune') = ?"
+            " AND (SELECT backend = 'cpu' FROM runs r WHERE r.run_id = b.run_id) = ?"
+            " ORDER BY time_us",
+            (problem, ours, self.on_cpu),
+        ).fetchall()
+        if len({row["device_name"] for row in rows}) != 1:
+            side = "our" if ours else "a vendor's"
+            sys.exit(f"{problem} needs {side} verified time, from exactly one kind of device")
+        return rows[0]
+
+    def floor_us(self, ours: Any, dtype: str) -> float | None:
+        peak = PEAKS.get(ours["device_name"], {}).get(dtype)
+        if not peak:
+            return None
+        return float(ours["time_us"] * max(ours["tflops"] / peak, ours["gbps"] / self.copy_gbps))
+
+    def hold(self, fields: Fields, against: str) -> Match:
+        problem = fields["problem"]
+        ours = self.winner(problem, ours=True)
+        entries, floor = [f"gfxtune:{ours['instance']}"], self.floor_us(ours, fields["dtype"])
+        if against == "torch.einsum":
+            turns = [
+                (self.retimer.times(problem, entries)[0], einsum_us(fields, ours["time_us"]))
+                for _ in range(3)
+            ]
+            return Match(against, median(t[0] for t in turns), median(t[1] for t in turns), floor)
+        if against == "a copy":
+            entries.append("copy")
+        else:
+            plain = problem.replace(EPILOGUE, "")
+            vendor = self.winner(plain, ours=False)
+            unfused = against == "unfused"
+            entries.append(f"{vendor['provider']}:{vendor['instance']}" + unfused * f":{plain}")
+            against = vendor["provider"] + unfused * ", then one element-wise kernel"
+        ours_us, rival_us = self.retimer.times(problem, entries)
+        return Match(against, ours_us, rival_us, floor)
+
+
+def summary(row: Row, judge: Judge) -> str:
+    matches = []
+    for fields in described(row.problems):
+        match = judge.hold(fields, row.against)
+        matches.append(match)
+        times = f"{match.ours_us:.2f} us, against {match.rival_us:.2f}"
+        print(f"{fields['problem']}: {times}", file=sys.stderr)
+    ratios = [match.rival_us / match.ours_us for match in matches]
+    shares = [match.floor_us / match.ours_us for match in matches if match.floor_us]
+    share = f"{geometric_mean(shares):.0%}" if shares else "-"
+    return (
+        f"| {row.work} | {len(ratios)} | {matches[0].rival} | {geometric_mean(ratios):.3f} "
+        f"| {min(ratios):.3f} | {share} |"
+    )
+
+
+def main() -> None:
+    rows = make_rows()
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("step", choices=["tune", "time", "both"])
+    parser.add_argument("rows", nargs="*", help=f"all, unless some of: {', '.join(rows)}")
+    parser.add_argument("--db", type=Path, default=Path("vendor-table.db"))
+    given = parser.parse_args()
+    if unknown := set(given.rows) - set(rows):
+        parser.error(f"there is no row {', '.join(sorted(unknown))}")
+    chosen = [rows[name] for name in given.rows or rows]
+    for row in chosen if given.step != "time" else []:
+        tune(row, given.db)
+    if given.step == "tune":
+        return
+    print("| work | problems | against | geometric mean | worst | share of floor |")
+    print("| --- " * 6 + "|", flush=True)
+    for backend in dict.fromkeys(row.backend for row in chosen):
+        with Retimer(backend) as retimer:
+            judge = Judge(given.db, backend, retimer)
+            for row in (row for row in chosen if row.backend == backend):
+                print(summary(row, judge), flush=True)
+
+
+if __name__ == "__main__":
+    main()
