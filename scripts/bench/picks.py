@@ -53,7 +53,7 @@ def picks_of(rows: list[dict[str, Any]]) -> Picks:
 
 
 def stored_times(database: str) -> Times:
-    query = "SELECT problem, instance, time_us FROM results WHERE status = 'ok'"
+    query = "SELECT problem, instance, time_us FROM results WHERE time_us AND provider = 'gfxtune'"
     rows = sqlite3.connect(database).execute(query)
     return {(problem, instance): time for problem, instance, time in rows}
 

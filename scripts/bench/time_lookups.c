@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <time.h>
 
-enum { MOST_SHAPES = 10000, ROUNDS = 21 };
+enum { MOST_SHAPES = 10000, ROUNDS = 101 };
 
 static int64_t shapes[MOST_SHAPES][3];
 static int count;

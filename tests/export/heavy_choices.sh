@@ -35,6 +35,23 @@ END
 }
 
 # Copying the nearest winner cannot see that a size spills into another wave of tiles.
+# With this many problems the chooser has several bands.
+test_a_large_grid_is_answered_well_at_every_number_of_rows() {
+    local loss
+    awk 'BEGIN { for (i = 0; i < 200; i++) printf "gemm m=%d n=%d k=4096 dtype=bf16\n",
+        1.046 ^ i + i % 7, 1024 + 256 * (i * 37 % 61) }' | sort -u | invent gfxtune.db sm_90 132 H100
+    printf 'gemm m=%d n=5248 k=4096 dtype=bf16\n' 1 9 30 77 250 700 2100 7000 | sort >problems
+    invent truth.db sm_90 132 H100 <problems
+    gfxtune export -o table.h
+    expect_in table.h gfxtune_gemm0_3_grades
+    header_answers 0 <problems >answers
+    cut -d' ' -f1 answers | paste -d, problems - >picks.csv
+    loss=$(sqlite3 truth.db 'CREATE TABLE picks (problem, instance)' '.mode csv' '.import picks.csv picks' \
+        "SELECT cast(100 * sum(r.time_us / b.time_us - 1) AS INTEGER) + 1000 * (8 - count(*))
+         FROM results r JOIN picks USING (problem, instance) JOIN best b USING (problem)")
+    ((loss <= 24)) || fail "the eight picks lose $loss% in all"
+}
+
 test_choices_beat_the_nearest_winner() {
     local ours nearest
     for m in 16 64 256 1024 4096; do

@@ -1,155 +1,200 @@
-// Trains a variant's chooser: picks the contenders, fits their models and grades them.
+// Trains a variant's chooser: lists its candidates, and for each band of rows picks the contenders,
+// fits their models and grades them.
 #include "base/memory.h"
+#include "base/number.h"
+#include "export/draft.h"
 #include "export/fit.h"
-#include "export/variant.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-// A kernel that is never this close to a winner is unlikely to win between the tuned problems.
-static const double contending_share = 0.85;
+enum { MOST_BANDS = 4, LEAST_BAND_ANCHORS = 48, MOST_CANDIDATES = UINT16_MAX };
 
-#define FOR_EACH_ANCHOR(anchor, variant, held_out)                                                 \
-    for (const Anchor *anchor = (variant)->anchors;                                                \
-         anchor < (variant)->anchors + (variant)->anchor_count; anchor++)                          \
-        if (isfinite(anchor->best_us) && !((held_out) && (held_out)[anchor - (variant)->anchors]))
+// In octaves of rows: how far beyond a band anchors still have a say in who contends for it, in the
+// models, and as neighbours.
+static const double drafting_reach = 0.5, fitting_reach = 1.5, neighbours_reach = 0.75;
+// A model of next to no timings is taken to be this much too hopeful.
+static const double inexperience = 0.2;
 
-// Of the winner's speed.
-static double share_of(const Anchor *anchor, size_t column) {
-    return anchor->best_us / anchor->costs_us[column];
+// The anchors that a chooser learns from, by place.
+typedef struct {
+    const Variant *variant;
+    const Anchor **anchors;
+    size_t count;
+} Lessons;
+
+static double octaves_of(const Anchor *anchor) {
+    return log2((double)anchor->work[GFXTUNE_ROWS] + 8);
 }
 
-// It matters little how slow a kernel is where it is far behind.
-void chooser_add_spare(Chooser *chooser, const Variant *variant, size_t column,
-                       const bool *held_out) {
+// From the band of anchors `first` to `last`; 0 inside it.
+static double octaves_away(const Lessons *lessons, size_t first, size_t last, size_t anchor) {
+    if (anchor >= first && anchor <= last)
+        return 0;
+    double own = octaves_of(lessons->anchors[anchor]);
+    return fmax(0, fmax(octaves_of(lessons->anchors[first]) - own,
+                        own - octaves_of(lessons->anchors[last])));
+}
+
+static double *say_of_anchors(const Lessons *lessons, size_t first, size_t last, double reach) {
+    double *say = allocate(lessons->count, sizeof *say);
+    for (size_t i = 0; i < lessons->count; i++)
+        say[i] = pow(1 + pow(octaves_away(lessons, first, last, i) / reach, 2), -2);
+    return say;
+}
+
+// It matters little how slow a kernel is where it is far behind. Gives the timings' whole weight.
+static double fit_column(const Lessons *lessons, const double *say, size_t column,
+                         gfxtune_models *models, int number) {
+    const Variant *variant = lessons->variant;
     const Survey *survey = variant->survey;
-    Observation *observations = allocate(variant->anchor_count, sizeof *observations);
+    Observation *observations = allocate(lessons->count, sizeof *observations);
     size_t count = 0;
+    double total = 0;
     Tiling tiling = {1, 1, 1};
-    FOR_EACH_ANCHOR (anchor, variant, held_out) {
-        if (!isfinite(anchor->costs_us[column]))
+    for (size_t i = 0; i < lessons->count; i++) {
+        const Anchor *anchor = lessons->anchors[i];
+        double share = anchor_share(anchor, column),
+               weight = share * share * share * (say ? say[i] : 1);
+        if (share == 0)
             continue;
         if (count == 0)
             tiling = kernel_tiling(&survey->kernels[variant->kernels[column]], &survey->device,
                                    &anchor->tuned->problem);
+        total += weight;
         observations[count++] =
             (Observation){gfxtune_extent_of(anchor->work, survey->device.cu_count),
-                          anchor->costs_us[column], pow(share_of(anchor, column), 3)};
+                          anchor->costs_us[column], weight};
     }
-    int candidate = chooser->table.candidates++;
-    chooser->columns[candidate] = column;
-    fit_model(&chooser->models[candidate / GFXTUNE_LANES], candidate % GFXTUNE_LANES, &tiling,
-              observations, count);
+    fit_model(&models[number / GFXTUNE_LANES], number % GFXTUNE_LANES, &tiling, observations,
+              count);
     free(observations);
+    return total;
 }
 
-typedef struct {
-    const Variant *variant;
-    const bool *held_out;
-    bool *taken;     // of each column
-    double *reached; // on each anchor, the best share so far
-} Draft;
-
-typedef double (*Merit)(const Draft *draft, size_t column);
-
-static double added_speed(const Draft *draft, size_t column) {
-    double gain = 0;
-    FOR_EACH_ANCHOR (anchor, draft->variant, draft->held_out)
-        gain +=
-            fmax(0, share_of(anchor, column) - draft->reached[anchor - draft->variant->anchors]);
-    return gain;
-}
-
-static double near_wins(const Draft *draft, size_t column) {
-    double sum = 0;
-    FOR_EACH_ANCHOR (anchor, draft->variant, draft->held_out)
-        sum += fmax(0, share_of(anchor, column) - contending_share);
-    return sum;
-}
-
-static double mean_share(const Draft *draft, size_t column) {
-    double sum = 0, count = 0;
-    FOR_EACH_ANCHOR (anchor, draft->variant, draft->held_out) {
-        sum += share_of(anchor, column);
-        count += isfinite(anchor->costs_us[column]) != 0;
-    }
-    return sum / fmax(count, 1) + 1e-9;
-}
-
-// Takes candidates, the most deserving first, until there are `most` or none has merit.
-static void draft_by(Chooser *chooser, Draft *draft, Merit merit, size_t most) {
-    const Variant *variant = draft->variant;
-    double *merits = allocate(variant->timed_count, sizeof *merits);
-    for (bool stale = true; (size_t)chooser->table.candidates < most;
-         stale = merit == added_speed) {
-        size_t best = 0;
-        for (size_t column = 0; column < variant->timed_count; column++) {
-            if (stale || draft->taken[column])
-                merits[column] = draft->taken[column] ? 0 : merit(draft, column);
-            best = merits[column] > merits[best] ? column : best;
-        }
-        if (!variant->timed_count || merits[best] <= 0)
-            break;
-        draft->taken[best] = true;
-        chooser_add_spare(chooser, variant, best, draft->held_out);
-        for (size_t i = 0; i < variant->anchor_count; i++)
-            draft->reached[i] = fmax(draft->reached[i], share_of(&variant->anchors[i], best));
-    }
-    free(merits);
-}
-
-static uint16_t grade_of(const Chooser *chooser, const Anchor *anchor, int contender,
-                         int cu_count) {
-    double time_us = anchor->costs_us[chooser->columns[contender]];
+static uint16_t grade_of(const gfxtune_models *models, int contender, gfxtune_extent extent,
+                         double time_us) {
     float estimate_us =
-        gfxtune_estimate(&chooser->models[contender / GFXTUNE_LANES], contender % GFXTUNE_LANES,
-                         gfxtune_extent_of(anchor->work, cu_count));
+        gfxtune_estimate(&models[contender / GFXTUNE_LANES], contender % GFXTUNE_LANES, extent);
     return isfinite(time_us) ? (uint16_t)fmax(1, fmin(round(GFXTUNE_PAR * time_us / estimate_us),
                                                       GFXTUNE_WORST_GRADE))
                              : 0;
 }
 
-static void grade_contenders(Chooser *chooser, const Variant *variant, const bool *held_out) {
-    gfxtune_chooser *table = &chooser->table;
-    int lanes = gfxtune_lanes_for(table->contenders);
-    int16_t *place = chooser->places =
-        allocate(variant->anchor_count * GFXTUNE_FEATURES, sizeof *place);
-    uint16_t *grade = chooser->grades =
-        allocate(variant->anchor_count * (size_t)lanes, sizeof *grade);
-    FOR_EACH_ANCHOR (anchor, variant, held_out) {
+static void grade_contenders(gfxtune_band *band, const Chooser *chooser, const Lessons *lessons,
+                             size_t first, size_t last) {
+    int lanes = gfxtune_lanes_for(band->contenders);
+    int16_t *place = allocate(lessons->count * GFXTUNE_FEATURES, sizeof *place);
+    uint16_t *grade = allocate(lessons->count * (size_t)lanes, sizeof *grade);
+    band->places = place;
+    band->grades = grade;
+    for (size_t i = 0; i < lessons->count; i++) {
+        const Anchor *anchor = lessons->anchors[i];
+        if (octaves_away(lessons, first, last, i) > neighbours_reach)
+            continue;
+        gfxtune_extent extent =
+            gfxtune_extent_of(anchor->work, lessons->variant->survey->device.cu_count);
         memcpy(place, anchor->place, sizeof anchor->place);
+        for (int j = 0; j < band->contenders; j++)
+            grade[j] = grade_of(band->models, j, extent,
+                                anchor->costs_us[chooser->columns[band->candidates[j]]]);
         place += GFXTUNE_FEATURES;
-        for (int i = 0; i < table->contenders; i++)
-            grade[i] = grade_of(chooser, anchor, i, variant->survey->device.cu_count);
         grade += lanes;
-        table->anchors++;
+        band->anchors++;
     }
-    table->places = chooser->places;
-    table->grades = chooser->grades;
-    table->models = chooser->models;
+}
+
+static void train_band(gfxtune_band *band, const Chooser *chooser, const Lessons *lessons,
+                       size_t first, size_t last) {
+    size_t picks[GFXTUNE_CONTENDERS];
+    double *say = say_of_anchors(lessons, first, last, drafting_reach),
+           experience[GFXTUNE_CONTENDERS];
+    Jury jury = {lessons->anchors, say, lessons->count};
+    band->contenders = (int)draft_contenders(
+        &jury, chooser->columns, (size_t)smaller(chooser->table.candidates, MOST_CANDIDATES), picks,
+        GFXTUNE_CONTENDERS);
+    free(say);
+
+    uint16_t *candidates = allocate(GFXTUNE_CONTENDERS, sizeof *candidates);
+    gfxtune_models *models = allocate(GFXTUNE_CONTENDERS / GFXTUNE_LANES + 1, sizeof *models);
+    band->candidates = candidates;
+    band->models = models;
+    say = say_of_anchors(lessons, first, last, fitting_reach);
+    for (int i = 0; i < band->contenders; i++) {
+        candidates[i] = (uint16_t)picks[i];
+        experience[i] = fit_column(lessons, say, chooser->columns[picks[i]], models, i);
+    }
+    free(say);
+
+    grade_contenders(band, chooser, lessons, first, last);
+    for (int i = 0; i < band->contenders; i++)
+        for (int term = 0; term < GFXTUNE_TERMS; term++)
+            models[i / GFXTUNE_LANES].costs[term][i % GFXTUNE_LANES] *=
+                (float)(1 + inexperience / (1 + experience[i]));
+}
+
+// About as many anchors in each. Those with one number of rows stay together.
+static void train_bands(Chooser *chooser, const Lessons *lessons) {
+    size_t wanted = (size_t)clamp((int64_t)lessons->count / LEAST_BAND_ANCHORS, 1, MOST_BANDS),
+           first = 0;
+    for (size_t part = 1; part <= wanted && first < lessons->count; part++) {
+        size_t last = (size_t)larger((int64_t)first, (int64_t)(lessons->count * part / wanted) - 1);
+        while (last + 1 < lessons->count &&
+               lessons->anchors[last + 1]->place[0] == lessons->anchors[last]->place[0])
+            last++;
+        gfxtune_band *band = &chooser->bands[chooser->band_count++];
+        train_band(band, chooser, lessons, first, last);
+        first = last + 1;
+        if (first < lessons->count)
+            band->most_rows = (int64_t)sqrt((double)lessons->anchors[last]->work[GFXTUNE_ROWS] *
+                                            (double)lessons->anchors[first]->work[GFXTUNE_ROWS]);
+    }
+    if (lessons->count == 0)
+        train_band(&chooser->bands[chooser->band_count++], chooser, lessons, 0, 0);
+    chooser->bands[chooser->band_count - 1].most_rows = INT64_MAX;
+}
+
+static Lessons lessons_of(const Variant *variant, const bool *held_out) {
+    Lessons lessons = {variant, (const Anchor **)allocate(variant->anchor_count, sizeof(Anchor *))};
+    for (size_t i = 0; i < variant->anchor_count; i++)
+        if (isfinite(variant->anchors[i].best_us) && !(held_out && held_out[i]))
+            lessons.anchors[lessons.count++] = &variant->anchors[i];
+    return lessons;
+}
+
+void chooser_add_spare(Chooser *chooser, const Variant *variant, size_t column) {
+    Lessons lessons = lessons_of(variant, NULL);
+    chooser->columns[chooser->table.candidates] = column;
+    fit_column(&lessons, NULL, column, chooser->models, chooser->table.candidates++);
+    free((void *)lessons.anchors);
 }
 
 void chooser_train(Chooser *chooser, const Variant *variant, const bool *held_out) {
     *chooser = (Chooser){
         .columns = allocate(variant->column_count, sizeof *chooser->columns),
-        .models = allocate(variant->column_count / GFXTUNE_LANES + 1, sizeof *chooser->models)};
-    Draft draft = {variant, held_out, allocate(variant->timed_count, sizeof *draft.taken),
-                   allocate(variant->anchor_count, sizeof *draft.reached)};
-    draft_by(chooser, &draft, added_speed, GFXTUNE_CONTENDERS);
-    if (!variant->lean)
-        draft_by(chooser, &draft, near_wins, GFXTUNE_CONTENDERS);
-    chooser->table.contenders = chooser->table.candidates;
-    if (!variant->lean)
-        draft_by(chooser, &draft, mean_share, variant->timed_count);
-    grade_contenders(chooser, variant, held_out);
-    free(draft.reached);
-    free(draft.taken);
+        .models = allocate(variant->column_count / GFXTUNE_LANES + 1, sizeof *chooser->models),
+        .bands = allocate(MOST_BANDS, sizeof *chooser->bands)};
+    Lessons lessons = lessons_of(variant, held_out);
+    Jury jury = {lessons.anchors, NULL, lessons.count};
+    int count = (int)draft_candidates(&jury, variant->timed_count, variant->lean, chooser->columns);
+    chooser->table = (gfxtune_chooser){count, chooser->models, chooser->bands};
+    // These only give an answer its time, which a trial does not read.
+    for (int i = 0; !held_out && i < count; i++)
+        fit_column(&lessons, NULL, chooser->columns[i], chooser->models, i);
+    train_bands(chooser, &lessons);
+    free((void *)lessons.anchors);
 }
 
 void chooser_free(Chooser *chooser) {
+    for (const gfxtune_band *band = chooser->bands; band < chooser->bands + chooser->band_count;
+         band++) {
+        free((void *)band->places);
+        free((void *)band->grades);
+        free((void *)band->candidates);
+        free((void *)band->models);
+    }
+    free(chooser->bands);
     free(chooser->columns);
-    free(chooser->places);
-    free(chooser->grades);
     free(chooser->models);
 }

@@ -11,7 +11,7 @@ typedef struct {
     Text keys, solutions, variants;
     uint64_t *hashes; // of each solution's key
     size_t solution_count, variant_count;
-    int key_total;
+    int key_spacing;
 } Rows;
 
 static int64_t slot_value(Number number, bool is_real) {
@@ -47,14 +47,14 @@ static void read_key(gfxtune_scope *s, int device, const Problem *problem) {
 static void add_solution(Rows *rows, int device, int instance, const Tuned *tuned) {
     gfxtune_scope s;
     read_key(&s, device, &tuned->problem);
-    for (int i = 0; i < s.key_length; i++)
-        text_printf(&rows->keys, "%s%" PRId64 ",", i ? "" : "    ", s.key[i]);
+    for (int i = 0; i < rows->key_spacing; i++)
+        text_printf(&rows->keys, "%s%" PRId64 ",", i ? "" : "    ",
+                    i < s.key_length ? s.key[i] : 0);
     text_add(&rows->keys, "\n");
-    text_printf(&rows->solutions, "    {%d, %d, %d, ", instance, rows->key_total, s.key_length);
+    text_printf(&rows->solutions, "    {%d, %d, ", instance, s.key_length);
     text_add_real(&rows->solutions, tuned->winner.time_us);
     text_printf(&rows->solutions, ", %" PRId64 "}, // %s\n", tuned->winner.workspace_bytes,
                 tuned->winner.problem);
-    rows->key_total += s.key_length;
     *APPEND(rows->hashes, rows->solution_count) = gfxtune_hash(s.key, s.key_length);
 }
 
@@ -78,32 +78,57 @@ static void add_models(Text *out, const gfxtune_models *models) {
     text_add(out, "}},\n");
 }
 
-// Each array ends with a spare zero, since C has no empty ones.
-static void add_chooser(Text *out, const gfxtune_chooser *chooser, const char *name) {
-    text_printf(out, "\nstatic const int16_t %s_places[] = {", name);
-    for (int i = 0; i < chooser->anchors * GFXTUNE_FEATURES; i++)
-        text_printf(out, "%s%d,", i % (4 * GFXTUNE_FEATURES) ? "" : "\n    ", chooser->places[i]);
-    text_printf(out, "0\n};\n\nstatic const uint16_t %s_grades[] = {", name);
-    int lanes = gfxtune_lanes_for(chooser->contenders);
-    for (int i = 0; i < chooser->anchors * lanes; i++)
-        text_printf(out, "%s%d,", i % lanes ? "" : "\n    ", chooser->grades[i]);
-    text_printf(out, "0\n};\n\nstatic const gfxtune_models %s_models[] = {\n", name);
-    for (int i = 0; i <= chooser->candidates / GFXTUNE_LANES; i++)
-        add_models(out, &chooser->models[i]);
+static void add_all_models(Text *out, const gfxtune_models *models, int count, const char *name) {
+    text_printf(out, "\nstatic const gfxtune_models %s_models[] = {\n", name);
+    for (int i = 0; i <= count / GFXTUNE_LANES; i++)
+        add_models(out, &models[i]);
     text_add(out, "};\n");
+}
+
+// Each array ends with a spare zero, since C has no empty ones.
+static void add_band(Text *out, const gfxtune_band *band, const char *name) {
+    text_printf(out, "\nstatic const int16_t %s_places[] = {", name);
+    for (int i = 0; i < band->anchors * GFXTUNE_FEATURES; i++)
+        text_printf(out, "%s%d,", i % (4 * GFXTUNE_FEATURES) ? "" : "\n    ", band->places[i]);
+    text_printf(out, "0\n};\n\nstatic const uint16_t %s_grades[] = {", name);
+    int lanes = gfxtune_lanes_for(band->contenders);
+    for (int i = 0; i < band->anchors * lanes; i++)
+        text_printf(out, "%s%d,", i % lanes ? "" : "\n    ", band->grades[i]);
+    text_printf(out, "0\n};\n\nstatic const uint16_t %s_candidates[] = {\n    ", name);
+    for (int i = 0; i < band->contenders; i++)
+        text_printf(out, "%d,", band->candidates[i]);
+    text_add(out, "0\n};\n");
+    add_all_models(out, band->models, band->contenders, name);
+}
+
+static void add_chooser(Text *out, const Chooser *chooser, const char *variant) {
+    Text rows = {0};
+    for (int i = 0; i < chooser->band_count; i++) {
+        const gfxtune_band *band = &chooser->bands[i];
+        char *name = formatted("%s_%d", variant, i);
+        add_band(out, band, name);
+        text_printf(&rows,
+                    "    {INT64_C(%" PRId64
+                    "), %d, %d, %s_places, %s_grades, %s_candidates, %s_models},\n",
+                    band->most_rows, band->anchors, band->contenders, name, name, name, name);
+        free(name);
+    }
+    text_printf(out, "\nstatic const gfxtune_band %s_bands[] = {\n%s};\n", variant,
+                text_string(&rows));
+    add_all_models(out, chooser->models, chooser->table.candidates, variant);
+    text_free(&rows);
 }
 
 static void add_variant(Text *out, Rows *rows, const Book *book, int device,
                         const Variant *variant) {
-    const gfxtune_chooser *chooser = &variant->chooser.table;
+    const Chooser *chooser = &variant->chooser;
     const Tuned *first = variant->problems[0];
     char *name = formatted("gfxtune_%s%zu", first->problem.op->name, rows->variant_count++);
     add_chooser(out, chooser, name);
     text_printf(&rows->variants,
-                "    {%d, UINT64_C(%#" PRIx64
-                "), %d, {%d, %d, %d, %s_places, %s_grades, %s_models}},\n",
-                device, first->signature, book_find(book, variant, NULL), chooser->anchors,
-                chooser->contenders, chooser->candidates, name, name, name);
+                "    {%d, UINT64_C(%#" PRIx64 "), %d, {%d, %s_models, %s_bands}},\n", device,
+                first->signature, book_find(book, variant, NULL), chooser->table.candidates, name,
+                name);
     free(name);
     for (size_t i = 0; i < variant->problem_count; i++) {
         const Tuned *tuned = variant->problems[i];
@@ -136,19 +161,33 @@ static size_t add_buckets(Text *out, const Op *op, const Rows *rows) {
 static char *add_arrays(Text *out, const Op *op, const Rows *rows) {
     const char *name = op->name;
     if (!rows->solution_count)
-        return duplicate("NULL, NULL, NULL, NULL, 0, NULL, 0");
+        return duplicate("NULL, NULL, 0, NULL, NULL, 0, NULL, 0");
     text_printf(out, "\nstatic const int64_t gfxtune_%s_keys[] = {\n%s};\n", name, rows->keys.data);
     text_printf(out, "\nstatic const gfxtune_solution gfxtune_%s_solutions[] = {\n%s};\n", name,
                 rows->solutions.data);
     text_printf(out, "\nstatic const gfxtune_variant gfxtune_%s_variants[] = {\n%s};\n", name,
                 rows->variants.data);
-    return formatted("gfxtune_%s_derive, gfxtune_%s_keys, gfxtune_%s_solutions,\n"
+    return formatted("gfxtune_%s_derive, gfxtune_%s_keys, %d, gfxtune_%s_solutions,\n"
                      "    gfxtune_%s_buckets, %zu, gfxtune_%s_variants, %zu",
-                     name, name, name, name, add_buckets(out, op, rows), name, rows->variant_count);
+                     name, name, rows->key_spacing, name, name, add_buckets(out, op, rows), name,
+                     rows->variant_count);
+}
+
+static int longest_key(const Book *book, const Op *op) {
+    int longest = 0;
+    for (size_t device = 0; device < book->surveys.count; device++) {
+        FOR_EACH_TUNED (tuned, &book->surveys.items[device]) {
+            gfxtune_scope s = {.key_length = 0};
+            if (tuned->problem.op == op)
+                read_key(&s, 0, &tuned->problem);
+            longest = s.key_length > longest ? s.key_length : longest;
+        }
+    }
+    return longest;
 }
 
 void header_add_table(Text *out, const Book *book, const Op *op, int64_t most_workspace) {
-    Rows rows = {0};
+    Rows rows = {.key_spacing = longest_key(book, op)};
     for (size_t device = 0; device < book->surveys.count; device++) {
         const Variants *variants = &book->variants[device];
         for (size_t i = 0; i < variants->count; i++)

@@ -57,7 +57,7 @@ static void cover(const Probe *probe, Problem *problem) {
     Kernel *kernel = &probe->survey->kernels[variant->kernels[best]];
     probe->survey->kernels_left -= kernel->dropped;
     kernel->dropped = false;
-    chooser_add_spare(&variant->chooser, variant, best, NULL);
+    chooser_add_spare(&variant->chooser, variant, best);
 }
 
 static void cover_with(const Probe *probe, int field, int64_t value) {

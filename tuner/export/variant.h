@@ -18,9 +18,9 @@ typedef struct {
 typedef struct {
     gfxtune_chooser table;
     size_t *columns; // of each candidate
-    int16_t *places;
-    uint16_t *grades;
     gfxtune_models *models;
+    gfxtune_band *bands;
+    int band_count;
 } Chooser;
 
 typedef struct {
@@ -51,8 +51,7 @@ gfxtune_choice variant_choose(const Variant *variant, const Problem *problem, co
 
 // In chooser.c. Learns from the anchors that `held_out`, unless it is NULL, does not mark.
 void chooser_train(Chooser *chooser, const Variant *variant, const bool *held_out);
-void chooser_add_spare(Chooser *chooser, const Variant *variant, size_t column,
-                       const bool *held_out);
+void chooser_add_spare(Chooser *chooser, const Variant *variant, size_t column);
 void chooser_free(Chooser *chooser);
 
 // In spares.c: adds kernels for the sizes and alignments that no candidate can take. It takes

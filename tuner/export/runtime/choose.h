@@ -17,7 +17,7 @@ enum {
     GFXTUNE_FEATURES
 };
 
-enum { GFXTUNE_TERMS = 7, GFXTUNE_NEIGHBOURS = 8, GFXTUNE_CONTENDERS = 256, GFXTUNE_LANES = 8 };
+enum { GFXTUNE_TERMS = 8, GFXTUNE_NEIGHBOURS = 8, GFXTUNE_CONTENDERS = 192, GFXTUNE_LANES = 8 };
 
 // A grade is an instance's time on a tuned problem over its model's, times GFXTUNE_PAR; or 0 if it
 // has no time there. Grades are blended in 16 bits, with weights that add up to GFXTUNE_WEIGHT.
@@ -32,12 +32,21 @@ typedef struct {
     float costs[GFXTUNE_TERMS][GFXTUNE_LANES];
 } gfxtune_models;
 
-// The first candidates are contenders, which have grades. The rest are spares, best first.
+// Problems with a like number of rows, and the candidates that contend for them.
 typedef struct {
-    int anchors, contenders, candidates;
-    const int16_t *places;  // of each anchor, a tuned problem; sorted
-    const uint16_t *grades; // of each anchor and contender, in whole sets of lanes
+    int64_t most_rows;
+    int anchors, contenders;
+    const int16_t *places;      // of each anchor, a tuned problem; sorted
+    const uint16_t *grades;     // of each anchor and contender, in whole sets of lanes
+    const uint16_t *candidates; // that each contender is
     const gfxtune_models *models;
+} gfxtune_band;
+
+// When no contender takes a problem, the first candidate that does is the answer.
+typedef struct {
+    int candidates;
+    const gfxtune_models *models;
+    const gfxtune_band *bands; // the last has no limit
 } gfxtune_chooser;
 
 typedef struct {
@@ -65,7 +74,7 @@ static inline double gfxtune_real_of(int64_t bits) {
 // follows the depth closely, so that counts least, and no tile is much thinner than 16.
 static inline void gfxtune_place(const int64_t *work, int16_t *place) {
     static const int offsets[GFXTUNE_FEATURES] = {8, 8, 8, 0, 0};
-    static const int per_octave[GFXTUNE_FEATURES] = {64, 26, 5, 26, 64};
+    static const int per_octave[GFXTUNE_FEATURES] = {64, 64, 5, 64, 64};
     for (int i = 0; i < GFXTUNE_FEATURES; i++) {
         int64_t logarithm = (gfxtune_bits_of((double)work[i] + offsets[i]) >> 44) - (1023 << 8);
         place[i] = (int16_t)(logarithm * per_octave[i] / 256);
@@ -78,17 +87,6 @@ static inline int32_t gfxtune_distance(const int16_t *a, const int16_t *b) {
     return d[0] * d[0] + d[1] * d[1] + d[2] * d[2] + d[3] * d[3] + d[4] * d[4];
 }
 
-typedef struct {
-    float rows, columns, depth, products, per_cu;
-} gfxtune_extent;
-
-static inline gfxtune_extent gfxtune_extent_of(const int64_t *work, int64_t cu_count) {
-    gfxtune_extent extent = {(float)work[GFXTUNE_ROWS], (float)work[GFXTUNE_COLUMNS],
-                             (float)work[GFXTUNE_DEPTH], (float)work[GFXTUNE_PRODUCTS],
-                             1 / (float)cu_count};
-    return extent;
-}
-
 // A call would keep a loop over lanes from using vectors.
 #ifdef __GNUC__
 #define GFXTUNE_IN_LANES static inline __attribute__((always_inline))
@@ -96,33 +94,53 @@ static inline gfxtune_extent gfxtune_extent_of(const int64_t *work, int64_t cu_c
 #define GFXTUNE_IN_LANES static inline
 #endif
 
-// A whole amount over a divisor, rounded up, and at most 2^30. The limit is put on the bits, since
+// At most 2^29, so that its parts can be counted in 32 bits. The limit is put on the bits, since
 // compilers will not use vectors for a choice between floats that are then converted.
-GFXTUNE_IN_LANES float gfxtune_parts(float amount, float per_part) {
-    const int32_t most_bits = (127 + 30) << 23;
-    float quotient = (amount - 0.25F) * per_part;
+GFXTUNE_IN_LANES float gfxtune_countable(float amount) {
+    const int32_t most_bits = (127 + 29) << 23;
     int32_t bits;
-    memcpy(&bits, &quotient, sizeof bits);
+    memcpy(&bits, &amount, sizeof bits);
     bits = bits < most_bits ? bits : most_bits;
-    memcpy(&quotient, &bits, sizeof bits);
-    return (float)((int32_t)quotient + 1);
+    memcpy(&amount, &bits, sizeof bits);
+    return amount;
+}
+
+typedef struct {
+    float rows, columns, depth, products, per_cu;
+} gfxtune_extent;
+
+static inline gfxtune_extent gfxtune_extent_of(const int64_t *work, int64_t cu_count) {
+    gfxtune_extent extent = {gfxtune_countable((float)work[GFXTUNE_ROWS]),
+                             gfxtune_countable((float)work[GFXTUNE_COLUMNS]),
+                             (float)work[GFXTUNE_DEPTH], (float)work[GFXTUNE_PRODUCTS],
+                             1 / (float)cu_count};
+    return extent;
+}
+
+// A whole amount over a divisor, rounded up.
+GFXTUNE_IN_LANES float gfxtune_parts(float amount, float per_part) {
+    return (float)((int32_t)((amount - 0.25F) * per_part) + 1);
 }
 
 // The amounts of which a time is a weighted sum. Each compute unit takes its workgroups in turns,
-// and the device takes them in waves.
+// and the device takes them in waves. Pairs of units share a path to memory, and rows that a tile
+// has to spare are not free to load.
 GFXTUNE_IN_LANES void gfxtune_terms(const gfxtune_models *models, int lane, gfxtune_extent e,
                                     float *terms) {
-    float groups = gfxtune_parts(e.rows, models->per_row[lane]) *
-                   gfxtune_parts(e.columns, models->per_column[lane]) * e.products *
-                   models->copies[lane];
-    float turns = gfxtune_parts(groups, e.per_cu * models->per_unit[lane]);
+    float down = gfxtune_parts(e.rows, models->per_row[lane]);
+    float across =
+        gfxtune_parts(e.columns, models->per_column[lane]) * e.products * models->copies[lane];
+    float groups = down * across, per_unit = e.per_cu * models->per_unit[lane];
+    float counted = gfxtune_countable(groups), turns = gfxtune_parts(counted, per_unit);
+    float spare = down - (e.rows - 0.5F) * models->per_row[lane];
     terms[0] = 1;
     terms[1] = turns;
     terms[2] = turns * e.depth;
     terms[3] = gfxtune_parts(turns, models->per_place[lane]) * e.depth;
-    terms[4] = groups * e.depth;
-    terms[5] = e.products * (e.rows > e.columns ? e.rows : e.columns) * e.depth;
-    terms[6] = e.products * e.rows * e.columns;
+    terms[4] = gfxtune_parts(counted, 2 * per_unit) * e.depth;
+    terms[5] = groups * e.depth;
+    terms[6] = spare * across * e.depth;
+    terms[7] = e.products * (e.rows > e.columns ? e.rows : e.columns) * e.depth;
 }
 
 GFXTUNE_IN_LANES float gfxtune_estimate(const gfxtune_models *m, int lane, gfxtune_extent extent) {
@@ -130,7 +148,7 @@ GFXTUNE_IN_LANES float gfxtune_estimate(const gfxtune_models *m, int lane, gfxtu
     gfxtune_terms(m, lane, extent, t);
     return m->costs[0][lane] * t[0] + m->costs[1][lane] * t[1] + m->costs[2][lane] * t[2] +
            m->costs[3][lane] * t[3] + m->costs[4][lane] * t[4] + m->costs[5][lane] * t[5] +
-           m->costs[6][lane] * t[6];
+           m->costs[6][lane] * t[6] + m->costs[7][lane] * t[7];
 }
 
 static inline int gfxtune_lanes_for(int count) {
@@ -145,11 +163,11 @@ typedef struct {
 } gfxtune_neighbours;
 
 // False once this anchor, and so each beyond it, is too far along the first feature alone.
-static inline int gfxtune_visit(const gfxtune_chooser *chooser, int anchor, const int16_t *place,
+static inline int gfxtune_visit(const gfxtune_band *band, int anchor, const int16_t *place,
                                 gfxtune_neighbours *found) {
-    if (anchor < 0 || anchor >= chooser->anchors)
+    if (anchor < 0 || anchor >= band->anchors)
         return 0;
-    const int16_t *there = chooser->places + (ptrdiff_t)anchor * GFXTUNE_FEATURES;
+    const int16_t *there = band->places + (ptrdiff_t)anchor * GFXTUNE_FEATURES;
     int32_t distance = gfxtune_distance(there, place);
     int at = GFXTUNE_NEIGHBOURS - 1;
     if (distance >= found->distances[at])
@@ -159,13 +177,12 @@ static inline int gfxtune_visit(const gfxtune_chooser *chooser, int anchor, cons
         found->grades[at] = found->grades[at - 1];
     }
     found->distances[at] = distance;
-    found->grades[at] =
-        chooser->grades + (ptrdiff_t)anchor * gfxtune_lanes_for(chooser->contenders);
+    found->grades[at] = band->grades + (ptrdiff_t)anchor * gfxtune_lanes_for(band->contenders);
     found->count += found->count < GFXTUNE_NEIGHBOURS;
     return 1;
 }
 
-static inline void gfxtune_find_neighbours(const gfxtune_chooser *chooser, const int64_t *work,
+static inline void gfxtune_find_neighbours(const gfxtune_band *band, const int64_t *work,
                                            gfxtune_neighbours *found) {
     int16_t place[GFXTUNE_FEATURES];
     gfxtune_place(work, place);
@@ -173,16 +190,16 @@ static inline void gfxtune_find_neighbours(const gfxtune_chooser *chooser, const
     for (int i = 0; i < GFXTUNE_NEIGHBOURS; i++)
         found->distances[i] = INT32_MAX;
     int low = 0;
-    for (int high = chooser->anchors; low < high;) {
+    for (int high = band->anchors; low < high;) {
         int middle = (low + high) / 2;
-        if (chooser->places[(ptrdiff_t)middle * GFXTUNE_FEATURES] < place[0])
+        if (band->places[(ptrdiff_t)middle * GFXTUNE_FEATURES] < place[0])
             low = middle + 1;
         else
             high = middle;
     }
     for (int step = 0, open = 1; open; step++)
-        open = gfxtune_visit(chooser, low + step, place, found) +
-               gfxtune_visit(chooser, low - 1 - step, place, found);
+        open = gfxtune_visit(band, low + step, place, found) +
+               gfxtune_visit(band, low - 1 - step, place, found);
 }
 
 // By the inverse square of distance, but each has some say.
@@ -196,7 +213,7 @@ static inline void gfxtune_weigh(gfxtune_neighbours *found) {
 }
 
 // The times of one set of lanes. A model is trusted less where neighbours have no time for it.
-static inline void gfxtune_predict(const gfxtune_chooser *chooser, const gfxtune_neighbours *found,
+static inline void gfxtune_predict(const gfxtune_band *band, const gfxtune_neighbours *found,
                                    int first, gfxtune_extent extent, float *times_us) {
     uint16_t sums[GFXTUNE_LANES] = {0}, weights[GFXTUNE_LANES] = {0};
     for (int i = 0; i < found->count; i++) {
@@ -207,8 +224,8 @@ static inline void gfxtune_predict(const gfxtune_chooser *chooser, const gfxtune
             weights[lane] = (uint16_t)(weights[lane] + weight * (grades[lane] != 0));
         }
     }
-    const float caution = 0.15F, own_weight = 8;
-    const gfxtune_models *models = &chooser->models[first / GFXTUNE_LANES];
+    const float caution = 0.05F, own_weight = 48;
+    const gfxtune_models *models = &band->models[first / GFXTUNE_LANES];
     float times[GFXTUNE_LANES];
     for (int lane = 0; lane < GFXTUNE_LANES; lane++) {
         float weight = weights[lane];
@@ -220,20 +237,20 @@ static inline void gfxtune_predict(const gfxtune_chooser *chooser, const gfxtune
 }
 
 // Keys that sort as the times do, to a part in 30,000, and end with the contender's number.
-static inline void gfxtune_rank(const gfxtune_chooser *chooser, const int64_t *work,
+static inline void gfxtune_rank(const gfxtune_band *band, const int64_t *work,
                                 gfxtune_extent extent, int32_t *keys) {
     gfxtune_neighbours found;
-    gfxtune_find_neighbours(chooser, work, &found);
+    gfxtune_find_neighbours(band, work, &found);
     gfxtune_weigh(&found);
-    for (int first = 0; first < chooser->contenders; first += GFXTUNE_LANES) {
+    for (int first = 0; first < band->contenders; first += GFXTUNE_LANES) {
         float times_us[GFXTUNE_LANES];
         int32_t bits[GFXTUNE_LANES];
-        gfxtune_predict(chooser, &found, first, extent, times_us);
+        gfxtune_predict(band, &found, first, extent, times_us);
         memcpy(bits, times_us, sizeof bits);
         for (int lane = 0; lane < GFXTUNE_LANES; lane++)
             keys[first + lane] = (bits[lane] & 0x7fffff00) | (first + lane);
     }
-    for (int i = chooser->contenders; i > 0 && i % GFXTUNE_LANES; i++)
+    for (int i = band->contenders; i > 0 && i % GFXTUNE_LANES; i++)
         keys[i] = INT32_MAX;
 }
 
@@ -251,16 +268,19 @@ static inline int32_t gfxtune_least_key(const int32_t *keys, int count) {
 static inline gfxtune_choice gfxtune_choose(const gfxtune_chooser *chooser, const int64_t *work,
                                             int64_t cu_count, gfxtune_probe probe, void *context) {
     gfxtune_extent extent = gfxtune_extent_of(work, cu_count);
+    const gfxtune_band *band = chooser->bands;
+    while (work[GFXTUNE_ROWS] > band->most_rows)
+        band++;
     gfxtune_choice choice = {-1, 0, 0}, none = choice;
     int32_t keys[GFXTUNE_CONTENDERS];
-    gfxtune_rank(chooser, work, extent, keys);
-    for (int i = 0; i < chooser->candidates; i++) {
+    gfxtune_rank(band, work, extent, keys);
+    for (int i = -band->contenders; i < chooser->candidates; i++) {
         float time_us;
-        if (i < chooser->contenders) {
-            int32_t key = gfxtune_least_key(keys, chooser->contenders);
+        if (i < 0) {
+            int32_t key = gfxtune_least_key(keys, band->contenders);
             memcpy(&time_us, &key, sizeof time_us);
-            choice.candidate = key & 0xff;
-            keys[choice.candidate] = INT32_MAX;
+            choice.candidate = band->candidates[key & 0xff];
+            keys[key & 0xff] = INT32_MAX;
         } else {
             time_us =
                 gfxtune_estimate(&chooser->models[i / GFXTUNE_LANES], i % GFXTUNE_LANES, extent);

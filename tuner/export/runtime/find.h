@@ -36,7 +36,7 @@ typedef struct {
 } gfxtune_instance;
 
 typedef struct {
-    int instance, key, key_length;
+    int instance, key_length;
     double time_us;
     int64_t workspace_bytes;
 } gfxtune_solution;
@@ -58,7 +58,8 @@ typedef struct {
     int align_slot;
     // Checks the problem, sets the derived values and the work, and gives the signature.
     uint64_t (*derive)(gfxtune_scope *s, int64_t *work);
-    const int64_t *keys;
+    const int64_t *keys; // evenly spaced, so that one can be fetched while its solution is
+    int key_spacing;
     const gfxtune_solution *solutions;
     const int32_t *buckets; // a solution's number, from 1
     uint64_t bucket_mask;
@@ -125,11 +126,11 @@ static inline const gfxtune_solution *gfxtune_find_exact(const gfxtune_table *ta
         if (!number)
             break;
         const gfxtune_solution *solution = &table->solutions[number - 1];
+        const int64_t *key = table->keys + (ptrdiff_t)(number - 1) * table->key_spacing;
         int same = 0;
-        while (solution->key_length == s->key_length && same < s->key_length &&
-               table->keys[solution->key + same] == s->key[same])
+        while (same < s->key_length && same < table->key_spacing && key[same] == s->key[same])
             same++;
-        if (same == s->key_length)
+        if (same == s->key_length && same == solution->key_length)
             return solution;
     }
     return NULL;
@@ -179,7 +180,7 @@ static inline gfxtune_solution gfxtune_solve(const gfxtune_table *table, gfxtune
     const gfxtune_solution *exact = gfxtune_find_exact(table, s);
     if (exact && exact->workspace_bytes <= workspace_limit)
         return *exact;
-    gfxtune_solution solution = {-1, 0, 0, 0, 0};
+    gfxtune_solution solution = {-1, 0, 0, 0};
     int64_t work[GFXTUNE_FEATURES];
     const gfxtune_variant *variant = gfxtune_find_variant(table, s, work);
     if (!variant ||
