@@ -24,9 +24,12 @@ PROBLEMS = [
     "gemm m=16 n=512 k=65538 dtype=bf16",
     "gemm m=16 n=512 k=65537 dtype=bf16",
     "gemm m=16 n=2048 k=65536 dtype=bf16",
+    "gemm m=128 n=512 k=65536",
+    "conv n=8 c=3 k=128 size=224x224 filter=7x7 stride=2 dtype=f16",
     "conv n=2 c=64 k=64 size=8x8 filter=3x3 pad=1 dtype=f16",
     "conv n=8 c=64 k=64 groups=64 size=28x28 filter=3x3 dtype=f16",
     "contraction m=8x16 n=32x32 k=8x32 dtype=f16",
+    "pool n=8 c=64 size=56x56 window=3x3 stride=2 pad=1 dtype=f16",
     "pool n=8 c=64 size=7x7 window=7x7 dtype=f16",
 ]
 
