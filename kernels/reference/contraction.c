@@ -33,16 +33,16 @@ GFXTUNE_INLINE int64_t walk(int64_t index, int axes, const int64_t *extents,
     return offset;
 }
 
-GFXTUNE_INLINE double left_element(const Arguments *p, int64_t batch, int64_t row, int64_t k) {
+GFXTUNE_INLINE int64_t left_offset(const Arguments *p, int64_t batch, int64_t row, int64_t k) {
     (void)batch;
-    return read_exactly(p->a, walk(row, GFXTUNE_M_AXES, p->m, p->a_strides) +
-                                  walk(k, GFXTUNE_K_AXES, p->k, p->a_strides + GFXTUNE_M_AXES));
+    return walk(row, GFXTUNE_M_AXES, p->m, p->a_strides) +
+           walk(k, GFXTUNE_K_AXES, p->k, p->a_strides + GFXTUNE_M_AXES);
 }
 
-GFXTUNE_INLINE double right_element(const Arguments *p, int64_t batch, int64_t column, int64_t k) {
+GFXTUNE_INLINE int64_t right_offset(const Arguments *p, int64_t batch, int64_t column, int64_t k) {
     (void)batch;
-    return read_exactly(p->b, walk(column, GFXTUNE_N_AXES, p->n, p->b_strides) +
-                                  walk(k, GFXTUNE_K_AXES, p->k, p->b_strides + GFXTUNE_N_AXES));
+    return walk(column, GFXTUNE_N_AXES, p->n, p->b_strides) +
+           walk(k, GFXTUNE_K_AXES, p->k, p->b_strides + GFXTUNE_N_AXES);
 }
 
 GFXTUNE_INLINE int64_t place(const Arguments *p, const int64_t *strides, int64_t row,

@@ -29,25 +29,22 @@ GFXTUNE_INLINE Sizes sizes_of(const Arguments *p) {
 }
 
 // The input that a tap and channel meet in the window of an output pixel.
-GFXTUNE_INLINE double input_under(const Arguments *p, int64_t group, int64_t out_pixel,
-                                  int64_t term) {
+GFXTUNE_INLINE int64_t input_under(const Arguments *p, int64_t group, int64_t out_pixel,
+                                   int64_t term) {
     Point tap = point_of(term, p->filter);
     Point in = tapped(point_of(out_pixel, p->out_size), tap, p->stride, p->dilation, p->pad);
     if (!is_within(p->size, in))
-        return 0;
-    return read_exactly(
-        FOR_WEIGHT ? p->b : p->a,
-        offset_in(CHANNELS_LAST, p->size, p->c, in, group * per_group(p, p->c) + tap.outer));
+        return -1;
+    return offset_in(CHANNELS_LAST, p->size, p->c, in, group * per_group(p, p->c) + tap.outer);
 }
 
-GFXTUNE_INLINE double gradient_at(const Arguments *p, int64_t group, Point out, int64_t channel) {
-    return read_exactly(p->a, offset_in(CHANNELS_LAST, p->out_size, p->k, out,
-                                        group * per_group(p, p->k) + channel));
+GFXTUNE_INLINE int64_t gradient_at(const Arguments *p, int64_t group, Point out, int64_t channel) {
+    return offset_in(CHANNELS_LAST, p->out_size, p->k, out, group * per_group(p, p->k) + channel);
 }
 
 // The gradient of the output pixel, if there is one, whose tap reads this input pixel.
-GFXTUNE_INLINE double gradient_over(const Arguments *p, int64_t group, int64_t in_pixel,
-                                    int64_t term) {
+GFXTUNE_INLINE int64_t gradient_over(const Arguments *p, int64_t group, int64_t in_pixel,
+                                     int64_t term) {
     Point tap = point_of(term, p->filter), out = point_of(in_pixel, p->size);
     GFXTUNE_UNROLL
     for (int axis = 0; axis < GFXTUNE_SPATIAL_AXES; axis++) {
@@ -55,7 +52,7 @@ GFXTUNE_INLINE double gradient_over(const Arguments *p, int64_t group, int64_t i
         out.at[axis] =
             start % (int32_t)p->stride[axis] == 0 ? start / (int32_t)p->stride[axis] : -1;
     }
-    return is_within(p->out_size, out) ? gradient_at(p, group, out, tap.outer) : 0;
+    return is_within(p->out_size, out) ? gradient_at(p, group, out, tap.outer) : -1;
 }
 
 GFXTUNE_INLINE int64_t filter_offset(const Arguments *p, int64_t group, Point tap,
@@ -64,18 +61,18 @@ GFXTUNE_INLINE int64_t filter_offset(const Arguments *p, int64_t group, Point ta
     return offset_in(CHANNELS_LAST, p->filter, per_group(p, p->c), tap, in_channel);
 }
 
-GFXTUNE_INLINE double left_element(const Arguments *p, int64_t group, int64_t row, int64_t k) {
+GFXTUNE_INLINE int64_t left_offset(const Arguments *p, int64_t group, int64_t row, int64_t k) {
     if (FOR_WEIGHT)
         return gradient_at(p, group, point_of(k, p->out_size), row);
     return FOR_DATA ? gradient_over(p, group, row, k) : input_under(p, group, row, k);
 }
 
-GFXTUNE_INLINE double right_element(const Arguments *p, int64_t group, int64_t column, int64_t k) {
+GFXTUNE_INLINE int64_t right_offset(const Arguments *p, int64_t group, int64_t column, int64_t k) {
     if (FOR_WEIGHT)
         return input_under(p, group, k, column);
     Point tap = point_of(k, p->filter);
-    return read_exactly(p->b, filter_offset(p, group, tap, FOR_DATA ? tap.outer : column,
-                                            FOR_DATA ? column : tap.outer));
+    return filter_offset(p, group, tap, FOR_DATA ? tap.outer : column,
+                         FOR_DATA ? column : tap.outer);
 }
 
 GFXTUNE_INLINE void expect(const Reference *r, int64_t group, int64_t row, int64_t column,

@@ -20,34 +20,12 @@ GFXTUNE_INLINE int64_t place(bool row_major, int64_t leading, int64_t row, int64
     return row_major ? row * leading + column : row + column * leading;
 }
 
-GFXTUNE_INLINE double left_element(const Arguments *p, int64_t batch, int64_t row, int64_t k) {
-    return read_exactly(p->a, batch * p->stride_a + place(GFXTUNE_A_ROW_MAJOR, p->lda, row, k));
+GFXTUNE_INLINE int64_t left_offset(const Arguments *p, int64_t batch, int64_t row, int64_t k) {
+    return batch * p->stride_a + place(GFXTUNE_A_ROW_MAJOR, p->lda, row, k);
 }
 
-GFXTUNE_INLINE double right_element(const Arguments *p, int64_t batch, int64_t column, int64_t k) {
-    return read_exactly(p->b, batch * p->stride_b + place(GFXTUNE_B_ROW_MAJOR, p->ldb, k, column));
-}
-
-// Random signs keep a sum of i8 within the 24 bits of a float, and real data does not. So the first
-// few rows of A and columns of B become large and positive, for as long as an i32 holds their sums.
-GFXTUNE_KERNEL void prepare(Reference r) {
-#if GFXTUNE_OUT == GFXTUNE_I32 && !defined(GFXTUNE_EPILOGUE)
-    enum { LINES = 4, LARGE = 120, LONGEST = 1 << 16 };
-    const Arguments *p = &r.p;
-    gfxtune_in *a = (gfxtune_in *)p->a, *b = (gfxtune_in *)p->b;
-    int64_t depth = r.header.init == GFXTUNE_INIT_DECIMAL ? gfxtune_min(p->k, LONGEST) : 0;
-    GFXTUNE_PARALLEL{GFXTUNE_EACH (i, depth * LINES){
-        int64_t in_a = place(GFXTUNE_A_ROW_MAJOR, p->lda, i % LINES, i / LINES),
-        in_b = place(GFXTUNE_B_ROW_MAJOR, p->ldb, i / LINES, i % LINES);
-    if (i % LINES < p->m)
-        a[in_a] = (gfxtune_in)(LARGE + (a[in_a] & 7));
-    if (i % LINES < p->n)
-        b[in_b] = (gfxtune_in)(LARGE + (b[in_b] & 7));
-}
-}
-#else
-    (void)r;
-#endif
+GFXTUNE_INLINE int64_t right_offset(const Arguments *p, int64_t batch, int64_t column, int64_t k) {
+    return batch * p->stride_b + place(GFXTUNE_B_ROW_MAJOR, p->ldb, k, column);
 }
 
 GFXTUNE_INLINE void expect(const Reference *r, int64_t batch, int64_t row, int64_t column,

@@ -56,6 +56,8 @@ test_epilogues() {
 test_i8_to_i32() {
     expect_caught "reads_unsigned finishes_in_float" "gemm m=9 n=7 k=40 dtype=i8 beta=1"
     expect_caught "sums_in_float finishes_in_float" "gemm m=9 n=7 k="{2048,57344}" dtype=i8"
+    expect_caught sums_in_float "conv n=2 c=256 k=5 size=7x6 filter=3 pad=1 dtype=i8"
+    expect_caught sums_in_float "contraction m=3x3 n=2x3 k=32x64 dtype=i8"
 }
 
 test_i8_output() {

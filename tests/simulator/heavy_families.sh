@@ -87,6 +87,16 @@ test_folding_takes_any_axes_and_strides() {
         "conv n=1 c=1 k=9 size=4x5x6 filter=2x3x3 pad=1 dilation=2x1x1 dtype=bf16 epilogue=relu(acc+bias)"
 }
 
+# Each family has been checked against the CPU's reference, so here it is the reference that is tried.
+test_the_checking_kernels_of_a_gpu() {
+    need_clang
+    export SIMULATE_CHECKS=1
+    simulate gfx942 '*_scalar.BM64.BN64.*.SPLIT1,pool_window.*' 1 "gemm m=133 n=37 k=40 ldc=39 beta=1 dtype=f8" \
+        "conv n=1 c=3 k=5 size=7x5 filter=3 pad=1 dtype=i8" "pool n=1 c=8 size=5x7 window=3 indices=true"
+    simulate sm_90 '*_scalar.BM64.BN64.*.SPLIT1' 1 "gemm m=33 n=137 k=19 layout=crr beta=1 dtype=bf16" \
+        "contraction m=5x7 n=3x8 k=3x7 dtype=f64"
+}
+
 # Each kind of load with and without ping-pong, on grids that the dies do not share evenly.
 test_cdna_techniques() {
     need_clang

@@ -35,6 +35,12 @@ test_a_wrong_wmma_lane_mapping() {
         "2 * i + lane / 16" "lane / 16 * 8 + i" ": wrong"
 }
 
+test_the_checking_kernels_of_a_gpu_find_a_fault() {
+    problem="gemm m=33 n=37 k=40 dtype=f16"
+    SIMULATE_CHECKS=1 expect_caught gfx942 gemm_scalar.BM64.BN64.BK16.SPLIT1 scalar_block.h \
+        "if (row < rows && valid)" "if (row < rows && valid && row + column > 0)" "4 of 1221 elements differ"
+}
+
 test_a_barrier_removed() {
     expect_caught gfx942 "$matrix" tile_copy.h "__syncthreads();" "" ": wrong"
 }

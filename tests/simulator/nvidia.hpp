@@ -13,6 +13,19 @@ static unsigned __byte_perm(unsigned low, unsigned high, unsigned selectors) {
     return result;
 }
 
+// Fibers take turns only at barriers.
+static void atomicAdd(unsigned long long *total, unsigned long long value) {
+    *total += value;
+}
+
+static void atomicMax(unsigned long long *largest, unsigned long long value) {
+    *largest = value > *largest ? value : *largest;
+}
+
+static double sqrt(double x) {
+    return __builtin_sqrt(x);
+}
+
 namespace ptx {
 
 static float f16_to_float(unsigned short bits) {

@@ -1,7 +1,8 @@
 // simulate ARCH GLOBS COUNT PROBLEM...
 //
 // Compiles a sample of GPU kernels (see sample.h) for the host, and checks them there against the
-// CPU's reference. It gives verdicts only: it has no clock and no database.
+// CPU's reference, or with $SIMULATE_CHECKS set, against the arch's own, simulated too. It gives
+// verdicts only: it has no clock and no database.
 #include "../kernels/sample.h"
 #include "backend/arch.h"
 #include "backend/devices.h"
@@ -11,6 +12,7 @@
 #include <math.h>
 #include <sanitizer/asan_interface.h>
 #include <stdio.h>
+#include <stdlib.h>
 
 static Bench bench;
 
@@ -23,15 +25,21 @@ static void forbid_guards(const Buffers *buffers) {
                                         (size_t)tensor_bytes(&buffers->tensors[i]));
 }
 
-static bool launch(void *kernel, const LaunchShape *shape, const void *argument, size_t bytes,
-                   Error *error) {
+static bool launch_freely(void *kernel, const LaunchShape *shape, const void *argument,
+                          size_t bytes, Error *error) {
     (void)error;
     simulated.grid_size = (Dim3){shape->grid[0], shape->grid[1], shape->grid[2]};
     simulated.block_size = (Dim3){shape->block[0], shape->block[1], shape->block[2]};
     simulated.shared_bytes = shape->shared_bytes;
+    simulate_grid(kernel, argument, bytes, bench.conditions.init == GFXTUNE_INIT_DECIMAL);
+    return true;
+}
+
+static bool launch(void *kernel, const LaunchShape *shape, const void *argument, size_t bytes,
+                   Error *error) {
     const Buffers *buffers = &bench.buffers;
     forbid_guards(buffers);
-    simulate_grid(kernel, argument, bytes, bench.conditions.init == GFXTUNE_INIT_DECIMAL);
+    launch_freely(kernel, shape, argument, bytes, error);
     ASAN_UNPOISON_MEMORY_REGION(buffers->first_set.memory, (size_t)buffers->first_set.bytes);
     return true;
 }
@@ -73,7 +81,7 @@ static bool check_problem(Sample *sample, Checker *checker, const char *problem,
 }
 
 static bool simulate_all(char **arguments, Error *error) {
-    static Device device;
+    static Device device, checked;
     static Toolchain kernels, checks;
     static Backend host, simulator;
     static Checker checker;
@@ -82,11 +90,19 @@ static bool simulate_all(char **arguments, Error *error) {
     host.elapsed = no_time;
     simulator = host;
     simulator.launch = launch;
-    bool ok = arch_device(arguments[0], &device, error) &&
-              open_toolchains(&device, &kernels, &checks, error) &&
-              checker_open(&checker, &host, &device, &checks, error) &&
-              sample_open(&sample, (ProviderContext){&device, &simulator, &kernels}, arguments[1],
-                          arguments[2], error);
+    bool simulates_checks = getenv("SIMULATE_CHECKS") != NULL;
+    host.launch = simulates_checks ? launch_freely : host.launch;
+    if (!arch_device(arguments[0], &device, error))
+        return false;
+    // The checks' grids and scratch memory are sized by these.
+    checked = device;
+    checked.cu_count = 1;
+    checked.cache_bytes = 0;
+    bool ok =
+        open_toolchains(&device, &kernels, &checks, error) &&
+        checker_open(&checker, &host, &checked, simulates_checks ? &kernels : &checks, error) &&
+        sample_open(&sample, (ProviderContext){&device, &simulator, &kernels}, arguments[1],
+                    arguments[2], error);
     simulated.wave_size = (unsigned)device.wave_size;
     int failures = 0;
     for (char **problem = arguments + 3; ok && *problem; problem++)

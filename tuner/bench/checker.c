@@ -123,9 +123,8 @@ bool checker_launch_reference(Checker *checker, const Problem *problem, const Ca
     const Backend *backend = checker->backend;
     void *prepare = NULL;
     return load_reference(checker, problem, error) &&
-           (!problem->op->table->prepares_inputs ||
-            (backend->find_kernel(checker->reference_module, "prepare", 0, &prepare, error) &&
-             backend->launch(prepare, &shape, &arguments, sizeof arguments, error))) &&
+           backend->find_kernel(checker->reference_module, "prepare", 0, &prepare, error) &&
+           backend->launch(prepare, &shape, &arguments, sizeof arguments, error) &&
            backend->launch(checker->reference_kernel, &shape, &arguments, sizeof arguments, error);
 }
 

@@ -156,5 +156,4 @@ const OpTable gemm_table = {
     .validate = validate,
     .tensors = tensors,
     .flops = flops,
-    .prepares_inputs = true,
 };

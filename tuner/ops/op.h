@@ -55,7 +55,6 @@ typedef struct {
     bool (*validate)(Problem *problem, Error *error);
     int (*tensors)(const Problem *problem, Tensor tensors[MAX_TENSORS]);
     double (*flops)(const Problem *problem);
-    bool prepares_inputs; // its reference has a kernel `prepare`, which runs first
 } OpTable;
 
 // A table with its expressions parsed. The slots are the scope's variables.

@@ -113,5 +113,4 @@ const OpTable pool_table = {
     .validate = validate,
     .tensors = tensors,
     .flops = flops,
-    .prepares_inputs = true,
 };
