@@ -58,6 +58,19 @@ test_compile_errors_name_the_users_line_and_spare_the_rest() {
     expect_equal "$(jq '.[0].failed' out)" 1
 }
 
+test_a_header_is_read_where_the_preprocessor_would_read_it() {
+    adopt split
+    cat - "$ROOT/tests/families/split/split.c" >kernels/split.c <<'EOF'
+#if 0
+#include <gfxtune/kernel.h>
+#elif 0
+#include <gfxtune/kernel.h>
+#endif
+EOF
+    tune "gemm m=5 n=7 k=9"
+    expect_sql "SELECT instance, status FROM results" "split|ok"
+}
+
 test_a_folder_may_have_any_name() {
     local folder="it's \"my\" \$(kernels), v2"
     cp -r "$ROOT/tests/families/split" "$folder"

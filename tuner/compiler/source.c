@@ -1,8 +1,10 @@
 #include "compiler/source.h"
 
 #include "base/files.h"
+#include "base/memory.h"
 #include "base/quote.h"
 
+#include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -10,6 +12,10 @@ typedef struct {
     Text *out;
     Strings open;   // being pasted now; a cycle ends here, as an include guard would end it
     Strings closed; // said #pragma once
+    // Our own headers that the compiler is sure to have read by now, and of each #if that is open,
+    // how many there were before it.
+    Strings certain;
+    size_t *branches, depth;
 } Flattener;
 
 char *built_in_kernel_path(const char *path) {
@@ -58,6 +64,23 @@ static void mark_line(Text *out, const char *path, size_t line) {
     text_add(out, "\n");
 }
 
+// Without this, a kernel would hold some headers hundreds of times. A guard is no real branch.
+static void follow_branches(Flattener *flattener, const char *path, const char *line) {
+    const char *name = after_directive(line, "ifndef");
+    bool guards = name && starts_with(name, "GFXTUNE_") && ends_with(name, "_H");
+    if (guards)
+        strings_add(&flattener->certain, path);
+    if (after_directive(line, "if"))
+        *APPEND(flattener->branches, flattener->depth) =
+            guards ? SIZE_MAX : flattener->certain.count;
+    bool ends = after_directive(line, "endif");
+    if (flattener->depth == 0 || (!ends && !after_directive(line, "el")))
+        return;
+    while (flattener->certain.count > flattener->branches[flattener->depth - 1])
+        free(flattener->certain.items[--flattener->certain.count]);
+    flattener->depth -= ends;
+}
+
 static bool paste(Flattener *flattener, const char *path, Error *error);
 
 static bool paste_line(Flattener *flattener, const char *path, const char *line, size_t number,
@@ -67,6 +90,7 @@ static bool paste_line(Flattener *flattener, const char *path, const char *line,
         strings_add(&flattener->closed, path);
         line = "";
     }
+    follow_branches(flattener, path, line);
     const char *operand = after_directive(line, "include");
     char *included = operand ? find_include(path, operand) : NULL;
     bool ok = !included || paste(flattener, included, error);
@@ -80,7 +104,8 @@ static bool paste_line(Flattener *flattener, const char *path, const char *line,
 }
 
 static bool paste(Flattener *flattener, const char *path, Error *error) {
-    if (strings_contain(&flattener->open, path) || strings_contain(&flattener->closed, path))
+    if (strings_contain(&flattener->open, path) || strings_contain(&flattener->closed, path) ||
+        strings_contain(&flattener->certain, path))
         return true;
     static const char byte_order_mark[] = "\xef\xbb\xbf";
     Text content = {0};
@@ -105,5 +130,7 @@ bool source_flatten(const char *path, Text *source, Error *error) {
     bool ok = paste(&flattener, path, error);
     strings_free(&flattener.open);
     strings_free(&flattener.closed);
+    strings_free(&flattener.certain);
+    free(flattener.branches);
     return ok;
 }
