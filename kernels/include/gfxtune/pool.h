@@ -35,9 +35,10 @@ GFXTUNE_INLINE gfxtune_pooled gfxtune_pool_start(int32_t first) {
 GFXTUNE_INLINE void gfxtune_pool_add(gfxtune_pooled *pooled, gfxtune_real value, int32_t index) {
     bool first_nan =
         GFXTUNE_PROPAGATE_NAN && gfxtune_is_nan(value) && !gfxtune_is_nan(pooled->value);
+    bool needs_comparison = GFXTUNE_INDICES + GFXTUNE_PROPAGATE_NAN > 0;
     if (GFXTUNE_MODE == GFXTUNE_AVG) {
         pooled->value += value;
-    } else if (GFXTUNE_GPU && !GFXTUNE_INDICES && !GFXTUNE_PROPAGATE_NAN) {
+    } else if (GFXTUNE_GPU && !needs_comparison) {
         pooled->value = GFXTUNE_FMAX(pooled->value, value);
     } else if (value > pooled->value || first_nan) {
         pooled->value = value;
@@ -57,9 +58,10 @@ GFXTUNE_INLINE gfxtune_out gfxtune_pool_result(gfxtune_pooled pooled, int32_t di
     gfxtune_out result = 0;
     // Neighbours share a reciprocal. An integer's tie must come out exactly, to be rounded to even.
     bool is_whole = GFXTUNE_OUT == GFXTUNE_I8 || GFXTUNE_OUT == GFXTUNE_I32;
-    gfxtune_real mean = is_whole ? pooled.value / (gfxtune_real)divisor
-                                 : pooled.value * (1 / (gfxtune_real)divisor);
-    gfxtune_write_out(&result, 0, GFXTUNE_MODE == GFXTUNE_AVG ? mean : pooled.value);
+    if (GFXTUNE_MODE == GFXTUNE_AVG)
+        pooled.value = is_whole ? pooled.value / (gfxtune_real)divisor
+                                : pooled.value * (1 / (gfxtune_real)divisor);
+    gfxtune_write_out(&result, 0, pooled.value);
     return result;
 }
 
