@@ -17,7 +17,7 @@ static const double least_margin = 0.02, errors_in_margin = 3.5;
 static const double assumed_noise = 0.03, settled_error = 0.004;
 // On a large problem a hundred instances may lie within the noise of a card at its power limit. So
 // the first round may take only this share of one check of them all, and each later one half that.
-static const double budget_share = 0.3, least_budget_us = 50e3;
+static const double budget_share = 0.15, least_budget_us = 50e3;
 
 // The pacer is timed after every few candidates, and their scores are their times over its own.
 typedef struct {
