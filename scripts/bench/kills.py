@@ -1,9 +1,9 @@
 #!/usr/bin/env python3
 """Kills runs at seeded random moments, and compares what they leave with one undisturbed run.
 
-Other arguments go to `gfxtune run`. Each run is killed within a sixth of the time that the sweep
-takes. The first have an empty compile cache; whenever they finish the sweep, it is compared and
-they start a new database.
+Other arguments go to `gfxtune run`. Each run is killed within its start-up and a quarter of the
+sweep's time. The first have an empty compile cache, and up to a whole run's time. Whenever they
+finish the sweep, it is compared and they start a new database.
 """
 
 import argparse
@@ -66,11 +66,14 @@ def main() -> None:
         expected = results_of(folder / "calm.db")
         warm_at = time.perf_counter()
         start("warm.db", "calm").wait()
-        within = (time.perf_counter() - warm_at) / 6
+        idle_at = time.perf_counter()
+        start("warm.db", "calm").wait()
+        cold, warm, idle = warm_at - started, idle_at - warm_at, time.perf_counter() - idle_at
         kills = sweeps = fruitful = 0
         while True:
             database = f"disturbed{sweeps}.db"
             run = start(database, "disturbed")
+            within = idle + warm / 4 if sweeps else cold
             try:
                 status = run.wait(moments.uniform(0, within) if kills < given.kills else None)
             except subprocess.TimeoutExpired:
@@ -85,6 +88,8 @@ def main() -> None:
                 fruitful += connection.execute(KILLED_AFTER_STORING).fetchone()[0]
             if kills == given.kills:
                 break
+    if 4 * fruitful < kills:
+        raise SystemExit(f"only {fruitful} of the {kills} runs had stored something when killed")
     usage = resource.getrusage(resource.RUSAGE_CHILDREN)
     print(
         f"{kills} kills, {fruitful} of runs that had stored something. Each of {sweeps} "
