@@ -1,8 +1,9 @@
 // The CDNA instructions that have no builtin in every compiler that ROCm has shipped.
+#include <gfxtune/target.h>
+
+// The simulator defines this guard to put its own in place of what follows.
 #ifndef GFXTUNE_CDNA_ISA_H
 #define GFXTUNE_CDNA_ISA_H
-
-#include <gfxtune/target.h>
 
 namespace isa {
 

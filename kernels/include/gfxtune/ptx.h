@@ -1,9 +1,10 @@
 // NVIDIA instructions that have no C++ spelling without the toolkit's headers.
-#ifndef GFXTUNE_PTX_H
-#define GFXTUNE_PTX_H
-
 #include <gfxtune/target.h>
 #include <gfxtune/words.h>
+
+// The simulator defines this guard to put its own in place of what follows.
+#ifndef GFXTUNE_PTX_H
+#define GFXTUNE_PTX_H
 
 namespace ptx {
 
