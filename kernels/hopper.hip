@@ -21,7 +21,7 @@ using namespace gfxtune;
 // With half the shared memory, the next launch can start beside this one.
 GFXTUNE_KERNEL CLUSTER
 __launch_bounds__(threads, 227 / KIB) void kernel(const __grid_constant__ Launch launch) {
-    extern __shared__ __attribute__((aligned(1024))) char shared[];
+    GFXTUNE_ALIGNED_SHARED(shared, 1024);
     run_workgroup(launch, shared);
 }
 

@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# The simulator has no copy engine, so without a card these families can only be compiled.
+# NVIDIA's own compiler takes Hopper's families, whose instructions the simulator replaces.
 
 # expect_compiled COUNT GLOB PROBLEM
 expect_compiled() {

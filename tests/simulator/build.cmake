@@ -1,8 +1,9 @@
 # The simulated machine is optimised and uninstrumented in every build: its fibers would confuse
 # the sanitizers, whose job here is to watch the kernels.
-add_library(simulated_machine OBJECT simulator/workgroup.c simulator/instructions.c)
-target_include_directories(simulated_machine PRIVATE ${PROJECT_SOURCE_DIR}/kernels/include)
-target_compile_options(simulated_machine PRIVATE -O2 -fno-strict-aliasing -fno-sanitize=all)
+add_library(simulated_machine OBJECT simulator/workgroup.c simulator/background.c simulator/instructions.c
+            simulator/hopper_barriers.c simulator/hopper_copies.c simulator/hopper_products.c)
+target_include_directories(simulated_machine PRIVATE ${PROJECT_SOURCE_DIR}/kernels/include ${PROJECT_SOURCE_DIR}/tuner)
+target_compile_options(simulated_machine PRIVATE -O2 -Wno-psabi -fno-strict-aliasing -fno-sanitize=all)
 
 add_test_program(lane_table simulator/lane_table.c $<TARGET_OBJECTS:simulated_machine>)
 

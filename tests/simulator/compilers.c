@@ -30,9 +30,6 @@ static void define_instructions(bool nvidia) {
 static bool write_prelude(const Device *device, Error *error) {
     bool nvidia = equal(device->backend, "cuda");
     define_instructions(nvidia);
-    if (!source_flatten(nvidia ? SIMULATOR_FOLDER "/nvidia.hpp" : SIMULATOR_FOLDER "/amd.hpp",
-                        &kernel_prelude, error))
-        return false;
     if (nvidia)
         text_printf(&kernel_prelude, "#define __CUDA_ARCH__ %s0\n", device->arch + strlen("sm_"));
     else
@@ -41,7 +38,8 @@ static bool write_prelude(const Device *device, Error *error) {
             "#define __AMDGCN__\n#define __HIPCC_RTC__\n#define __%s__\n#define __GFX%.*s__\n",
             device->arch, (int)(strlen(device->arch) - strlen("gfx00")),
             device->arch + strlen("gfx"));
-    return true;
+    return source_flatten(nvidia ? SIMULATOR_FOLDER "/nvidia.hpp" : SIMULATOR_FOLDER "/amd.hpp",
+                          &kernel_prelude, error);
 }
 
 static bool identify(const char *arch, CompilerIdentity *identity, Error *error) {

@@ -1,29 +1,11 @@
 # shellcheck shell=bash
 # The simulator fails kernels that have been spoiled on purpose.
 
-# shellcheck source=tests/kernels/archs.sh
-source "$ROOT/tests/kernels/archs.sh"
+# shellcheck source=tests/simulator/spoiling.sh
+source "$ROOT/tests/simulator/spoiling.sh"
 
 problem="gemm m=133 n=77 k=208 layout=rcr ldc=79 alpha=1.5 beta=1 dtype=f16"
 matrix=gemm_matrix.BM64.BN64.KB64.WM2.WN2.STAGES2.VB16.SPLIT1
-
-# expect_caught ARCH INSTANCE HEADER OLD NEW COMPLAINT: the instance passes, and fails with the
-# complaint once the first OLD in a copy of the header is NEW.
-expect_caught() {
-    local arch=$1 instance=$2 header=copy/share/gfxtune/kernels/include/gfxtune/$3 text
-    need_clang
-    # The program finds the kernels from where it is.
-    mkdir -p copy/tests copy/share/gfxtune
-    cp "$BUILD/tests/simulate" copy/tests
-    cp -r "$ROOT/kernels" copy/share/gfxtune
-    expect_status 0 copy/tests/simulate "$arch" "$instance" 1 "$problem"
-    expect_in "$header" "$4"
-    text=$(<"$header")
-    echo "${text/"$4"/"$5"}" >"$header"
-    ASAN_OPTIONS='' expect_status 1 copy/tests/simulate "$arch" "$instance" 1 "$problem"
-    cat out err >both
-    expect_in both "$6"
-}
 
 test_a_wrong_mfma_lane_mapping() {
     expect_caught gfx942 "$matrix" matrix_core_amd.h \

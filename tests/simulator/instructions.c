@@ -106,15 +106,23 @@ Cell cell_of(const Instruction *instruction, Operand operand, int lane, int elem
     return (Cell){amd_sum_row(instruction, group, element), member};
 }
 
-static double small_float(unsigned bits, int exponent_bits, int fraction_bits, int bias) {
+// Several times faster than ldexp.
+static double power_of_two(int exponent) {
+    union {
+        uint64_t bits;
+        double value;
+    } power = {(uint64_t)(exponent + 1023) << 52};
+    return power.value;
+}
+
+static inline double small_float(unsigned bits, int exponent_bits, int fraction_bits, int bias) {
     unsigned one = 1U << fraction_bits, exponent = bits / one % (1U << exponent_bits);
-    double size = ldexp(bits % one + (exponent ? one : 0),
-                        (int)(exponent ? exponent : 1) - bias - fraction_bits);
+    double size = (bits % one + (exponent ? one : 0)) *
+                  power_of_two((int)(exponent ? exponent : 1) - bias - fraction_bits);
     return bits >> (exponent_bits + fraction_bits) ? -size : size;
 }
 
-// Infinities count as NaN: either spoils the sum.
-static double element_at(int dtype, const void *array, int index) {
+double element_at(int dtype, const void *array, int index) {
     if (dtype == GFXTUNE_F64)
         return ((const double *)array)[index];
     if (dtype == GFXTUNE_F32)
@@ -132,7 +140,7 @@ static double element_at(int dtype, const void *array, int index) {
     return bits % 0x8000 >= 0x7f80 ? NAN : small_float(bits, 8, 7, 127);
 }
 
-static void add_to_sum(int dtype, void *sums, int index, double product) {
+void add_to_sum(int dtype, void *sums, int index, double product) {
     if (dtype == GFXTUNE_F64)
         ((double *)sums)[index] += product;
     else if (dtype == GFXTUNE_I8)

@@ -28,4 +28,8 @@ int instruction_lanes(const Instruction *instruction);
 int elements_per_lane(const Instruction *instruction, Operand operand);
 Cell cell_of(const Instruction *instruction, Operand operand, int lane, int element);
 
+// Infinities count as NaN: either spoils the sum.
+double element_at(int dtype, const void *array, int index);
+void add_to_sum(int dtype, void *sums, int index, double product);
+
 #endif

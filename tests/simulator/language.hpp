@@ -1,4 +1,6 @@
 // The kernel language that HIP and CUDA share, on top of workgroup.h.
+#pragma once
+
 #include "workgroup.h"
 
 #define __global__ __attribute__((visibility("default")))
@@ -7,7 +9,7 @@
 #define __forceinline__ inline
 #define __launch_bounds__(...)
 #define __syncthreads simulate_barrier
-#define GFXTUNE_DYNAMIC_SHARED(name) char *name = simulated.shared
+#define GFXTUNE_ALIGNED_SHARED(name, bytes) char *name = simulated.shared
 
 #define gridDim simulated.grid_size
 #define blockDim simulated.block_size

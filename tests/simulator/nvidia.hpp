@@ -1,6 +1,7 @@
 // Takes the place of <gfxtune/ptx.h>.
 #define GFXTUNE_PTX_H
 
+#include "hopper.hpp"
 #include "language.hpp"
 
 #include <gfxtune/words.h>

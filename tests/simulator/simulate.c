@@ -2,13 +2,16 @@
 //
 // Compiles a sample of GPU kernels (see sample.h) for the host, and checks them there against the
 // CPU's reference, or with $SIMULATE_CHECKS set, against the arch's own, simulated too. It gives
-// verdicts only: it has no clock and no database.
+// verdicts only: it has no clock and no database. $SIMULATE_CUS shrinks the device, so that small
+// problems fill it.
 #include "../kernels/sample.h"
 #include "backend/arch.h"
 #include "backend/devices.h"
 #include "compilers.h"
+#include "hopper_copies.h"
 #include "workgroup.h"
 
+#include <dlfcn.h>
 #include <math.h>
 #include <sanitizer/asan_interface.h>
 #include <stdio.h>
@@ -25,12 +28,24 @@ static void forbid_guards(const Buffers *buffers) {
                                         (size_t)tensor_bytes(&buffers->tensors[i]));
 }
 
+// hopper.hpp turns __cluster_dims__ into a function beside the kernel.
+static unsigned cluster_size_of(void *kernel) {
+    Dl_info found;
+    simulate_require(dladdr(kernel, &found), "a kernel is in no module");
+    void *module = dlopen(found.dli_fname, RTLD_LAZY | RTLD_NOLOAD);
+    unsigned (*size_of)(void) = NULL;
+    *(void **)&size_of = dlsym(module, "cluster_size_of_kernel");
+    dlclose(module);
+    return size_of && equal(found.dli_sname, "kernel") ? size_of() : 1;
+}
+
 static bool launch_freely(void *kernel, const LaunchShape *shape, const void *argument,
                           size_t bytes, Error *error) {
     (void)error;
     simulated.grid_size = (Dim3){shape->grid[0], shape->grid[1], shape->grid[2]};
     simulated.block_size = (Dim3){shape->block[0], shape->block[1], shape->block[2]};
     simulated.shared_bytes = shape->shared_bytes;
+    simulated.cluster_size = cluster_size_of(kernel);
     simulate_grid(kernel, argument, bytes, bench.conditions.init == GFXTUNE_INIT_DECIMAL);
     return true;
 }
@@ -90,10 +105,13 @@ static bool simulate_all(char **arguments, Error *error) {
     host.elapsed = no_time;
     simulator = host;
     simulator.launch = launch;
+    simulator.encode_tensor_map = encode_simulated_map;
     bool simulates_checks = getenv("SIMULATE_CHECKS") != NULL;
     host.launch = simulates_checks ? launch_freely : host.launch;
     if (!arch_device(arguments[0], &device, error))
         return false;
+    const char *cu_count = getenv("SIMULATE_CUS");
+    device.cu_count = cu_count ? (int)strtol(cu_count, NULL, 10) : device.cu_count;
     // The checks' grids and scratch memory are sized by these.
     checked = device;
     checked.cu_count = 1;

@@ -16,6 +16,7 @@ typedef struct {
 typedef struct {
     Dim3 grid_size, block_size, block, thread;
     unsigned wave_size, lane, shared_bytes;
+    unsigned cluster_size, rank; // workgroups along x that run together, and the place among them
     char *shared;
 } Position;
 

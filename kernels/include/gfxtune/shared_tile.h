@@ -5,9 +5,11 @@
 #include <gfxtune/kernel.h>
 #include <gfxtune/pack.h>
 
-#ifndef GFXTUNE_DYNAMIC_SHARED
-#define GFXTUNE_DYNAMIC_SHARED(name) extern __shared__ __attribute__((aligned(128))) char name[]
+#ifndef GFXTUNE_ALIGNED_SHARED
+#define GFXTUNE_ALIGNED_SHARED(name, bytes)                                                        \
+    extern __shared__ __attribute__((aligned(bytes))) char name[]
 #endif
+#define GFXTUNE_DYNAMIC_SHARED(name) GFXTUNE_ALIGNED_SHARED(name, 128)
 
 namespace gfxtune {
 

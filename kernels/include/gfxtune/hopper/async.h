@@ -1,19 +1,12 @@
 // Hopper's barriers, copy engine, clusters and overlapped launches. Shared memory goes by address.
+#include <gfxtune/hopper/descriptors.h>
+#include <gfxtune/ptx.h>
+
+// The simulator defines this guard to put its own in place of what follows.
 #ifndef GFXTUNE_HOPPER_ASYNC_H
 #define GFXTUNE_HOPPER_ASYNC_H
 
-#include <gfxtune/ptx.h>
-
 namespace ptx {
-
-struct alignas(64) TensorMap {
-    uint64_t opaque[16];
-};
-
-// Fastest axis first.
-struct Corner {
-    int along, line, batch;
-};
 
 GFXTUNE_INLINE void init_barrier(uint32_t barrier, int arrivals) {
     asm volatile("mbarrier.init.shared::cta.b64 [%0], %1;" ::"r"(barrier), "r"(arrivals));
@@ -67,12 +60,8 @@ GFXTUNE_INLINE bool elect_one_lane() {
     return elected;
 }
 
-GFXTUNE_INLINE void cluster_arrive() {
-    asm volatile("barrier.cluster.arrive;" ::: "memory");
-}
-
-GFXTUNE_INLINE void cluster_wait() {
-    asm volatile("barrier.cluster.wait;" ::: "memory");
+GFXTUNE_INLINE void sync_cluster() {
+    asm volatile("barrier.cluster.arrive; barrier.cluster.wait;" ::: "memory");
 }
 
 GFXTUNE_INLINE void sync_threads(int threads) {

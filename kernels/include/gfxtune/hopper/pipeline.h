@@ -128,8 +128,7 @@ template <int RESERVED> struct Pipeline {
     template <int SIZE> static GFXTUNE_INLINE void sync_cluster() {
         if constexpr (SIZE == 1)
             return __syncthreads();
-        ptx::cluster_arrive();
-        ptx::cluster_wait();
+        ptx::sync_cluster();
     }
 
     GFXTUNE_INLINE uint32_t filled(unsigned which) const {
@@ -207,7 +206,7 @@ template <int RESERVED> struct Pipeline {
         ptx::begin_products();
         GFXTUNE_UNROLL
         for (int i = 0; i < 4 * KS * slabs; i++)
-            ptx::multiply<LeftTile::k_major, RightTile::k_major>(
+            ptx::multiply<GFXTUNE_DTYPE, LeftTile::k_major, RightTile::k_major>(
                 sums[i % slabs], left + LeftTile::advance(i % slabs, i / slabs),
                 right + RightTile::advance(0, i / slabs), keeps || i >= slabs);
         ptx::close_products();

@@ -1,9 +1,10 @@
 // Four warps' matrix instruction: 64 x BN sums gain the product over 32 bytes of k, of two factors
 // in shared memory. It runs in the background, between begin_products and await_products.
+#include <gfxtune/kernel.h>
+
+// The simulator defines this guard to put its own in place of what follows.
 #ifndef GFXTUNE_HOPPER_WGMMA_H
 #define GFXTUNE_HOPPER_WGMMA_H
-
-#include <gfxtune/kernel.h>
 
 // An asm statement has to spell out every register: BN / 2 of them.
 #define GFXTUNE_NAMES_16 "%3, %4, %5, %6, %7, %8, %9, %10"
@@ -67,20 +68,13 @@
 
 namespace ptx {
 
-// Describes lines of 128 swizzled bytes. Where they run across k, `atom_bytes` leads to the
-// next 64.
-GFXTUNE_INLINE uint64_t describe_factor(uint32_t address, uint32_t atom_bytes) {
-    constexpr uint64_t swizzle_128 = 1ULL << 62, eight_lines = (8 * 128ULL / 16) << 32;
-    return swizzle_128 | eight_lines | (atom_bytes / 16 << 16 | (address & 0x3ffff) / 16);
-}
-
 // Without `keeps`, the product replaces the sums.
-template <bool LEFT_K_MAJOR, bool RIGHT_K_MAJOR>
+template <int DTYPE, bool LEFT_K_MAJOR, bool RIGHT_K_MAJOR>
 GFXTUNE_INLINE void multiply(gfxtune_sum (&sums)[BN / 2], uint64_t left, uint64_t right,
                              int keeps) {
-    if constexpr (GFXTUNE_DTYPE == GFXTUNE_I8)
+    if constexpr (DTYPE == GFXTUNE_I8)
         GFXTUNE_WGMMA(BN, "");
-    else if constexpr (GFXTUNE_DTYPE == GFXTUNE_F8)
+    else if constexpr (DTYPE == GFXTUNE_F8)
         GFXTUNE_WGMMA(BN, ", 1, 1");
     else if constexpr (LEFT_K_MAJOR && RIGHT_K_MAJOR)
         GFXTUNE_WGMMA(BN, ", 1, 1, 0, 0");

@@ -1,0 +1,27 @@
+// How tensors and tiles are described to the copy engine and the matrix instruction.
+#ifndef GFXTUNE_HOPPER_DESCRIPTORS_H
+#define GFXTUNE_HOPPER_DESCRIPTORS_H
+
+#include <gfxtune/target.h>
+
+namespace ptx {
+
+struct alignas(64) TensorMap {
+    uint64_t opaque[16];
+};
+
+// Fastest axis first.
+struct Corner {
+    int along, line, batch;
+};
+
+// Describes lines of 128 swizzled bytes. Where they run across k, `atom_bytes` leads to the
+// next 64.
+GFXTUNE_INLINE uint64_t describe_factor(uint32_t address, uint32_t atom_bytes) {
+    constexpr uint64_t swizzle_128 = 1ULL << 62, eight_lines = (8 * 128ULL / 16) << 32;
+    return swizzle_128 | eight_lines | (atom_bytes / 16 << 16 | (address & 0x3ffff) / 16);
+}
+
+} // namespace ptx
+
+#endif

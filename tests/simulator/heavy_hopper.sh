@@ -1,0 +1,55 @@
+# shellcheck shell=bash
+# Hopper's families give right answers on the simulator, and spoiled copies of them do not.
+
+# shellcheck source=tests/simulator/spoiling.sh
+source "$ROOT/tests/simulator/spoiling.sh"
+
+# So that a persistent workgroup takes several tiles.
+export SIMULATE_CUS=4
+
+test_every_type_and_layout() {
+    need_clang
+    simulate sm_90 'gemm_hopper.*' 2 "gemm m=300 n=136 k=200 dtype=bf16" \
+        "gemm m=200 n=264 k=136 dtype=f16 out=f32 layout=crr beta=1" \
+        "gemm m=136 n=272 k=400 dtype=i8 layout=rrr beta=1" "gemm m=200 n=136 k=272 dtype=f8" \
+        "gemm m=13 n=136 k=1200 dtype=bf16"
+}
+
+test_odd_sizes_batches_and_epilogues() {
+    need_clang
+    simulate sm_90 'gemm_hopper.*' 2 "gemm m=197 n=135 k=201 dtype=bf16 epilogue=silu(acc+bias)*d0" \
+        "gemm m=131 n=72 k=136 batch=3 stride_b=0 layout=ccc dtype=f16"
+}
+
+test_each_way_to_gather_a_convolution() {
+    need_clang
+    simulate sm_90 'conv_hopper.*' 2 "conv n=2 c=24 k=72 size=13x11 filter=3 pad=1 dtype=bf16" \
+        "conv n=2 c=3 k=64 size=29x27 filter=7 pad=3 stride=2 dtype=f16" \
+        "conv n=2 c=96 k=128 groups=2 size=13x11 filter=1 dtype=i8"
+}
+
+problem="gemm m=600 n=136 k=520 dtype=bf16"
+staying=gemm_hopper.BM128.BN128.KS1.CM2.CN1.SPLIT1.KIB227.BUFFERS2
+
+test_a_tile_that_is_not_awaited() {
+    expect_caught sm_90 "$staying" hopper/pipeline.h "ptx::await(filled(slot), lap);" "" \
+        "too many arrivals"
+}
+
+test_a_slot_released_while_it_is_multiplied() {
+    expect_caught sm_90 "$staying" hopper/pipeline.h "await_products<1>" "await_products<2>" ": wrong"
+}
+
+test_a_slot_never_released() {
+    expect_caught sm_90 "$staying" hopper/pipeline.h "if (i > 0)" "if (i > 1)" "wait for ever"
+}
+
+test_a_buffer_reused_before_it_is_stored() {
+    expect_caught sm_90 "$staying" hopper/persistent.h "<BUFFERS - 1>" "<BUFFERS>" ": wrong"
+}
+
+test_a_workgroup_that_leaves_before_its_peers() {
+    problem="gemm m=13 n=64 k=1200 dtype=bf16"
+    expect_caught sm_90 'gemm_hopper.BM16.BN32.KS4.*.SPLIT2.KIB113.*' hopper/split.h \
+        "if constexpr (SPLIT > 1)" "if constexpr (false)" "after its end"
+}

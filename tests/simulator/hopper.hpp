@@ -1,0 +1,109 @@
+// Takes the place of <gfxtune/hopper/async.h> and <gfxtune/hopper/wgmma.h>.
+#define GFXTUNE_HOPPER_ASYNC_H
+#define GFXTUNE_HOPPER_WGMMA_H
+
+#include "hopper.h"
+#include "language.hpp"
+
+#include <gfxtune/hopper/descriptors.h>
+
+#define __grid_constant__
+// It stands between GFXTUNE_KERNEL and the entry point named `kernel`.
+#define __cluster_dims__(size)                                                                     \
+    unsigned cluster_size_of_kernel() {                                                            \
+        return size;                                                                               \
+    }                                                                                              \
+    GFXTUNE_KERNEL
+
+template <class Number> static Number min(Number a, Number b) {
+    return a < b ? a : b;
+}
+
+template <class Number> static Number max(Number a, Number b) {
+    return a < b ? b : a;
+}
+
+static void __syncwarp() {
+    simulate_wave(simulate_require_uniform, nullptr);
+}
+
+// Only for a value that is the same in every lane.
+static unsigned __shfl_sync(unsigned, unsigned value, int) {
+    simulate_wave(simulate_require_uniform, (void *)(unsigned long)value);
+    return value;
+}
+
+namespace ptx {
+
+static unsigned shared_address(const void *pointer) {
+    return simulate_address(simulated.rank, (const char *)pointer - simulated.shared);
+}
+
+static unsigned in_peer(unsigned address, unsigned rank) {
+    return simulate_address(rank, address);
+}
+
+constexpr auto init_barrier = simulate_init_barrier;
+constexpr auto arrive_expecting = simulate_arrive;
+constexpr auto arrive_after_copies = simulate_arrive_after_copies;
+constexpr auto await = simulate_await_phase;
+constexpr auto sync_threads = simulate_sync_threads;
+constexpr auto sync_cluster = simulate_sync_cluster;
+constexpr auto close_products = simulate_close_products;
+
+static void arrive(unsigned barrier) {
+    simulate_arrive(barrier, 0);
+}
+
+static bool elect_one_lane() {
+    __syncwarp();
+    return simulated.lane == 0;
+}
+
+static void load_from_peer(void *to, unsigned address) {
+    simulate_require(address % 16 == 0, "a misaligned load from a peer");
+    __builtin_memcpy(to, simulate_shared(address, 16), 16);
+}
+
+template <bool MULTICAST>
+static void load_box(unsigned to, const TensorMap &map, Corner at, unsigned barrier, unsigned ranks,
+                     bool) {
+    int corner[] = {at.along, at.line, at.batch};
+    ranks = MULTICAST ? ranks : 1 << simulated.rank;
+    for (unsigned rank = 0; ranks >> rank; rank++)
+        if (ranks >> rank & 1)
+            simulate_load_box(in_peer(to, rank), &map, corner, in_peer(barrier, rank));
+}
+
+static void store_box(const TensorMap &map, Corner at, unsigned from) {
+    int corner[] = {at.along, at.line, at.batch};
+    simulate_store_box(&map, corner, from);
+}
+
+template <int PENDING> static void await_stores() {
+    simulate_await_stores(PENDING);
+}
+
+template <int DTYPE, bool LEFT_K_MAJOR, bool RIGHT_K_MAJOR, class Sum, int COUNT>
+static void multiply(Sum (&sums)[COUNT], uint64_t left, uint64_t right, int keeps) {
+    WarpGroupProduct mine = {DTYPE,         2 * COUNT, keeps, {LEFT_K_MAJOR, RIGHT_K_MAJOR},
+                             {left, right}, sums};
+    simulate_start_product(&mine);
+}
+
+template <int PENDING> static void await_products() {
+    simulate_await_products(PENDING);
+}
+
+// Fences, hints and the sharing out of registers are not modelled.
+static void publish_barriers() {}
+static void publish_to_copy_engine() {}
+static void begin_products() {}
+static void settle(const void *) {}
+static void take_turn() {}
+static void prefetch_map(const TensorMap &) {}
+static void prefetch_line(const void *) {}
+template <int COUNT> static void raise_registers() {}
+template <int COUNT> static void lower_registers() {}
+
+} // namespace ptx

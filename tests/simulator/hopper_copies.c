@@ -1,0 +1,92 @@
+#include "hopper_copies.h"
+
+#include "hopper.h"
+#include "hopper_barriers.h"
+#include "machine.h"
+#include "workgroup.h"
+
+#include <string.h>
+
+enum { PIECE = 16 };
+
+typedef struct {
+    char *memory;
+    TensorMapShape shape;
+} Map;
+_Static_assert(sizeof(Map) <= TENSOR_MAP_BYTES, "a map must fit the kernel's argument");
+
+typedef struct {
+    Map map;
+    int corner[TENSOR_MAP_RANK];
+    unsigned shared, barrier;
+} Box;
+
+bool encode_simulated_map(void *map, void *memory, const TensorMapShape *shape, Error *error) {
+    if ((uintptr_t)memory % PIECE || shape->stride_bytes[0] % PIECE ||
+        shape->stride_bytes[1] % PIECE)
+        return fail(error, EXIT_FOUND, "a tensor map is misaligned");
+    if (shape->box[0] * shape->element_bytes != shape->swizzle_bytes || shape->box[2] != 1)
+        return fail(error, EXIT_FOUND, "only flat boxes as wide as their swizzle are modelled");
+    memcpy(map, &(Map){memory, *shape}, sizeof(Map));
+    return true;
+}
+
+static Box box_of(const void *map, const int corner[3], unsigned shared) {
+    Box box = {*(const Map *)map, {corner[0], corner[1], corner[2]}, shared, 0};
+    simulate_require(box.map.memory != NULL, "a tensor map is used that was not encoded");
+    simulate_require(shared % 128 == 0 && corner[0] * box.map.shape.element_bytes % PIECE == 0,
+                     "a box is misaligned");
+    simulate_require(corner[0] >= 0 && corner[1] >= 0 && corner[2] >= 0,
+                     "a box before its tensor's start is not modelled");
+    return box;
+}
+
+static unsigned bytes_of(const Box *box) {
+    return (unsigned)(box->map.shape.swizzle_bytes * box->map.shape.box[1]);
+}
+
+// What lies outside the tensor is loaded as zeros, and is not stored.
+static void move_box(const Box *box, bool loads) {
+    const TensorMapShape *shape = &box->map.shape;
+    unsigned width = (unsigned)shape->swizzle_bytes;
+    for (unsigned offset = 0; offset < bytes_of(box); offset += PIECE) {
+        char *piece = simulate_shared(swizzled(box->shared + offset, width), PIECE);
+        int64_t along = box->corner[0] * shape->element_bytes + offset % width,
+                line = (int64_t)box->corner[1] + offset / width,
+                left = shape->extents[0] * shape->element_bytes - along;
+        if (loads)
+            memset(piece, 0, PIECE);
+        if (left <= 0 || line >= shape->extents[1] || box->corner[2] >= shape->extents[2])
+            continue;
+        char *global = box->map.memory + along + line * shape->stride_bytes[0] +
+                       box->corner[2] * shape->stride_bytes[1];
+        memcpy(loads ? piece : global, loads ? global : piece, left < PIECE ? (size_t)left : PIECE);
+    }
+}
+
+static void land(const void *data) {
+    const Box *box = data;
+    move_box(box, true);
+    count_bytes(box->barrier, (int)bytes_of(box));
+}
+
+void simulate_load_box(unsigned to, const void *map, const int corner[3], unsigned barrier) {
+    Box box = box_of(map, corner, to);
+    box.barrier = barrier;
+    memset(simulate_shared(to, bytes_of(&box)), NAN_BYTE, bytes_of(&box));
+    queue_add(cluster_queue(), land, &box, sizeof box);
+}
+
+static void store(const void *box) {
+    move_box(box, false);
+}
+
+void simulate_store_box(const void *map, const int corner[3], unsigned from) {
+    Box box = box_of(map, corner, from);
+    queue_add(thread_queue(STORES), store, &box, sizeof box);
+    thread_queue(STORES)->closed_groups++;
+}
+
+void simulate_await_stores(unsigned pending) {
+    queue_await(thread_queue(STORES), pending);
+}
