@@ -16,6 +16,7 @@ params:
   KIB: [227]
   BUFFERS: [0, 2]
   BAND: {values: [2048], default: 2048}
+  PINGPONG: {values: [0, 1], default: 0}
 
 let:
   line: 128 / in_bytes
@@ -37,13 +38,14 @@ let:
 valid: >-
   sums >= 4096 && sums <= 32768 && (KS == 1 || BM + BN <= 192) &&
   (BUFFERS ? SPLIT == 1 : SPLIT == 2 && CM == 1 && BM <= 128) &&
-  (GATHER < 2 || BUFFERS && CM == 1 && BN <= 128)
+  (GATHER < 2 || BUFFERS && CM == 1 && BN <= 128) &&
+  (!PINGPONG || BUFFERS && KS == 1 && BM == 128 && (BN == 64 || BN == 128))
 
 supports: >-
   in_bytes <= 2 && direction == fwd && (GATHER == 2 ? can_fold : load_bytes == 16 && GATHER != pointwise) &&
   max(rows, depth) < 2000000000 && groups < 65536 && tiles < 2000000000 &&
   (BN <= 64 || BN < 2 * columns) && (KS == 1 || filter_depth > 2 * line) &&
-  (dtype != f8 || sums <= 128 * BM && sums <= 16384) &&
+  (dtype != f8 || sums <= 128 * BM && sums <= 16384) && (!PINGPONG || dtype != f8 && tiles > cu_count) &&
   (BUFFERS ? columns * out_bytes % 16 == 0 : tiles <= 2 * cu_count && depth > KS * line)
 
 workspace_bytes: "GATHER == 2 ? folded_bytes : 0"
@@ -77,6 +79,6 @@ launches:
     block: 256
     grid: ceil_div(folded_bytes, 16 * 256)
   - overlaps: 1
-    block: "(BM > 64 ? 256 : 128) + (BUFFERS || GATHER ? 128 : 32)"
+    block: "(BM > 64 || PINGPONG ? 256 : 128) + (BUFFERS || GATHER ? 128 : 32)"
     grid: ["BUFFERS ? min(tiles, cu_count / 2 * 2) : tiles / groups", "BUFFERS ? 1 : groups"]
     shared_bytes: KIB * 1024

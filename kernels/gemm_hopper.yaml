@@ -6,7 +6,7 @@ handles: [epilogue]
 
 params:
   BM: [16, 32, 64, 128, 256]   # a workgroup's tile of the output
-  BN: [32, 48, 64, 96, 112, 128, 192, 224, 256]
+  BN: [32, 48, 64, 96, 112, 128, 160, 176, 192, 224, 256]
   KS: [1, 2, 4]                # 128 bytes of k, this many times, in a tile
   CM: [1, 2]                   # workgroups down and across a cluster, which share their loads
   CN: [1, 2]
@@ -14,6 +14,7 @@ params:
   KIB: [113, 227]              # shared memory
   BUFFERS: [0, 1, 2, 4]        # 0 is split.h, and the rest persistent.h
   BAND: {values: [1024, 2048, 4096], default: 2048}   # rows that are crossed together
+  PINGPONG: {values: [0, 1], default: 0}              # one group stores while the other multiplies
 
 let:
   line: 128 / in_bytes
@@ -61,14 +62,18 @@ let:
     BM >= 64 && BN >= 64 && sums >= 8192 && SPLIT == 1 && KIB == 227 && CM * CN <= 2 &&
     (KS == 1 || KS == 2 && BM + BN <= 256 && BUFFERS == 2) &&
     (BUFFERS == 2 || (BUFFERS == 1 ? BM == 128 && BN % 64 == 0 : sums >= 24576))
+  taking_turns: >-
+    BUFFERS == 2 && KS == 1 && (BM == 128 && BN >= 128 && BN <= 176 || BM == 64 && BN == 256)
 
-valid: "sums <= 32768 && (BUFFERS ? staying : splitting) && (BAND == 2048 || BUFFERS && sums >= 24576)"
+valid: >-
+  sums <= 32768 && (BUFFERS ? staying : splitting) && (BAND == 2048 || BUFFERS && sums >= 24576 && !PINGPONG) &&
+  (PINGPONG ? taking_turns : BN != 160 && BN != 176)
 
 supports: >-
   in_bytes <= 2 && max(max(rows, columns), k) < 2000000000 && products < 65536 &&
   tiles < 2000000000 && max(a_room / a_copies, b_room / b_copies) < 34000000000 &&
   (BAND == 2048 || rows > min(BAND, 2048)) && (left_k_major || BM >= 64) && (right_k_major || BN % 64 == 0) &&
-  (dtype != f8 || sums <= f8_sums) &&
+  (dtype != f8 || sums <= f8_sums) && (!PINGPONG || dtype != f8 && tiles > cu_count) &&
   (BUFFERS ? (BUFFERS > 1) == out_aligned && BN * out_bytes % 32 == 0 && 2 * rows > BM &&
    (KS == 1 || rows <= 2048) :
    (BM == 16 || 2 * rows > BM || !left_k_major) && down <= (BM < 64 ? 2 : 8) && k > (SPLIT - 1) * KS * line &&
@@ -109,6 +114,6 @@ launches:
     block: 256
     grid: ["ceil_div(b_room / b_copies / 16, 256)", b_copies]
   - overlaps: 1
-    block: "(BM > 64 ? 256 : 128) + (BUFFERS ? 128 : 32)"
+    block: "(BM > 64 || PINGPONG ? 256 : 128) + (BUFFERS ? 128 : 32)"
     grid: ["BUFFERS ? min(tiles, cu_count / 2 * 2) : tiles / products", "BUFFERS ? 1 : products"]
     shared_bytes: KIB * 1024

@@ -28,6 +28,13 @@ test_each_way_to_gather_a_convolution() {
         "conv n=2 c=96 k=128 groups=2 size=13x11 filter=1 dtype=i8"
 }
 
+# With odd and even numbers of tiles a workgroup, that are longer and shorter than the ring.
+test_groups_that_take_turns() {
+    need_clang
+    simulate sm_90 '*.PINGPONG1' 2 "gemm m=600 n=264 k=456 dtype=bf16 beta=1" \
+        "gemm m=400 n=520 k=48 dtype=i8" "conv n=9 c=24 k=72 size=13x11 filter=3 pad=1 dtype=f16"
+}
+
 problem="gemm m=600 n=136 k=520 dtype=bf16"
 staying=gemm_hopper.BM128.BN128.KS1.CM2.CN1.SPLIT1.KIB227.BUFFERS2
 
@@ -46,6 +53,11 @@ test_a_slot_never_released() {
 
 test_a_buffer_reused_before_it_is_stored() {
     expect_caught sm_90 "$staying" hopper/persistent.h "<BUFFERS - 1>" "<BUFFERS>" ": wrong"
+}
+
+test_a_group_that_does_not_wait_its_turn() {
+    expect_caught sm_90 "$staying.PINGPONG1" hopper/persistent.h "ring.await_turn(warp, round);" "" \
+        "wait for ever"
 }
 
 test_a_workgroup_that_leaves_before_its_peers() {

@@ -154,10 +154,16 @@ GFXTUNE_INLINE void run_workgroup(const Launch &launch, char *shared) {
         if constexpr (groups > 1)
             ptx::raise_registers<GATHER ? 200 : 232>();
         Writer writer{launch, sizes, shared + Ring::ring_bytes, warp};
-        for (unsigned index = first; index < schedule.total; index += step) {
+        unsigned ahead = PINGPONG ? warp / 4 : 0, round = 0;
+        for (unsigned index = first + ahead * step; index < schedule.total;
+             index += (1 + PINGPONG) * step, round++) {
             Work work = schedule.at(index, ring);
             Sums sums;
-            ring.consume(sums, warp / 4, work.count, [&] { writer.prefetch(work); });
+            if constexpr (PINGPONG) {
+                ring.skip_slots(round || ahead ? work.count : 0);
+                ring.await_turn(warp, round);
+            }
+            ring.consume(sums, warp, work.count, [&] { writer.prefetch(work); });
             if (gfxtune_scaling_of(&launch.p).beta != 0)
                 writer.write<NONZERO>(sums, work);
             else

@@ -1,6 +1,6 @@
 // A ring of tiles in shared memory, which one producer thread fills through the copy engine while
-// consumer warps multiply. A cluster of CM x CN workgroups loads each tile once for all who need
-// it.
+// groups of four consumer warps multiply. A cluster of CM x CN workgroups loads each tile once for
+// all who need it. Two groups share a tile of the output, or with PINGPONG take tiles in turn.
 // With GATHER the left factor is no plain matrix, and four producer warps copy it piece by piece;
 // if it is 2, from where fold.h has put it.
 #ifndef GFXTUNE_HOPPER_PIPELINE_H
@@ -36,7 +36,8 @@ struct Launch {
 };
 
 constexpr int line_length = 128 / sizeof(gfxtune_in), tile_depth = KS * line_length;
-constexpr int groups = BM > 64 ? 2 : 1, slabs = BM > 128 ? 2 : 1, consumer_warps = 4 * groups;
+constexpr int groups = BM > 64 || PINGPONG ? 2 : 1, consumer_warps = 4 * groups;
+constexpr int tile_groups = PINGPONG ? 1 : groups, slabs = BM > 64 * tile_groups ? 2 : 1;
 constexpr int peers = CM * CN, cluster_size = peers * SPLIT;
 
 // Eight-bit factors are repacked if they are not k-major.
@@ -89,6 +90,11 @@ struct Work {
 
 typedef gfxtune_sum Sums[slabs][BN / 2];
 
+// The place of a consumer's group among those that share its tile.
+GFXTUNE_INLINE unsigned group_in_tile(unsigned warp) {
+    return PINGPONG ? 0 : warp / 4;
+}
+
 // Consumers are numbered first. Those who gather are the first threads, as their loader expects.
 // The shuffle lets the compiler see that the number is the same for the whole warp.
 GFXTUNE_INLINE unsigned warp_number() {
@@ -107,6 +113,7 @@ template <int RESERVED> struct Pipeline {
     static constexpr int room = (KIB * 1024 - RESERVED - barrier_bytes) / slot_bytes;
     static constexpr int slots = room < 16 ? room : 16, ring_bytes = slots * slot_bytes;
     static_assert(slots >= 2, "the tiles do not fit");
+    static_assert(!PINGPONG || slots < 16, "the turns need a slot's barriers");
 
     char *shared;
     uint32_t ring;
@@ -117,7 +124,10 @@ template <int RESERVED> struct Pipeline {
         : shared(shared), ring(ptx::shared_address(shared)) {
         if (threadIdx.x < slots) {
             ptx::init_barrier(filled(threadIdx.x), GATHER ? 129 : 1);
-            ptx::init_barrier(freed(threadIdx.x), consumer_warps * peers);
+            ptx::init_barrier(freed(threadIdx.x), 4 * tile_groups * peers);
+            ptx::publish_barriers();
+        } else if (PINGPONG && threadIdx.x < slots + 2) {
+            ptx::init_barrier(turn_of(threadIdx.x - slots), 4);
             ptx::publish_barriers();
         } else if (threadIdx.x >= (GATHER ? 33 : 32) && threadIdx.x < 34) {
             ptx::prefetch_map(launch.factors[threadIdx.x % 2]);
@@ -137,6 +147,9 @@ template <int RESERVED> struct Pipeline {
     GFXTUNE_INLINE uint32_t freed(unsigned which) const {
         return filled(which) + 8;
     }
+    GFXTUNE_INLINE uint32_t turn_of(unsigned group) const {
+        return filled(slots) + group * 8;
+    }
     GFXTUNE_INLINE unsigned peer_row() const {
         return rank % peers / CN;
     }
@@ -146,6 +159,11 @@ template <int RESERVED> struct Pipeline {
     GFXTUNE_INLINE void next_slot() {
         slot = slot == slots - 1 ? 0 : slot + 1;
         lap ^= slot == 0;
+    }
+
+    GFXTUNE_INLINE void skip_slots(unsigned count) {
+        lap ^= (slot + count) / slots % 2;
+        slot = (slot + count) % slots;
     }
 
     // Call ptx::take_turn first. Consumers need not: all that they do follows from our loads.
@@ -219,10 +237,16 @@ template <int RESERVED> struct Pipeline {
             ptx::settle(sums[slab]);
     }
 
+    // With PINGPONG a group must wait for this before it consumes: a barrier knows only the parity
+    // of its lap, so one that ran ahead would take the other's tiles for its own.
+    GFXTUNE_INLINE void await_turn(unsigned warp, unsigned round) const {
+        ptx::await(turn_of(warp / 4), (round + 1 - warp / 4) % 2);
+    }
+
     // `near_end` is called once, a few tiles before the last.
     template <class NearEnd>
-    GFXTUNE_INLINE void consume(Sums &sums, unsigned group, int count, NearEnd near_end) {
-        unsigned previous = 0;
+    GFXTUNE_INLINE void consume(Sums &sums, unsigned warp, int count, NearEnd near_end) {
+        unsigned group = group_in_tile(warp), previous = 0;
         _Pragma("unroll 1") for (int i = 0; i < count; i++, next_slot()) {
             if (i == max(count - 6, 0))
                 near_end();
@@ -244,6 +268,8 @@ template <int RESERVED> struct Pipeline {
                 previous = slot;
             }
         }
+        if (PINGPONG && threadIdx.x % 32 == 0)
+            ptx::arrive(turn_of(1 - warp / 4));
         if constexpr (GFXTUNE_DTYPE != GFXTUNE_F8) {
             finish_products(sums);
             release(previous);
@@ -254,7 +280,7 @@ template <int RESERVED> struct Pipeline {
 // The first of the 16 rows that a warp has in a slab. A lane holds sums[4 * j + 2 * half + e] for
 // row 8 * half + lane / 4 of those, and column 8 * j + lane % 4 * 2 + e.
 GFXTUNE_INLINE int warp_row(unsigned warp, int slab) {
-    return (warp / 4 * slabs + slab) * 64 + warp % 4 * 16;
+    return (group_in_tile(warp) * slabs + slab) * 64 + warp % 4 * 16;
 }
 
 } // namespace gfxtune

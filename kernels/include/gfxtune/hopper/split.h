@@ -66,7 +66,7 @@ GFXTUNE_INLINE void run_workgroup(const Launch &launch, char *shared) {
     unsigned warp = warp_number();
     if (warp < consumer_warps) {
         Sums sums;
-        ring.consume(sums, warp / 4, work.count, [] {});
+        ring.consume(sums, warp, work.count, [] {});
         ptx::sync_threads(32 * consumer_warps);
         stage(sums, warp, (gfxtune_sum *)shared);
     } else if (produces(warp)) {
