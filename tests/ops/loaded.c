@@ -27,7 +27,7 @@ int close_cpu(void **state) {
     return 0;
 }
 
-const Bench *load(const char *text, gfxtune_init init) {
+Bench *load(const char *text, gfxtune_init init) {
     if (bench.checker)
         bench_close(&bench);
     Problem problem;

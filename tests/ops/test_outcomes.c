@@ -90,22 +90,14 @@ TEST(convolution_operands_run_over_pixels_and_channels) {
 // Puts `values` in place of a pool's input, and compares its maxima and their indices.
 static void expect_maxima(const char *text, const float *values, const double *maxima,
                           const int *indices) {
-    const Bench *bench = load(text, GFXTUNE_INIT_DECIMAL);
+    Bench *bench = load(text, GFXTUNE_INIT_DECIMAL);
     memcpy(buffers_tensor(&bench->buffers, 0, 0), values, (size_t)field("size") * sizeof *values);
-    void *pointers[MAX_TENSORS];
-    buffers_pointers(&bench->buffers, 0, pointers);
-    Call call;
-    call_init(&call, &bench->problem);
-    call_bind(&call, pointers, NULL);
-    gfxtune_reference_header header = {(double *)bench->buffers.expected.memory,
-                                       (float *)bench->buffers.allowed.memory,
-                                       GFXTUNE_INIT_DECIMAL};
     Error error;
-    assert_succeeds(
-        checker_launch_reference(bench->checker, &bench->problem, &call, &header, &error), &error);
+    assert_succeeds(bench_compute_reference(bench, &error), &error);
+    const double *expected = (const double *)bench->buffers.expected.memory;
     for (int64_t i = 0, count = field("out_size"); i < count; i++) {
         if (isnan(maxima[i]))
-            assert_true(isnan(header.expected[i]));
+            assert_true(isnan(expected[i]));
         else
             expect_reference(i, maxima[i], 0);
         expect_reference(count + i, indices[i], 0);

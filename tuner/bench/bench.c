@@ -32,7 +32,7 @@ void bench_close(Bench *bench) {
     bench->checker = NULL;
 }
 
-static bool compute_reference(Bench *bench, Error *error) {
+bool bench_compute_reference(Bench *bench, Error *error) {
     void *pointers[MAX_TENSORS];
     buffers_pointers(&bench->buffers, 0, pointers);
     Call call;
@@ -60,7 +60,7 @@ bool bench_load(Bench *bench, const Conditions *conditions, Error *error) {
     bench->output_poisoned = true;
     bool ok = fill_inputs(bench->checker, buffers, conditions->init, conditions->seed, error) &&
               poison_outputs(bench, 0, error) &&
-              (!conditions->verify || compute_reference(bench, error));
+              (!conditions->verify || bench_compute_reference(bench, error));
     for (int set = 1; ok && set < buffers->set_count; set++)
         ok = buffers->backend->copy(buffers_set(buffers, set), buffers_set(buffers, 0),
                                     buffers->first_set.bytes, error);

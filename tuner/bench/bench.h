@@ -56,6 +56,8 @@ void bench_close(Bench *bench);
 
 // Fills the inputs and computes the reference. May lower bench->conditions.launches.
 bool bench_load(Bench *bench, const Conditions *conditions, Error *error);
+// Of the inputs as they now stand in the first set.
+bool bench_compute_reference(Bench *bench, Error *error);
 
 // What an instance does wrong is in the outcome. These fail only when the machine does.
 // One launch on a poisoned output and workspace, compared with the reference.
