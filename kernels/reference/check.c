@@ -217,19 +217,6 @@ GFXTUNE_KERNEL void compare_output(gfxtune_check_args p) {
     }
 }
 
-GFXTUNE_KERNEL void find_strays(gfxtune_check_args p) {
-    GFXTUNE_PARALLEL {
-        uint64_t strays = 0;
-        GFXTUNE_EACH (i, p.count) {
-            if (load_bits(p.data, i, p.element_bytes) != p.poison && strays++ == 0)
-                atomic_max(&p.findings->first_stray,
-                           ~(uint64_t)((char *)p.data + i * p.element_bytes));
-        }
-        if (strays)
-            atomic_add(&p.findings->stray_count, strays);
-    }
-}
-
 GFXTUNE_INLINE uint64_t mixed(uint64_t bits, int64_t index) {
     return (bits ^ bits >> 31) * (2 * (uint64_t)index + 1);
 }
@@ -245,20 +232,40 @@ GFXTUNE_KERNEL void checksum(gfxtune_check_args p) {
     }
 }
 
-// The same for `count` runs of 32 bytes.
-GFXTUNE_KERNEL void checksum_runs(gfxtune_check_args p) {
+GFXTUNE_INLINE void sum_runs(gfxtune_range range) {
     typedef struct __attribute__((aligned(16))) {
-        uint64_t words[4];
+        uint64_t words[GFXTUNE_RUN_BYTES / 8];
     } Run;
+    uint64_t sum = 0;
+    GFXTUNE_EACH (i, range.count) {
+        Run run = ((const Run *)range.data)[i];
+        GFXTUNE_UNROLL
+        for (int word = 0; word < 4; word++)
+            sum += mixed(run.words[word], 4 * i + word);
+    }
+    combine_from_all(&range.findings->checksum, sum, false);
+}
+
+GFXTUNE_INLINE void find_strays(gfxtune_range range) {
+    uint64_t strays = 0;
+    GFXTUNE_EACH (i, range.count) {
+        if (load_bits(range.data, i, range.element_bytes) != range.poison && strays++ == 0)
+            atomic_max(&range.findings->first_stray,
+                       ~(uint64_t)((const char *)range.data + i * range.element_bytes));
+    }
+    if (strays)
+        atomic_add(&range.findings->stray_count, strays);
+}
+
+// One launch for all the guards and inputs, since each would cost more to start than to run.
+GFXTUNE_KERNEL void survey(gfxtune_survey_args p) {
     GFXTUNE_PARALLEL {
-        uint64_t sum = 0;
-        GFXTUNE_EACH (i, p.count) {
-            Run run = ((const Run *)p.data)[i];
-            GFXTUNE_UNROLL
-            for (int word = 0; word < 4; word++)
-                sum += mixed(run.words[word], 4 * i + word);
+        for (int64_t i = 0; i < p.count; i++) {
+            if (p.ranges[i].element_bytes == GFXTUNE_RUN_BYTES)
+                sum_runs(p.ranges[i]);
+            else
+                find_strays(p.ranges[i]);
         }
-        combine_from_all(&p.findings->checksum, sum, false);
     }
 }
 

@@ -31,6 +31,21 @@ typedef struct {
     gfxtune_findings *findings;
 } gfxtune_check_args;
 
+// Memory that a launch should have left alone.
+typedef struct {
+    const void *data;
+    int64_t count, element_bytes; // elements of GFXTUNE_RUN_BYTES are summed; others must be poison
+    uint64_t poison;
+    gfxtune_findings *findings;
+} gfxtune_range;
+
+enum { GFXTUNE_RUN_BYTES = 32, GFXTUNE_MOST_RANGES = 22 };
+
+typedef struct {
+    int64_t count;
+    gfxtune_range ranges[GFXTUNE_MOST_RANGES];
+} gfxtune_survey_args;
+
 // The operation's own arguments follow this in a reference kernel's struct.
 typedef struct {
     double *expected; // packed, in the order of the output's axes

@@ -53,7 +53,8 @@ GFXTUNE_INLINE void combine_from_all(uint64_t *total, uint64_t value, bool maxim
         uint64_t other = threadIdx.x < half ? values[threadIdx.x + half] : 0;
         value = !maximum ? value + other : other > value ? other : value;
     }
-    if (threadIdx.x != 0)
+    __syncthreads(); // before a later call reuses them
+    if (threadIdx.x != 0 || value == 0)
         return;
 #endif
     if (maximum)

@@ -26,22 +26,25 @@ GFXTUNE_INLINE Corner tile_corner(Sizes sizes, int64_t tile) {
     return corner;
 }
 
-GFXTUNE_INLINE double element_or_zero(const gfxtune_in *array, int64_t offset) {
-    return offset < 0 ? 0 : read_exactly(array, offset);
+// Still in their own type, in which all zero bits are 0.
+GFXTUNE_INLINE gfxtune_in padded_left(const Arguments *p, Sizes sizes, Corner corner, int64_t i,
+                                      int64_t k) {
+    int64_t offset = corner.row + i < sizes.rows && k < sizes.depth
+                         ? left_offset(p, corner.batch, corner.row + i, k)
+                         : -1;
+    return offset < 0 ? 0 : p->a[offset];
 }
 
-GFXTUNE_INLINE double padded_left(const Arguments *p, Sizes sizes, Corner corner, int64_t i,
-                                  int64_t k) {
-    return corner.row + i < sizes.rows && k < sizes.depth
-               ? element_or_zero(p->a, left_offset(p, corner.batch, corner.row + i, k))
-               : 0;
+GFXTUNE_INLINE gfxtune_in padded_right(const Arguments *p, Sizes sizes, Corner corner, int64_t j,
+                                       int64_t k) {
+    int64_t offset = corner.column + j < sizes.columns && k < sizes.depth
+                         ? right_offset(p, corner.batch, corner.column + j, k)
+                         : -1;
+    return offset < 0 ? 0 : p->b[offset];
 }
 
-GFXTUNE_INLINE double padded_right(const Arguments *p, Sizes sizes, Corner corner, int64_t j,
-                                   int64_t k) {
-    return corner.column + j < sizes.columns && k < sizes.depth
-               ? element_or_zero(p->b, right_offset(p, corner.batch, corner.column + j, k))
-               : 0;
+GFXTUNE_INLINE double widened(gfxtune_in value) {
+    return read_exactly(&value, 0);
 }
 
 #if GFXTUNE_OUT == GFXTUNE_I32 && !defined(GFXTUNE_EPILOGUE)

@@ -4,6 +4,38 @@
 
 typedef double Lines[DEPTH][LINE];
 
+// A thread's elements of the next step, on their way while this one is multiplied.
+typedef struct {
+    gfxtune_in left[PATCH], right[PATCH];
+} Fetched;
+
+// Neighbouring threads go the way that memory does.
+GFXTUNE_INLINE int fetched_row(bool k_fastest, int part) {
+    return part * 16 + (k_fastest ? threadIdx.x / 16 : threadIdx.x % 16);
+}
+
+GFXTUNE_INLINE int fetched_k(bool k_fastest) {
+    return k_fastest ? threadIdx.x % 16 : threadIdx.x / 16;
+}
+
+GFXTUNE_INLINE Fetched fetch(const Arguments *p, Sizes sizes, Corner corner, int64_t first_k) {
+    Fetched fetched;
+    GFXTUNE_UNROLL
+    for (int part = 0; part < PATCH; part++) {
+        fetched.left[part] = padded_left(p, sizes, corner, fetched_row(LEFT_K_FASTEST, part),
+                                         first_k + fetched_k(LEFT_K_FASTEST));
+        fetched.right[part] = padded_right(p, sizes, corner, fetched_row(RIGHT_K_FASTEST, part),
+                                           first_k + fetched_k(RIGHT_K_FASTEST));
+    }
+    return fetched;
+}
+
+GFXTUNE_INLINE void land(Lines lines, const gfxtune_in *fetched, bool k_fastest) {
+    GFXTUNE_UNROLL
+    for (int part = 0; part < PATCH; part++)
+        lines[fetched_k(k_fastest)][fetched_row(k_fastest, part)] = widened(fetched[part]);
+}
+
 // Through shared memory, so that the sums stay in registers without unrolling `expect`.
 GFXTUNE_INLINE void expect_patch(const Reference *r, Sizes sizes, Corner corner, const double *sums,
                                  Lines lines) {
@@ -28,15 +60,12 @@ GFXTUNE_KERNEL __launch_bounds__(GFXTUNE_CHECK_THREADS) void reference(Reference
     for (int64_t tile = blockIdx.x; tile < tile_count(sizes); tile += gridDim.x) {
         Corner corner = tile_corner(sizes, tile);
         double sums[PATCH * PATCH] = {};
+        Fetched fetched = fetch(&r.p, sizes, corner, 0);
         for (int64_t first_k = 0; first_k < sizes.depth; first_k += DEPTH) {
-            GFXTUNE_UNROLL
-            for (int part = 0; part < TILE; part += 16) {
-                int i = part + (LEFT_K_FASTEST ? y : x), k = LEFT_K_FASTEST ? x : y;
-                left[k][i] = padded_left(&r.p, sizes, corner, i, first_k + k);
-                i = part + (RIGHT_K_FASTEST ? y : x), k = RIGHT_K_FASTEST ? x : y;
-                right[k][i] = padded_right(&r.p, sizes, corner, i, first_k + k);
-            }
+            land(left, fetched.left, LEFT_K_FASTEST);
+            land(right, fetched.right, RIGHT_K_FASTEST);
             __syncthreads();
+            fetched = fetch(&r.p, sizes, corner, first_k + DEPTH);
 #pragma unroll 2
             for (int k = 0; k < DEPTH; k++) {
                 GFXTUNE_UNROLL

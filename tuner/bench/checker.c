@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { BLOCKS_PER_CU = 16, CONTROL_MULTIPLICATIONS = 16 };
+enum { BLOCKS_PER_CU = 16, RESIDENT_BLOCKS_PER_CU = 8, CONTROL_MULTIPLICATIONS = 16 };
 static const int64_t least_scratch_bytes = 32 << 20;
 
 static const char *const entries[CHECK_KERNEL_COUNT] = {
@@ -15,9 +15,8 @@ static const char *const entries[CHECK_KERNEL_COUNT] = {
     [CHECK_FILL_POISON] = "fill_poison",
     [CHECK_COPY_ELEMENTS] = "copy_elements",
     [CHECK_COMPARE_OUTPUT] = "compare_output",
-    [CHECK_FIND_STRAYS] = "find_strays",
     [CHECK_CHECKSUM] = "checksum",
-    [CHECK_CHECKSUM_RUNS] = "checksum_runs",
+    [CHECK_SURVEY] = "survey",
     [CHECK_READ_THROUGH] = "read_through",
 };
 
@@ -89,6 +88,19 @@ bool checker_launch(const Checker *checker, CheckKernel kernel, const gfxtune_ch
                     Error *error) {
     LaunchShape shape = shape_for(checker, arguments->count);
     return checker->backend->launch(checker->kernels[kernel], &shape, arguments, sizeof *arguments,
+                                    error);
+}
+
+bool checker_launch_survey(const Checker *checker, const gfxtune_survey_args *survey,
+                           Error *error) {
+    int64_t longest = 0;
+    for (int i = 0; i < survey->count; i++)
+        longest = larger(longest, survey->ranges[i].count);
+    // Each workgroup has every range to set up, so there are no more than run at once.
+    LaunchShape shape = shape_for(checker, longest);
+    shape.grid[0] = (unsigned)smaller(shape.grid[0],
+                                      (int64_t)RESIDENT_BLOCKS_PER_CU * checker->device->cu_count);
+    return checker->backend->launch(checker->kernels[CHECK_SURVEY], &shape, survey, sizeof *survey,
                                     error);
 }
 

@@ -13,9 +13,8 @@ typedef enum {
     CHECK_FILL_POISON,
     CHECK_COPY_ELEMENTS,
     CHECK_COMPARE_OUTPUT,
-    CHECK_FIND_STRAYS,
     CHECK_CHECKSUM,
-    CHECK_CHECKSUM_RUNS,
+    CHECK_SURVEY,
     CHECK_READ_THROUGH,
     CHECK_KERNEL_COUNT
 } CheckKernel;
@@ -44,6 +43,7 @@ void checker_close(Checker *checker);
 
 bool checker_launch(const Checker *checker, CheckKernel kernel, const gfxtune_check_args *arguments,
                     Error *error);
+bool checker_launch_survey(const Checker *checker, const gfxtune_survey_args *survey, Error *error);
 bool checker_launch_reference(Checker *checker, const Problem *problem, const Call *call,
                               const gfxtune_reference_header *header, Error *error);
 bool checker_evict_caches(const Checker *checker, Error *error);

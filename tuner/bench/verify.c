@@ -8,15 +8,16 @@
 #include <math.h>
 #include <string.h>
 
-static bool launch_on_range(const Bench *bench, CheckKernel kernel, int findings, int dtype,
-                            void *start, const char *end, Error *error) {
+_Static_assert(GFXTUNE_MOST_RANGES >= 2 * FINDINGS_COUNT, "each may have a guard at each end");
+
+static bool poison_range(const Bench *bench, int dtype, void *start, const char *end,
+                         Error *error) {
     const Dtype *type = dtype_info(dtype);
     gfxtune_check_args arguments = {.data = start,
                                     .count = (end - (char *)start) / type->bytes,
                                     .element_bytes = type->bytes,
-                                    .poison = type->poison,
-                                    .findings = &bench->checker->findings[findings]};
-    return checker_launch(bench->checker, kernel, &arguments, error);
+                                    .poison = type->poison};
+    return checker_launch(bench->checker, CHECK_FILL_POISON, &arguments, error);
 }
 
 bool poison_outputs(const Bench *bench, int set, Error *error) {
@@ -24,28 +25,35 @@ bool poison_outputs(const Bench *bench, int set, Error *error) {
     char *base = buffers_set(buffers, set);
     for (int i = 0; i < buffers->tensor_count; i++)
         if (buffers->tensors[i].role == TENSOR_OUTPUT &&
-            !launch_on_range(bench, CHECK_FILL_POISON, i, buffers->tensors[i].dtype,
-                             base + buffers->regions[i], base + buffers->regions[i + 1], error))
+            !poison_range(bench, buffers->tensors[i].dtype, base + buffers->regions[i],
+                          base + buffers->regions[i + 1], error))
             return false;
     return true;
 }
 
 bool poison_workspace(const Bench *bench, int64_t bytes, Error *error) {
     char *workspace = buffers_workspace(&bench->buffers);
-    return launch_on_range(bench, CHECK_FILL_POISON, WORKSPACE_FINDINGS, GFXTUNE_F32,
-                           workspace - GUARD_BYTES, workspace + round_up(bytes, 4) + GUARD_BYTES,
-                           error);
+    return poison_range(bench, GFXTUNE_F32, workspace - GUARD_BYTES,
+                        workspace + round_up(bytes, 4) + GUARD_BYTES, error);
 }
 
-static bool scan_workspace_guards(const Bench *bench, int64_t bytes, Error *error) {
+static void add_guard(const Bench *bench, gfxtune_survey_args *survey, int findings, int dtype,
+                      const char *start, const char *end) {
+    const Dtype *type = dtype_info(dtype);
+    survey->ranges[survey->count++] =
+        (gfxtune_range){start, (end - start) / type->bytes, type->bytes, type->poison,
+                        &bench->checker->findings[findings]};
+}
+
+static void add_workspace_guards(const Bench *bench, gfxtune_survey_args *survey, int64_t bytes) {
     char *start = buffers_workspace(&bench->buffers), *end = start + round_up(bytes, 4);
-    return launch_on_range(bench, CHECK_FIND_STRAYS, WORKSPACE_FINDINGS, GFXTUNE_F32,
-                           start - GUARD_BYTES, start, error) &&
-           launch_on_range(bench, CHECK_FIND_STRAYS, WORKSPACE_FINDINGS, GFXTUNE_F32, end,
-                           end + GUARD_BYTES, error);
+    add_guard(bench, survey, WORKSPACE_FINDINGS, GFXTUNE_F32, start - GUARD_BYTES, start);
+    add_guard(bench, survey, WORKSPACE_FINDINGS, GFXTUNE_F32, end, end + GUARD_BYTES);
 }
 
-static bool scan_output(const Bench *bench, int set, int index, Error *error) {
+// Each scan launches what needs the tensor's shape, and leaves the rest to the survey.
+static bool scan_output(const Bench *bench, int set, int index, gfxtune_survey_args *survey,
+                        Error *error) {
     const Buffers *buffers = &bench->buffers;
     const Tensor *tensor = &buffers->tensors[index];
     gfxtune_view merged = view_merged(&tensor->view);
@@ -54,42 +62,48 @@ static bool scan_output(const Bench *bench, int set, int index, Error *error) {
     arguments.allowed = (const float *)buffers->allowed.memory + buffers->first_expected[index];
     char *base = buffers_set(buffers, set), *data = arguments.data;
     bool has_padding = view_span(&merged) > arguments.count;
-    return checker_launch(bench->checker, CHECK_COMPARE_OUTPUT, &arguments, error) &&
-           launch_on_range(bench, CHECK_FIND_STRAYS, index, tensor->dtype,
-                           base + buffers->regions[index], data, error) &&
-           launch_on_range(bench, CHECK_FIND_STRAYS, index, tensor->dtype,
-                           has_padding ? data : data + tensor_bytes(tensor),
-                           base + buffers->regions[index + 1], error);
+    add_guard(bench, survey, index, tensor->dtype, base + buffers->regions[index], data);
+    add_guard(bench, survey, index, tensor->dtype, has_padding ? data : data + tensor_bytes(tensor),
+              base + buffers->regions[index + 1]);
+    return checker_launch(bench->checker, CHECK_COMPARE_OUTPUT, &arguments, error);
 }
 
-// A dense input is summed 32 bytes at a time, with its guards.
-static bool scan_input(const Bench *bench, int set, int index, Error *error) {
+// A dense input is summed in runs, with its guards.
+static bool scan_input(const Bench *bench, int set, int index, gfxtune_survey_args *survey,
+                       Error *error) {
     const Buffers *buffers = &bench->buffers;
     gfxtune_view stored = view_stored(&buffers->tensors[index].view, NULL);
     gfxtune_check_args arguments = tensor_arguments(bench->checker, buffers, set, index, &stored);
     if (view_span(&stored) / 4 > arguments.count)
         return checker_launch(bench->checker, CHECK_CHECKSUM, &arguments, error);
-    arguments.data = buffers_set(buffers, set) + buffers->regions[index];
-    arguments.count = (buffers->regions[index + 1] - buffers->regions[index]) / 32;
-    return checker_launch(bench->checker, CHECK_CHECKSUM_RUNS, &arguments, error);
+    survey->ranges[survey->count++] = (gfxtune_range){
+        .data = buffers_set(buffers, set) + buffers->regions[index],
+        .count = (buffers->regions[index + 1] - buffers->regions[index]) / GFXTUNE_RUN_BYTES,
+        .element_bytes = GFXTUNE_RUN_BYTES,
+        .findings = arguments.findings};
+    return true;
 }
 
-static bool scan_inputs(const Bench *bench, int set, Error *error) {
+static bool scan_inputs(const Bench *bench, int set, gfxtune_survey_args *survey, Error *error) {
     bool ok = bench->checker->backend->fill(bench->checker->findings, 0,
                                             FINDINGS_COUNT * sizeof(gfxtune_findings), error);
     for (int i = 0; ok && i < bench->buffers.tensor_count; i++)
-        ok = !tensor_is_input(&bench->buffers.tensors[i]) || scan_input(bench, set, i, error);
+        ok = !tensor_is_input(&bench->buffers.tensors[i]) ||
+             scan_input(bench, set, i, survey, error);
     return ok;
 }
 
-static bool read_findings(const Bench *bench, gfxtune_findings *findings, Error *error) {
-    return bench->checker->backend->read(findings, bench->checker->findings,
+static bool finish_survey(const Bench *bench, const gfxtune_survey_args *survey,
+                          gfxtune_findings *findings, Error *error) {
+    return checker_launch_survey(bench->checker, survey, error) &&
+           bench->checker->backend->read(findings, bench->checker->findings,
                                          FINDINGS_COUNT * sizeof *findings, error);
 }
 
 bool record_checksums(Bench *bench, Error *error) {
     gfxtune_findings findings[FINDINGS_COUNT];
-    if (!scan_inputs(bench, 0, error) || !read_findings(bench, findings, error))
+    gfxtune_survey_args survey = {0};
+    if (!scan_inputs(bench, 0, &survey, error) || !finish_survey(bench, &survey, findings, error))
         return false;
     for (int i = 0; i < MAX_TENSORS; i++)
         bench->checksums[i] = findings[i].checksum;
@@ -171,11 +185,13 @@ bool verify_set(const Bench *bench, int set, int64_t workspace_bytes, Outcome *o
                 Error *error) {
     const Buffers *buffers = &bench->buffers;
     gfxtune_findings findings[FINDINGS_COUNT];
-    bool ok =
-        scan_inputs(bench, set, error) && scan_workspace_guards(bench, workspace_bytes, error);
+    gfxtune_survey_args survey = {0};
+    add_workspace_guards(bench, &survey, workspace_bytes);
+    bool ok = scan_inputs(bench, set, &survey, error);
     for (int i = 0; ok && i < buffers->tensor_count; i++)
-        ok = buffers->tensors[i].role != TENSOR_OUTPUT || scan_output(bench, set, i, error);
-    if (!ok || !read_findings(bench, findings, error))
+        ok =
+            buffers->tensors[i].role != TENSOR_OUTPUT || scan_output(bench, set, i, &survey, error);
+    if (!ok || !finish_survey(bench, &survey, findings, error))
         return false;
 
     Text detail = {0};

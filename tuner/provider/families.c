@@ -17,6 +17,7 @@ typedef struct {
     int64_t values[MAX_PARAMETERS];
     char *name;
     Plan plan;           // for the current problem
+    bool is_prepared;    // for that too
     void *module;        // the last one loaded
     char *module_macros; // what it was compiled with
 } Member;
@@ -161,6 +162,7 @@ static void describe(State *state, const Problem *problem, Member *member, Insta
     Error reason;
     set_parameters(state, member);
     member->plan = (Plan){0};
+    member->is_prepared = false;
     if (!check_handles(member->family, problem, &reason) ||
         !plan_make(&member->plan, member->family, state->variables, &reason))
         COPY_STRING(instance->declined, reason.text);
@@ -239,6 +241,8 @@ static bool prepare(void *opaque, size_t index, Error *error) {
     State *state = opaque;
     const Backend *backend = state->context.backend;
     Member *member = state->listed[index];
+    if (member->is_prepared)
+        return true;
     char *macros = NULL;
     Unit unit = unit_of(state, member, &macros);
     bool ok = true;
@@ -253,6 +257,7 @@ static bool prepare(void *opaque, size_t index, Error *error) {
         error->status = EXIT_FOUND;
         return false;
     }
+    member->is_prepared = ok;
     return ok;
 }
 
