@@ -18,7 +18,7 @@ static void pool_one(const gfxtune_pool_args *p, int64_t image, uint32_t pixel, 
     int64_t offset =
         gfxtune_pool_offset(p, gfxtune_volume(p->out_size, GFXTUNE_AXES), image, pixel, channel);
     for (int64_t i = 0; i < count; i++) {
-        p->out[offset + i] = gfxtune_pool_result(pooled[i], window.divisor);
+        p->out[offset + i] = gfxtune_pool_result(pooled[i], (gfxtune_real)window.divisor);
         if (GFXTUNE_INDICES)
             p->indices[offset + i] = pooled[i].index;
     }

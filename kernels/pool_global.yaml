@@ -4,12 +4,12 @@ source: pool_global.hip
 archs: ["*"]
 
 params:
-  VEC: [1, 4, 8]            # channels in one thread
-  PARTS: [4, 8, 32, 256]    # threads that share a plane
+  VEC: [1, 4, 8]            # elements in one load
+  PARTS: [2, 4, 8, 32, 256] # threads that share a plane
 
 supports: >-
   is_global && PARTS <= 2 * size + 2 && n * c < 2147483648 &&
-  (VEC == 1 || layout == nhwc && c % VEC == 0 && VEC * in_bytes <= min(align, 16))
+  (VEC == 1 || (layout == nchw || c % VEC == 0) && VEC * in_bytes <= min(align, 16))
 
 block: 256
-grid: ceil_div(n * c / VEC, 256 / PARTS)
+grid: "ceil_div(n * c / (layout == nhwc ? VEC : 1), 256 / PARTS)"

@@ -72,6 +72,13 @@ test_narrow_loads_slices_and_epilogues() {
     done
 }
 
+test_whole_planes_that_start_between_loads() {
+    need_clang
+    local planes="pool n=3 c=7 size=5x7 window=5x7 layout=nchw"
+    simulate gfx942 'pool_global.VEC[48].PARTS[28]' all "$planes dtype=f16 indices=true" \
+        "$planes dtype=i8 mode=avg" "$planes propagate_nan=true"
+}
+
 test_strips_of_every_kind_of_pool() {
     need_clang
     local nchw="pool n=2 c=3 size=13x16 window=3 layout=nchw"

@@ -2,6 +2,7 @@
 #ifndef GFXTUNE_POOL_H
 #define GFXTUNE_POOL_H
 
+#include <gfxtune/activations.h>
 #include <gfxtune/axes.h>
 #include <gfxtune/kernel.h>
 
@@ -17,6 +18,8 @@ enum {
 #define GFXTUNE_FMAX(a, b)                                                                         \
     (sizeof(a) == 4 ? __builtin_fmaxf((float)(a), (float)(b)) : __builtin_fmax(a, b))
 #endif
+
+#define GFXTUNE_RECIPROCAL(x) (sizeof(x) == 4 ? gfxtune_reciprocal_float((float)(x)) : 1 / (x))
 
 // The sum or the maximum so far, and the place of that maximum in its plane.
 typedef struct {
@@ -54,13 +57,13 @@ GFXTUNE_INLINE gfxtune_pooled gfxtune_pool_merge(gfxtune_pooled one, gfxtune_poo
     return earlier;
 }
 
-GFXTUNE_INLINE gfxtune_out gfxtune_pool_result(gfxtune_pooled pooled, int32_t divisor) {
+GFXTUNE_INLINE gfxtune_out gfxtune_pool_result(gfxtune_pooled pooled, gfxtune_real divisor) {
     gfxtune_out result = 0;
     // Neighbours share a reciprocal. An integer's tie must come out exactly, to be rounded to even.
     bool is_whole = GFXTUNE_OUT == GFXTUNE_I8 || GFXTUNE_OUT == GFXTUNE_I32;
     if (GFXTUNE_MODE == GFXTUNE_AVG)
-        pooled.value = is_whole ? pooled.value / (gfxtune_real)divisor
-                                : pooled.value * (1 / (gfxtune_real)divisor);
+        pooled.value =
+            is_whole ? pooled.value / divisor : pooled.value * GFXTUNE_RECIPROCAL(divisor);
     gfxtune_write_out(&result, 0, pooled.value);
     return result;
 }

@@ -29,7 +29,7 @@ template <int N> struct PoolRun {
         Pack<int32_t, N> indices;
         GFXTUNE_UNROLL
         for (int i = 0; i < N; i++) {
-            values.at[i] = gfxtune_pool_result(at[i], divisor(i));
+            values.at[i] = gfxtune_pool_result(at[i], (gfxtune_real)divisor(i));
             indices.at[i] = at[i].index;
         }
         store_pack(p.out + offset, values, N, is_whole_pack<N>(p.out + offset, N));
