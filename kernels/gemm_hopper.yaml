@@ -56,7 +56,8 @@ let:
 
   least_ks: "BM + BN <= 64 ? 4 : BM + BN <= 144 ? 2 : 1"
   splitting: >-
-    BM <= 128 && CM == 1 && (CN == 1 || BM >= 64 && SPLIT <= 2) && (KIB == 227 || sums <= 16384) &&
+    BM <= 128 && (CM * CN == 1 || BM >= 64 && SPLIT <= 2 && (CM == 1 || BM == 64 && CN == 1)) &&
+    (KIB == 227 || sums <= 16384) &&
     (KS == least_ks || KS == 2 * least_ks && KIB == 227 && BM + BN <= 288)
   staying: >-
     BM >= 64 && BN >= 64 && sums >= 8192 && SPLIT == 1 && KIB == 227 && CM * CN <= 2 &&
@@ -74,9 +75,11 @@ supports: >-
   tiles < 2000000000 && max(a_room / a_copies, b_room / b_copies) < 34000000000 &&
   (BAND == 2048 || rows > min(BAND, 2048)) && (left_k_major || BM >= 64) && (right_k_major || BN % 64 == 0) &&
   (dtype != f8 || sums <= f8_sums) && (!PINGPONG || dtype != f8 && tiles > cu_count) &&
-  (BUFFERS ? (BUFFERS > 1) == out_aligned && BN * out_bytes % 32 == 0 && 2 * rows > BM &&
+  (BUFFERS ? (BUFFERS > 1) == out_aligned && BN * out_bytes % 32 == 0 &&
+   (2 * rows > BM || BM == 64 && CM == 1 && 4 * tiles > 3 * cu_count) &&
    (KS == 1 || rows <= 2048) :
-   (BM == 16 || 2 * rows > BM || !left_k_major) && down <= (BM < 64 ? 2 : 8) && k > (SPLIT - 1) * KS * line &&
+   (BM == 16 || 2 * rows > BM || !left_k_major) && (CM == 1 || rows > BM) && down * CM <= (BM < 64 ? 2 : 8) &&
+   k > (SPLIT - 1) * KS * line &&
    tiles <= (SPLIT > 1 ? 2 : 4) * cu_count && (3 * tiles >= 2 * cu_count || BN == 32 || BN == 64))
 
 workspace_bytes: "a_repacked ? b_room + a_room : b_repacked ? b_room : 0"

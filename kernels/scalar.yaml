@@ -14,7 +14,9 @@ let:
   tiles: ceil_div(rows, BM) * ceil_div(columns, BN) * products
   # There other families are much faster, and this one would be most of the run.
   left_to_fma: sm && dtype == f32 && products < 65536 && products * rows * columns * depth >= 100000000000
-  left_to_matrix_cores: on_matrix_cores && products < 65536 && products * rows * columns * depth > 4000000000
+  left_to_matrix_cores: >-
+    on_matrix_cores && products < 65536 &&
+    (products * rows * columns * depth > 4000000000 || sm == 90 && max(rows, columns) * depth > 8000000)
 
 valid: >-
   max(BM, BN) <= 4 * min(BM, BN) && (min(BM, BN) >= 64 ? BK <= 16 : BK == 32) &&
