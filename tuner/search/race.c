@@ -137,9 +137,14 @@ static void keep_within_budget(Race *race, int rounds) {
 }
 
 static bool is_decided(const Race *race, int rounds) {
-    return race->field.count <= 1 || rounds == MOST_ROUNDS ||
-           (rounds > 1 &&
-            (race->field.count <= SURE_FINALISTS || score_error(race, rounds) < settled_error));
+    return race->field.count <= (rounds == 1 ? 1 : SURE_FINALISTS) || rounds == MOST_ROUNDS ||
+           (rounds > 1 && score_error(race, rounds) < settled_error);
+}
+
+// So few are left that all can go to the final.
+static void call_it_a_tie(const Race *race) {
+    for (size_t i = 0; i < race->field.count; i++)
+        samples_add(&race->field.items[i]->scores, 1);
 }
 
 static Race line_up(Heat field, const Sampler *sampler) {
@@ -164,8 +169,11 @@ static bool race_provider(Heat field, const Sampler *sampler, bool full, Error *
             drop_laggards(&race, rounds);
             keep_within_budget(&race, rounds);
         }
-        if (!full && is_decided(&race, rounds))
+        if (!full && is_decided(&race, rounds)) {
+            if (rounds == 0)
+                call_it_a_tie(&race);
             break;
+        }
         if (!run_round(&race, rounds, error))
             return false;
         if (!candidate_is_live(race.pacer))
