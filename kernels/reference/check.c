@@ -4,7 +4,7 @@
 #include "parallel.h"
 #include "precision.h"
 
-enum { IN_FLIGHT = 4 };
+enum { RUN = 4 };
 
 // Remembers the last row visited, which spares the CPU its divisions.
 typedef struct {
@@ -126,11 +126,6 @@ GFXTUNE_INLINE double distance(double value, double expected, int dtype) {
 }
 
 typedef struct {
-    double value, expected;
-    float allowed;
-} Comparison;
-
-typedef struct {
     union {
         double value;
         uint64_t bits;
@@ -144,56 +139,90 @@ GFXTUNE_INLINE void note_wrong(Tally *tally, int64_t index) {
         ~(uint64_t)index > tally->first_wrong ? ~(uint64_t)index : tally->first_wrong;
 }
 
-GFXTUNE_INLINE Comparison comparison_at(const gfxtune_check_args *p, int64_t index, int64_t offset,
-                                        int dtype) {
-    Comparison c = {gfxtune_load_wide(p->data, offset, dtype), p->expected[index],
-                    p->allowed[index]};
-    return c;
-}
-
 // Poisons each element that is right, so a right output is ready for the next instance and
 // whatever is not poison afterwards was written out of bounds.
 GFXTUNE_INLINE void judge(const gfxtune_check_args *p, int64_t index, int64_t offset, int dtype,
-                          int64_t bytes, Comparison c, Tally *tally) {
-    double error = distance(c.value, c.expected, dtype);
-    if (error > tally->largest.value && c.allowed < infinity())
+                          int64_t bytes, Tally *tally) {
+    double value = gfxtune_load_wide(p->data, offset, dtype),
+           error = distance(value, p->expected[index], dtype);
+    float allowed = p->allowed[index];
+    if (error > tally->largest.value && allowed < infinity())
         tally->largest.value = error;
     // Where poison is a NaN, it is not to pass for one that was asked for. In the other types it is
     // a value like any other.
-    bool unwritten = gfxtune_is_nan(c.value) && load_bits(p->data, offset, bytes) == p->poison;
-    if (error <= c.allowed && !unwritten)
+    bool unwritten = gfxtune_is_nan(value) && load_bits(p->data, offset, bytes) == p->poison;
+    if (error <= allowed && !unwritten)
         store_bits(p->data, offset, bytes, p->poison);
     else
         note_wrong(tally, index);
 }
 
-// With a constant type and several loads in flight, this runs at the speed of memory. Gives how
-// many elements it took.
-GFXTUNE_INLINE int64_t compare_packed(const gfxtune_check_args *p, int dtype, int64_t bytes,
-                                      Tally *tally) {
-    int64_t share = p->count / IN_FLIGHT;
-    GFXTUNE_EACH (i, share) {
-        Comparison loaded[IN_FLIGHT];
-        GFXTUNE_UNROLL
-        for (int part = 0; part < IN_FLIGHT; part++)
-            loaded[part] = comparison_at(p, part * share + i, part * share + i, dtype);
-        GFXTUNE_UNROLL
-        for (int part = 0; part < IN_FLIGHT; part++)
-            judge(p, part * share + i, part * share + i, dtype, bytes, loaded[part], tally);
-    }
-    return share * IN_FLIGHT;
+typedef struct __attribute__((aligned(16))) {
+    double at[RUN];
+} ExpectedRun;
+
+typedef struct __attribute__((aligned(16))) {
+    float at[RUN];
+} AllowedRun;
+
+GFXTUNE_INLINE double value_of_bits(uint64_t bits, int dtype) {
+    uint16_t half = (uint16_t)bits;
+    if (dtype == GFXTUNE_I32)
+        return (int32_t)bits;
+    return dtype == GFXTUNE_F32 ? gfxtune_bits_float((uint32_t)bits)
+                                : gfxtune_load(&half, 0, dtype);
 }
 
+// Neighbouring elements, in wide loads. With a constant type this runs at the speed of memory.
+GFXTUNE_INLINE void compare_run(const gfxtune_check_args *p, int64_t first, int dtype,
+                                int64_t bytes, Tally *tally) {
+    uint64_t loaded[2];
+    uint64_t *words = (uint64_t *)((char *)p->data + first * bytes);
+    GFXTUNE_UNROLL
+    for (int i = 0; i < bytes / 2; i++)
+        loaded[i] = words[i];
+    ExpectedRun expected = *(const ExpectedRun *)(p->expected + first);
+    AllowedRun allowed = *(const AllowedRun *)(p->allowed + first);
+    bool plainly_right = true;
+    double largest = tally->largest.value;
+    GFXTUNE_UNROLL
+    for (int i = 0; i < RUN; i++) {
+        double error = magnitude(value_of_bits(loaded[i * bytes / 8] >> i * bytes % 8 * 8, dtype) -
+                                 expected.at[i]);
+        plainly_right &= (error <= allowed.at[i]) & (allowed.at[i] < infinity());
+        largest = error > largest ? error : largest;
+    }
+    if (plainly_right) {
+        tally->largest.value = largest;
+        GFXTUNE_UNROLL
+        for (int i = 0; i < bytes / 2; i++)
+            words[i] = p->poison * (bytes == 2 ? 0x1000100010001 : 0x100000001);
+        return;
+    }
+    for (int64_t index = first; index < first + RUN; index++)
+        judge(p, index, index, dtype, bytes, tally);
+}
+
+GFXTUNE_INLINE int64_t compare_runs(const gfxtune_check_args *p, int dtype, int64_t bytes,
+                                    Tally *tally) {
+    GFXTUNE_EACH (i, p->count / RUN) {
+        compare_run(p, i * RUN, dtype, bytes, tally);
+    }
+    return p->count / RUN * RUN;
+}
+
+// Gives how many elements it took.
 GFXTUNE_INLINE int64_t compare_if_packed(const gfxtune_check_args *p, Tally *tally) {
-    switch (p->view.rank == 1 && p->view.strides[0] == 1 ? p->dtype : 0) {
+    bool aligned = (uint64_t)p->data % 8 == 0 && (uint64_t)p->allowed % sizeof(AllowedRun) == 0;
+    switch (aligned && p->view.rank == 1 && p->view.strides[0] == 1 ? p->dtype : 0) {
     case GFXTUNE_F32:
-        return compare_packed(p, GFXTUNE_F32, 4, tally);
+        return compare_runs(p, GFXTUNE_F32, 4, tally);
     case GFXTUNE_F16:
-        return compare_packed(p, GFXTUNE_F16, 2, tally);
+        return compare_runs(p, GFXTUNE_F16, 2, tally);
     case GFXTUNE_BF16:
-        return compare_packed(p, GFXTUNE_BF16, 2, tally);
+        return compare_runs(p, GFXTUNE_BF16, 2, tally);
     case GFXTUNE_I32:
-        return compare_packed(p, GFXTUNE_I32, 4, tally);
+        return compare_runs(p, GFXTUNE_I32, 4, tally);
     default:
         return 0;
     }
@@ -206,8 +235,7 @@ GFXTUNE_KERNEL void compare_output(gfxtune_check_args p) {
         int64_t done = compare_if_packed(&p, &tally);
         GFXTUNE_EACH (i, p.count - done) {
             int64_t offset = offset_of(&p, done + i, &cursor);
-            judge(&p, done + i, offset, (int)p.dtype, p.element_bytes,
-                  comparison_at(&p, done + i, offset, (int)p.dtype), &tally);
+            judge(&p, done + i, offset, (int)p.dtype, p.element_bytes, &tally);
         }
         if (tally.wrong) {
             atomic_add(&p.findings->wrong_count, tally.wrong);
