@@ -61,7 +61,8 @@ static const char *find_objection(const gfxtune_host *host, Descriptor engine) {
         return "computes f32 as tf32";
     if (numerics >> CUDNN_NUMERICAL_NOTE_DOWN_CONVERT_INPUTS & 1)
         return "rounds its inputs to a narrower type";
-    if (numerics >> CUDNN_NUMERICAL_NOTE_REDUCED_PRECISION_REDUCTION & 1)
+    // cuDNN's own pick is what people get, so verification is left to judge it.
+    if (current.has_default && numerics >> CUDNN_NUMERICAL_NOTE_REDUCED_PRECISION_REDUCTION & 1)
         return "adds up in the output's precision";
     if (behaviour >> CUDNN_BEHAVIOR_NOTE_REQUIRES_FILTER_INT8x32_REORDER & 1)
         return "needs a reordered filter";
