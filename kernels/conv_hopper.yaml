@@ -8,7 +8,7 @@ handles: [epilogue]
 params:
   GATHER: [0, 1, 2]            # 0 where the input is a plain matrix, 2 where it is folded first
   BM: [64, 128, 256]
-  BN: [32, 64, 96, 128, 256]
+  BN: [32, 64, 96, 112, 128, 256]
   KS: [1, 2]
   CM: [1, 2]
   CN: [1]
@@ -36,7 +36,7 @@ let:
     stride[spatial_axes - 1] <= filter[spatial_axes - 1] && folded_bytes < 2000000000
 
 valid: >-
-  sums >= 4096 && sums <= 32768 && (KS == 1 || BM + BN <= 192) &&
+  sums >= 4096 && sums <= 32768 && (KS == 1 || BM + BN <= 256) &&
   (BUFFERS ? SPLIT == 1 : SPLIT == 2 && CM == 1 && BM <= 128) &&
   (GATHER < 2 || BUFFERS && CM == 1 && BN <= 128) &&
   (!PINGPONG || BUFFERS && KS == 1 && BM == 128 && (BN == 64 || BN == 128))

@@ -6,7 +6,7 @@ handles: [epilogue]
 
 params:
   BM: [16, 32, 64, 128, 256]   # a workgroup's tile of the output
-  BN: [32, 48, 64, 96, 112, 128, 160, 176, 192, 224, 256]
+  BN: [32, 48, 64, 80, 96, 112, 128, 160, 176, 192, 224, 256]
   KS: [1, 2, 4]                # 128 bytes of k, this many times, in a tile
   CM: [1, 2]                   # workgroups down and across a cluster, which share their loads
   CN: [1, 2]
@@ -59,15 +59,18 @@ let:
     BM <= 128 && (CM * CN == 1 || BM >= 64 && SPLIT <= 2 && (CM == 1 || BM == 64 && CN == 1)) &&
     (KIB == 227 || sums <= 16384) &&
     (KS == least_ks || KS == 2 * least_ks && KIB == 227 && BM + BN <= 288)
+  is_small: sums < 8192 || KIB == 113
+  staying_small: >-
+    BUFFERS == 2 && KS <= 2 && KS >= least_ks && (BM == 64 ? sums <= 8192 : KIB == 227 && CM == 1) && (CM * CN == 1 || KIB == 227)
   staying: >-
-    BM >= 64 && BN >= 64 && sums >= 8192 && SPLIT == 1 && KIB == 227 && CM * CN <= 2 &&
-    (KS == 1 || KS == 2 && BM + BN <= 256 && BUFFERS == 2) &&
-    (BUFFERS == 2 || (BUFFERS == 1 ? BM == 128 && BN % 64 == 0 : sums >= 24576))
+    BM >= 64 && SPLIT == 1 && CM * CN <= 2 && (is_small ? staying_small :
+    (KS == 1 || KS == 2 && BM + BN <= 256 && BUFFERS == 2) && BN >= 64 &&
+    (BUFFERS == 2 || (BUFFERS == 1 ? BM == 128 && BN % 64 == 0 : sums >= 24576)))
   taking_turns: >-
-    BUFFERS == 2 && KS == 1 && (BM == 128 && BN >= 128 && BN <= 176 || BM == 64 && BN == 256)
+    BUFFERS == 2 && KS == 1 && KIB == 227 && (BM == 128 && BN >= 128 && BN <= 192 || BM == 64 && BN == 256)
 
 valid: >-
-  sums <= 32768 && (BUFFERS ? staying : splitting) && (BAND == 2048 || BUFFERS && sums >= 24576 && !PINGPONG) &&
+  sums <= 32768 && (BUFFERS ? staying : splitting) && (BAND == 2048 || BUFFERS == 2 && sums >= 22528) &&
   (PINGPONG ? taking_turns : BN != 160 && BN != 176)
 
 supports: >-
@@ -77,7 +80,7 @@ supports: >-
   (dtype != f8 || sums <= f8_sums) && (!PINGPONG || dtype != f8 && tiles > cu_count) &&
   (BUFFERS ? (BUFFERS > 1) == out_aligned && BN * out_bytes % 32 == 0 &&
    (2 * rows > BM || BM == 64 && CM == 1 && 4 * tiles > 3 * cu_count) &&
-   (KS == 1 || rows <= 2048) :
+   (KS == 1 || rows <= 2048 || dtype == f8) && (!is_small || tiles <= 4 * cu_count) :
    (BM == 16 || 2 * rows > BM || !left_k_major) && (CM == 1 || rows > BM) && down * CM <= (BM < 64 ? 2 : 8) &&
    k > (SPLIT - 1) * KS * line &&
    tiles <= (SPLIT > 1 ? 2 : 4) * cu_count && (3 * tiles >= 2 * cu_count || BN == 32 || BN == 64))

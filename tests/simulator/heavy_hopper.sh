@@ -48,11 +48,11 @@ test_a_slot_released_while_it_is_multiplied() {
 }
 
 test_a_slot_never_released() {
-    expect_caught sm_90 "$staying" hopper/pipeline.h "if (i > 0)" "if (i > 1)" "wait for ever"
+    expect_caught sm_90 "$staying" hopper/pipeline.h "if (consumed > 0)" "if (consumed > 1)" "wait for ever"
 }
 
 test_a_buffer_reused_before_it_is_stored() {
-    expect_caught sm_90 "$staying" hopper/persistent.h "<BUFFERS - 1>" "<BUFFERS>" ": wrong"
+    expect_caught sm_90 "$staying" hopper/writer.h "<BUFFERS - 1>" "<BUFFERS>" ": wrong"
 }
 
 test_a_group_that_does_not_wait_its_turn() {
@@ -63,5 +63,9 @@ test_a_group_that_does_not_wait_its_turn() {
 test_a_workgroup_that_leaves_before_its_peers() {
     problem="gemm m=13 n=64 k=1200 dtype=bf16"
     expect_caught sm_90 'gemm_hopper.BM16.BN32.KS4.*.SPLIT2.KIB113.*' hopper/split.h \
-        "if constexpr (SPLIT > 1)" "if constexpr (false)" "after its end"
+        "ptx::meet_cluster();" ";" "after its end"
+}
+
+test_a_workgroup_that_leaves_before_its_slots_are_released() {
+    expect_caught sm_90 "$staying" hopper/persistent.h "ring.await_last_releases();" "" "after its end"
 }

@@ -75,6 +75,34 @@ static void load_box(unsigned to, const TensorMap &map, Corner at, unsigned barr
             simulate_load_box(in_peer(to, rank), &map, corner, in_peer(barrier, rank));
 }
 
+struct MatrixStore {
+    const uint32_t *registers;
+    struct alignas(16) Row {
+        uint32_t pairs[4];
+    } row;
+};
+
+static void gather_rows(void *const *lanes) {
+    auto stores = (MatrixStore *const *)lanes;
+    for (int lane = 0; lane < 32; lane++)
+        for (int pair = 0; pair < 4; pair++)
+            stores[lane]->row.pairs[pair] = stores[lane % 8 * 4 + pair]->registers[lane / 8];
+}
+
+static void store_matrices(void *row, const uint32_t (&from)[4]) {
+    MatrixStore mine = {from};
+    simulate_wave(gather_rows, &mine);
+    *(MatrixStore::Row *)row = mine.row;
+}
+
+static void meet_cluster() {
+    sync_cluster();
+}
+
+static unsigned not_before_now(unsigned value) {
+    return value;
+}
+
 static void store_box(const TensorMap &map, Corner at, unsigned from) {
     int corner[] = {at.along, at.line, at.batch};
     simulate_store_box(&map, corner, from);

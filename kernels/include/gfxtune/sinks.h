@@ -45,12 +45,12 @@ template <int N, int I = 0> struct OperandRuns {
     }
 
     template <class Visit>
-    static GFXTUNE_INLINE void each_large(const gfxtune_args &p, const gfxtune_place &place,
-                                          Visit visit) {
-        if constexpr (shape == GFXTUNE_OUT_SHAPE)
+    static GFXTUNE_INLINE void each_address(const gfxtune_args &p, const gfxtune_place &place,
+                                            Visit visit) {
+        if constexpr (shape != 0)
             visit(address(p, place));
         if constexpr (I + 1 < GFXTUNE_OPERAND_COUNT)
-            OperandRuns<N, I + 1>::each_large(p, place, visit);
+            OperandRuns<N, I + 1>::each_address(p, place, visit);
     }
 
     template <bool WHOLE>
@@ -90,14 +90,21 @@ struct OutputSink {
         OperandRuns<N> operands;
     };
 
-    // Visits an element's address in each input that is laid out as the output.
+    static constexpr bool has_operands =
+#ifdef GFXTUNE_EPILOGUE
+        true;
+#else
+        false;
+#endif
+
+    // Visits an element's address in C and in each operand.
     template <class Visit>
-    GFXTUNE_INLINE void each_large_input(int64_t row, int64_t column, Visit visit) const {
+    GFXTUNE_INLINE void each_input(int64_t row, int64_t column, Visit visit) const {
         gfxtune_place place = gfxtune_place_of(&p, batch, row, column);
         gfxtune_scaling scaling = gfxtune_scaling_of(&p);
         if (scaling.beta != 0)
             visit(scaling.c + place.c);
-        OperandRuns<1>::each_large(p, place, visit);
+        OperandRuns<1>::each_address(p, place, visit);
     }
 
     // A caller may know that every run is WHOLE and aligned, and whether beta is 0.

@@ -80,7 +80,7 @@ static int gfxtune_encode(void *encoded, const void *memory, const gfxtune_map *
         (CUtensorMap *)encoded, types[__builtin_ctz((unsigned)map->element_bytes)], 3,
         (void *)memory, extents, strides, box, steps, CU_TENSOR_MAP_INTERLEAVE_NONE,
         swizzles[__builtin_ctz((unsigned)map->swizzle_bytes / 16)],
-        CU_TENSOR_MAP_L2_PROMOTION_L2_256B, CU_TENSOR_MAP_FLOAT_OOB_FILL_NONE);
+        CU_TENSOR_MAP_L2_PROMOTION_L2_128B, CU_TENSOR_MAP_FLOAT_OOB_FILL_NONE);
 }
 
 static int gfxtune_start(gfxtune_kernel kernel, const gfxtune_launch *launch,

@@ -64,6 +64,11 @@ GFXTUNE_INLINE void sync_cluster() {
     asm volatile("barrier.cluster.arrive; barrier.cluster.wait;" ::: "memory");
 }
 
+// The same without ordering memory, which would wait for every store to reach L2.
+GFXTUNE_INLINE void meet_cluster() {
+    asm volatile("barrier.cluster.arrive.relaxed; barrier.cluster.wait;" ::: "memory");
+}
+
 GFXTUNE_INLINE void sync_threads(int threads) {
     asm volatile("bar.sync 1, %0;" ::"r"(threads) : "memory");
 }
@@ -111,6 +116,20 @@ GFXTUNE_INLINE void load_box(uint32_t to, const TensorMap &map, Corner at, uint3
 // Orders ordinary accesses to shared memory before those of the copy engine and of wgmma.
 GFXTUNE_INLINE void publish_to_copy_engine() {
     asm volatile("fence.proxy.async.shared::cta;" ::: "memory");
+}
+
+// The reverse of load_matrices.
+GFXTUNE_INLINE void store_matrices(void *row, const uint32_t (&from)[4]) {
+    asm volatile("stmatrix.sync.aligned.m8n8.x4.shared.b16 [%0], {%1, %2, %3, %4};" ::"r"(
+                     shared_address(row)),
+                 "r"(from[0]), "r"(from[1]), "r"(from[2]), "r"(from[3])
+                 : "memory");
+}
+
+// Keeps the compiler from starting early on what depends on the value.
+GFXTUNE_INLINE unsigned not_before_now(unsigned value) {
+    asm volatile("" : "+r"(value));
+    return value;
 }
 
 GFXTUNE_INLINE void store_box(const TensorMap &map, Corner at, uint32_t from) {

@@ -22,6 +22,11 @@ GFXTUNE_INLINE uint64_t describe_factor(uint32_t address, uint32_t atom_bytes) {
     return swizzle_128 | eight_lines | (atom_bytes / 16 << 16 | (address & 0x3ffff) / 16);
 }
 
+// In units of 16 bytes. The address never carries into the high word.
+GFXTUNE_INLINE uint64_t moved_on(uint64_t description, uint32_t distance) {
+    return (description & ~0xffffffffULL) | ((uint32_t)description + distance);
+}
+
 } // namespace ptx
 
 #endif

@@ -9,6 +9,7 @@
 #include <gfxtune/hopper/async.h>
 #include <gfxtune/hopper/wgmma.h>
 #include <gfxtune/loaders.h>
+#include <gfxtune/sinks.h>
 
 #if GATHER == 2
 #include <gfxtune/fold.h>
@@ -38,6 +39,7 @@ struct Launch {
 constexpr int line_length = 128 / sizeof(gfxtune_in), tile_depth = KS * line_length;
 constexpr int groups = BM > 64 || PINGPONG ? 2 : 1, consumer_warps = 4 * groups;
 constexpr int tile_groups = PINGPONG ? 1 : groups, slabs = BM > 64 * tile_groups ? 2 : 1;
+constexpr bool is_f8 = GFXTUNE_DTYPE == GFXTUNE_F8;
 constexpr int peers = CM * CN, cluster_size = peers * SPLIT;
 
 // Eight-bit factors are repacked if they are not k-major.
@@ -117,28 +119,31 @@ template <int RESERVED> struct Pipeline {
 
     char *shared;
     uint32_t ring;
-    unsigned rank = blockIdx.x % cluster_size, slot = 0, lap = 0;
+    unsigned rank = blockIdx.x % cluster_size, slot = 0, lap = 0, previous = 0;
+    int consumed = 0; // slots, for the present tile of the output
 
     // Only with all the cluster's barriers ready may anyone load.
     GFXTUNE_INLINE Pipeline(const Launch &launch, char *shared)
         : shared(shared), ring(ptx::shared_address(shared)) {
-        if (threadIdx.x < slots) {
-            ptx::init_barrier(filled(threadIdx.x), GATHER ? 129 : 1);
-            ptx::init_barrier(freed(threadIdx.x), 4 * tile_groups * peers);
+        if (threadIdx.x == 0) {
+            GFXTUNE_UNROLL
+            for (int i = 0; i < slots; i++) {
+                ptx::init_barrier(filled(i), GATHER ? 129 : 1);
+                ptx::init_barrier(freed(i), 4 * tile_groups * peers);
+            }
+            for (int group = 0; group < 2 * PINGPONG; group++)
+                ptx::init_barrier(turn_of(group), 4);
             ptx::publish_barriers();
-        } else if (PINGPONG && threadIdx.x < slots + 2) {
-            ptx::init_barrier(turn_of(threadIdx.x - slots), 4);
-            ptx::publish_barriers();
-        } else if (threadIdx.x >= (GATHER ? 33 : 32) && threadIdx.x < 34) {
-            ptx::prefetch_map(launch.factors[threadIdx.x % 2]);
+        } else if (threadIdx.x == 32) {
+            ptx::prefetch_map(launch.factors[GFXTUNE_RIGHT]);
+        } else if (threadIdx.x == 64 && !GATHER) {
+            ptx::prefetch_map(launch.factors[GFXTUNE_LEFT]);
+        } else if (threadIdx.x == 96 && BUFFERS > 1) {
+            ptx::prefetch_map(launch.out);
         }
-        sync_cluster<peers>();
-    }
-
-    template <int SIZE> static GFXTUNE_INLINE void sync_cluster() {
-        if constexpr (SIZE == 1)
-            return __syncthreads();
-        ptx::sync_cluster();
+        __syncthreads();
+        if constexpr (peers > 1)
+            ptx::meet_cluster();
     }
 
     GFXTUNE_INLINE uint32_t filled(unsigned which) const {
@@ -166,7 +171,7 @@ template <int RESERVED> struct Pipeline {
         slot = (slot + count) % slots;
     }
 
-    // Call ptx::take_turn first. Consumers need not: all that they do follows from our loads.
+    // Consumers need not wait for the launch ahead: all that they do follows from our loads.
     GFXTUNE_INLINE void produce(const Launch &launch, const Work &work) {
         gfxtune_args product = launch.product();
         gfxtune_sizes sizes = launch.sizes();
@@ -180,6 +185,7 @@ template <int RESERVED> struct Pipeline {
             depth = gfxtune_min(work.count * tile_depth, sizes.depth - first_k);
         Loader<SharedTile<BM, line_length, true>, 128, line_length / 8, GFXTUNE_LEFT> gatherer(
             product, work.batch, sizes.rows, work.row, first_k, depth);
+        ptx::take_turn();
         _Pragma("unroll 1") for (int k = first_k; k < first_k + depth;
                                  k += tile_depth, next_slot()) {
             uint32_t tiles = ring + slot * slot_bytes;
@@ -207,27 +213,50 @@ template <int RESERVED> struct Pipeline {
         }
     }
 
+    // For a producer, whose workgroup may not end while peers are still signalling its barriers.
+    GFXTUNE_INLINE void await_last_releases() {
+        _Pragma("unroll 1") for (int i = 0; peers > 1 && i < slots; i++, next_slot())
+            ptx::await(freed(slot), lap ^ 1);
+    }
+
     GFXTUNE_INLINE void release(unsigned which) const {
         unsigned lane = threadIdx.x % 32;
         if (lane < peers)
             ptx::arrive(ptx::in_peer(freed(which), rank / peers * peers + lane));
     }
 
-    GFXTUNE_INLINE void multiply_slot(Sums &sums, unsigned group, bool keeps) const {
-        uint32_t tiles = ring + slot * slot_bytes;
-        uint64_t left = ptx::describe_factor(tiles + 16 * LeftTile::advance(group * slabs, 0),
-                                             LeftTile::atom_bytes);
-        uint64_t right = ptx::describe_factor(tiles + LeftTile::bytes, RightTile::atom_bytes);
-        ptx::await(filled(slot), lap);
-        if constexpr (GATHER)
-            ptx::publish_to_copy_engine();
+    // Starts on `lines` of the slot's KS, from the `first`.
+    GFXTUNE_INLINE void multiply_lines(Sums &sums, unsigned warp, int first, int lines,
+                                       bool keeps) const {
+        uint64_t left = ptx::describe_factor(
+            ring + 16 * LeftTile::advance(group_in_tile(warp) * slabs, 0), LeftTile::atom_bytes);
+        uint64_t right = ptx::describe_factor(ring + LeftTile::bytes, RightTile::atom_bytes);
+        unsigned distance = slot * (slot_bytes / 16);
         ptx::begin_products();
         GFXTUNE_UNROLL
-        for (int i = 0; i < 4 * KS * slabs; i++)
+        for (int i = 0; i < 4 * lines * slabs; i++) {
+            int step = 4 * first + i / slabs;
             ptx::multiply<GFXTUNE_DTYPE, LeftTile::k_major, RightTile::k_major>(
-                sums[i % slabs], left + LeftTile::advance(i % slabs, i / slabs),
-                right + RightTile::advance(0, i / slabs), keeps || i >= slabs);
+                sums[i % slabs], ptx::moved_on(left, distance + LeftTile::advance(i % slabs, step)),
+                ptx::moved_on(right, distance + RightTile::advance(0, step)), keeps || i >= slabs);
+        }
         ptx::close_products();
+    }
+
+    // The instruction keeps only about 14 bits of an f8 sum, so we add up short stretches of k.
+    GFXTUNE_INLINE void add_up_lines(Sums &sums, unsigned warp) const {
+        constexpr int stretch = KS < 2 ? KS : 2;
+        GFXTUNE_UNROLL
+        for (int first = 0; first < KS; first += stretch) {
+            Sums part;
+            multiply_lines(part, warp, first, stretch, false);
+            finish_products(part);
+            if (first + stretch == KS)
+                release(slot);
+            GFXTUNE_UNROLL
+            for (int e = 0; e < slabs * BN / 2; e++)
+                sums[e % slabs][e / slabs] += part[e % slabs][e / slabs];
+        }
     }
 
     static GFXTUNE_INLINE void finish_products(Sums &sums) {
@@ -243,34 +272,39 @@ template <int RESERVED> struct Pipeline {
         ptx::await(turn_of(warp / 4), (round + 1 - warp / 4) % 2);
     }
 
-    // `near_end` is called once, a few tiles before the last.
-    template <class NearEnd>
-    GFXTUNE_INLINE void consume(Sums &sums, unsigned warp, int count, NearEnd near_end) {
-        unsigned group = group_in_tile(warp), previous = 0;
-        _Pragma("unroll 1") for (int i = 0; i < count; i++, next_slot()) {
-            if (i == max(count - 6, 0))
-                near_end();
-            if constexpr (GFXTUNE_DTYPE == GFXTUNE_F8) {
-                // The instruction keeps only about 14 bits of an f8 sum, so we add up the tiles.
-                Sums part;
-                multiply_slot(part, group, false);
-                finish_products(part);
-                release(slot);
-                GFXTUNE_UNROLL
-                for (int e = 0; e < slabs * BN / 2; e++)
-                    sums[e % slabs][e / slabs] =
-                        part[e % slabs][e / slabs] + (i ? sums[e % slabs][e / slabs] : 0);
-            } else {
-                multiply_slot(sums, group, i > 0);
-                ptx::await_products<1>();
-                if (i > 0)
-                    release(previous);
-                previous = slot;
-            }
+    GFXTUNE_INLINE void begin_tile(Sums &sums) {
+        consumed = 0;
+        GFXTUNE_UNROLL
+        for (int e = 0; is_f8 && e < slabs * BN / 2; e++)
+            sums[e % slabs][e / slabs] = 0;
+    }
+
+    // Multiplies the next slot, and may return before that is done.
+    GFXTUNE_INLINE void consume(Sums &sums, unsigned warp) {
+        ptx::await(filled(slot), lap);
+        if constexpr (GATHER)
+            ptx::publish_to_copy_engine();
+        if constexpr (is_f8) {
+            add_up_lines(sums, warp);
+        } else {
+            multiply_lines(sums, warp, 0, KS, consumed > 0);
+            ptx::await_products<1>();
+            if (consumed > 0)
+                release(previous);
+            previous = slot;
         }
+        consumed++;
+        next_slot();
+    }
+
+    GFXTUNE_INLINE void consume_until(Sums &sums, unsigned warp, int count) {
+        _Pragma("unroll 1") while (consumed < count) consume(sums, warp);
+    }
+
+    GFXTUNE_INLINE void end_tile(Sums &sums, unsigned warp) const {
         if (PINGPONG && threadIdx.x % 32 == 0)
             ptx::arrive(turn_of(1 - warp / 4));
-        if constexpr (GFXTUNE_DTYPE != GFXTUNE_F8) {
+        if constexpr (!is_f8) {
             finish_products(sums);
             release(previous);
         }
@@ -281,6 +315,21 @@ template <int RESERVED> struct Pipeline {
 // row 8 * half + lane / 4 of those, and column 8 * j + lane % 4 * 2 + e.
 GFXTUNE_INLINE int warp_row(unsigned warp, int slab) {
     return (group_in_tile(warp) * slabs + slab) * 64 + warp % 4 * 16;
+}
+
+// Asks L2 for what the epilogue will read for a warp's rows. It clamps, since a branch between
+// lanes can cost the main loop its uniform registers.
+GFXTUNE_INLINE void prefetch_operands(const Launch &launch, const gfxtune_sizes &sizes,
+                                      const Work &work, unsigned warp) {
+    constexpr int line = 128 / sizeof(gfxtune_out), steps = (BN + 2 * line - 1) / (2 * line);
+    OutputSink sink{launch.p, work.batch};
+    int lane = threadIdx.x % 32, last_row = min(work.row + BM, (int)sizes.rows) - 1,
+        last_column = min(work.column + BN, (int)sizes.columns) - 1;
+    GFXTUNE_UNROLL
+    for (int i = 0; i < slabs * steps; i++)
+        sink.each_input(min(work.row + warp_row(warp, i / steps) + lane / 2, last_row),
+                        min(work.column + (i % steps * 2 + lane % 2) * line, last_column),
+                        [](const void *address) { ptx::prefetch_line(address); });
 }
 
 } // namespace gfxtune

@@ -4,7 +4,6 @@
 #define GFXTUNE_HOPPER_SPLIT_H
 
 #include <gfxtune/hopper/pipeline.h>
-#include <gfxtune/sinks.h>
 
 namespace gfxtune {
 
@@ -64,22 +63,31 @@ GFXTUNE_INLINE void run_workgroup(const Launch &launch, char *shared) {
                  (int)(index / down * CN + ring.peer_column()) * BN, (int)first,
                  (int)(end - first)};
     unsigned warp = warp_number();
+    bool is_producer = warp >= consumer_warps && produces(warp);
     if (warp < consumer_warps) {
         Sums sums;
-        ring.consume(sums, warp, work.count, [] {});
+        ring.begin_tile(sums);
+        if (OutputSink::has_operands || gfxtune_scaling_of(&launch.p).beta != 0)
+            prefetch_operands(launch, sizes, work, warp);
+        ring.consume_until(sums, warp, work.count);
+        ring.end_tile(sums, warp);
         ptx::sync_threads(32 * consumer_warps);
         stage(sums, warp, (gfxtune_sum *)shared);
-    } else if (produces(warp)) {
-        ptx::take_turn();
+    } else if (is_producer) {
         ring.produce(launch, work);
         ring.end_producing();
     }
     __syncwarp();
-    Ring::sync_cluster<cluster_size>();
+    if constexpr (SPLIT > 1)
+        ptx::sync_cluster();
+    else
+        __syncthreads();
     reduce(launch, sizes, work, ring);
     // Peers may still be reading our sums.
     if constexpr (SPLIT > 1)
-        Ring::sync_cluster<SPLIT>();
+        ptx::meet_cluster();
+    else if (is_producer)
+        ring.await_last_releases();
 }
 
 } // namespace gfxtune
