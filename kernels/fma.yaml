@@ -14,7 +14,7 @@ params:
   WN: [1, 2, 4]
   STAGES: [2]
   VB: [4, 16]
-  SPLIT: [1, 4]
+  SPLIT: [1, 2, 4]
 
 let:
   waves: WM * WN
@@ -26,11 +26,11 @@ let:
 valid: >-
   (waves == 4 || waves == 8) && wave_m >= 32 && wave_m <= 64 && wave_n >= 16 && wave_n <= 64 &&
   (wave_n == 16) == (BM == 32) && (KB == 64 || wave_m * wave_n >= 2048) &&
-  (VB == 16 && SPLIT == 1 || waves == 4 && wave_m * wave_n <= 1024 || BM == 128 && BN == 128 && WM == 2 && WN == 4 && KB == 32) &&
+  (VB == 16 && SPLIT <= 2 || waves == 4 && wave_m * wave_n <= 1024 || BM == 128 && BN == 128 && WM == 2 && WN == 4 && KB == 32) &&
   (sm || wave_m * wave_n <= 2048)
 
 supports: >-
-  dtype == f32 && VB == max(load_bytes, 4) && (BM >= 64 || rows <= 128) &&
+  dtype == f32 && VB == max(load_bytes, 4) && (BM >= 64 || rows <= 128 || tiles <= cu_count) &&
   (!is_large || wave_m * wave_n >= 2048 && BM * BN >= 16384 || min(rows, columns) <= 64) &&
   (SPLIT == 1 || tiles * SPLIT <= 8 * cu_count && depth * in_bytes >= 2 * SPLIT * KB)
 

@@ -32,7 +32,7 @@ let:
   # There the Hopper family is much faster, and only the largest wave tiles come near it.
   left_to_hopper: >-
     sm == 90 && in_bytes <= 2 && wave_m * wave_n != 4096 &&
-    products * rows * columns * depth >= 1000000000000
+    products * rows * columns * depth >= 1200000000000
 
 valid: >-
   (waves == 4 || waves == 8) && ring <= shared_limit && (thin || square) &&
@@ -41,7 +41,7 @@ valid: >-
   (copies_async || (STAGES == 2 || VB == 4) && held_registers <= 176)
 
 supports: >-
-  on_matrix_cores && !left_to_hopper && VB == widest_load && (BM >= 64 || rows <= 128) &&
+  on_matrix_cores && !left_to_hopper && VB == widest_load && (BM >= 64 || rows <= 128 || tiles <= cu_count) &&
   wave_m * wave_n * sum_bytes <= 16384 &&
   (SPLIT == 1 || tiles * SPLIT <= 8 * cu_count && depth * in_bytes >= 2 * SPLIT * KB)
 

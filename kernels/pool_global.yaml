@@ -4,8 +4,8 @@ source: pool_global.hip
 archs: ["*"]
 
 params:
-  VEC: [1, 4, 8]            # elements in one load
-  PARTS: [2, 4, 8, 32, 256] # threads that share a plane
+  VEC: [1, 4, 8]              # elements in one load
+  PARTS: [2, 4, 8, 32, 256]   # threads that share a plane
 
 supports: >-
   is_global && PARTS <= 2 * size + 2 && n * c < 2147483648 &&

@@ -4,10 +4,10 @@ source: pool_strip.hip
 archs: ["*"]
 
 params:
-  WINDOW: [2, 3, 5]        # these three are the problem's, on both axes
+  WINDOW: [2, 3, 5]           # these three are the problem's, on both axes
   STEP: [1, 2]
   PAD: [0, 1, 2]
-  ROWS: [1, 2, 4, 8]       # outputs in one thread, down and along memory
+  ROWS: [1, 2, 4, 7, 8, 14]   # outputs in one thread, down and along memory
   VEC: [1, 2, 4, 8]
 
 let:

@@ -176,7 +176,7 @@ GFXTUNE_INLINE double value_of_bits(uint64_t bits, int dtype) {
 // Neighbouring elements, in wide loads. With a constant type this runs at the speed of memory.
 GFXTUNE_INLINE void compare_run(const gfxtune_check_args *p, int64_t first, int dtype,
                                 int64_t bytes, Tally *tally) {
-    uint64_t loaded[2];
+    uint64_t loaded[2] = {0, 0};
     uint64_t *words = (uint64_t *)((char *)p->data + first * bytes);
     GFXTUNE_UNROLL
     for (int i = 0; i < bytes / 2; i++)

@@ -1,7 +1,7 @@
 // Walks along k through one factor of a product, a tile at a time. A loader has
 //
-//   has_all_rows(): the tile's rows all lie inside the factor
-//   fetch<EDGE>(tile), land(tile): without EDGE, the whole tile must lie inside
+//   is_regular(): tiles that lie inside k may be fetched without EDGE, which is faster
+//   fetch<EDGE>(tile), land(tile)
 #ifndef GFXTUNE_LOADERS_H
 #define GFXTUNE_LOADERS_H
 
@@ -25,7 +25,7 @@ struct Loader : TileCopy<Tile, THREADS, VECTOR> {
                (Tile::k_major ? first_k : first_row) + this->position();
     }
 
-    GFXTUNE_INLINE bool has_all_rows() const {
+    GFXTUNE_INLINE bool is_regular() const {
         return rows_left == Tile::rows;
     }
 
@@ -67,11 +67,26 @@ struct Loader : TileCopy<Tile, THREADS, VECTOR> {
         }
     }
 
-    GFXTUNE_INLINE bool has_all_rows() const {
-        return false;
+    GFXTUNE_INLINE bool is_regular() const {
+        return gfxtune_k_run(&p) % Tile::depth == 0;
+    }
+
+    // Within a run of k, only the tile's start takes a division.
+    GFXTUNE_INLINE void fetch_in_run(char *tile) {
+        int64_t start = gfxtune_k_part(&p, SIDE, next_k).offset;
+        int64_t step = Tile::k_major && VECTOR > 1 ? 1 : gfxtune_k_part(&p, SIDE, 1).offset;
+        GFXTUNE_UNROLL
+        for (int i = 0; i < this->count; i++)
+            this->start(tile, i,
+                        row_starts[i % own_rows] +
+                            (Tile::k_major ? this->position() : this->line(i)) * step + start,
+                        VECTOR);
+        next_k += Tile::depth;
     }
 
     template <bool EDGE> GFXTUNE_INLINE void fetch(char *tile) {
+        if constexpr (!EDGE)
+            return fetch_in_run(tile);
         GFXTUNE_UNROLL
         for (int i = 0; i < this->count; i++) {
             unsigned k = next_k + (Tile::k_major ? this->position() : this->line(i));

@@ -119,7 +119,7 @@ struct MatrixBlock {
         }
         await_copy_groups<SLOTS - 2>();
         load_operands(operands, 0);
-        if (left.has_all_rows() && right.has_all_rows()) {
+        if (left.is_regular() && right.is_regular()) {
             _Pragma("unroll 1") for (; depth >= SLOTS * LeftTile::depth; depth -= LeftTile::depth)
                 multiply_tile<false>(left, right);
         }

@@ -33,7 +33,11 @@ GFXTUNE_INLINE int sum_column(unsigned lane, int i) {
 // ldmatrix can only transpose pairs of bytes, which leaves a lane with two neighbouring rows.
 template <class Tile> constexpr bool in_row_pairs = sizeof(gfxtune_in) == 1 && !Tile::k_major;
 
+// For f64, the four rows that half a warp reads together are chosen to fall on separate banks.
 template <class Tile> GFXTUNE_INLINE int tile_row(int row) {
+    if constexpr (sizeof(gfxtune_in) == 8)
+        return Tile::k_major ? row / 8 * 8 + row % 4 * 2 + (row + row / 4) % 2
+                             : row % 2 + row / 2 % 2 * 8 + row / 4 * 2;
     return in_row_pairs<Tile> ? row % 8 * 2 + row / 8 : row;
 }
 
@@ -46,8 +50,8 @@ GFXTUNE_INLINE void load_fragment(Fragment &fragment, const char *tile, int firs
         return tile + Tile::offset(first_row, first_k, row, k);
     };
 #if GFXTUNE_DTYPE == GFXTUNE_F64
-    fragment = {
-        {*(const double *)at(lane / 4, lane % 4), *(const double *)at(lane / 4 + 8, lane % 4)}};
+    fragment = {{*(const double *)at(tile_row<Tile>(lane / 4), lane % 4),
+                 *(const double *)at(tile_row<Tile>(lane / 4 + 8), lane % 4)}};
 #else
     unsigned quarter = lane / 8, line = lane % 8;
     if constexpr (in_row_pairs<Tile>) {

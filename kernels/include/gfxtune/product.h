@@ -6,6 +6,7 @@
 //   gfxtune_natural_sizes(p), gfxtune_natural_place(p, batch, m, n), gfxtune_scaling_of(p)
 //   gfxtune_factor(p, side, batch): where that product's factor starts
 //   gfxtune_row_part(p, side, row), gfxtune_k_part(p, side, k): what each adds to an address
+//   gfxtune_k_run(p), unless it is plain: k has runs this long, evenly spaced and free of padding
 //   gfxtune_join(p, side, row_part, k_part, &offset): false for a zero of the padding
 //
 // This header turns the product, if need be, so that its output is fastest along a row.

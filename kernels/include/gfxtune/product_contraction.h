@@ -47,6 +47,10 @@ GFXTUNE_INLINE gfxtune_part gfxtune_k_part(const gfxtune_args *p, int side, int6
     return gfxtune_part_at(gfxtune_strided(k, p->k, GFXTUNE_K_AXES, strides));
 }
 
+GFXTUNE_INLINE uint32_t gfxtune_k_run(const gfxtune_args *p) {
+    return (uint32_t)p->k[GFXTUNE_K_AXES - 1];
+}
+
 GFXTUNE_INLINE int64_t gfxtune_output_offset(const gfxtune_args *p, const int64_t *strides,
                                              int64_t m, int64_t n) {
     return gfxtune_strided(m, p->m, GFXTUNE_M_AXES, strides) +

@@ -141,6 +141,11 @@ GFXTUNE_INLINE gfxtune_part gfxtune_row_part(const gfxtune_args *p, int side, in
     return part;
 }
 
+GFXTUNE_INLINE uint32_t gfxtune_k_run(const gfxtune_args *p) {
+    (void)p;
+    return 1;
+}
+
 GFXTUNE_INLINE gfxtune_part gfxtune_k_part(const gfxtune_args *p, int side, int64_t k) {
     if (gfxtune_is_windowed(side))
         return GFXTUNE_FOR_WEIGHT ? gfxtune_window_part(p, k) : gfxtune_tap_part(p, k);
