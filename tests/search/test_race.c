@@ -158,6 +158,26 @@ TEST(a_card_that_throttles_in_the_middle_does_not_choose_the_winner) {
     assert_true(loss < 0.002 && worst < 0.03);
 }
 
+TEST(a_few_long_kernels_meet_only_in_the_final) {
+    Track track = {.true_us = {51e3, 50e3, 90e3}};
+    Candidate three[3];
+    for (size_t i = 0; i < COUNT_OF(three); i++)
+        three[i] = (Candidate){.provider = &ours,
+                               .chosen = true,
+                               .launches = 1,
+                               .integer_us = track.true_us[i],
+                               .first_us = track.true_us[i]};
+    track.candidates = (Candidates){three, COUNT_OF(three)};
+    Error error;
+    Sampler sampler = {take, &track};
+    assert_true(race(&track.candidates, &sampler, false, &error));
+    assert_int_equal(track.turns, 0);
+    assert_true(hold_final(&track.candidates, &sampler, false, &error));
+    assert_int_equal(three[1].place, 1);
+    assert_int_equal(three[0].place, 2);
+    assert_int_equal(three[2].place, 0);
+}
+
 static bool take_with_a_hiccup(void *context, const Heat *heat, Round round, Error *error) {
     take(context, heat, round, error);
     for (size_t i = 0; i < heat->count; i++)
@@ -224,6 +244,7 @@ int main(void) {
         cmocka_unit_test(a_crowded_race_of_long_kernels_costs_less_than_a_third_check),
         cmocka_unit_test(the_stored_time_is_from_fresh_samples),
         cmocka_unit_test(the_best_survives_a_bad_check_and_a_bad_sample),
+        cmocka_unit_test(a_few_long_kernels_meet_only_in_the_final),
         cmocka_unit_test(a_card_that_throttles_in_the_middle_does_not_choose_the_winner),
         cmocka_unit_test(a_close_rival_that_holds_up_better_under_load_wins),
         cmocka_unit_test(the_final_holds_each_providers_best_and_the_seeded_and_checks_each),

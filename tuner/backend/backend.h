@@ -70,6 +70,7 @@ typedef struct {
     // Records launches and replays them without the host's overhead. NULL where there is none.
     bool (*begin_graph)(Error *error);
     bool (*end_graph)(void **graph, Error *error);
+    bool (*upload_graph)(void *graph, Error *error); // which may launch it
     bool (*launch_graph)(void *graph, Error *error);
     void (*free_graph)(void *graph);
 } Backend;

@@ -181,7 +181,7 @@ static bool find_graph(Bench *bench, const Subject *subject, void **graph, Error
         return false;
     }
     *APPEND(bench->recordings, bench->recording_count) = (Recording){subject->instance, *graph};
-    return backend->launch_graph(*graph, error); // the first launch uploads it
+    return backend->upload_graph(*graph, error);
 }
 
 bool bench_sample(Bench *bench, const Subject *subject, bool recheck, Outcome *outcome,

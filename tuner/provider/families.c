@@ -86,7 +86,7 @@ static void unload(const State *state, Member *member) {
 static void close_families(void *opaque) {
     State *state = opaque;
     for (size_t i = 0; i < state->member_count; i++) {
-        unload(state, &state->members[i]);
+        free(state->members[i].module_macros); // the modules go with the process, and far faster
         free(state->members[i].name);
     }
     free(state->members);

@@ -9,6 +9,7 @@
 typedef struct {
     const Provider *provider;
     Instance instance;
+    size_t listed_at; // by its provider
     const PastResult *past;
     bool wanted;    // by --providers and --instances
     bool chosen;    // to be run now

@@ -13,7 +13,7 @@ static const double errors_in_margin = 4;
 // A provider this far behind another sends only its best, whatever the drift between their races.
 static const double outclassed = 1.25;
 // The final goes on, within its budget, until those near the lead have this standard error.
-static const double near_the_lead = 1.05, settled_error = 0.004, budget_us = 150e3;
+static const double near_the_lead = 1.05, settled_error = 0.004, budget_us = 80e3;
 
 static int ascending(double a, double b) {
     return (a > b) - (a < b);

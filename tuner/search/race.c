@@ -17,7 +17,10 @@ static const double least_margin = 0.02, errors_in_margin = 3.5;
 static const double assumed_noise = 0.03, settled_error = 0.004;
 // On a large problem a hundred instances may lie within the noise of a card at its power limit. So
 // the first round may take only this share of one check of them all, and each later one half that.
-static const double budget_share = 0.15, least_budget_us = 50e3;
+static const double budget_share = 0.08, least_budget_us = 15e3;
+
+// Launches this long need no race to weed out a last few.
+static const double steady_launch_us = 10e3;
 
 // The pacer is timed after every few candidates, and their scores are their times over its own.
 typedef struct {
@@ -137,7 +140,8 @@ static void keep_within_budget(Race *race, int rounds) {
 }
 
 static bool is_decided(const Race *race, int rounds) {
-    return race->field.count <= (rounds == 1 ? 1 : SURE_FINALISTS) || rounds == MOST_ROUNDS ||
+    bool can_stop = rounds > 1 || (rounds == 0 && race->best_first_us > steady_launch_us);
+    return race->field.count <= (can_stop ? SURE_FINALISTS : 1) || rounds == MOST_ROUNDS ||
            (rounds > 1 && score_error(race, rounds) < settled_error);
 }
 

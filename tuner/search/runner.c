@@ -61,10 +61,11 @@ bool runner_ask(Runner *runner, RequestKind kind, const Provider *provider, Repl
 bool runner_list(Runner *runner, const Provider *provider, Candidates *candidates, Error *error) {
     Reply reply;
     bool ok = runner_ask(runner, REQUEST_LIST, provider, &reply, error);
-    for (; ok && reply.more;
+    for (size_t listed = 0; ok && reply.more;
          ok = is_good(worker_receive(&runner->worker, INFINITY, &reply), &reply, error))
         *APPEND(candidates->items, candidates->count) = (Candidate){.provider = provider,
                                                                     .instance = reply.instance,
+                                                                    .listed_at = listed++,
                                                                     .max_error = NAN,
                                                                     .integer_us = NAN,
                                                                     .first_us = NAN,
@@ -97,6 +98,7 @@ static bool ensure_ready(Runner *runner, RequestKind kind, Error *error) {
 static void name_instance(Runner *runner, const Candidate *candidate) {
     COPY_STRING(runner->request.provider, candidate->provider->name);
     COPY_STRING(runner->request.instance, candidate->instance.name);
+    runner->request.listed_at = candidate->listed_at;
 }
 
 static void send_turn(Runner *runner, RequestKind kind, const Candidate *candidate) {

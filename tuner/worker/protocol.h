@@ -41,6 +41,7 @@ typedef struct {
     RequestKind kind;
     char problem[PROBLEM_TEXT_SIZE]; // may be empty
     char provider[PROVIDER_NAME_SIZE], instance[INSTANCE_NAME_SIZE];
+    size_t listed_at; // where to look first for the instance
     Conditions conditions;
     int launches; // in this sample; no more than the conditions allow
     char folder[PATH_MAX];

@@ -95,7 +95,8 @@ static OpenProvider *listed_provider(Server *server, const char *name, Error *er
 
 static bool find_subject(Server *server, const Request *request, Subject *subject, Error *error) {
     const OpenProvider *open = listed_provider(server, request->provider, error);
-    for (size_t i = 0; open && i < open->count; i++) {
+    for (size_t tried = 0; open && tried < open->count; tried++) {
+        size_t i = (request->listed_at + tried) % open->count;
         *subject = (Subject){open->provider, open->state, i, &open->instances[i]};
         if (equal(subject->instance->name, request->instance) && !subject->instance->declined[0])
             return true;

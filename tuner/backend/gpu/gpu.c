@@ -228,6 +228,10 @@ static bool end_graph(void **graph, Error *error) {
     return check(status, "building a graph", error);
 }
 
+static bool upload_graph(void *graph, Error *error) {
+    return check(vendor_upload_graph(graph, gpu.stream), "uploading a graph", error);
+}
+
 static bool launch_graph(void *graph, Error *error) {
     return check(hipGraphLaunch(graph, gpu.stream), "launching a graph", error);
 }
@@ -262,6 +266,7 @@ static const Backend backend = {
     .elapsed = elapsed,
     .begin_graph = begin_graph,
     .end_graph = end_graph,
+    .upload_graph = upload_graph,
     .launch_graph = launch_graph,
     .free_graph = free_graph,
 };

@@ -95,6 +95,8 @@ static inline hipError_t vendor_arch(int ordinal, char *arch, size_t size) {
     return status;
 }
 
+#define vendor_upload_graph cuGraphUpload
+
 static inline hipError_t vendor_allow_shared(hipFunction_t kernel, unsigned bytes) {
     return cuFuncSetAttribute(kernel, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, (int)bytes);
 }
@@ -131,7 +133,7 @@ static inline hipError_t vendor_encode_tensor_map(void *map, void *memory,
         (const cuuint64_t *)shape->extents, (const cuuint64_t *)shape->stride_bytes, box, steps,
         CU_TENSOR_MAP_INTERLEAVE_NONE,
         swizzles[__builtin_ctzl((unsigned long)shape->swizzle_bytes / 16)],
-        CU_TENSOR_MAP_L2_PROMOTION_L2_256B, CU_TENSOR_MAP_FLOAT_OOB_FILL_NONE);
+        CU_TENSOR_MAP_L2_PROMOTION_L2_128B, CU_TENSOR_MAP_FLOAT_OOB_FILL_NONE);
 }
 #endif
 

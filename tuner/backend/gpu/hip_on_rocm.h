@@ -28,6 +28,9 @@ static inline hipError_t vendor_arch(int ordinal, char *arch, size_t size) {
 
 #define VENDOR_MODULE_VERSION_FILE "/sys/module/amdgpu/version"
 
+// Not every release has hipGraphUpload, and a first launch does the same.
+#define vendor_upload_graph hipGraphLaunch
+
 static inline hipError_t vendor_allow_shared(hipFunction_t kernel, unsigned bytes) {
     (void)kernel, (void)bytes;
     return hipSuccess;
