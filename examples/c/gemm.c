@@ -5,7 +5,7 @@
 #include <math.h>
 #include <time.h>
 
-enum { CHECKED_ELEMENTS = 4096, MOST_SETS = 64, ROUNDS = 9 };
+enum { CHECKED_ELEMENTS = 4096, MOST_SETS = 64, ROUNDS = 51 };
 
 static float widen(uint16_t half) {
     union {
@@ -82,7 +82,8 @@ static int compare(const void *a, const void *b) {
     return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
 }
 
-// The median of some rounds, each long enough to hide the wait at its end.
+// The median of some rounds, each long enough to hide the wait at its end. Together they bring the
+// card to its power limit, as tuning did.
 static double time_us(const Job *job, double expected_us) {
     int times = (int)fmin(256, 1 + 3000 / fmax(expected_us, 1));
     double rounds[ROUNDS];

@@ -5,6 +5,7 @@
 //   PROVIDER:INSTANCE:PLAIN   that instance on the problem PLAIN, then the epilogue by itself
 //   copy                      a device copy of as many bytes
 #include "backend/devices.h"
+#include "base/clock.h"
 #include "base/memory.h"
 #include "baselines.h"
 #include "search/samples.h"
@@ -13,8 +14,16 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { ROUNDS = 9, MOST_LAUNCHES = 32, MOST_PROVIDERS = 8 };
+enum {
+    LEAST_ROUNDS = 5,
+    USUAL_ROUNDS = 9,
+    MOST_ROUNDS = 255,
+    MOST_LAUNCHES = 32,
+    MOST_PROVIDERS = 8
+};
 static const double sample_us = 500;
+// A card under load takes a while to settle at its power limit, where the winners were chosen.
+static const double least_seconds = 0.2, ample_seconds = 1;
 
 static Error error;
 static Checker checker;
@@ -117,6 +126,16 @@ static void load(Bench *bench, const Subject *subjects, size_t count) {
     require(bench_load(bench, &conditions, &error));
 }
 
+static bool is_enough(size_t rounds, double seconds) {
+    return rounds == MOST_ROUNDS || (rounds >= USUAL_ROUNDS && seconds > least_seconds) ||
+           (rounds >= LEAST_ROUNDS && seconds > ample_seconds);
+}
+
+static int ascending(const void *left, const void *right) {
+    double a = *(const double *)left, b = *(const double *)right;
+    return (a > b) - (a < b);
+}
+
 static void retime(const Strings *parts) {
     Problem problem;
     Bench bench;
@@ -124,15 +143,18 @@ static void retime(const Strings *parts) {
     require(problem_parse(&problem, parts->items[0], &error) &&
             bench_open(&bench, &checker, &problem, &error));
     Subject *subjects = allocate(count, sizeof *subjects);
-    Samples *samples = allocate(count, sizeof *samples);
+    double (*samples)[MOST_ROUNDS] = allocate(count, sizeof *samples);
     for (size_t i = 0; i < count; i++)
         subjects[i] = rival_of(&bench, parts->items[0], parts->items[i + 1]);
     load(&bench, subjects, count);
-    for (size_t round = 0; round < ROUNDS; round++)
-        for (size_t i = round; i < round + count; i++)
-            samples_add(&samples[i % count], sample(&bench, &subjects[i % count]));
-    for (size_t i = 0; i < count; i++)
-        printf("%g%c", samples_median(&samples[i]), i + 1 < count ? ' ' : '\n');
+    size_t rounds = 0;
+    for (double start = clock_seconds(); !is_enough(rounds, clock_seconds() - start); rounds++)
+        for (size_t i = rounds; i < rounds + count; i++)
+            samples[i % count][rounds] = sample(&bench, &subjects[i % count]);
+    for (size_t i = 0; i < count; i++) {
+        qsort(samples[i], rounds, sizeof(double), ascending);
+        printf("%g%c", quantile(samples[i], rounds, 0.5), i + 1 < count ? ' ' : '\n');
+    }
     fflush(stdout);
     bench_close(&bench);
     free(samples);
