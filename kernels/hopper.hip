@@ -1,6 +1,7 @@
 // A product on Hopper's copy engine and warp-group matrix instruction.
 #ifdef GFXTUNE_OP_GEMM
 #define GATHER 0
+#define WINDOWS 0
 #include <gfxtune/hopper/repack.h>
 #endif
 

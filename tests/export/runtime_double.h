@@ -5,7 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { MAPS = 2, MAP_WORDS = 16 };
+enum { MAPS = 3, MAP_WORDS = 16 };
 
 static int show_launch(const void *entry, const unsigned *shape, unsigned overlaps,
                        const void *stream, void **parameters) {
@@ -62,6 +62,19 @@ CUresult cuTensorMapEncodeTiled(CUtensorMap *map, CUtensorMapDataType type, cuui
            swizzle);
     memcpy(map, &memory, sizeof memory);
     return (uintptr_t)map % 64;
+}
+
+CUresult cuTensorMapEncodeIm2col(CUtensorMap *map, CUtensorMapDataType type, cuuint32_t rank,
+                                 void *memory, const cuuint64_t *extents, const cuuint64_t *strides,
+                                 const int *first, const int *last, cuuint32_t channels,
+                                 cuuint32_t pixels, const cuuint32_t *steps,
+                                 CUtensorMapInterleave interleave, CUtensorMapSwizzle swizzle,
+                                 CUtensorMapL2promotion promotion, CUtensorMapFloatOOBfill fill) {
+    printf("windows extents %lu %lu %lu %lu strides %lu %lu %lu from %d %d to %d %d steps %u %u "
+           "box %u %u\n",
+           extents[0], extents[1], extents[2], extents[3], strides[0], strides[1], strides[2],
+           first[0], first[1], last[0], last[1], steps[1], steps[2], channels, pixels);
+    return rank != 4;
 }
 
 CUresult cuLaunchKernelEx(const CUlaunchConfig *config, CUfunction kernel, void **parameters,

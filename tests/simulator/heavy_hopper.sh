@@ -28,6 +28,12 @@ test_each_way_to_gather_a_convolution() {
         "conv n=2 c=96 k=128 groups=2 size=13x11 filter=1 dtype=i8"
 }
 
+test_windows_that_the_copy_engine_gathers() {
+    need_clang
+    simulate sm_90 '*.WINDOWS1' 2 "conv n=3 c=64 k=72 size=13x11 filter=3 pad=1 dtype=bf16" \
+        "conv n=5 c=128 k=80 groups=2 size=14x17 filter=3x2 pad=2x0 pad_end=0x1 stride=2x3 dilation=2x1 dtype=f16"
+}
+
 # With odd and even numbers of tiles a workgroup, that are longer and shorter than the ring.
 test_groups_that_take_turns() {
     need_clang

@@ -75,6 +75,12 @@ static void load_box(unsigned to, const TensorMap &map, Corner at, unsigned barr
             simulate_load_box(in_peer(to, rank), &map, corner, in_peer(barrier, rank));
 }
 
+static void load_windows(unsigned to, const TensorMap &map, Tap tap, unsigned barrier) {
+    int corner[] = {tap.channel, tap.pixel[1], tap.pixel[0], tap.image},
+        offset[] = {tap.offset[1], tap.offset[0]};
+    simulate_load_windows(to, &map, corner, offset, barrier);
+}
+
 struct MatrixStore {
     const uint32_t *registers;
     struct alignas(16) Row {

@@ -19,6 +19,7 @@ typedef struct {
     Map map;
     int corner[TENSOR_MAP_RANK];
     unsigned shared, barrier;
+    int image, tap[WINDOW_AXES];
 } Box;
 
 bool encode_simulated_map(void *map, void *memory, const TensorMapShape *shape, Error *error) {
@@ -36,7 +37,8 @@ static Box box_of(const void *map, const int corner[3], unsigned shared) {
     simulate_require(box.map.memory != NULL, "a tensor map is used that was not encoded");
     simulate_require(shared % 128 == 0 && corner[0] * box.map.shape.element_bytes % PIECE == 0,
                      "a box is misaligned");
-    simulate_require(corner[0] >= 0 && corner[1] >= 0 && corner[2] >= 0,
+    simulate_require(corner[0] >= 0 && corner[1] >= box.map.shape.first[0] &&
+                         corner[2] >= box.map.shape.first[1],
                      "a box before its tensor's start is not modelled");
     return box;
 }
@@ -45,22 +47,53 @@ static unsigned bytes_of(const Box *box) {
     return (unsigned)(box->map.shape.swizzle_bytes * box->map.shape.box[1]);
 }
 
+// Windows go along a row, then down an image, then on to the next image.
+static void step_window(const TensorMapShape *shape, int64_t *pixel, int64_t *image) {
+    for (int axis = 0; axis < WINDOW_AXES; axis++) {
+        pixel[axis] += shape->steps[axis];
+        if (pixel[axis] < shape->extents[axis + 1] + shape->last[axis])
+            return;
+        pixel[axis] = shape->first[axis];
+    }
+    ++*image;
+}
+
+// NULL if it lies outside the tensor.
+static char *line_at(const Box *box, const int64_t *pixel, int64_t image) {
+    const TensorMapShape *shape = &box->map.shape;
+    int64_t column = pixel[0] + box->tap[0], row = pixel[1] + box->tap[1];
+    if (column < 0 || column >= shape->extents[1] || row < 0 || row >= shape->extents[2] ||
+        (shape->images && image >= shape->images))
+        return NULL;
+    return box->map.memory + column * shape->stride_bytes[0] +
+           (image * shape->extents[2] + row) * shape->stride_bytes[1];
+}
+
 // What lies outside the tensor is loaded as zeros, and is not stored.
-static void move_box(const Box *box, bool loads) {
+static void move_line(const Box *box, unsigned shared, char *global, bool loads) {
     const TensorMapShape *shape = &box->map.shape;
     unsigned width = (unsigned)shape->swizzle_bytes;
-    for (unsigned offset = 0; offset < bytes_of(box); offset += PIECE) {
-        char *piece = simulate_shared(swizzled(box->shared + offset, width), PIECE);
-        int64_t along = box->corner[0] * shape->element_bytes + offset % width,
-                line = (int64_t)box->corner[1] + offset / width,
+    for (unsigned offset = 0; offset < width; offset += PIECE) {
+        char *piece = simulate_shared(swizzled(shared + offset, width), PIECE);
+        int64_t along = box->corner[0] * shape->element_bytes + offset,
                 left = shape->extents[0] * shape->element_bytes - along;
         if (loads)
             memset(piece, 0, PIECE);
-        if (left <= 0 || line >= shape->extents[1] || box->corner[2] >= shape->extents[2])
-            continue;
-        char *global = box->map.memory + along + line * shape->stride_bytes[0] +
-                       box->corner[2] * shape->stride_bytes[1];
-        memcpy(loads ? piece : global, loads ? global : piece, left < PIECE ? (size_t)left : PIECE);
+        if (global && left > 0)
+            memcpy(loads ? piece : global + along, loads ? global + along : piece,
+                   left < PIECE ? (size_t)left : PIECE);
+    }
+}
+
+static void move_box(const Box *box, bool loads) {
+    const TensorMapShape *shape = &box->map.shape;
+    int64_t pixel[] = {box->corner[1], box->corner[2]}, image = box->image;
+    for (unsigned offset = 0; offset < bytes_of(box); offset += (unsigned)shape->swizzle_bytes) {
+        move_line(box, box->shared + offset, line_at(box, pixel, image), loads);
+        if (shape->images)
+            step_window(shape, pixel, &image);
+        else
+            pixel[0]++;
     }
 }
 
@@ -70,11 +103,25 @@ static void land(const void *data) {
     count_bytes(box->barrier, (int)bytes_of(box));
 }
 
+static void start_load(Box box, unsigned barrier) {
+    box.barrier = barrier;
+    memset(simulate_shared(box.shared, bytes_of(&box)), NAN_BYTE, bytes_of(&box));
+    queue_add(cluster_queue(), land, &box, sizeof box);
+}
+
 void simulate_load_box(unsigned to, const void *map, const int corner[3], unsigned barrier) {
     Box box = box_of(map, corner, to);
-    box.barrier = barrier;
-    memset(simulate_shared(to, bytes_of(&box)), NAN_BYTE, bytes_of(&box));
-    queue_add(cluster_queue(), land, &box, sizeof box);
+    simulate_require(!box.map.shape.images, "a box is loaded through a map of windows");
+    start_load(box, barrier);
+}
+
+void simulate_load_windows(unsigned to, const void *map, const int corner[4], const int tap[2],
+                           unsigned barrier) {
+    Box box = box_of(map, corner, to);
+    simulate_require(box.map.shape.images > 0, "windows are loaded through a map of boxes");
+    box.image = corner[3];
+    memcpy(box.tap, tap, sizeof box.tap);
+    start_load(box, barrier);
 }
 
 static void store(const void *box) {

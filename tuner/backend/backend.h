@@ -24,13 +24,16 @@ typedef struct {
     bool overlaps; // it may start before the launch ahead of it ends, and waits for that itself
 } LaunchShape;
 
-enum { TENSOR_MAP_RANK = 3, TENSOR_MAP_BYTES = 128 };
+enum { TENSOR_MAP_RANK = 3, WINDOW_AXES = 2, TENSOR_MAP_BYTES = 128 };
 
 // A tensor, and the box in which a copy engine moves it. The first axis is contiguous.
 typedef struct {
     int64_t element_bytes, swizzle_bytes;
     int64_t extents[TENSOR_MAP_RANK], box[TENSOR_MAP_RANK];
     int64_t stride_bytes[TENSOR_MAP_RANK - 1];
+    // With `images`, the axes are the channels, columns and rows of each, and a box's lines are
+    // windows: the first lies `first` from an image's start, and none beyond `last` from its end.
+    int images, first[WINDOW_AXES], last[WINDOW_AXES], steps[WINDOW_AXES];
 } TensorMapShape;
 
 typedef struct {

@@ -121,9 +121,10 @@ static bool read_launches(Family *family, const Node *root, Error *error) {
 }
 
 static bool read_tensor_map(Family *family, const Node *map, Error *error) {
-    static const char *const keys[] = {"tensor", "element_bytes",    "extents",
-                                       "box",    "strides",          "swizzle_bytes",
-                                       "when",   "workspace_offset", NULL};
+    static const char *const keys[] = {"tensor",  "element_bytes", "extents", "box",
+                                       "strides", "swizzle_bytes", "when",    "workspace_offset",
+                                       "images",  "first",         "last",    "steps",
+                                       NULL};
     enum { REQUIRED_KEYS = 4 };
     const Node *required = NULL;
     bool ok =
@@ -146,7 +147,11 @@ static bool read_tensor_map(Family *family, const Node *map, Error *error) {
            read_expression(family, node_get(map, "swizzle_bytes"), &rule->swizzle_bytes, error) &&
            read_dimensions(family, node_get(map, "extents"), rule->extents, error) &&
            read_dimensions(family, node_get(map, "strides"), rule->strides, error) &&
-           read_dimensions(family, node_get(map, "box"), rule->box, error);
+           read_dimensions(family, node_get(map, "box"), rule->box, error) &&
+           read_expression(family, node_get(map, "images"), &rule->images, error) &&
+           read_dimensions(family, node_get(map, "first"), rule->first, error) &&
+           read_dimensions(family, node_get(map, "last"), rule->last, error) &&
+           read_dimensions(family, node_get(map, "steps"), rule->steps, error);
 }
 
 static bool read_tensor_maps(Family *family, const Node *list, Error *error) {
@@ -372,12 +377,15 @@ static void free_family(Family *family) {
     }
     for (int i = 0; i < family->map_count; i++) {
         TensorMapRule *map = &family->maps[i];
-        free_all(
-            (Expr *[]){map->when, map->workspace_offset, map->element_bytes, map->swizzle_bytes},
-            4);
+        free_all((Expr *[]){map->when, map->workspace_offset, map->element_bytes,
+                            map->swizzle_bytes, map->images},
+                 5);
         free_all(map->extents, 3);
         free_all(map->strides, 3);
         free_all(map->box, 3);
+        free_all(map->first, 3);
+        free_all(map->last, 3);
+        free_all(map->steps, 3);
     }
     for (int i = 0; i < family->parameter_count; i++) {
         free(family->parameters[i].name);

@@ -74,6 +74,25 @@ static bool evaluate_power_of_two(const Expr *expr, const Number *variables, con
             fail(error, EXIT_USAGE, "%s must be a power of two", what));
 }
 
+static bool plan_windows(const TensorMapRule *rule, const Number *variables, TensorMapShape *shape,
+                         Error *error) {
+    int64_t images = 0;
+    bool ok = evaluate_within(rule->images, variables, "images", 0, INT32_MAX, &images, error);
+    shape->images = (int)images;
+    for (int axis = 0; ok && axis < WINDOW_AXES; axis++) {
+        int64_t first = 0, last = 0, step = 0;
+        ok = (!rule->first[axis] ||
+              evaluate_within(rule->first[axis], variables, "first", -128, 127, &first, error)) &&
+             (!rule->last[axis] ||
+              evaluate_within(rule->last[axis], variables, "last", -128, 127, &last, error)) &&
+             evaluate_within(rule->steps[axis], variables, "a step", 1, 8, &step, error);
+        shape->first[axis] = (int)first;
+        shape->last[axis] = (int)last;
+        shape->steps[axis] = (int)step;
+    }
+    return ok;
+}
+
 // The limits are those of Hopper's copy engine.
 static bool plan_map(const TensorMapRule *rule, const Number *variables, int64_t workspace_bytes,
                      PlannedMap *map, Error *error) {
@@ -99,7 +118,7 @@ static bool plan_map(const TensorMapRule *rule, const Number *variables, int64_t
                              &shape->stride_bytes[axis], error);
         shape->stride_bytes[axis] *= ok ? shape->element_bytes : 0;
     }
-    return ok;
+    return ok && plan_windows(rule, variables, shape, error);
 }
 
 bool plan_make(Plan *plan, const Family *family, const Number variables[VARIABLE_COUNT],

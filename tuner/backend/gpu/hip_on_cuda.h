@@ -123,17 +123,22 @@ static inline hipError_t vendor_encode_tensor_map(void *map, void *memory,
     static const CUtensorMapSwizzle swizzles[] = {
         CU_TENSOR_MAP_SWIZZLE_NONE, CU_TENSOR_MAP_SWIZZLE_32B, CU_TENSOR_MAP_SWIZZLE_64B,
         CU_TENSOR_MAP_SWIZZLE_128B};
-    cuuint32_t box[TENSOR_MAP_RANK], steps[TENSOR_MAP_RANK];
-    for (int axis = 0; axis < TENSOR_MAP_RANK; axis++) {
-        box[axis] = (cuuint32_t)shape->box[axis];
-        steps[axis] = 1;
-    }
-    return cuTensorMapEncodeTiled(
-        map, types[__builtin_ctzl((unsigned long)shape->element_bytes)], TENSOR_MAP_RANK, memory,
-        (const cuuint64_t *)shape->extents, (const cuuint64_t *)shape->stride_bytes, box, steps,
-        CU_TENSOR_MAP_INTERLEAVE_NONE,
-        swizzles[__builtin_ctzl((unsigned long)shape->swizzle_bytes / 16)],
-        CU_TENSOR_MAP_L2_PROMOTION_L2_128B, CU_TENSOR_MAP_FLOAT_OOB_FILL_NONE);
+    CUtensorMapDataType type = types[__builtin_ctzl((unsigned long)shape->element_bytes)];
+    CUtensorMapSwizzle swizzle = swizzles[__builtin_ctzl((unsigned long)shape->swizzle_bytes / 16)];
+    const int64_t *pitch = shape->stride_bytes;
+    cuuint64_t extents[] = {shape->extents[0], shape->extents[1], shape->extents[2], shape->images};
+    cuuint64_t strides[] = {pitch[0], pitch[1], pitch[1] * extents[2]};
+    cuuint32_t box[] = {shape->box[0], shape->box[1], shape->box[2]};
+    cuuint32_t steps[] = {1, shape->steps[0], shape->steps[1], 1};
+    if (shape->images)
+        return cuTensorMapEncodeIm2col(
+            map, type, TENSOR_MAP_RANK + 1, memory, extents, strides, shape->first, shape->last,
+            box[0], box[1], steps, CU_TENSOR_MAP_INTERLEAVE_NONE, swizzle,
+            CU_TENSOR_MAP_L2_PROMOTION_L2_128B, CU_TENSOR_MAP_FLOAT_OOB_FILL_NONE);
+    return cuTensorMapEncodeTiled(map, type, TENSOR_MAP_RANK, memory, extents, strides, box, steps,
+                                  CU_TENSOR_MAP_INTERLEAVE_NONE, swizzle,
+                                  CU_TENSOR_MAP_L2_PROMOTION_L2_128B,
+                                  CU_TENSOR_MAP_FLOAT_OOB_FILL_NONE);
 }
 #endif
 

@@ -29,6 +29,7 @@ typedef struct {
 typedef struct {
     int argument; // -1 when the map is not used
     int64_t workspace_offset, element_bytes, swizzle_bytes, extents[3], strides[2], box[3];
+    int64_t images, first[2], last[2], steps[2]; // with images, a box is of windows on them
 } gfxtune_map;
 
 typedef struct {
@@ -186,8 +187,13 @@ static inline void gfxtune_check_map(gfxtune_scope *s, const gfxtune_map *map,
         gfxtune_within(s, map->extents[axis], 1, INT32_MAX);
         gfxtune_within(s, map->box[axis], 1, 256);
     }
-    for (int axis = 0; axis < 2; axis++)
+    gfxtune_within(s, map->images, 0, INT32_MAX);
+    for (int axis = 0; axis < 2; axis++) {
         gfxtune_within(s, map->strides[axis], 0, (INT64_C(1) << 40) / element - 1);
+        gfxtune_within(s, map->first[axis], -128, 127);
+        gfxtune_within(s, map->last[axis], -128, 127);
+        gfxtune_within(s, map->steps[axis], 1, 8);
+    }
 }
 
 #endif

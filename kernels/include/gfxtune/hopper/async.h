@@ -113,6 +113,16 @@ GFXTUNE_INLINE void load_box(uint32_t to, const TensorMap &map, Corner at, uint3
         GFXTUNE_LOAD_BOX("", "");
 }
 
+// That tap of this window and of those that follow, a line each.
+GFXTUNE_INLINE void load_windows(uint32_t to, const TensorMap &map, Tap tap, uint32_t barrier) {
+    asm volatile(
+        "cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes"
+        " [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8};" ::"r"(to),
+        "l"(&map), "r"(tap.channel), "r"(tap.pixel[1]), "r"(tap.pixel[0]), "r"(tap.image),
+        "r"(barrier), "h"((uint16_t)tap.offset[1]), "h"((uint16_t)tap.offset[0])
+        : "memory");
+}
+
 // Orders ordinary accesses to shared memory before those of the copy engine and of wgmma.
 GFXTUNE_INLINE void publish_to_copy_engine() {
     asm volatile("fence.proxy.async.shared::cta;" ::: "memory");

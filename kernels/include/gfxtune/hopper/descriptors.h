@@ -15,6 +15,11 @@ struct Corner {
     int along, line, batch;
 };
 
+// A tap of the window that starts at a pixel, which may lie in the padding. Rows first.
+struct Tap {
+    int channel, image, pixel[2], offset[2];
+};
+
 // Describes lines of 128 swizzled bytes. Where they run across k, `atom_bytes` leads to the
 // next 64.
 GFXTUNE_INLINE uint64_t describe_factor(uint32_t address, uint32_t atom_bytes) {

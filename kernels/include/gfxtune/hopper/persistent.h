@@ -54,8 +54,7 @@ GFXTUNE_INLINE void consume_tiles(const Launch &launch, const Schedule &schedule
         if (!is_idle)
             work = schedule.at(ptx::not_before_now(index), ring);
         ring.consume_until(sums, warp, count - prefetch_lead);
-        if (OutputSink::has_operands || writer.has_c)
-            prefetch_operands(launch, writer.sizes, work, warp);
+        prefetch_operands(launch, writer.sizes, work, warp);
         ring.consume_until(sums, warp, count);
         ring.end_tile(sums, warp);
         writer.write(sums, work);

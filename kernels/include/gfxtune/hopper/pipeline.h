@@ -6,84 +6,17 @@
 #ifndef GFXTUNE_HOPPER_PIPELINE_H
 #define GFXTUNE_HOPPER_PIPELINE_H
 
-#include <gfxtune/hopper/async.h>
+#include <gfxtune/hopper/tiles.h>
 #include <gfxtune/hopper/wgmma.h>
 #include <gfxtune/loaders.h>
 #include <gfxtune/sinks.h>
 
-#if GATHER == 2
-#include <gfxtune/fold.h>
-#endif
-
 namespace gfxtune {
 
-struct Launch {
-    ptx::TensorMap factors[2], out; // A, then B
-    gfxtune_args p;
-
-    // A copy, which unlike `p` need not be read again after each barrier.
-    GFXTUNE_INLINE gfxtune_args product() const {
-#if GATHER == 2
-        return folded(p);
-#else
-        return p;
-#endif
-    }
-
-    GFXTUNE_INLINE gfxtune_sizes sizes() const {
-        gfxtune_args arguments = product();
-        return gfxtune_sizes_of(&arguments);
-    }
-};
-
-constexpr int line_length = 128 / sizeof(gfxtune_in), tile_depth = KS * line_length;
 constexpr int groups = BM > 64 || PINGPONG ? 2 : 1, consumer_warps = 4 * groups;
 constexpr int tile_groups = PINGPONG ? 1 : groups, slabs = BM > 64 * tile_groups ? 2 : 1;
 constexpr bool is_f8 = GFXTUNE_DTYPE == GFXTUNE_F8;
 constexpr int peers = CM * CN, cluster_size = peers * SPLIT;
-
-// Eight-bit factors are repacked if they are not k-major.
-template <int SIDE>
-constexpr bool arrives_k_major = GFXTUNE_K_MAJOR(SIDE) || sizeof(gfxtune_in) == 1;
-
-// A tile is `atoms` blocks side by side, each of `lines` of 128 bytes.
-template <int SIDE, int ROWS, int SHARERS> struct BulkTile {
-    static constexpr bool k_major = arrives_k_major<SIDE>;
-    static constexpr int lines = k_major ? ROWS : tile_depth,
-                         atoms = k_major ? KS : ROWS / line_length;
-    static constexpr int atom_bytes = lines * 128, bytes = atoms * atom_bytes;
-
-    int row, batch, first_line;
-    bool read_once;
-
-    GFXTUNE_INLINE BulkTile(const gfxtune_args &p, int row, int batch, int sharer, bool read_once)
-        : row(row), batch(gfxtune_factor(&p, SIDE, 1) != gfxtune_factor(&p, SIDE, 0) ? batch : 0),
-          first_line(sharer * (lines / SHARERS)), read_once(read_once) {}
-
-    GFXTUNE_INLINE ptx::Corner corner(int atom, int k) const {
-        return {(k_major ? k : row) + atom * line_length, (k_major ? row : k) + first_line, batch};
-    }
-
-    GFXTUNE_INLINE void load(const Launch &launch, uint32_t tile, int k, uint32_t barrier,
-                             uint16_t sharers) const {
-        GFXTUNE_UNROLL
-        for (int atom = 0; atom < atoms; atom++)
-            ptx::load_box<(SHARERS > 1)>(tile + atom * atom_bytes + first_line * 128,
-                                         launch.factors[SIDE], corner(atom, k), barrier, sharers,
-                                         read_once);
-    }
-
-    // What to add to the tile's description, for its `slab`th 64 rows and `step`th 32 bytes of k.
-    static GFXTUNE_INLINE unsigned advance(int slab, int step) {
-        return (k_major ? step / 4 * atom_bytes + slab * 64 * 128 + step % 4 * 32
-                        : slab * atom_bytes + step * 16 * 128) /
-               16;
-    }
-};
-
-// With BM under 64 the instruction reads on into the right tile, and those sums are never stored.
-typedef BulkTile<GFXTUNE_LEFT, BM, CN> LeftTile;
-typedef BulkTile<GFXTUNE_RIGHT, BN, CM> RightTile;
 
 // One workgroup's share of the output, and of k in tiles.
 struct Work {
@@ -322,6 +255,8 @@ GFXTUNE_INLINE int warp_row(unsigned warp, int slab) {
 GFXTUNE_INLINE void prefetch_operands(const Launch &launch, const gfxtune_sizes &sizes,
                                       const Work &work, unsigned warp) {
     constexpr int line = 128 / sizeof(gfxtune_out), steps = (BN + 2 * line - 1) / (2 * line);
+    if (!OutputSink::has_operands && gfxtune_scaling_of(&launch.p).beta == 0)
+        return;
     OutputSink sink{launch.p, work.batch};
     int lane = threadIdx.x % 32, last_row = min(work.row + BM, (int)sizes.rows) - 1,
         last_column = min(work.column + BN, (int)sizes.columns) - 1;

@@ -67,8 +67,7 @@ GFXTUNE_INLINE void run_workgroup(const Launch &launch, char *shared) {
     if (warp < consumer_warps) {
         Sums sums;
         ring.begin_tile(sums);
-        if (OutputSink::has_operands || gfxtune_scaling_of(&launch.p).beta != 0)
-            prefetch_operands(launch, sizes, work, warp);
+        prefetch_operands(launch, sizes, work, warp);
         ring.consume_until(sums, warp, work.count);
         ring.end_tile(sums, warp);
         ptx::sync_threads(32 * consumer_warps);
