@@ -131,11 +131,6 @@ static bool is_enough(size_t rounds, double seconds) {
            (rounds >= LEAST_ROUNDS && seconds > ample_seconds);
 }
 
-static int ascending(const void *left, const void *right) {
-    double a = *(const double *)left, b = *(const double *)right;
-    return (a > b) - (a < b);
-}
-
 static void retime(const Strings *parts) {
     Problem problem;
     Bench bench;
@@ -151,10 +146,8 @@ static void retime(const Strings *parts) {
     for (double start = clock_seconds(); !is_enough(rounds, clock_seconds() - start); rounds++)
         for (size_t i = rounds; i < rounds + count; i++)
             samples[i % count][rounds] = sample(&bench, &subjects[i % count]);
-    for (size_t i = 0; i < count; i++) {
-        qsort(samples[i], rounds, sizeof(double), ascending);
-        printf("%g%c", quantile(samples[i], rounds, 0.5), i + 1 < count ? ' ' : '\n');
-    }
+    for (size_t i = 0; i < count; i++)
+        printf("%g%c", sorted_quantile(samples[i], rounds, 0.5), i + 1 < count ? ' ' : '\n');
     fflush(stdout);
     bench_close(&bench);
     free(samples);

@@ -39,8 +39,10 @@ static void misbehave(const char *act, const gfxtune_gemm_args *p) {
         _exit(0);
     if (!strcmp(act, "fault"))
         raise(SIGSEGV);
-    if (!strcmp(act, "wrong"))
+    if (!strcmp(act, "wrong") || (!strcmp(act, "wrong_once") && create_flag("erred")))
         gfxtune_write_out(p->out, 0, 1000);
+    if (!strcmp(act, "scribble") || (!strcmp(act, "scribble_once") && create_flag("erred")))
+        gfxtune_write_out((gfxtune_out *)p->b, 0, 1000);
     if (!strcmp(act, "dawdle") && calls == 1)
         usleep(700000);
     if (!strcmp(act, "leave_bomb"))
@@ -62,7 +64,7 @@ GFXTUNE_KERNEL void kernel(gfxtune_gemm_args p) {
             sum += gfxtune_read_in(p.a, row * p.lda + k) * gfxtune_read_in(p.b, column * p.ldb + k);
         gfxtune_write_out(p.out, row * p.ldc + column, sum);
     }
-    while (now_us() - started_at < (pace_us > 0 ? pace_us : 25 << 2 * ID))
+    while (now_us() - started_at < (pace_us > 0 ? pace_us : 25 << 2 * (ID % 5)))
         continue;
     misbehave(act, &p);
 }

@@ -59,8 +59,8 @@ static bool launch(void *kernel, const LaunchShape *shape, const void *argument,
     return true;
 }
 
-static bool no_time(double *microseconds, Error *error) {
-    (void)error;
+static bool no_time(int clock, double *microseconds, Error *error) {
+    (void)clock, (void)error;
     *microseconds = NAN;
     return true;
 }

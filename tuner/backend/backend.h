@@ -24,6 +24,7 @@ typedef struct {
     bool overlaps; // it may start before the launch ahead of it ends, and waits for that itself
 } LaunchShape;
 
+enum { CLOCK_COUNT = 32 };
 enum { TENSOR_MAP_RANK = 3, WINDOW_AXES = 2, TENSOR_MAP_BYTES = 128 };
 
 // A tensor, and the box in which a copy engine moves it. The first axis is contiguous.
@@ -66,9 +67,9 @@ typedef struct {
     // Fills TENSOR_MAP_BYTES at `map`, aligned to 64. NULL where there is no copy engine.
     bool (*encode_tensor_map)(void *map, void *memory, const TensorMapShape *shape, Error *error);
 
-    bool (*start_clock)(Error *error);
-    bool (*stop_clock)(Error *error);
-    bool (*elapsed)(double *microseconds, Error *error);
+    bool (*start_clock)(int clock, Error *error);
+    bool (*stop_clock)(int clock, Error *error);
+    bool (*elapsed)(int clock, double *microseconds, Error *error);
 
     // Records launches and replays them without the host's overhead. NULL where there is none.
     bool (*begin_graph)(Error *error);

@@ -12,10 +12,10 @@ static bool time_copies(const Backend *backend, char *memory, int64_t bytes, int
                         ClockCheck *check, Error *error) {
     bool ok = backend->wait(error);
     double started_at = clock_seconds();
-    ok = ok && backend->start_clock(error);
+    ok = ok && backend->start_clock(0, error);
     for (int i = 0; ok && i < copies; i++)
         ok = backend->copy(memory + bytes, memory, bytes, error);
-    ok = ok && backend->stop_clock(error) && backend->elapsed(&check->device_us, error);
+    ok = ok && backend->stop_clock(0, error) && backend->elapsed(0, &check->device_us, error);
     check->host_us = 1e6 * (clock_seconds() - started_at);
     check->bytes = 2.0 * (double)bytes * copies;
     return ok;

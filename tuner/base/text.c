@@ -36,10 +36,14 @@ __attribute__((format(printf, 2, 0))) static void add_formatted(Text *text, cons
                                                                 va_list arguments) {
     va_list again;
     va_copy(again, arguments);
-    size_t count = (size_t)vsnprintf(NULL, 0, format, again);
+    reserve(text, 0);
+    size_t room = text->capacity - text->length;
+    size_t count = (size_t)vsnprintf(text->data + text->length, room, format, arguments);
+    if (count >= room) {
+        reserve(text, count);
+        vsnprintf(text->data + text->length, count + 1, format, again);
+    }
     va_end(again);
-    reserve(text, count);
-    vsnprintf(text->data + text->length, count + 1, format, arguments);
     text->length += count;
 }
 

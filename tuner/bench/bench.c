@@ -109,8 +109,7 @@ static bool move_addend_in_place(const Bench *bench, void **pointers, Error *err
         if (buffers->tensors[i].role != TENSOR_ADDEND)
             continue;
         gfxtune_view stored = view_stored(&buffers->tensors[i].view, NULL);
-        gfxtune_check_args arguments =
-            tensor_arguments(bench->checker, buffers, 0, buffers->first_output, &stored);
+        gfxtune_check_args arguments = tensor_arguments(buffers, 0, buffers->first_output, &stored);
         arguments.source = pointers[i];
         pointers[i] = arguments.data;
         if (view_span(&stored) == arguments.count)
@@ -121,9 +120,18 @@ static bool move_addend_in_place(const Bench *bench, void **pointers, Error *err
     return true;
 }
 
-static bool start_timing(const Bench *bench, Error *error) {
+static bool start_timing(const Bench *bench, int clock, Error *error) {
     return (!bench->conditions.cold || checker_evict_caches(bench->checker, error)) &&
-           bench->checker->backend->start_clock(error);
+           bench->checker->backend->start_clock(clock, error);
+}
+
+static bool begin_check(Bench *bench, const Subject *subject, int clock, void **pointers,
+                        Error *error) {
+    buffers_pointers(&bench->buffers, 0, pointers);
+    return (bench->output_poisoned || poison_outputs(bench, 0, error)) &&
+           poison_workspace(bench, subject->instance->workspace_bytes, error) &&
+           (!bench->conditions.awkward || move_addend_in_place(bench, pointers, error)) &&
+           start_timing(bench, clock, error);
 }
 
 bool bench_check(Bench *bench, const Subject *subject, Outcome *outcome, Error *error) {
@@ -133,20 +141,37 @@ bool bench_check(Bench *bench, const Subject *subject, Outcome *outcome, Error *
         return true;
     const Backend *backend = bench->checker->backend;
     bool verify = bench->conditions.verify;
-    int64_t workspace_bytes = subject->instance->workspace_bytes;
     void *pointers[MAX_TENSORS];
-    buffers_pointers(&bench->buffers, 0, pointers);
-    if ((!bench->output_poisoned && !poison_outputs(bench, 0, error)) ||
-        !poison_workspace(bench, workspace_bytes, error) ||
-        (bench->conditions.awkward && !move_addend_in_place(bench, pointers, error)) ||
-        !start_timing(bench, error))
+    if (!begin_check(bench, subject, 0, pointers, error))
         return false;
-    if (!enqueue(bench, subject, pointers, error) || !backend->stop_clock(error) ||
-        (verify && !verify_set(bench, 0, workspace_bytes, outcome, error)) ||
-        !backend->elapsed(&outcome->time_us, error))
+    if (!enqueue(bench, subject, pointers, error) || !backend->stop_clock(0, error) ||
+        (verify && !verify_set(bench, 0, subject->instance->workspace_bytes, outcome, error)) ||
+        !backend->elapsed(0, &outcome->time_us, error))
         blame_launch(bench, outcome, error);
     bench->output_poisoned = verify && outcome->status == STATUS_OK;
     return true;
+}
+
+bool bench_screen(Bench *bench, const Subject *subjects, int count, Screening *screening,
+                  Error *error) {
+    const Backend *backend = bench->checker->backend;
+    *screening = (Screening){0};
+    bool ok = clear_findings(bench, count, error);
+    for (int i = 0; ok && i < count; screening->count = ++i) {
+        Outcome prepared;
+        void *pointers[MAX_TENSORS];
+        if (!prepare(bench, &subjects[i], &prepared, error) || prepared.status != STATUS_OK)
+            break;
+        ok = begin_check(bench, &subjects[i], i, pointers, error) &&
+             enqueue(bench, &subjects[i], pointers, error) && backend->stop_clock(i, error) &&
+             scan_launch(bench, i, subjects[i].instance->workspace_bytes, error);
+        bench->output_poisoned = true;
+    }
+    ok = ok && judge_launches(bench, screening, error);
+    for (int i = 0; ok && i < screening->count; i++)
+        ok = backend->elapsed(i, &screening->times_us[i], error);
+    bench->output_poisoned &= ok && screening->fault.status == STATUS_OK;
+    return ok;
 }
 
 static bool enqueue_sample(const Bench *bench, const Subject *subject, Error *error) {
@@ -200,11 +225,11 @@ bool bench_sample(Bench *bench, const Subject *subject, bool recheck, Outcome *o
         find_graph(bench, subject, &graph, error) &&
         (!recheck || (poison_outputs(bench, last_set, error) &&
                       poison_workspace(bench, workspace_bytes, error))) &&
-        start_timing(bench, error) &&
+        start_timing(bench, 0, error) &&
         (graph ? backend->launch_graph(graph, error) : enqueue_sample(bench, subject, error)) &&
-        backend->stop_clock(error) &&
+        backend->stop_clock(0, error) &&
         (!recheck || verify_set(bench, last_set, workspace_bytes, outcome, error)) &&
-        backend->elapsed(&outcome->time_us, error);
+        backend->elapsed(0, &outcome->time_us, error);
     if (!ok)
         blame_launch(bench, outcome, error);
     outcome->time_us /= bench->conditions.launches;

@@ -26,6 +26,14 @@ typedef struct {
     char detail[DETAIL_SIZE];
 } Outcome;
 
+// Checks that were queued together, with one wait and one look at the inputs after them all.
+typedef struct {
+    int count; // it ends before an instance that cannot be prepared
+    double times_us[CLOCK_COUNT], max_errors[CLOCK_COUNT];
+    Outcome fault; // the first; with one, nothing here clears anyone
+    int suspect;   // whose launch showed it, or -1 if it was in the inputs
+} Screening;
+
 // An instance of a provider's latest list.
 typedef struct {
     const Provider *provider;
@@ -62,6 +70,9 @@ bool bench_compute_reference(Bench *bench, Error *error);
 // What an instance does wrong is in the outcome. These fail only when the machine does.
 // One launch on a poisoned output and workspace, compared with the reference.
 bool bench_check(Bench *bench, const Subject *subject, Outcome *outcome, Error *error);
+// Up to CLOCK_COUNT checks. This also fails if an instance is refused or crashes.
+bool bench_screen(Bench *bench, const Subject *subjects, int count, Screening *screening,
+                  Error *error);
 // One timed sample. With `recheck`, the last launch's output is compared too.
 bool bench_sample(Bench *bench, const Subject *subject, bool recheck, Outcome *outcome,
                   Error *error);

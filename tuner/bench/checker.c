@@ -8,6 +8,7 @@
 
 enum { BLOCKS_PER_CU = 16, RESIDENT_BLOCKS_PER_CU = 8, CONTROL_MULTIPLICATIONS = 16 };
 static const int64_t least_scratch_bytes = 32 << 20;
+static const int64_t findings_bytes = (CLOCK_COUNT + 1) * sizeof(Findings);
 
 static const char *const entries[CHECK_KERNEL_COUNT] = {
     [CHECK_FILL_INPUT] = "fill_input",
@@ -61,8 +62,7 @@ bool checker_open(Checker *checker, const Backend *backend, const Device *device
     for (int i = 0; i < CHECK_KERNEL_COUNT; i++)
         if (!backend->find_kernel(checker->module, entries[i], 0, &checker->kernels[i], error))
             return false;
-    return backend->allocate(FINDINGS_COUNT * sizeof(gfxtune_findings), (void **)&checker->findings,
-                             error) &&
+    return backend->allocate(findings_bytes, (void **)&checker->findings, error) &&
            backend->allocate(checker->scratch_bytes, &checker->scratch, error) &&
            backend->fill(checker->scratch, 1, checker->scratch_bytes, error);
 }
@@ -70,7 +70,7 @@ bool checker_open(Checker *checker, const Backend *backend, const Device *device
 // The checking module stays loaded: on the CPU it holds OpenMP's runtime, whose threads live on.
 void checker_close(Checker *checker) {
     if (checker->findings)
-        checker->backend->release(checker->findings, FINDINGS_COUNT * sizeof(gfxtune_findings));
+        checker->backend->release(checker->findings, findings_bytes);
     if (checker->scratch)
         checker->backend->release(checker->scratch, checker->scratch_bytes);
     free(checker->reference_macros);
@@ -145,7 +145,7 @@ static bool read_scratch(const Checker *checker, int64_t bytes, int multiplicati
                                     .count = bytes / 8,
                                     .window = multiplications,
                                     .poison = UINT64_MAX,
-                                    .findings = &checker->findings[WORKSPACE_FINDINGS]};
+                                    .findings = &checker->findings[0][WORKSPACE_FINDINGS]};
     return checker_launch(checker, CHECK_READ_THROUGH, &arguments, error);
 }
 

@@ -21,6 +21,7 @@ typedef enum {
 
 // One for each tensor, and a last one for the workspace.
 enum { WORKSPACE_FINDINGS = MAX_TENSORS, FINDINGS_COUNT };
+typedef gfxtune_findings Findings[FINDINGS_COUNT];
 
 typedef struct {
     const Backend *backend;
@@ -33,7 +34,7 @@ typedef struct {
     // On the device:
     void *scratch; // twice the last-level cache
     int64_t scratch_bytes;
-    gfxtune_findings *findings;
+    Findings *findings; // for the launch on each clock, and then for the inputs after them all
 } Checker;
 
 // Close it whether or not this succeeds.

@@ -9,8 +9,8 @@
 
 enum { UNPAIRED_TERMS = 15, LONGEST_WINDOW = 1 << 20, NAN_BYTE = 0xff };
 
-gfxtune_check_args tensor_arguments(const Checker *checker, const Buffers *buffers, int set,
-                                    int tensor, const gfxtune_view *view) {
+gfxtune_check_args tensor_arguments(const Buffers *buffers, int set, int tensor,
+                                    const gfxtune_view *view) {
     int dtype = buffers->tensors[tensor].dtype;
     return (gfxtune_check_args){.data = buffers_tensor(buffers, set, tensor),
                                 .view = *view,
@@ -18,14 +18,13 @@ gfxtune_check_args tensor_arguments(const Checker *checker, const Buffers *buffe
                                 .dtype = dtype,
                                 .element_bytes = dtype_info(dtype)->bytes,
                                 .poison = dtype_info(dtype)->poison,
-                                .axis = -1,
-                                .findings = &checker->findings[tensor]};
+                                .axis = -1};
 }
 
 static bool fill_random(const Checker *checker, const Buffers *buffers, int tensor,
                         gfxtune_init init, uint64_t seed, Error *error) {
     gfxtune_view stored = view_stored(&buffers->tensors[tensor].view, NULL);
-    gfxtune_check_args arguments = tensor_arguments(checker, buffers, 0, tensor, &stored);
+    gfxtune_check_args arguments = tensor_arguments(buffers, 0, tensor, &stored);
     arguments.source = checker->scratch;
     arguments.init = init;
     for (int64_t total = arguments.count; arguments.first < total;
@@ -61,7 +60,7 @@ static bool pair_terms(const Checker *checker, const Buffers *buffers, int tenso
     const Tensor *factor = &buffers->tensors[tensor];
     int axis = factor->summed_axis;
     gfxtune_view stored = view_stored(&factor->view, &axis);
-    gfxtune_check_args arguments = tensor_arguments(checker, buffers, 0, tensor, &stored);
+    gfxtune_check_args arguments = tensor_arguments(buffers, 0, tensor, &stored);
     arguments.source = checker->scratch;
     arguments.axis = axis;
     arguments.window =

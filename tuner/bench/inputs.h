@@ -6,8 +6,8 @@
 #include "bench/checker.h"
 
 // Arguments for a checking kernel that visits `view` of a tensor in `set`.
-gfxtune_check_args tensor_arguments(const Checker *checker, const Buffers *buffers, int set,
-                                    int tensor, const gfxtune_view *view);
+gfxtune_check_args tensor_arguments(const Buffers *buffers, int set, int tensor,
+                                    const gfxtune_view *view);
 
 // Fills the first set's inputs, and the padding and guards around them with NaN.
 bool fill_inputs(const Checker *checker, const Buffers *buffers, gfxtune_init init, int64_t seed,

@@ -37,73 +37,94 @@ bool poison_workspace(const Bench *bench, int64_t bytes, Error *error) {
                         workspace + round_up(bytes, 4) + GUARD_BYTES, error);
 }
 
-static void add_guard(const Bench *bench, gfxtune_survey_args *survey, int findings, int dtype,
-                      const char *start, const char *end) {
+// Launches what needs a tensor's shape, and collects the rest for one survey.
+typedef struct {
+    const Bench *bench;
+    int set;
+    gfxtune_findings *findings; // on the device
+    gfxtune_survey_args survey;
+} Scan;
+
+static Scan start_scan(const Bench *bench, int set, int launch) {
+    return (Scan){bench, set, bench->checker->findings[launch]};
+}
+
+static void add_guard(Scan *scan, int findings, int dtype, const char *start, const char *end) {
     const Dtype *type = dtype_info(dtype);
-    survey->ranges[survey->count++] =
-        (gfxtune_range){start, (end - start) / type->bytes, type->bytes, type->poison,
-                        &bench->checker->findings[findings]};
+    scan->survey.ranges[scan->survey.count++] = (gfxtune_range){
+        start, (end - start) / type->bytes, type->bytes, type->poison, &scan->findings[findings]};
 }
 
-static void add_workspace_guards(const Bench *bench, gfxtune_survey_args *survey, int64_t bytes) {
-    char *start = buffers_workspace(&bench->buffers), *end = start + round_up(bytes, 4);
-    add_guard(bench, survey, WORKSPACE_FINDINGS, GFXTUNE_F32, start - GUARD_BYTES, start);
-    add_guard(bench, survey, WORKSPACE_FINDINGS, GFXTUNE_F32, end, end + GUARD_BYTES);
-}
-
-// Each scan launches what needs the tensor's shape, and leaves the rest to the survey.
-static bool scan_output(const Bench *bench, int set, int index, gfxtune_survey_args *survey,
-                        Error *error) {
-    const Buffers *buffers = &bench->buffers;
+static bool scan_output(Scan *scan, int index, Error *error) {
+    const Buffers *buffers = &scan->bench->buffers;
     const Tensor *tensor = &buffers->tensors[index];
     gfxtune_view merged = view_merged(&tensor->view);
-    gfxtune_check_args arguments = tensor_arguments(bench->checker, buffers, set, index, &merged);
+    gfxtune_check_args arguments = tensor_arguments(buffers, scan->set, index, &merged);
     arguments.expected = (const double *)buffers->expected.memory + buffers->first_expected[index];
     arguments.allowed = (const float *)buffers->allowed.memory + buffers->first_expected[index];
-    char *base = buffers_set(buffers, set), *data = arguments.data;
+    arguments.findings = &scan->findings[index];
+    char *base = buffers_set(buffers, scan->set), *data = arguments.data;
     bool has_padding = view_span(&merged) > arguments.count;
-    add_guard(bench, survey, index, tensor->dtype, base + buffers->regions[index], data);
-    add_guard(bench, survey, index, tensor->dtype, has_padding ? data : data + tensor_bytes(tensor),
+    add_guard(scan, index, tensor->dtype, base + buffers->regions[index], data);
+    add_guard(scan, index, tensor->dtype, has_padding ? data : data + tensor_bytes(tensor),
               base + buffers->regions[index + 1]);
-    return checker_launch(bench->checker, CHECK_COMPARE_OUTPUT, &arguments, error);
+    return checker_launch(scan->bench->checker, CHECK_COMPARE_OUTPUT, &arguments, error);
+}
+
+static bool scan_outputs(Scan *scan, int64_t workspace_bytes, Error *error) {
+    const Buffers *buffers = &scan->bench->buffers;
+    char *start = buffers_workspace(buffers), *end = start + round_up(workspace_bytes, 4);
+    add_guard(scan, WORKSPACE_FINDINGS, GFXTUNE_F32, start - GUARD_BYTES, start);
+    add_guard(scan, WORKSPACE_FINDINGS, GFXTUNE_F32, end, end + GUARD_BYTES);
+    bool ok = true;
+    for (int i = 0; ok && i < buffers->tensor_count; i++)
+        ok = buffers->tensors[i].role != TENSOR_OUTPUT || scan_output(scan, i, error);
+    return ok;
 }
 
 // A dense input is summed in runs, with its guards.
-static bool scan_input(const Bench *bench, int set, int index, gfxtune_survey_args *survey,
-                       Error *error) {
-    const Buffers *buffers = &bench->buffers;
+static bool scan_input(Scan *scan, int index, Error *error) {
+    const Buffers *buffers = &scan->bench->buffers;
     gfxtune_view stored = view_stored(&buffers->tensors[index].view, NULL);
-    gfxtune_check_args arguments = tensor_arguments(bench->checker, buffers, set, index, &stored);
+    gfxtune_check_args arguments = tensor_arguments(buffers, scan->set, index, &stored);
+    arguments.findings = &scan->findings[index];
     if (view_span(&stored) / 4 > arguments.count)
-        return checker_launch(bench->checker, CHECK_CHECKSUM, &arguments, error);
-    survey->ranges[survey->count++] = (gfxtune_range){
-        .data = buffers_set(buffers, set) + buffers->regions[index],
+        return checker_launch(scan->bench->checker, CHECK_CHECKSUM, &arguments, error);
+    scan->survey.ranges[scan->survey.count++] = (gfxtune_range){
+        .data = buffers_set(buffers, scan->set) + buffers->regions[index],
         .count = (buffers->regions[index + 1] - buffers->regions[index]) / GFXTUNE_RUN_BYTES,
         .element_bytes = GFXTUNE_RUN_BYTES,
         .findings = arguments.findings};
     return true;
 }
 
-static bool scan_inputs(const Bench *bench, int set, gfxtune_survey_args *survey, Error *error) {
-    bool ok = bench->checker->backend->fill(bench->checker->findings, 0,
-                                            FINDINGS_COUNT * sizeof(gfxtune_findings), error);
-    for (int i = 0; ok && i < bench->buffers.tensor_count; i++)
-        ok = !tensor_is_input(&bench->buffers.tensors[i]) ||
-             scan_input(bench, set, i, survey, error);
+static bool scan_inputs(Scan *scan, Error *error) {
+    const Buffers *buffers = &scan->bench->buffers;
+    bool ok = true;
+    for (int i = 0; ok && i < buffers->tensor_count; i++)
+        ok = !tensor_is_input(&buffers->tensors[i]) || scan_input(scan, i, error);
     return ok;
 }
 
-static bool finish_survey(const Bench *bench, const gfxtune_survey_args *survey,
-                          gfxtune_findings *findings, Error *error) {
-    return checker_launch_survey(bench->checker, survey, error) &&
-           bench->checker->backend->read(findings, bench->checker->findings,
-                                         FINDINGS_COUNT * sizeof *findings, error);
+// Gives the findings of this scan and of all before it.
+static bool finish_scan(const Scan *scan, Findings *findings, Error *error) {
+    const Checker *checker = scan->bench->checker;
+    return checker_launch_survey(checker, &scan->survey, error) &&
+           checker->backend->read(
+               findings, checker->findings,
+               (char *)(scan->findings + FINDINGS_COUNT) - (char *)checker->findings, error);
+}
+
+bool clear_findings(const Bench *bench, int launches, Error *error) {
+    return bench->checker->backend->fill(bench->checker->findings, 0,
+                                         (launches + 1) * (int64_t)sizeof(Findings), error);
 }
 
 bool record_checksums(Bench *bench, Error *error) {
-    gfxtune_findings findings[FINDINGS_COUNT];
-    gfxtune_survey_args survey = {0};
-    if (!scan_inputs(bench, 0, &survey, error) || !finish_survey(bench, &survey, findings, error))
+    Findings findings;
+    Scan scan = start_scan(bench, 0, 0);
+    if (!clear_findings(bench, 0, error) || !scan_inputs(&scan, error) ||
+        !finish_scan(&scan, &findings, error))
         return false;
     for (int i = 0; i < MAX_TENSORS; i++)
         bench->checksums[i] = findings[i].checksum;
@@ -124,9 +145,19 @@ static void add_position(Text *text, const Tensor *tensor, int64_t index) {
     text_add(text, "]");
 }
 
+// Counts the wrong elements, and names the first.
+static void add_wrong_count(Text *detail, const Bench *bench, int index,
+                            const gfxtune_findings *found) {
+    static const char *const inputs[] = {"integers", "decimals", "ones"};
+    const Tensor *tensor = &bench->buffers.tensors[index];
+    text_printf(detail, "on %s, %" PRIu64 " of %" PRId64 " elements differ; %s",
+                inputs[bench->conditions.init], found->wrong_count, view_count(&tensor->view),
+                tensor->name);
+    add_position(detail, tensor, (int64_t)~found->first_wrong);
+}
+
 static bool describe_wrong(const Bench *bench, int set, int index, const gfxtune_findings *found,
                            Text *detail, Error *error) {
-    static const char *const inputs[] = {"integers", "decimals", "ones"};
     const Buffers *buffers = &bench->buffers;
     const Tensor *tensor = &buffers->tensors[index];
     const Dtype *type = dtype_info(tensor->dtype);
@@ -145,10 +176,7 @@ static bool describe_wrong(const Bench *bench, int set, int index, const gfxtune
         !backend->read(&allowed, (const float *)buffers->allowed.memory + place, sizeof allowed,
                        error))
         return false;
-    text_printf(detail, "on %s, %" PRIu64 " of %" PRId64 " elements differ; %s",
-                inputs[bench->conditions.init], found->wrong_count, view_count(&tensor->view),
-                tensor->name);
-    add_position(detail, tensor, element);
+    add_wrong_count(detail, bench, index, found);
     if (bits == type->poison)
         text_add(detail, " was not written");
     else
@@ -158,21 +186,16 @@ static bool describe_wrong(const Bench *bench, int set, int index, const gfxtune
     return true;
 }
 
-// Notes a write to memory that is not the instance's.
-static bool describe_trespass(const Bench *bench, int set, const gfxtune_findings *findings,
-                              Text *detail) {
+static bool describe_strays(const Bench *bench, int set, const Findings findings, Text *detail) {
     const Buffers *buffers = &bench->buffers;
     for (int i = 0; i < buffers->tensor_count; i++) {
         const Tensor *tensor = &buffers->tensors[i];
-        if (findings[i].stray_count) {
+        // In a padded output the scan for strays has counted the wrong elements as well.
+        if (findings[i].stray_count && !findings[i].wrong_count) {
             int64_t bytes =
                 (int64_t)(~findings[i].first_stray - (uintptr_t)buffers_tensor(buffers, set, i));
             text_printf(detail, "wrote outside %s, first at offset %" PRId64, tensor->name,
                         bytes / dtype_info(tensor->dtype)->bytes);
-            return true;
-        }
-        if (tensor_is_input(tensor) && findings[i].checksum != bench->checksums[i]) {
-            text_printf(detail, "wrote to its input %s", tensor->name);
             return true;
         }
     }
@@ -181,38 +204,89 @@ static bool describe_trespass(const Bench *bench, int set, const gfxtune_finding
     return findings[WORKSPACE_FINDINGS].stray_count > 0;
 }
 
+static bool describe_changed_input(const Bench *bench, const Findings findings, Text *detail) {
+    for (int i = 0; i < bench->buffers.tensor_count; i++) {
+        const Tensor *tensor = &bench->buffers.tensors[i];
+        if (tensor_is_input(tensor) && findings[i].checksum != bench->checksums[i]) {
+            text_printf(detail, "wrote to its input %s", tensor->name);
+            return true;
+        }
+    }
+    return false;
+}
+
+// -1 if none has a wrong element.
+static int first_wrong_tensor(const Findings findings) {
+    for (int i = 0; i < MAX_TENSORS; i++)
+        if (findings[i].wrong_count)
+            return i;
+    return -1;
+}
+
+static double largest_error(const Findings findings) {
+    double largest = 0;
+    for (int i = 0; i < MAX_TENSORS; i++) {
+        double own = 0;
+        memcpy(&own, &findings[i].largest_error, sizeof own);
+        largest = fmax(largest, own);
+    }
+    return largest;
+}
+
+// Frees the detail.
+static void condemn_if_described(Outcome *outcome, Text *detail) {
+    if (detail->length && outcome->status == STATUS_OK) {
+        outcome->status = STATUS_WRONG;
+        COPY_STRING(outcome->detail, text_string(detail));
+    }
+    text_free(detail);
+}
+
 bool verify_set(const Bench *bench, int set, int64_t workspace_bytes, Outcome *outcome,
                 Error *error) {
-    const Buffers *buffers = &bench->buffers;
-    gfxtune_findings findings[FINDINGS_COUNT];
-    gfxtune_survey_args survey = {0};
-    add_workspace_guards(bench, &survey, workspace_bytes);
-    bool ok = scan_inputs(bench, set, &survey, error);
-    for (int i = 0; ok && i < buffers->tensor_count; i++)
-        ok =
-            buffers->tensors[i].role != TENSOR_OUTPUT || scan_output(bench, set, i, &survey, error);
-    if (!ok || !finish_survey(bench, &survey, findings, error))
+    Findings findings;
+    Scan scan = start_scan(bench, set, 0);
+    if (!clear_findings(bench, 0, error) || !scan_inputs(&scan, error) ||
+        !scan_outputs(&scan, workspace_bytes, error) || !finish_scan(&scan, &findings, error))
         return false;
-
-    Text detail = {0};
-    outcome->max_error = 0;
-    for (int i = 0; ok && i < buffers->tensor_count; i++) {
-        double largest = 0;
-        memcpy(&largest, &findings[i].largest_error, sizeof largest);
-        outcome->max_error = fmax(outcome->max_error, largest);
-        if (findings[i].wrong_count && !detail.length)
-            ok = describe_wrong(bench, set, i, &findings[i], &detail, error);
-        // In a padded output the scan for strays has counted the wrong elements as well.
-        if (findings[i].wrong_count)
-            findings[i].stray_count = 0;
-    }
-    Text trespass = {0};
-    outcome->tainted = describe_trespass(bench, set, findings, &trespass);
-    if (detail.length || trespass.length) {
-        outcome->status = STATUS_WRONG;
-        COPY_STRING(outcome->detail, text_string(detail.length ? &detail : &trespass));
-    }
-    text_free(&trespass);
-    text_free(&detail);
+    Text detail = {0}, trespass = {0};
+    int wrong = first_wrong_tensor(findings);
+    bool ok = wrong < 0 || describe_wrong(bench, set, wrong, &findings[wrong], &detail, error);
+    outcome->max_error = largest_error(findings);
+    outcome->tainted = describe_changed_input(bench, findings, &trespass) ||
+                       describe_strays(bench, set, findings, &trespass);
+    condemn_if_described(outcome, &detail);
+    condemn_if_described(outcome, &trespass);
     return ok;
+}
+
+bool scan_launch(const Bench *bench, int launch, int64_t workspace_bytes, Error *error) {
+    Scan scan = start_scan(bench, 0, launch);
+    return scan_outputs(&scan, workspace_bytes, error) &&
+           checker_launch_survey(bench->checker, &scan.survey, error);
+}
+
+bool judge_launches(const Bench *bench, Screening *screening, Error *error) {
+    Findings findings[CLOCK_COUNT + 1];
+    Scan scan = start_scan(bench, 0, screening->count);
+    if (!scan_inputs(&scan, error) || !finish_scan(&scan, findings, error))
+        return false;
+    Text detail = {0};
+    bool inputs_changed = describe_changed_input(bench, findings[screening->count], &detail);
+    screening->suspect = -1;
+    screening->fault.tainted = inputs_changed;
+    for (int i = 0; !inputs_changed && i < screening->count; i++) {
+        Text own = {0};
+        int wrong = first_wrong_tensor(findings[i]);
+        if (wrong >= 0)
+            add_wrong_count(&own, bench, wrong, &findings[i][wrong]);
+        screening->fault.tainted |=
+            describe_strays(bench, 0, findings[i], own.length ? &detail : &own);
+        screening->max_errors[i] = largest_error(findings[i]);
+        if (own.length && screening->suspect < 0)
+            screening->suspect = i;
+        condemn_if_described(&screening->fault, &own);
+    }
+    condemn_if_described(&screening->fault, &detail);
+    return true;
 }

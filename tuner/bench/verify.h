@@ -13,4 +13,10 @@ bool record_checksums(Bench *bench, Error *error);
 bool verify_set(const Bench *bench, int set, int64_t workspace_bytes, Outcome *outcome,
                 Error *error);
 
+// The same in parts, for launches on the first set that follow one another with no wait.
+bool clear_findings(const Bench *bench, int launches, Error *error);
+bool scan_launch(const Bench *bench, int launch, int64_t workspace_bytes, Error *error);
+// Fills in all but the times, for the screening's `count` launches.
+bool judge_launches(const Bench *bench, Screening *screening, Error *error);
+
 #endif

@@ -10,8 +10,9 @@
 
 typedef struct {
     Text *out;
-    Strings open;   // being pasted now; a cycle ends here, as an include guard would end it
-    Strings closed; // said #pragma once
+    char *our_headers; // the folder, resolved once: that takes a system call for each of its parts
+    Strings open;      // being pasted now; a cycle ends here, as an include guard would end it
+    Strings closed;    // said #pragma once
     // Our own headers that the compiler is sure to have read by now, and of each #if that is open,
     // how many there were before it.
     Strings certain;
@@ -44,15 +45,17 @@ static char *resolve(char *path) {
 }
 
 // NULL for a header that is the compiler's to find.
-static char *find_include(const char *from, const char *operand) {
+static char *find_include(const Flattener *flattener, const char *from, const char *operand) {
     if (*operand != '"' && *operand != '<')
         return NULL;
     char *name = formatted("%.*s", (int)strcspn(operand + 1, "\">"), operand + 1);
     char *found = *operand == '"' ? resolve(path_beside(from, name)) : NULL;
-    if (!found) {
-        char *ours = formatted("include/%s", name);
-        found = resolve(built_in_kernel_path(ours));
-        free(ours);
+    if (!found && flattener->our_headers) {
+        found = formatted("%s/%s", flattener->our_headers, name);
+        if (!strings_contain(&flattener->certain, found) && !file_exists(found)) {
+            free(found);
+            found = NULL;
+        }
     }
     free(name);
     return found;
@@ -92,7 +95,7 @@ static bool paste_line(Flattener *flattener, const char *path, const char *line,
     }
     follow_branches(flattener, path, line);
     const char *operand = after_directive(line, "include");
-    char *included = operand ? find_include(path, operand) : NULL;
+    char *included = operand ? find_include(flattener, path, operand) : NULL;
     bool ok = !included || paste(flattener, included, error);
     if (!included)
         text_printf(flattener->out, "%s\n", line);
@@ -126,11 +129,12 @@ static bool paste(Flattener *flattener, const char *path, Error *error) {
 }
 
 bool source_flatten(const char *path, Text *source, Error *error) {
-    Flattener flattener = {.out = source};
+    Flattener flattener = {source, resolve(built_in_kernel_path("include"))};
     bool ok = paste(&flattener, path, error);
     strings_free(&flattener.open);
     strings_free(&flattener.closed);
     strings_free(&flattener.certain);
     free(flattener.branches);
+    free(flattener.our_headers);
     return ok;
 }

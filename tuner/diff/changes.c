@@ -25,17 +25,11 @@ typedef struct {
     size_t count;
 } Values;
 
-static int compare_values(const void *left, const void *right) {
-    double a = *(const double *)left, b = *(const double *)right;
-    return (a > b) - (a < b);
-}
-
 // NaN with fewer than `least` values.
 static double quantile_of(Values *values, double share, size_t least) {
     if (values->count == 0 || values->count < least)
         return NAN;
-    qsort(values->items, values->count, sizeof(double), compare_values);
-    return quantile(values->items, values->count, share);
+    return sorted_quantile(values->items, values->count, share);
 }
 
 static void add_value(Values *values, double value) {

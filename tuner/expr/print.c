@@ -30,7 +30,8 @@ static void print_operation(const Printer *printer, const Expr *expr) {
     if (operator_->form == FORM_CALL) {
         text_add(out, operator_->spelling);
         for (int i = 0; i < operator_->operands; i++) {
-            text_printf(out, "%s%s", i ? "," : "(", i ? space : "");
+            text_add(out, i ? "," : "(");
+            text_add(out, i ? space : "");
             print_node(printer, expr->operands[i], 0);
         }
         text_add(out, ")");
@@ -45,7 +46,9 @@ static void print_operation(const Printer *printer, const Expr *expr) {
         print_node(printer, expr->operands[2], own);
     } else {
         print_node(printer, expr->operands[0], own);
-        text_printf(out, "%s%s%s", space, operator_->spelling, space);
+        text_add(out, space);
+        text_add(out, operator_->spelling);
+        text_add(out, space);
         print_node(printer, expr->operands[1], own + 1);
     }
 }

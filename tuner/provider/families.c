@@ -173,14 +173,6 @@ static void describe(State *state, const Problem *problem, Member *member, Insta
     Digest fingerprint = member->family->digest;
     digest_add_bytes(&fingerprint, &toolchain->digest, sizeof toolchain->digest);
     digest_text(&fingerprint, instance->fingerprint);
-    if (instance->declined[0])
-        return;
-    char *macros = NULL;
-    Unit unit = unit_of(state, member, &macros);
-    char *path = toolchain_cache_path(toolchain, &unit);
-    instance->needs_build = !file_exists(path);
-    free(path);
-    free(macros);
 }
 
 static bool list(void *opaque, const Problem *problem, const Instance **instances, size_t *count,
@@ -207,6 +199,17 @@ static bool list(void *opaque, const Problem *problem, const Instance **instance
             describe(state, problem, member, instance);
     }
     return true;
+}
+
+static bool is_built(void *opaque, size_t index) {
+    const State *state = opaque;
+    char *macros = NULL;
+    Unit unit = unit_of(state, state->listed[index], &macros);
+    char *path = toolchain_cache_path(state->context.toolchain, &unit);
+    bool exists = file_exists(path);
+    free(path);
+    free(macros);
+    return exists;
 }
 
 static bool build(void *opaque, size_t index, Error *error) {
@@ -274,6 +277,7 @@ const Provider built_in_provider = {.name = "gfxtune",
                                     .close = close_families,
                                     .list = list,
                                     .build = build,
+                                    .is_built = is_built,
                                     .prepare = prepare,
                                     .enqueue = enqueue};
 const Provider user_provider = {.name = "user",
@@ -281,5 +285,6 @@ const Provider user_provider = {.name = "user",
                                 .close = close_families,
                                 .list = list,
                                 .build = build,
+                                .is_built = is_built,
                                 .prepare = prepare,
                                 .enqueue = enqueue};

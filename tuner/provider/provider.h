@@ -13,8 +13,8 @@ typedef struct {
     char fingerprint[DIGEST_TEXT_SIZE]; // changes with whatever could change its code
     char declined[256];                 // why it does not apply; empty when it does
     int64_t workspace_bytes;
-    bool is_default; // what the library would pick by itself
-    bool needs_build;
+    bool is_default;  // what the library would pick by itself
+    bool needs_build; // set by the worker, for those who ask for its list
 } Instance;
 
 // Outlives the providers that are opened with it.
@@ -39,6 +39,7 @@ typedef struct {
     // The slow part of `prepare`, which needs no device. May be NULL. For both, EXIT_FOUND blames
     // the instance's source.
     bool (*build)(void *state, size_t index, Error *error);
+    bool (*is_built)(void *state, size_t index); // NULL with `build`
     bool (*prepare)(void *state, size_t index, Error *error);
     // Queues the work and does not wait. `tensors` is in the order of problem_tensors.
     bool (*enqueue)(void *state, size_t index, void *const *tensors, void *workspace, Error *error);

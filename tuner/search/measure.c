@@ -1,5 +1,6 @@
 #include "search/measure.h"
 
+#include "search/check.h"
 #include "search/race.h"
 
 #include <math.h>
@@ -22,13 +23,6 @@ static int launches_to_fill(double total_us, double launch_us, int most) {
     return (int)fmax(1, fmin(most, ceil(total_us / launch_us)));
 }
 
-static bool check_all(Runner *runner, const Conditions *conditions, Heat *heat, Error *error) {
-    bool ok = heat->count == 0 || (runner_load(runner, conditions, error) &&
-                                   runner_measure(runner, REQUEST_CHECK, heat, check_share, error));
-    heat_drop_failed(heat);
-    return ok;
-}
-
 // Without verification this pass still warms each instance up.
 static bool check_on_integers(Runner *runner, const SearchSettings *settings, Heat *heat,
                               Error *error) {
@@ -37,7 +31,7 @@ static bool check_on_integers(Runner *runner, const SearchSettings *settings, He
                              .launches = 1,
                              .verify = !settings->skip_verify,
                              .awkward = true};
-    bool ok = check_all(runner, &conditions, heat, error);
+    bool ok = check_candidates(runner, &conditions, heat, check_share, error);
     for (size_t i = 0; i < heat->count; i++)
         heat->items[i]->integer_us = heat->items[i]->latest_us;
     return ok;
@@ -53,7 +47,7 @@ static bool check_on_timed_inputs(Runner *runner, const SearchSettings *settings
                              .launches = launches_to_fill(sample_us, fastest_us, MOST_LAUNCHES),
                              .cold = !settings->hot,
                              .verify = !settings->skip_verify};
-    bool ok = check_all(runner, &conditions, heat, error);
+    bool ok = check_candidates(runner, &conditions, heat, check_share, error);
     int launches = runner->request.conditions.launches;
     for (size_t i = 0; i < heat->count; i++) {
         Candidate *candidate = heat->items[i];
@@ -94,13 +88,10 @@ static void reverse(Heat *heat) {
     }
 }
 
-// Preparing comes first, since it may compile, which is no part of a launch's time.
 static bool check_twice(Runner *runner, const SearchSettings *settings,
                         const Candidates *candidates, Error *error) {
     Heat heat = heat_of_live(candidates);
-    bool ok = runner_measure(runner, REQUEST_PREPARE, &heat, 0, error);
-    heat_drop_failed(&heat);
-    ok = ok && check_on_integers(runner, settings, &heat, error);
+    bool ok = check_on_integers(runner, settings, &heat, error);
     reverse(&heat);
     ok = ok && check_on_timed_inputs(runner, settings, &heat, error);
     free((void *)heat.items);

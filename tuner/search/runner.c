@@ -7,7 +7,8 @@
 
 // Filling the inputs and computing the reference is the yardstick for how long a problem takes.
 static const double least_timeout_seconds = 60, slowest_healthy_ratio = 100;
-static const double least_preparing_seconds = 120, least_vigil_seconds = 0.2;
+static const double least_preparing_seconds = 120, least_screening_seconds = 2,
+                    least_vigil_seconds = 0.2;
 
 void runner_close(Runner *runner) {
     worker_stop(&runner->worker);
@@ -15,7 +16,7 @@ void runner_close(Runner *runner) {
 
 void runner_set_problem(Runner *runner, const char *problem) {
     COPY_STRING(runner->request.problem, problem ? problem : "");
-    runner->loaded = false;
+    runner->loaded = runner->distrusts = false;
     runner->last_run = NULL;
     runner->share = 0;
 }
@@ -228,6 +229,40 @@ bool runner_measure(Runner *runner, RequestKind kind, const Heat *heat, double p
             sent = done + 1;
         runner->share = runner->share + progress / (double)heat->count;
     }
+    return true;
+}
+
+static void name_group(Request *request, const Heat *heat) {
+    COPY_STRING(request->provider, heat->items[0]->provider->name);
+    request->group = (Group){.count = (int)heat->count, .names = digest_start()};
+    for (size_t i = 0; i < heat->count; i++) {
+        request->group.listed_at[i] = heat->items[i]->listed_at;
+        digest_add(&request->group.names, heat->items[i]->instance.name);
+    }
+}
+
+// The whole group has no longer than one launch would, and a hang is given up much sooner.
+bool runner_screen(Runner *runner, const Heat *group, Screening *screening, Error *error) {
+    if (!ensure_loaded(runner, error))
+        return false;
+    double seconds = fmin(time_allowed(runner, REQUEST_CHECK, group->items[0]),
+                          least_screening_seconds + slowest_healthy_ratio * runner->load_seconds);
+    Reply reply;
+    name_group(&runner->request, group);
+    runner->request.kind = REQUEST_SCREEN;
+    worker_send(&runner->worker, &runner->request);
+    WorkerEvent event = worker_receive(&runner->worker, seconds, &reply);
+    if (event == WORKER_INTERRUPTED)
+        return is_good(event, &reply, error);
+    bool came_through = event == WORKER_REPLIED && reply.ok;
+    *screening = came_through ? reply.screening : (Screening){0};
+    runner->distrusts = !came_through || screening->fault.status != STATUS_OK;
+    runner->worker_is_used = true;
+    if (!came_through || screening->fault.tainted)
+        worker_kill(&runner->worker);
+    for (int i = 0; !runner->distrusts && i < screening->count; i++)
+        take_outcome(runner, REQUEST_CHECK, group->items[i],
+                     &(Outcome){STATUS_OK, screening->times_us[i], screening->max_errors[i]});
     return true;
 }
 

@@ -1,6 +1,7 @@
 #include "search/samples.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 void samples_add(Samples *samples, double us) {
     if (samples->count == MOST_SAMPLES)
@@ -11,10 +12,20 @@ void samples_add(Samples *samples, double us) {
     samples->us[place] = us;
 }
 
-double quantile(const double *ascending, size_t count, double share) {
+static double quantile(const double *ascending, size_t count, double share) {
     double position = share * (double)(count - 1);
     size_t below = (size_t)position, above = (size_t)ceil(position);
     return ascending[below] + (position - floor(position)) * (ascending[above] - ascending[below]);
+}
+
+static int compare_values(const void *left, const void *right) {
+    double a = *(const double *)left, b = *(const double *)right;
+    return (a > b) - (a < b);
+}
+
+double sorted_quantile(double *values, size_t count, double share) {
+    qsort(values, count, sizeof *values, compare_values);
+    return quantile(values, count, share);
 }
 
 double samples_median(const Samples *samples) {

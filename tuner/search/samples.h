@@ -11,8 +11,8 @@ typedef struct {
     int count;
 } Samples;
 
-// Of at least one value.
-double quantile(const double *ascending, size_t count, double share);
+// Sorts the values, of which there must be one.
+double sorted_quantile(double *values, size_t count, double share);
 
 void samples_add(Samples *samples, double us);
 // NaN when there are none.

@@ -31,17 +31,26 @@ typedef enum {
     REQUEST_PREPARE,
     REQUEST_LOAD,
     REQUEST_CHECK,
+    REQUEST_SCREEN,
     REQUEST_SAMPLE,
     REQUEST_CHECKED_SAMPLE,
     REQUEST_CONTROL,
     REQUEST_DUMP,
 } RequestKind;
 
+// Instances of the request's provider, by their places in its list.
+typedef struct {
+    int count;
+    size_t listed_at[CLOCK_COUNT];
+    Digest names;
+} Group;
+
 typedef struct {
     RequestKind kind;
     char problem[PROBLEM_TEXT_SIZE]; // may be empty
     char provider[PROVIDER_NAME_SIZE], instance[INSTANCE_NAME_SIZE];
     size_t listed_at; // where to look first for the instance
+    Group group;
     Conditions conditions;
     int launches; // in this sample; no more than the conditions allow
     char folder[PATH_MAX];
@@ -51,7 +60,10 @@ typedef struct {
     bool ok, available, more;
     Error error;
     Outcome outcome;
-    Instance instance;
+    union {
+        Instance instance;
+        Screening screening;
+    };
     int launches;
     double load_seconds;
     char text[DETAIL_SIZE];

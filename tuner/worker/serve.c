@@ -93,11 +93,14 @@ static OpenProvider *listed_provider(Server *server, const char *name, Error *er
     return open->listed ? open : NULL;
 }
 
+static Subject subject_at(const OpenProvider *open, size_t index) {
+    return (Subject){open->provider, open->state, index, &open->instances[index]};
+}
+
 static bool find_subject(Server *server, const Request *request, Subject *subject, Error *error) {
     const OpenProvider *open = listed_provider(server, request->provider, error);
     for (size_t tried = 0; open && tried < open->count; tried++) {
-        size_t i = (request->listed_at + tried) % open->count;
-        *subject = (Subject){open->provider, open->state, i, &open->instances[i]};
+        *subject = subject_at(open, (request->listed_at + tried) % open->count);
         if (equal(subject->instance->name, request->instance) && !subject->instance->declined[0])
             return true;
     }
@@ -117,9 +120,13 @@ static bool describe_provider(Server *server, const Request *request, Reply *rep
 
 static bool list_instances(Server *server, const Request *request, Error *error) {
     const OpenProvider *open = listed_provider(server, request->provider, error);
+    bool may_build =
+        open && open->provider->is_built && server->context.toolchain && server->problem_text[0];
     Reply reply = {.ok = true, .more = true};
     for (size_t i = 0; open && i < open->count; i++) {
         reply.instance = open->instances[i];
+        reply.instance.needs_build =
+            may_build && !reply.instance.declined[0] && !open->provider->is_built(open->state, i);
         send_reply(&reply);
     }
     return open != NULL;
@@ -181,14 +188,27 @@ static bool answer_about_instance(Server *server, const Request *request, Reply 
     }
 }
 
+static bool screen(Server *server, const Request *request, Reply *reply) {
+    const OpenProvider *open = listed_provider(server, request->provider, &reply->error);
+    const Group *group = &request->group;
+    Subject subjects[CLOCK_COUNT];
+    Digest names = digest_start();
+    for (int i = 0; open && i < group->count && group->listed_at[i] < open->count; i++) {
+        subjects[i] = subject_at(open, group->listed_at[i]);
+        digest_add(&names, subjects[i].instance->declined[0] ? "" : subjects[i].instance->name);
+    }
+    return open && names.state == group->names.state &&
+           bench_screen(&server->bench, subjects, group->count, &reply->screening, &reply->error);
+}
+
 // The first launch is not timed: it warms the cache, and keeps the device busy while we queue.
 static bool time_control(const Checker *checker, double *time_us, Error *error) {
     enum { TIMED_LAUNCHES = 3 };
     const Backend *backend = checker->backend;
-    bool ok = checker_launch_control(checker, error) && backend->start_clock(error);
+    bool ok = checker_launch_control(checker, error) && backend->start_clock(0, error);
     for (int i = 0; ok && i < TIMED_LAUNCHES; i++)
         ok = checker_launch_control(checker, error);
-    ok = ok && backend->stop_clock(error) && backend->elapsed(time_us, error);
+    ok = ok && backend->stop_clock(0, error) && backend->elapsed(0, time_us, error);
     *time_us /= TIMED_LAUNCHES;
     return ok;
 }
@@ -208,6 +228,8 @@ static bool answer(Server *server, const Request *request, Reply *reply) {
         return checker_build(&server->toolchain, &server->problem, &reply->error);
     case REQUEST_LOAD:
         return load(server, request, reply);
+    case REQUEST_SCREEN:
+        return screen(server, request, reply);
     case REQUEST_CONTROL:
         return time_control(&server->checker, &reply->outcome.time_us, &reply->error);
     default:

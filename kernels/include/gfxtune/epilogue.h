@@ -19,12 +19,6 @@
 #define GFXTUNE_OPERAND_SHAPE(i) GFXTUNE_PICK(i, GFXTUNE_OPERAND_SHAPES)
 #define GFXTUNE_OPERAND_POINTERS(p) {(p)->bias, (p)->d0, (p)->d1, (p)->d2, (p)->d3}
 
-#if GFXTUNE_DTYPE == GFXTUNE_F64
-#define GFXTUNE_ACTIVATION(name) gfxtune_##name##_double
-#else
-#define GFXTUNE_ACTIVATION(name) gfxtune_##name##_float
-#endif
-
 // What each node of the epilogue's tree means. A NaN passes through min and max.
 #define GFXTUNE_STEP(name) GFXTUNE_STEP_##name
 #define GFXTUNE_STEP_number(x) ((gfxtune_real)(x))

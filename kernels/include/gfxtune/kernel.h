@@ -8,10 +8,12 @@
 // Products are added up as gfxtune_sum, and the rest is computed as gfxtune_real.
 #if GFXTUNE_DTYPE == GFXTUNE_F64
 typedef double gfxtune_real;
+#define GFXTUNE_ACTIVATION(name) gfxtune_##name##_double
 #define gfxtune_load_real gfxtune_load_wide
 #define gfxtune_store_real gfxtune_store_wide
 #else
 typedef float gfxtune_real;
+#define GFXTUNE_ACTIVATION(name) gfxtune_##name##_float
 #define gfxtune_load_real gfxtune_load
 #define gfxtune_store_real gfxtune_store
 #endif

@@ -19,8 +19,6 @@ enum {
     (sizeof(a) == 4 ? __builtin_fmaxf((float)(a), (float)(b)) : __builtin_fmax(a, b))
 #endif
 
-#define GFXTUNE_RECIPROCAL(x) (sizeof(x) == 4 ? gfxtune_reciprocal_float((float)(x)) : 1 / (x))
-
 // The sum or the maximum so far, and the place of that maximum in its plane.
 typedef struct {
     gfxtune_real value;
@@ -62,8 +60,8 @@ GFXTUNE_INLINE gfxtune_out gfxtune_pool_result(gfxtune_pooled pooled, gfxtune_re
     // Neighbours share a reciprocal. An integer's tie must come out exactly, to be rounded to even.
     bool is_whole = GFXTUNE_OUT == GFXTUNE_I8 || GFXTUNE_OUT == GFXTUNE_I32;
     if (GFXTUNE_MODE == GFXTUNE_AVG)
-        pooled.value =
-            is_whole ? pooled.value / divisor : pooled.value * GFXTUNE_RECIPROCAL(divisor);
+        pooled.value = is_whole ? pooled.value / divisor
+                                : pooled.value * GFXTUNE_ACTIVATION(reciprocal)(divisor);
     gfxtune_write_out(&result, 0, pooled.value);
     return result;
 }

@@ -40,7 +40,7 @@ typedef struct {
     int count;
 } Graph;
 
-static double now_us, events[8];
+static double now_us, events[256];
 static int event_count;
 static char the_stream;
 static Graph *recording;

@@ -22,7 +22,7 @@ typedef struct {
 // Longer than idle threads spin, so that every candidate starts with all of them asleep.
 static const double settling_seconds = 200e-6;
 
-static double started_at, stopped_at;
+static double started_at[CLOCK_COUNT], stopped_at[CLOCK_COUNT];
 
 static int count_devices(Error *error) {
     (void)error;
@@ -128,24 +128,24 @@ static bool wait_idle(Error *error) {
     return true;
 }
 
-static bool start_clock(Error *error) {
+static bool start_clock(int clock, Error *error) {
     (void)error;
     double settled_at = clock_seconds() + settling_seconds;
     do
-        started_at = clock_seconds();
-    while (started_at < settled_at);
+        started_at[clock] = clock_seconds();
+    while (started_at[clock] < settled_at);
     return true;
 }
 
-static bool stop_clock(Error *error) {
+static bool stop_clock(int clock, Error *error) {
     (void)error;
-    stopped_at = clock_seconds();
+    stopped_at[clock] = clock_seconds();
     return true;
 }
 
-static bool elapsed(double *microseconds, Error *error) {
+static bool elapsed(int clock, double *microseconds, Error *error) {
     (void)error;
-    *microseconds = 1e6 * (stopped_at - started_at);
+    *microseconds = 1e6 * (stopped_at[clock] - started_at[clock]);
     return true;
 }
 

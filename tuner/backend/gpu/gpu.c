@@ -16,7 +16,7 @@
 
 static struct {
     hipStream_t stream;
-    hipEvent_t start, stop;
+    hipEvent_t starts[CLOCK_COUNT], stops[CLOCK_COUNT];
     hiprandGenerator_t generator;
 } gpu;
 
@@ -95,13 +95,19 @@ static bool describe(int ordinal, Device *device, Error *error) {
     return ok && describe_driver(device, error);
 }
 
+static bool create_events(hipEvent_t events[CLOCK_COUNT], Error *error) {
+    for (int i = 0; i < CLOCK_COUNT; i++)
+        if (!check(hipEventCreateWithFlags(&events[i], hipEventDefault), "creating an event",
+                   error))
+            return false;
+    return true;
+}
+
 static bool open_device(int ordinal, Error *error) {
     return count_devices(error) > 0 && check(hipSetDevice(ordinal), "opening the device", error) &&
            check(hipStreamCreateWithFlags(&gpu.stream, hipStreamNonBlocking), "creating a stream",
                  error) &&
-           check(hipEventCreateWithFlags(&gpu.start, hipEventDefault), "creating an event",
-                 error) &&
-           check(hipEventCreateWithFlags(&gpu.stop, hipEventDefault), "creating an event", error) &&
+           create_events(gpu.starts, error) && create_events(gpu.stops, error) &&
            check_random(hiprandCreateGenerator(&gpu.generator, HIPRAND_RNG_PSEUDO_PHILOX4_32_10),
                         error) &&
            check_random(hiprandSetStream(gpu.generator, gpu.stream), error);
@@ -198,18 +204,19 @@ static bool encode_tensor_map(void *map, void *memory, const TensorMapShape *sha
 }
 #endif
 
-static bool start_clock(Error *error) {
-    return check(hipEventRecord(gpu.start, gpu.stream), "recording an event", error);
+static bool start_clock(int clock, Error *error) {
+    return check(hipEventRecord(gpu.starts[clock], gpu.stream), "recording an event", error);
 }
 
-static bool stop_clock(Error *error) {
-    return check(hipEventRecord(gpu.stop, gpu.stream), "recording an event", error);
+static bool stop_clock(int clock, Error *error) {
+    return check(hipEventRecord(gpu.stops[clock], gpu.stream), "recording an event", error);
 }
 
-static bool elapsed(double *microseconds, Error *error) {
+static bool elapsed(int clock, double *microseconds, Error *error) {
     float milliseconds = 0;
-    bool ok = check(hipEventSynchronize(gpu.stop), "waiting for the device", error) &&
-              check(hipEventElapsedTime(&milliseconds, gpu.start, gpu.stop), "timing", error);
+    bool ok = check(hipEventSynchronize(gpu.stops[clock]), "waiting for the device", error) &&
+              check(hipEventElapsedTime(&milliseconds, gpu.starts[clock], gpu.stops[clock]),
+                    "timing", error);
     *microseconds = 1e3 * milliseconds;
     return ok;
 }
