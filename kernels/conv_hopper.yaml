@@ -49,7 +49,7 @@ valid: >-
   (!PINGPONG || BUFFERS && KS == 1 && BM == 128 && (BN == 64 || BN == 128))
 
 supports: >-
-  in_bytes <= 2 && direction == fwd && (GATHER == 2 ? can_fold : load_bytes == 16 && (WINDOWS ? has_windows : GATHER != pointwise)) &&
+  in_bytes <= 2 && direction == fwd && (GATHER == 2 ? can_fold : load_bytes == 16 && WINDOWS == has_windows && GATHER == !(pointwise || has_windows)) &&
   max(rows, depth) < 2000000000 && groups < 65536 && tiles < 2000000000 &&
   (BN <= 64 || BN < 2 * columns) && (KS == 1 || filter_depth > 2 * line) &&
   (dtype != f8 || sums <= 128 * BM && sums <= 16384) && (!PINGPONG || dtype != f8 && tiles > cu_count) &&

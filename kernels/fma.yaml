@@ -12,7 +12,7 @@ params:
   KB: [32, 64]
   WM: [1, 2, 4]
   WN: [1, 2, 4]
-  STAGES: [2]
+  STAGES: [2, 3]
   VB: [4, 16]
   SPLIT: [1, 2, 4]
 
@@ -27,7 +27,7 @@ valid: >-
   (waves == 4 || waves == 8) && wave_m >= 32 && wave_m <= 64 && wave_n >= 16 && wave_n <= 64 &&
   (wave_n == 16) == (BM == 32) && (KB == 64 || wave_m * wave_n >= 2048) &&
   (VB == 16 && SPLIT <= 2 || waves == 4 && wave_m * wave_n <= 1024 || BM == 128 && BN == 128 && WM == 2 && WN == 4 && KB == 32) &&
-  (sm || wave_m * wave_n <= 2048)
+  (sm || wave_m * wave_n <= 2048) && (STAGES == 2 || sm && VB == 16 && SPLIT == 2 && KB == 64 && BM * BN == 8192)
 
 supports: >-
   dtype == f32 && VB == max(load_bytes, 4) && (BM >= 64 || rows <= 128 || tiles <= cu_count) &&
@@ -38,8 +38,10 @@ workspace_bytes: "SPLIT > 1 ? SPLIT * products * rows * columns * sum_bytes : 0"
 launches:
   - block: waves * 32
     grid: tiles * SPLIT
+    overlaps: sm >= 90
     shared_bytes: max(STAGES * (BM + BN + 8) * KB, WM * 16 * (BN + 8) * sum_bytes)
   - entry: reduce
     when: SPLIT > 1
     block: 256
+    overlaps: sm >= 90
     grid: ["ceil_div(rows * ceil_div(columns, 4), 256)", products]

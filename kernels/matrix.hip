@@ -1,4 +1,6 @@
 // A product on the matrix cores.
+#define GFXTUNE_DEEP_TILES (KB >= 256)
+
 #include <gfxtune/loaders.h>
 #include <gfxtune/matrix_block.h>
 #include <gfxtune/split_k.h>
@@ -26,6 +28,7 @@ GFXTUNE_KERNEL __launch_bounds__(Block::threads) void kernel(gfxtune_args p) {
     Loader<RightTile, Block::threads, vector, GFXTUNE_RIGHT> right(
         p, slice.batch, sizes.columns, tile.column, slice.first_k, slice.depth);
     Block block(shared);
+    await_launch_ahead();
     block.accumulate(left, right, slice.depth);
     block.store(sink_of_slice(p, tile.product), tile.row, tile.column, sizes.rows, sizes.columns);
 }

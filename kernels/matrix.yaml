@@ -23,6 +23,7 @@ let:
   square: >-
     BM >= 64 && KB <= 128 && min(wave_m, wave_n) >= 32 && max(wave_m, wave_n) <= 64 &&
     (STAGES <= 4 || KB == 64)
+  deep: sm >= 90 && KB == 256 && wave_m == 32 && wave_n == 32 && STAGES <= 3 && SPLIT == 1   # for f64
   modest: waves == 4 && max(BM, BN) <= 128 && (thin || WM == 2)
   # Elsewhere a copy waits in registers, so only one tile is ever on its way.
   copies_async: sm >= 80
@@ -35,22 +36,24 @@ let:
     products * rows * columns * depth >= 1200000000000
 
 valid: >-
-  (waves == 4 || waves == 8) && ring <= shared_limit && (thin || square) &&
+  (waves == 4 || waves == 8) && ring <= shared_limit && (thin || square || deep) &&
   (VB == 16 ? !thin || KB >= 128 : modest && KB == 64 && STAGES == 2 + VB / 4) &&
   (SPLIT == 1 || modest && (VB == 16 ? KB >= 128 : SPLIT >= 8)) && (SPLIT <= 8 || STAGES <= 3) &&
   (copies_async || (STAGES == 2 || VB == 4) && held_registers <= 176)
 
 supports: >-
   on_matrix_cores && !left_to_hopper && VB == widest_load && (BM >= 64 || rows <= 128 || tiles <= cu_count) &&
-  wave_m * wave_n * sum_bytes <= 16384 &&
+  wave_m * wave_n * sum_bytes <= 16384 && (!deep || thin || dtype == f64) &&
   (SPLIT == 1 || tiles * SPLIT <= 8 * cu_count && depth * in_bytes >= 2 * SPLIT * KB)
 
 workspace_bytes: "SPLIT > 1 ? SPLIT * products * rows * columns * sum_bytes : 0"
 launches:
   - block: waves * wave_size
     grid: tiles * SPLIT
+    overlaps: sm >= 90
     shared_bytes: max(ring, WM * 16 * (BN + 8) * sum_bytes)
   - entry: reduce
     when: SPLIT > 1
     block: 256
+    overlaps: sm >= 90
     grid: ["ceil_div(rows * ceil_div(columns, 4), 256)", products]

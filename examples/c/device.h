@@ -30,6 +30,13 @@ static void *device_memory(size_t bytes) {
 #define COPY(to, from, bytes) CHECK(cuMemcpy((CUdeviceptr)(to), (CUdeviceptr)(from), bytes))
 #define WAIT(stream) CHECK(cuStreamSynchronize(stream))
 
+typedef CUgraph Graph;
+typedef CUgraphExec Replay;
+typedef CUevent Event;
+#define GPU(call) cu##call
+#define CAPTURE_MODE CU_STREAM_CAPTURE_MODE_GLOBAL
+#define CREATE_EVENT(event) cuEventCreate(event, CU_EVENT_DEFAULT)
+
 #elif defined(GFXTUNE_BUNDLE_HIP)
 #define __HIP_PLATFORM_AMD__
 #include <hip/hip_runtime_api.h>
@@ -48,6 +55,13 @@ static void *device_memory(size_t bytes) {
 
 #define COPY(to, from, bytes) CHECK(hipMemcpy(to, from, bytes, hipMemcpyDefault))
 #define WAIT(stream) CHECK(hipStreamSynchronize(stream))
+
+typedef hipGraph_t Graph;
+typedef hipGraphExec_t Replay;
+typedef hipEvent_t Event;
+#define GPU(call) hip##call
+#define CAPTURE_MODE hipStreamCaptureModeGlobal
+#define CREATE_EVENT(event) hipEventCreate(event)
 
 #else
 static void *open_stream(void) {

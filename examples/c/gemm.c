@@ -5,7 +5,7 @@
 #include <math.h>
 #include <time.h>
 
-enum { CHECKED_ELEMENTS = 4096, MOST_SETS = 64, ROUNDS = 51 };
+enum { CHECKED_ELEMENTS = 4096, MOST_SETS = 64, ROUNDS = 15 };
 
 static float widen(uint16_t half) {
     union {
@@ -59,18 +59,40 @@ typedef struct {
 } Job;
 
 static void run(const Job *job, int times) {
-    static int turn;
     for (int i = 0; i < times; i++) {
         gfxtune_status status =
-            gfxtune_run_gemm(job->bundle, &job->problem, &job->sets[turn++ % job->set_count],
+            gfxtune_run_gemm(job->bundle, &job->problem, &job->sets[i % job->set_count],
                              job->workspace, job->workspace_bytes, job->stream);
         if (status != GFXTUNE_OK) {
             fprintf(stderr, "%s\n", gfxtune_status_text(status));
             exit(1);
         }
     }
-    WAIT(job->stream);
 }
+
+#ifdef GPU
+// As the tuner times: a graph of calls, with the clock started while the device is busy.
+static void time_bursts(const Job *job, int times, double rounds[ROUNDS]) {
+    Graph graph;
+    Replay replay;
+    Event start, stop;
+    CHECK(CREATE_EVENT(&start) || CREATE_EVENT(&stop));
+    CHECK(GPU(StreamBeginCapture)(job->stream, CAPTURE_MODE));
+    run(job, times);
+    CHECK(GPU(StreamEndCapture)(job->stream, &graph));
+    CHECK(GPU(GraphInstantiateWithFlags)(&replay, graph, 0));
+    for (int i = 0; i < ROUNDS; i++) {
+        float milliseconds;
+        CHECK(GPU(GraphLaunch)(replay, job->stream) || GPU(EventRecord)(start, job->stream) ||
+              GPU(GraphLaunch)(replay, job->stream) || GPU(EventRecord)(stop, job->stream));
+        WAIT(job->stream);
+        CHECK(GPU(EventElapsedTime)(&milliseconds, start, stop));
+        rounds[i] = 1e3 * milliseconds / times;
+    }
+}
+#else
+#define time_bursts time_plain_calls
+#endif
 
 static double now_us(void) {
     struct timespec now;
@@ -78,20 +100,25 @@ static double now_us(void) {
     return 1e6 * (double)now.tv_sec + 1e-3 * (double)now.tv_nsec;
 }
 
+static void time_plain_calls(const Job *job, int times, double rounds[ROUNDS]) {
+    for (int i = 0; i < ROUNDS; i++) {
+        double start = now_us();
+        run(job, times);
+        WAIT(job->stream);
+        rounds[i] = (now_us() - start) / times;
+    }
+}
+
 static int compare(const void *a, const void *b) {
     return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
 }
 
-// The median of some rounds, each long enough to hide the wait at its end. Together they bring the
-// card to its power limit, as tuning did.
-static double time_us(const Job *job, double expected_us) {
-    int times = (int)fmin(256, 1 + 3000 / fmax(expected_us, 1));
+typedef void Timer(const Job *job, int times, double rounds[ROUNDS]);
+
+// A round takes at least `round_us`, and goes through all the sets equally often.
+static double median_us(const Job *job, Timer *timer, double round_us, double call_us) {
     double rounds[ROUNDS];
-    for (int i = 0; i < ROUNDS; i++) {
-        double start = now_us();
-        run(job, times);
-        rounds[i] = (now_us() - start) / times;
-    }
+    timer(job, job->set_count * (int)ceil(round_us / fmax(call_us, 1) / job->set_count), rounds);
     qsort(rounds, ROUNDS, sizeof rounds[0], compare);
     return rounds[ROUNDS / 2];
 }
@@ -126,11 +153,14 @@ int main(int argc, char **argv) {
                                              .b = device_copy(b, 2 * b_count),
                                              .out = device_memory(2 * (size_t)(p->m * p->n))};
     run(&job, job.set_count);
-    double measured_us = time_us(&job, match.time_us);
+    WAIT(job.stream);
+    double measured_us = median_us(&job, time_bursts, 250, match.time_us);
+    // Long enough to bring a card to its power limit.
+    double sustained_us = median_us(&job, time_plain_calls, 10e3, match.time_us);
     int correct = is_correct(p, a, b, job.sets[0].out);
-    printf("%s %s: %s, %.2f us; the table says %.2f us, a ratio of %.3f\n",
+    printf("%s %s: %s, %.2f us; the table says %.2f us, a ratio of %.3f; %.2f us sustained\n",
            match.exact ? "tuned" : "untuned", match.instance, correct ? "correct" : "WRONG",
-           measured_us, match.time_us, measured_us / match.time_us);
+           measured_us, match.time_us, measured_us / match.time_us, sustained_us);
     gfxtune_bundle_close(job.bundle);
     free(a);
     free(b);

@@ -104,3 +104,18 @@ EOF
     cc ask.c -o ask
     ./ask
 }
+
+test_an_instance_that_spills_is_declined_and_the_run_goes_on() {
+    use_doubles
+    add_plain_family
+    sed -i 's/BM: \[32\]/BM: [16, 32, 64]/' kernels/plain.yaml
+    cat >>kernels/plain.hip <<'END'
+#if BM == 32
+const char notes[] = "\xab.vgpr_count\x40\xb1.vgpr_spill_count\x07";
+#endif
+END
+    expect_status 0 profile_plain --cache hot
+    expect_equal "$(jq -r '.[] | select(.verdict != "ok") | "\(.instance) \(.verdict) \(.detail)"' out)" \
+        "plain.BM32.BN32 unsupported spills 7 registers"
+    expect_equal "$(jq length out)" 3
+}

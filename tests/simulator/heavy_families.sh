@@ -94,6 +94,12 @@ test_folding_takes_any_axes_and_strides() {
         "conv n=1 c=1 k=9 size=4x5x6 filter=2x3x3 pad=1 dilation=2x1x1 dtype=bf16 epilogue=relu(acc+bias)"
 }
 
+test_the_deep_f64_instruction() {
+    need_clang
+    simulate sm_90 'gemm_matrix.BM64.BN64.KB256.*' 1 "gemm m=70 n=77 k=104 dtype=f64" \
+        "gemm m=70 n=78 k=100 dtype=f64 layout=crr"
+}
+
 # Each family has been checked against the CPU's reference, so here it is the reference that is tried.
 test_the_checking_kernels_of_a_gpu() {
     need_clang

@@ -43,6 +43,7 @@ const Instruction instructions[] = {
     {"wmma_f32_16x16x16_fp8_fp8_w32_gfx12", WMMA_12_BYTES, GFXTUNE_F8, 16, 16, 16},
     {"wmma_i32_16x16x16_iu8_w32_gfx12", WMMA_12_BYTES, GFXTUNE_I8, 16, 16, 16},
     {"mma_f64", MMA, GFXTUNE_F64, 16, 8, 4},
+    {"mma_deep_f64", MMA, GFXTUNE_F64, 16, 8, 8},
     {"mma_f16", MMA, GFXTUNE_F16, 16, 8, 16},
     {"mma_bf16", MMA, GFXTUNE_BF16, 16, 8, 16},
     {"mma_f8", MMA, GFXTUNE_F8, 16, 8, 32},

@@ -107,4 +107,11 @@ static void mma(Sum *sums, const Register *a, const Register *b) {
     simulate_wave(simulate_matrix_instruction, &mine);
 }
 
+static void mma_deep(double *sums, const double *a, const double *b) {
+    MatrixOperands mine = {mma_deep_f64, a, b, sums, 32, 32};
+    simulate_wave(simulate_matrix_instruction, &mine);
+}
+
+static void await_launch_ahead() {}
+
 } // namespace ptx

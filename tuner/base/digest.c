@@ -4,14 +4,24 @@
 #include <stdio.h>
 #include <string.h>
 
+static const __uint128_t prime = ((__uint128_t)1 << 88) | 0x13b;
+
 Digest digest_start(void) {
     return (Digest){((__uint128_t)0x6c62272e07bb0142U << 64) | 0x62b821756295c58dU};
 }
 
 void digest_add_bytes(Digest *digest, const void *bytes, size_t count) {
-    const __uint128_t prime = ((__uint128_t)1 << 88) | 0x13b;
     for (size_t i = 0; i < count; i++)
         digest->state = (digest->state ^ ((const unsigned char *)bytes)[i]) * prime;
+}
+
+void digest_add_words(Digest *digest, const void *bytes, size_t count) {
+    size_t done = 0;
+    for (uint64_t word = 0; done + sizeof word <= count; done += sizeof word) {
+        memcpy(&word, (const char *)bytes + done, sizeof word);
+        digest->state = (digest->state ^ word) * prime;
+    }
+    digest_add_bytes(digest, (const char *)bytes + done, count - done);
 }
 
 void digest_add(Digest *digest, const char *string) {

@@ -12,6 +12,8 @@ typedef struct {
 
 Digest digest_start(void);
 void digest_add_bytes(Digest *digest, const void *bytes, size_t count);
+// The same eight bytes at a time, for long data. Its value differs from that of the bytes.
+void digest_add_words(Digest *digest, const void *bytes, size_t count);
 // Includes the final NUL, so that "ab", "c" differs from "a", "bc".
 void digest_add(Digest *digest, const char *string);
 void digest_text(const Digest *digest, char text[DIGEST_TEXT_SIZE]);

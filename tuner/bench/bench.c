@@ -81,6 +81,14 @@ static void blame_launch(const Bench *bench, Outcome *outcome, const Error *caus
           device_is_well ? cause : &later);
 }
 
+bool blame_preparing(Outcome *outcome, const Error *cause) {
+    if (cause->out_of_memory || cause->status == EXIT_FOUND)
+        blame(outcome, cause->out_of_memory ? STATUS_NO_MEMORY : STATUS_COMPILE_ERROR, cause);
+    else if (cause->status == EXIT_USAGE)
+        blame(outcome, STATUS_UNSUPPORTED, cause);
+    return outcome->status != STATUS_OK;
+}
+
 static bool prepare(Bench *bench, const Subject *subject, Outcome *outcome, Error *error) {
     *outcome = (Outcome){.time_us = NAN, .max_error = NAN};
     bool moved = false;
@@ -89,11 +97,7 @@ static bool prepare(Bench *bench, const Subject *subject, Outcome *outcome, Erro
                                         error);
     if (moved)
         forget_recordings(bench);
-    if (!ok && (error->out_of_memory || error->status == EXIT_FOUND))
-        blame(outcome, error->out_of_memory ? STATUS_NO_MEMORY : STATUS_COMPILE_ERROR, error);
-    else if (!ok && error->status == EXIT_USAGE)
-        blame(outcome, STATUS_UNSUPPORTED, error);
-    return ok || outcome->status != STATUS_OK;
+    return ok || blame_preparing(outcome, error);
 }
 
 static bool enqueue(const Bench *bench, const Subject *subject, void *const *pointers,

@@ -67,6 +67,9 @@ bool bench_load(Bench *bench, const Conditions *conditions, Error *error);
 // Of the inputs as they now stand in the first set.
 bool bench_compute_reference(Bench *bench, Error *error);
 
+// False if the machine is to blame, and not the instance.
+bool blame_preparing(Outcome *outcome, const Error *cause);
+
 // What an instance does wrong is in the outcome. These fail only when the machine does.
 // One launch on a poisoned output and workspace, compared with the reference.
 bool bench_check(Bench *bench, const Subject *subject, Outcome *outcome, Error *error);

@@ -16,10 +16,10 @@ typedef struct {
     const Family *family;
     int64_t values[MAX_PARAMETERS];
     char *name;
-    Plan plan;           // for the current problem
-    bool is_prepared;    // for that too
-    void *module;        // the last one loaded
-    char *module_macros; // what it was compiled with
+    Plan plan;                    // for the current problem
+    bool is_planned, is_prepared; // for that too
+    void *module;                 // the last one loaded
+    char *module_macros;          // what it was compiled with
 } Member;
 
 typedef struct {
@@ -29,6 +29,7 @@ typedef struct {
     size_t member_count;
     Number variables[VARIABLE_COUNT];
 
+    const Problem *problem; // of the latest list, or NULL
     Text problem_macros;
     Call call;
     Instance *instances;
@@ -158,12 +159,16 @@ static bool check_handles(const Family *family, const Problem *problem, Error *e
     return true;
 }
 
-static void describe(State *state, const Problem *problem, Member *member, Instance *instance) {
+static void plan_once(State *state, size_t index) {
+    Member *member = state->listed[index];
+    Instance *instance = &state->instances[index];
+    if (!state->problem || member->is_planned)
+        return;
     Error reason;
     set_parameters(state, member);
     member->plan = (Plan){0};
-    member->is_prepared = false;
-    if (!check_handles(member->family, problem, &reason) ||
+    member->is_planned = true;
+    if (!check_handles(member->family, state->problem, &reason) ||
         !plan_make(&member->plan, member->family, state->variables, &reason))
         COPY_STRING(instance->declined, reason.text);
     instance->workspace_bytes = member->plan.workspace_bytes;
@@ -179,6 +184,7 @@ static bool list(void *opaque, const Problem *problem, const Instance **instance
                  Error *error) {
     (void)error;
     State *state = opaque;
+    state->problem = problem;
     if (problem) {
         memcpy(state->variables, problem->values, sizeof problem->values);
         text_clear(&state->problem_macros);
@@ -195,21 +201,25 @@ static bool list(void *opaque, const Problem *problem, const Instance **instance
         Instance *instance = &state->instances[(*count)++];
         *instance = (Instance){0};
         COPY_STRING(instance->name, member->name);
-        if (problem)
-            describe(state, problem, member, instance);
+        member->is_planned = member->is_prepared = false;
+        if (!state->context.lists_names_only)
+            plan_once(state, *count - 1);
     }
     return true;
 }
 
-static bool is_built(void *opaque, size_t index) {
-    const State *state = opaque;
+static void describe(void *opaque, size_t index) {
+    State *state = opaque;
+    Instance *instance = &state->instances[index];
+    plan_once(state, index);
+    if (!state->problem || !state->context.toolchain || instance->declined[0])
+        return;
     char *macros = NULL;
     Unit unit = unit_of(state, state->listed[index], &macros);
     char *path = toolchain_cache_path(state->context.toolchain, &unit);
-    bool exists = file_exists(path);
+    instance->needs_build = !file_exists(path);
     free(path);
     free(macros);
-    return exists;
 }
 
 static bool build(void *opaque, size_t index, Error *error) {
@@ -246,6 +256,9 @@ static bool prepare(void *opaque, size_t index, Error *error) {
     Member *member = state->listed[index];
     if (member->is_prepared)
         return true;
+    plan_once(state, index);
+    if (state->instances[index].declined[0])
+        return fail(error, EXIT_USAGE, "%s", state->instances[index].declined);
     char *macros = NULL;
     Unit unit = unit_of(state, member, &macros);
     bool ok = true;
@@ -277,7 +290,7 @@ const Provider built_in_provider = {.name = "gfxtune",
                                     .close = close_families,
                                     .list = list,
                                     .build = build,
-                                    .is_built = is_built,
+                                    .describe = describe,
                                     .prepare = prepare,
                                     .enqueue = enqueue};
 const Provider user_provider = {.name = "user",
@@ -285,6 +298,6 @@ const Provider user_provider = {.name = "user",
                                 .close = close_families,
                                 .list = list,
                                 .build = build,
-                                .is_built = is_built,
+                                .describe = describe,
                                 .prepare = prepare,
                                 .enqueue = enqueue};

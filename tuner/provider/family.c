@@ -252,15 +252,22 @@ static bool read_handles(Family *family, const Node *list, Error *error) {
     return true;
 }
 
-static bool read_source(Family *family, const Node *node, Error *error) {
+// Several families share a source, and pasting its headers takes hundreds of system calls.
+static bool read_source(Family *family, const Families *families, const Node *node, Error *error) {
     if (!node_expect(node, NODE_SCALAR, "source", error))
         return false;
     family->for_gpu = ends_with(node->text, ".hip");
     if (!family->for_gpu && !ends_with(node->text, ".c"))
         return fail_at(node, error, "source must end with .c, for the CPU, or .hip, for GPUs");
-    char *path = path_beside(family->path, node->text);
-    bool ok = source_flatten(path, &family->source, error) || fail_here(node, error);
-    free(path);
+    family->source_path = path_beside(family->path, node->text);
+    for (Family *const *earlier = families->items; *earlier != family; earlier++) {
+        if (equal((*earlier)->source_path, family->source_path)) {
+            text_add(&family->source, text_string(&(*earlier)->source));
+            family->source_digest = (*earlier)->source_digest;
+            return true;
+        }
+    }
+    bool ok = source_flatten(family->source_path, &family->source, error) || fail_here(node, error);
     family->source_digest = digest_start();
     digest_add(&family->source_digest, text_string(&family->source));
     return ok;
@@ -283,7 +290,8 @@ static void open_scope(Family *family) {
               expr_parse(on_matrix_cores, &family->scope, NULL, &ignored));
 }
 
-static bool read_descriptor(Family *family, const Node *root, size_t op_index, Error *error) {
+static bool read_descriptor(Family *family, const Families *families, const Node *root,
+                            size_t op_index, Error *error) {
     static const char *const keys[] = {
         "family",      "op",       "source",       "archs",    "params",
         "let",         "valid",    "supports",     "handles",  "workspace_bytes",
@@ -307,7 +315,7 @@ static bool read_descriptor(Family *family, const Node *root, size_t op_index, E
     open_scope(family);
     if (!node_get(root, "archs"))
         strings_add(&family->archs, "*");
-    return read_source(family, source, error) &&
+    return read_source(family, families, source, error) &&
            read_strings(node_get(root, "archs"), "an arch", &family->archs, error) &&
            read_handles(family, node_get(root, "handles"), error) &&
            read_parameters(family, node_get(root, "params"), error) &&
@@ -326,7 +334,7 @@ static bool add_family(Families *families, const YamlTree *tree, const Text *con
     Family *family = allocate(1, sizeof *family);
     *APPEND(families->items, families->count) = family;
     family->path = duplicate(tree->file);
-    if (!read_descriptor(family, tree->root, op_index, error))
+    if (!read_descriptor(family, families, tree->root, op_index, error))
         return false;
     for (size_t i = 0; i + 1 < families->count; i++)
         if (equal(families->items[i]->name, family->name))
@@ -401,6 +409,7 @@ static void free_family(Family *family) {
     text_free(&family->source);
     free(family->name);
     free(family->path);
+    free(family->source_path);
     free(family);
 }
 

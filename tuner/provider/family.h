@@ -42,7 +42,7 @@ typedef struct {
 
 typedef struct {
     Digest source_digest, digest; // the second covers the descriptor too
-    char *name, *path;
+    char *name, *path, *source_path;
     const Op *op;
     bool for_gpu;
     Strings archs, handles;

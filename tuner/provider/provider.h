@@ -14,7 +14,7 @@ typedef struct {
     char declined[256];                 // why it does not apply; empty when it does
     int64_t workspace_bytes;
     bool is_default;  // what the library would pick by itself
-    bool needs_build; // set by the worker, for those who ask for its list
+    bool needs_build; // set by `describe`
 } Instance;
 
 // Outlives the providers that are opened with it.
@@ -24,6 +24,7 @@ typedef struct {
     const Toolchain *toolchain;
     const Strings *kernel_folders;
     const char *library_path;
+    bool lists_names_only; // `describe`, where there is one, or `prepare` then does the rest
 } ProviderContext;
 
 // An index is a place in the latest list.
@@ -36,10 +37,10 @@ typedef struct {
     // Without a problem, the instances that exist for the device. Valid until the next list.
     bool (*list)(void *state, const Problem *problem, const Instance **instances, size_t *count,
                  Error *error);
+    void (*describe)(void *state, size_t index); // may be NULL
     // The slow part of `prepare`, which needs no device. May be NULL. For both, EXIT_FOUND blames
     // the instance's source.
     bool (*build)(void *state, size_t index, Error *error);
-    bool (*is_built)(void *state, size_t index); // NULL with `build`
     bool (*prepare)(void *state, size_t index, Error *error);
     // Queues the work and does not wait. `tensors` is in the order of problem_tensors.
     bool (*enqueue)(void *state, size_t index, void *const *tensors, void *workspace, Error *error);

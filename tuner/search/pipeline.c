@@ -107,6 +107,8 @@ static bool run_job(Lane *lane, Job *job) {
 
 static void *feed_device(void *opaque) {
     Lane *lane = opaque;
+    if (!lane->pipeline->agenda->dry)
+        lane->monitor = monitor_open(&lane->runner->setup.device);
     bool ok = true;
     for (Slot *slot = NULL; ok && (slot = claim_slot(lane));) {
         ok = run_job(lane, &slot->job);
@@ -250,7 +252,6 @@ static bool start_lanes(Pipeline *pipeline, Error *error) {
     for (size_t i = 0; !cause && i < pipeline->lane_count; i++) {
         Lane *lane = &pipeline->lanes[i];
         lane->pipeline = pipeline;
-        lane->monitor = pipeline->agenda->dry ? NULL : monitor_open(&lane->runner->setup.device);
         cause = pthread_create(&lane->thread, NULL, feed_device, lane);
         lane->started = !cause;
     }

@@ -120,13 +120,11 @@ static bool describe_provider(Server *server, const Request *request, Reply *rep
 
 static bool list_instances(Server *server, const Request *request, Error *error) {
     const OpenProvider *open = listed_provider(server, request->provider, error);
-    bool may_build =
-        open && open->provider->is_built && server->context.toolchain && server->problem_text[0];
     Reply reply = {.ok = true, .more = true};
     for (size_t i = 0; open && i < open->count; i++) {
+        if (open->provider->describe)
+            open->provider->describe(open->state, i);
         reply.instance = open->instances[i];
-        reply.instance.needs_build =
-            may_build && !reply.instance.declined[0] && !open->provider->is_built(open->state, i);
         send_reply(&reply);
     }
     return open != NULL;
@@ -151,14 +149,6 @@ static bool load(Server *server, const Request *request, Reply *reply) {
     return ok;
 }
 
-static bool prepare(const Subject *subject, Outcome *outcome, Error *error) {
-    if (subject->provider->prepare(subject->state, subject->index, error))
-        return true;
-    outcome->status = error->out_of_memory ? STATUS_NO_MEMORY : STATUS_COMPILE_ERROR;
-    COPY_STRING(outcome->detail, error->text);
-    return error->out_of_memory || error->status == EXIT_FOUND;
-}
-
 static bool sample(Bench *bench, const Subject *subject, const Request *request, Reply *reply) {
     int most = bench->conditions.launches;
     bench->conditions.launches = (int)smaller(most, request->launches);
@@ -177,7 +167,8 @@ static bool answer_about_instance(Server *server, const Request *request, Reply 
     case REQUEST_BUILD:
         return subject.provider->build(subject.state, subject.index, error);
     case REQUEST_PREPARE:
-        return prepare(&subject, &reply->outcome, error);
+        return subject.provider->prepare(subject.state, subject.index, error) ||
+               blame_preparing(&reply->outcome, error);
     case REQUEST_CHECK:
         return bench_check(&server->bench, &subject, &reply->outcome, error);
     case REQUEST_SAMPLE:
@@ -195,7 +186,7 @@ static bool screen(Server *server, const Request *request, Reply *reply) {
     Digest names = digest_start();
     for (int i = 0; open && i < group->count && group->listed_at[i] < open->count; i++) {
         subjects[i] = subject_at(open, group->listed_at[i]);
-        digest_add(&names, subjects[i].instance->declined[0] ? "" : subjects[i].instance->name);
+        digest_add(&names, subjects[i].instance->name);
     }
     return open && names.state == group->names.state &&
            bench_screen(&server->bench, subjects, group->count, &reply->screening, &reply->error);
@@ -279,7 +270,7 @@ static void depend_on_parent(const Greeting *greeting) {
 }
 
 int worker_serve(const Strings *kernel_folders) {
-    Server server = {.context.kernel_folders = kernel_folders};
+    Server server = {.context = {.kernel_folders = kernel_folders, .lists_names_only = true}};
     if (recv(WORKER_SOCKET, &server.greeting, sizeof server.greeting, 0) != sizeof server.greeting)
         return EXIT_USAGE;
     depend_on_parent(&server.greeting);

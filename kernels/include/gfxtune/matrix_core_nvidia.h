@@ -4,7 +4,14 @@
 
 namespace gfxtune {
 
-constexpr int fragment_k = 32 / sizeof(gfxtune_in);
+// Hopper's deeper f64 instruction is the faster one where a tile still has several steps of it.
+#if GFXTUNE_DTYPE == GFXTUNE_F64 && __CUDA_ARCH__ >= 900 && GFXTUNE_DEEP_TILES
+#define GFXTUNE_MMA_BYTES 64
+#else
+#define GFXTUNE_MMA_BYTES 32
+#endif
+
+constexpr int fragment_k = GFXTUNE_MMA_BYTES / sizeof(gfxtune_in);
 
 #if GFXTUNE_DTYPE == GFXTUNE_F64
 typedef double Register;
@@ -12,7 +19,7 @@ typedef double Register;
 typedef uint32_t Register;
 #endif
 
-constexpr int fragment_registers = 16 / sizeof(Register);
+constexpr int fragment_registers = GFXTUNE_MMA_BYTES / 2 / sizeof(Register);
 
 struct Fragment {
     Register registers[fragment_registers];
@@ -41,18 +48,25 @@ template <class Tile> GFXTUNE_INLINE int tile_row(int row) {
     return in_row_pairs<Tile> ? row % 8 * 2 + row / 8 : row;
 }
 
-// Each register is a quarter of the fragment. The left operand goes down its rows first; the right
+// Each register has 8 of the fragment's rows. The left operand goes down its rows first; the right
 // one along k first, so that each instruction finds its pair of registers side by side.
 template <class Tile, bool IS_RIGHT>
 GFXTUNE_INLINE void load_fragment(Fragment &fragment, const char *tile, int first_row, int first_k,
                                   unsigned lane) {
+#if GFXTUNE_DTYPE == GFXTUNE_F64
+    constexpr int along = fragment_registers / 2;
+    GFXTUNE_UNROLL
+    for (int i = 0; i < fragment_registers; i++) {
+        int row = lane / 4 + (IS_RIGHT ? i / along : i % 2) * 8,
+            k = (IS_RIGHT ? i % along : i / 2) * 4;
+        fragment.registers[i] =
+            *(const double *)(tile +
+                              Tile::offset(first_row, first_k + k, tile_row<Tile>(row), lane % 4));
+    }
+#else
     auto at = [&](unsigned row, unsigned k) {
         return tile + Tile::offset(first_row, first_k, row, k);
     };
-#if GFXTUNE_DTYPE == GFXTUNE_F64
-    fragment = {{*(const double *)at(tile_row<Tile>(lane / 4), lane % 4),
-                 *(const double *)at(tile_row<Tile>(lane / 4 + 8), lane % 4)}};
-#else
     unsigned quarter = lane / 8, line = lane % 8;
     if constexpr (in_row_pairs<Tile>) {
         uint32_t pairs[4];
@@ -74,8 +88,15 @@ GFXTUNE_INLINE void load_fragment(Fragment &fragment, const char *tile, int firs
 }
 
 GFXTUNE_INLINE void multiply(Sums &sums, const Fragment &left, const Fragment &right) {
-    ptx::mma<GFXTUNE_DTYPE>(sums.at, left.registers, right.registers);
-    ptx::mma<GFXTUNE_DTYPE>(sums.at + 4, left.registers, right.registers + fragment_registers / 2);
+    GFXTUNE_UNROLL
+    for (int half = 0; half < 2; half++) {
+        const Register *columns = right.registers + half * fragment_registers / 2;
+#if GFXTUNE_MMA_BYTES == 64
+        ptx::mma_deep(sums.at + 4 * half, left.registers, columns);
+#else
+        ptx::mma<GFXTUNE_DTYPE>(sums.at + 4 * half, left.registers, columns);
+#endif
+    }
 }
 
 } // namespace gfxtune

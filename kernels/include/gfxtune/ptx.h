@@ -72,6 +72,11 @@ template <int PENDING> GFXTUNE_INLINE void await_copy_groups() {
     asm volatile("cp.async.wait_group %0;" ::"n"(PENDING) : "memory");
 }
 
+// For a launch that `overlaps`.
+GFXTUNE_INLINE void await_launch_ahead() {
+    asm volatile("griddepcontrol.wait;" ::: "memory");
+}
+
 // Four 8x8 matrices of 16-bit elements; lane l points at row l % 8 of matrix l / 8.
 template <bool TRANSPOSE> GFXTUNE_INLINE void load_matrices(uint32_t (&to)[4], const void *row) {
     if constexpr (TRANSPOSE)
@@ -118,6 +123,14 @@ template <int DTYPE> GFXTUNE_INLINE void mma(double *sum, const double *a, const
             : "+d"(sum[2 * half]), "+d"(sum[2 * half + 1])
             : "d"(a[half]), "d"(b[0]));
 #endif
+}
+
+// The same over 64 bytes of k, from Hopper on.
+GFXTUNE_INLINE void mma_deep(double *sum, const double *a, const double *b) {
+    asm volatile("mma.sync.aligned.m16n8k8.row.col.f64.f64.f64.f64 {%0, %1, %2, %3}, "
+                 "{%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, %3};"
+                 : "+d"(sum[0]), "+d"(sum[1]), "+d"(sum[2]), "+d"(sum[3])
+                 : "d"(a[0]), "d"(a[1]), "d"(a[2]), "d"(a[3]), "d"(b[0]), "d"(b[1]));
 }
 
 } // namespace ptx

@@ -7,6 +7,13 @@
 
 namespace gfxtune {
 
+// From Hopper on, a launch is set up while the one ahead of it ends.
+GFXTUNE_INLINE void await_launch_ahead() {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900
+    ptx::await_launch_ahead();
+#endif
+}
+
 struct Slice {
     int64_t batch, first_k, depth;
 
@@ -37,6 +44,7 @@ GFXTUNE_KERNEL __launch_bounds__(256) void reduce(gfxtune_args p) {
              index = blockIdx.x * 256 + threadIdx.x;
     int64_t row = index / per_row, first = index % per_row * width, batch = blockIdx.y;
     OutputSink sink{p, batch};
+    await_launch_ahead();
     for (int64_t column = first; column < first + width; column += run) {
         int valid = at_most(sizes.columns - column, run);
         if (row >= sizes.rows || !valid)
