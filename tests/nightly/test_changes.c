@@ -74,6 +74,14 @@ TEST(a_noisy_final_is_inconclusive_unless_the_move_is_larger_still) {
     assert_changes(&old, &new, "1 slower;");
 }
 
+TEST(a_move_just_inside_the_noise_is_not_called_unchanged) {
+    Night old = night_of(1, 0, 1), new = night_of(1, 0, 2);
+    new.standings[0].spread = 0.07;
+    assert_changes(&old, &new, "");
+    new.standings[0].time_us *= 1.06;
+    assert_changes(&old, &new, "1 inconclusive;");
+}
+
 TEST(quiet_finals_that_disagree_from_night_to_night_are_inconclusive) {
     Night old = night_of(PROBLEMS, 0.08, 1), new = night_of(PROBLEMS, 0.08, 2);
     assert_changes(&old, &new, "32 inconclusive;");
@@ -115,6 +123,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(noise_is_no_regression_and_ten_percent_in_one_problem_is),
         cmocka_unit_test(a_noisy_final_is_inconclusive_unless_the_move_is_larger_still),
+        cmocka_unit_test(a_move_just_inside_the_noise_is_not_called_unchanged),
         cmocka_unit_test(quiet_finals_that_disagree_from_night_to_night_are_inconclusive),
         cmocka_unit_test(a_move_that_the_control_shares_is_not_the_kernels_fault),
         cmocka_unit_test(a_whole_card_is_told_from_a_change_to_every_kernel),

@@ -113,7 +113,8 @@ static void judge_problem(Change *change, double least_noise, int card_sign) {
     double noise = change->noise = fmax(least_noise, errors_in_noise * error);
     int sign = change->ratio > 1 ? 1 : -1;
     if (!is_beyond(change->ratio, noise, sign)) {
-        if (noise < must_be_visible)
+        double most_move = fabs(log(change->ratio)) + log1p(errors_in_noise * error);
+        if (noise < must_be_visible && most_move < log1p(must_be_visible))
             change->kind = CHANGE_UNCHANGED;
         else
             change->detail = "the noise would hide a change of 10%";
