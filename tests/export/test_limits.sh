@@ -25,6 +25,16 @@ END
     expect_equal "$(winners_within --max-kernels 2)" 'fair fair rare'
 }
 
+test_a_near_tie_goes_to_the_small_problem() {
+    on_cpu <<'END'
+gemm m=1 n=1 k=1 | lib/small 10 | lib/large 12
+gemm m=2 n=1 k=1 | lib/small 1004 | lib/large 1000
+END
+    expect_equal "$(winners_within --max-kernels 1)" 'small small'
+    on_cpu <<<'gemm m=2 n=1 k=1 | lib/small 1010 | lib/large 1000'
+    expect_equal "$(winners_within --max-kernels 1)" 'large large'
+}
+
 test_every_problem_stays_covered() {
     on_cpu <<'END'
 gemm m=1 n=1 k=1 | lib/fast 1 | lib/general 1000

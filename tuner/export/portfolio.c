@@ -1,5 +1,5 @@
 // The few kernels that cover every problem and lose the least time: a greedy choice, improved by
-// swaps, and then by trying every set if there are few enough.
+// swaps, and then by trying every set if there are few enough. Near ties go to small problems.
 #include "base/memory.h"
 #include "export/survey.h"
 
@@ -8,7 +8,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+enum { LEANINGS = 4 };
 static const double most_exhaustive_steps = 2e8;
+// Totals this close differ by less than the noise in the largest problems' times.
+static const double tie_margin = 1.005;
 
 typedef struct {
     size_t problems, kernels, size;
@@ -142,6 +145,33 @@ static void search(Portfolio *p, size_t most) {
     free(trial);
 }
 
+// Leans towards the geometric mean as far as the margin allows. Otherwise a kernel is spent on the
+// noise in a large problem, while a small one runs far from its best.
+static void break_ties(Portfolio *p) {
+    Portfolio leaning = *p, trial = *p;
+    leaning.costs = allocate(p->kernels * p->problems, sizeof *p->costs);
+    leaning.members = trial.members = allocate(p->kernels + 1, sizeof *p->members);
+    for (int halvings = 0; halvings < LEANINGS; halvings++) {
+        double weight = ldexp(p->total / (double)p->problems, -halvings);
+        for (size_t i = 0; i < p->kernels * p->problems; i++)
+            leaning.costs[i] = p->costs[i] + weight * log1p(p->costs[i]);
+        leaning.uncovered = p->uncovered + weight * log1p(p->uncovered);
+        leaning.size = 0;
+        leaning.total = INFINITY;
+        search(&leaning, p->size);
+        trial.size = leaning.size;
+        free(costs_without(&trial, trial.size, &trial.total));
+        if (trial.total <= p->total * tie_margin) {
+            memcpy(p->members, trial.members, trial.size * sizeof *p->members);
+            p->size = trial.size;
+            p->total = trial.total;
+            break;
+        }
+    }
+    free(leaning.costs);
+    free(leaning.members);
+}
+
 static bool refuse(Portfolio *p, const Survey *survey, int64_t most, Error *error) {
     while (p->total >= p->uncovered && improve_place(p, p->size))
         p->size++;
@@ -155,6 +185,8 @@ bool survey_keep_kernels(Survey *survey, int64_t most, Error *error) {
     fill_costs(&p, survey);
     p.members = allocate(p.kernels + 1, sizeof *p.members);
     search(&p, (size_t)most);
+    if (p.size == (size_t)most && p.total < p.uncovered)
+        break_ties(&p);
     drop_idle(&p);
     bool ok = !p.problems || p.total < p.uncovered || refuse(&p, survey, most, error);
     for (size_t i = 0; i < survey->kernel_count; i++)
