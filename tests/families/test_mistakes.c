@@ -72,6 +72,8 @@ static const Mistake in_launches[] = {
     {GPU "block: 64", "1:1", "'grid' is missing"},
     {GPU "grid: 1", "1:1", "'block' is missing"},
     {GPU "block: 64\ngrid: [1, 1, 1, 1]", "5:17", "up to three"},
+    {GPU "tensor_maps:\n- {tensor: a, element_bytes: 1, extents: 1, box: 1, steps: [1, 1, 1]}",
+     "5:60", "up to two"},
     {GPU "block: 64\ngrid: [ceil_div(m, BM), 1]", "5:20", "unknown name 'BM'"},
     {GPU "block: 64\ngrid: [ceil_div(m, 2, 1]", "5:21", "expected ')'"},
     {CPU "entry: f(x)", "4:8", "letters, digits"},

@@ -31,7 +31,7 @@ typedef struct {
     int count; // it ends before an instance that cannot be prepared
     double times_us[CLOCK_COUNT], max_errors[CLOCK_COUNT];
     Outcome fault; // the first; with one, nothing here clears anyone
-    int suspect;   // whose launch showed it, or -1 if it was in the inputs
+    int suspect;   // whose launch showed the fault, or -1 if it was in the inputs
 } Screening;
 
 // An instance of a provider's latest list.

@@ -266,27 +266,32 @@ bool scan_launch(const Bench *bench, int launch, int64_t workspace_bytes, Error 
            checker_launch_survey(bench->checker, &scan.survey, error);
 }
 
+// Keeps the screening's first fault.
+static void judge_launch(const Bench *bench, const Findings findings, Outcome *fault) {
+    Text detail = {0}, trespass = {0};
+    int wrong = first_wrong_tensor(findings);
+    if (wrong >= 0)
+        add_wrong_count(&detail, bench, wrong, &findings[wrong]);
+    fault->tainted |= describe_strays(bench, 0, findings, &trespass);
+    condemn_if_described(fault, &detail);
+    condemn_if_described(fault, &trespass);
+}
+
 bool judge_launches(const Bench *bench, Screening *screening, Error *error) {
     Findings findings[CLOCK_COUNT + 1];
     Scan scan = start_scan(bench, 0, screening->count);
     if (!scan_inputs(&scan, error) || !finish_scan(&scan, findings, error))
         return false;
+    Outcome *fault = &screening->fault;
     Text detail = {0};
-    bool inputs_changed = describe_changed_input(bench, findings[screening->count], &detail);
+    fault->tainted = describe_changed_input(bench, findings[screening->count], &detail);
+    condemn_if_described(fault, &detail);
     screening->suspect = -1;
-    screening->fault.tainted = inputs_changed;
-    for (int i = 0; !inputs_changed && i < screening->count; i++) {
-        Text own = {0};
-        int wrong = first_wrong_tensor(findings[i]);
-        if (wrong >= 0)
-            add_wrong_count(&own, bench, wrong, &findings[i][wrong]);
-        screening->fault.tainted |=
-            describe_strays(bench, 0, findings[i], own.length ? &detail : &own);
-        screening->max_errors[i] = largest_error(findings[i]);
-        if (own.length && screening->suspect < 0)
+    for (int i = 0; i < screening->count; i++) {
+        if (fault->status == STATUS_OK)
             screening->suspect = i;
-        condemn_if_described(&screening->fault, &own);
+        judge_launch(bench, findings[i], fault);
+        screening->max_errors[i] = largest_error(findings[i]);
     }
-    condemn_if_described(&screening->fault, &detail);
     return true;
 }

@@ -120,6 +120,11 @@ static bool read_launches(Family *family, const Node *root, Error *error) {
     return true;
 }
 
+static bool read_pair(const Family *family, const Node *list, Expr *pair[3], Error *error) {
+    return read_dimensions(family, list, pair, error) &&
+           (!pair[WINDOW_AXES] || fail_at(list, error, "expected up to two expressions"));
+}
+
 static bool read_tensor_map(Family *family, const Node *map, Error *error) {
     static const char *const keys[] = {"tensor",  "element_bytes", "extents", "box",
                                        "strides", "swizzle_bytes", "when",    "workspace_offset",
@@ -149,9 +154,9 @@ static bool read_tensor_map(Family *family, const Node *map, Error *error) {
            read_dimensions(family, node_get(map, "strides"), rule->strides, error) &&
            read_dimensions(family, node_get(map, "box"), rule->box, error) &&
            read_expression(family, node_get(map, "images"), &rule->images, error) &&
-           read_dimensions(family, node_get(map, "first"), rule->first, error) &&
-           read_dimensions(family, node_get(map, "last"), rule->last, error) &&
-           read_dimensions(family, node_get(map, "steps"), rule->steps, error);
+           read_pair(family, node_get(map, "first"), rule->first, error) &&
+           read_pair(family, node_get(map, "last"), rule->last, error) &&
+           read_pair(family, node_get(map, "steps"), rule->steps, error);
 }
 
 static bool read_tensor_maps(Family *family, const Node *list, Error *error) {
