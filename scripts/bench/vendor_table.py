@@ -8,6 +8,7 @@ the speed of a device copy. The database is kept, so rows can be tuned apart and
 
 import argparse
 import json
+import os
 import sqlite3
 import subprocess
 import sys
@@ -190,7 +191,17 @@ def summary(row: Row, judge: Judge) -> str:
     )
 
 
+def give_openblas_its_best_kernels() -> None:
+    """On a processor newer than itself it falls back to SSE3, which would flatter us."""
+    words = Path("/proc/cpuinfo").read_text().split()
+    if "avx512vl" in words:
+        os.environ.setdefault("OPENBLAS_CORETYPE", "SkylakeX")
+    elif "avx2" in words:
+        os.environ.setdefault("OPENBLAS_CORETYPE", "Zen" if "AuthenticAMD" in words else "Haswell")
+
+
 def main() -> None:
+    give_openblas_its_best_kernels()
     rows = make_rows()
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("step", choices=["tune", "time", "both"])
