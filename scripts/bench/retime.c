@@ -22,7 +22,7 @@ enum {
     MOST_PROVIDERS = 8
 };
 static const double sample_us = 500;
-// A card under load takes a while to settle at its power limit, where the winners were chosen.
+// A card under load takes a while to settle at its power limit.
 static const double least_seconds = 0.2, ample_seconds = 1;
 
 static Error error;

@@ -1,6 +1,7 @@
 #include "search/check.h"
 
 #include "base/memory.h"
+#include "base/number.h"
 #include "base/progress.h"
 #include "search/search.h"
 
@@ -41,7 +42,7 @@ static void uphold_fault(Heat group, const Screening *screening) {
 // Shortens the group to those that it has dealt with.
 static bool screen(Runner *runner, Heat *group, double each, Error *error) {
     Screening screening;
-    group->count = group->count < CLOCK_COUNT ? group->count : CLOCK_COUNT;
+    group->count = (size_t)smaller((int64_t)group->count, CLOCK_COUNT);
     if (!runner_screen(runner, group, &screening, error))
         return false;
     if (!runner->distrusts && screening.count > 0) {
