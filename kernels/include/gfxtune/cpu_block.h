@@ -73,14 +73,49 @@ GFXTUNE_INLINE int64_t share_start(int64_t size, int64_t panel, int64_t part, in
     return gfxtune_min(size, gfxtune_ceil_div(size, panel) * part / parts * panel);
 }
 
+typedef struct {
+    int64_t down, across;
+} Grid;
+
+// Of the largest block, for one position of k. Packing an element takes about 16 multiply-adds.
+GFXTUNE_INLINE int64_t block_cost(gfxtune_sizes sizes, Grid grid) {
+    int64_t height = gfxtune_ceil_div(sizes.rows, MR * grid.down) * MR,
+            width = gfxtune_ceil_div(sizes.columns, NR * grid.across) * NR;
+    return height * width + 16 * (height + width);
+}
+
+// Where the largest blocks would be few, finds smaller ones that keep the threads evenly busy with
+// the least packing.
+static Grid cut_output(gfxtune_sizes sizes, int64_t threads) {
+    enum { AMPLE_ROUNDS = 8, THIN_ROWS = 96, ROUNDS_TRIED = 4, COST_OF_WAKING = 1 << 20 };
+    Grid coarsest = {gfxtune_ceil_div(sizes.rows, MC), gfxtune_ceil_div(sizes.columns, NC)},
+         best = coarsest;
+    int64_t count = coarsest.down * coarsest.across * sizes.batch, least = 0;
+    if (threads == 1 || count >= AMPLE_ROUNDS * threads ||
+        (count == 1 && block_cost(sizes, coarsest) * sizes.depth < COST_OF_WAKING))
+        return coarsest;
+    // Twice the rounds, so that a thread which wakes late holds nobody up. A thin product streams
+    // its other factor better in wide blocks.
+    int64_t first = gfxtune_min((sizes.rows > THIN_ROWS ? 2 : 1) * gfxtune_ceil_div(count, threads),
+                                AMPLE_ROUNDS);
+    for (int64_t rounds = first; rounds < first + ROUNDS_TRIED; rounds++) {
+        int64_t blocks = rounds * threads / sizes.batch,
+                most_down = gfxtune_min(gfxtune_ceil_div(sizes.rows, MR), blocks / coarsest.across);
+        for (int64_t down = coarsest.down; down <= most_down; down++) {
+            Grid grid = {down, gfxtune_min(gfxtune_ceil_div(sizes.columns, NR), blocks / down)};
+            int64_t cost = rounds * block_cost(sizes, grid);
+            if (!least || cost < least)
+                least = cost, best = grid;
+        }
+    }
+    return best;
+}
+
 static void multiply_all(const gfxtune_args *p) {
     gfxtune_sizes sizes = gfxtune_sizes_of(p);
-    int64_t down = gfxtune_ceil_div(sizes.rows, MC), across = gfxtune_ceil_div(sizes.columns, NC),
-            threads = omp_get_max_threads();
-    // With few blocks, cut more until each thread has as many.
-    while (down * across * sizes.batch % threads && down * across * sizes.batch < 8 * threads &&
-           (across + 1) * NR <= sizes.columns)
-        across++;
+    int64_t threads = omp_get_max_threads();
+    Grid grid = cut_output(sizes, threads);
+    int64_t down = grid.down, across = grid.across;
     int64_t count = down * across * sizes.batch;
 #pragma omp parallel for schedule(dynamic, gfxtune_ceil_div(count, 64 * threads)) if (count > 1)
     for (int64_t number = 0; number < count; number++) {
