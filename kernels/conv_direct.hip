@@ -25,15 +25,14 @@ GFXTUNE_INLINE void store_groups(const gfxtune_args &p, int64_t group, unsigned 
                                  int64_t n, const Pack<gfxtune_sum, GROUPS> &sums) {
     if constexpr (SPLIT == 1 && GROUPS > 1 && !GFXTUNE_FOR_WEIGHT) {
         OutputSink sink{p, group};
-        sink.store(m, n, GROUPS, sums, sink.fetch<GROUPS>(m, n, GROUPS));
+        sink.store(sink.open<GROUPS>(m, n, GROUPS), sums);
         return;
     }
     int64_t row = GFXTUNE_OUT_ROW_MAJOR ? m : n, column = GFXTUNE_OUT_ROW_MAJOR ? n : m;
     GFXTUNE_UNROLL
     for (int i = 0; i < GROUPS; i++) {
         auto sink = sink_of_slice(p, (group + i) * SPLIT + part);
-        sink.store(row, column, 1, Pack<gfxtune_sum, 1>{{sums.at[i]}},
-                   sink.template fetch<1>(row, column, 1));
+        sink.store(sink.template open<1>(row, column, 1), Pack<gfxtune_sum, 1>{{sums.at[i]}});
     }
 }
 

@@ -15,6 +15,7 @@ params:
   STAGES: [2, 3]
   VB: [4, 16]
   SPLIT: [1, 2, 4]
+  EARLY: {values: [0, 1], default: 0}
 
 let:
   waves: WM * WN
@@ -27,7 +28,8 @@ valid: >-
   (waves == 4 || waves == 8) && wave_m >= 32 && wave_m <= 64 && wave_n >= 16 && wave_n <= 64 &&
   (wave_n == 16) == (BM == 32) && (KB == 64 || wave_m * wave_n >= 2048) &&
   (VB == 16 && SPLIT <= 2 || waves == 4 && wave_m * wave_n <= 1024 || BM == 128 && BN == 128 && WM == 2 && WN == 4 && KB == 32) &&
-  (sm || wave_m * wave_n <= 2048) && (STAGES == 2 || sm && VB == 16 && SPLIT == 2 && KB == 64 && BM * BN == 8192)
+  (sm || wave_m * wave_n <= 2048) && (STAGES == 2 || sm && VB == 16 && SPLIT == 2 && KB == 64 && BM * BN == 8192) &&
+  (!EARLY || sm >= 90 && BM == 32 && VB == 16)
 
 supports: >-
   dtype == f32 && VB == max(load_bytes, 4) && (BM >= 64 || rows <= 128 || tiles <= cu_count) &&

@@ -13,6 +13,7 @@ params:
   STAGES: [2, 3, 4, 5]         # tiles in shared memory
   VB: [1, 4, 16]               # bytes in one global load; 1 is a single element
   SPLIT: [1, 2, 4, 8, 64]      # slices of k
+  EARLY: {values: [0, 1], default: 0}   # lets the next launch set itself up at once
 
 let:
   waves: WM * WN
@@ -39,7 +40,8 @@ valid: >-
   (waves == 4 || waves == 8) && ring <= shared_limit && (thin || square || deep) &&
   (VB == 16 ? !thin || KB >= 128 : modest && KB == 64 && STAGES == 2 + VB / 4) &&
   (SPLIT == 1 || modest && (VB == 16 ? KB >= 128 : SPLIT >= 8)) && (SPLIT <= 8 || STAGES <= 3) &&
-  (copies_async || (STAGES == 2 || VB == 4) && held_registers <= 176)
+  (copies_async || (STAGES == 2 || VB == 4) && held_registers <= 176) &&
+  (!EARLY || sm >= 90 && (thin ? BM == 32 && BN == 64 && KB == 128 && STAGES == 4 && SPLIT == 1 : deep))
 
 supports: >-
   on_matrix_cores && !left_to_hopper && VB == widest_load && (BM >= 64 || rows <= 128 || tiles <= cu_count) &&

@@ -134,7 +134,6 @@ static void publish_barriers() {}
 static void publish_to_copy_engine() {}
 static void begin_products() {}
 static void settle(const void *) {}
-static void take_turn() {}
 static void prefetch_map(const TensorMap &) {}
 static void prefetch_line(const void *) {}
 template <int COUNT> static void raise_registers() {}

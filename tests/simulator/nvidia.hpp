@@ -113,5 +113,6 @@ static void mma_deep(double *sums, const double *a, const double *b) {
 }
 
 static void await_launch_ahead() {}
+static void admit_next_launch() {}
 
 } // namespace ptx

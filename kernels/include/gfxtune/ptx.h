@@ -77,6 +77,11 @@ GFXTUNE_INLINE void await_launch_ahead() {
     asm volatile("griddepcontrol.wait;" ::: "memory");
 }
 
+// Lets the next launch set itself up beside this one.
+GFXTUNE_INLINE void admit_next_launch() {
+    asm volatile("griddepcontrol.launch_dependents;" ::: "memory");
+}
+
 // Four 8x8 matrices of 16-bit elements; lane l points at row l % 8 of matrix l / 8.
 template <bool TRANSPOSE> GFXTUNE_INLINE void load_matrices(uint32_t (&to)[4], const void *row) {
     if constexpr (TRANSPOSE)

@@ -118,8 +118,7 @@ template <class LeftTile, class RightTile> struct ScalarBlock {
                 for (int e = 0; e < run; e++)
                     values.at[e] = sums[i][j + e];
                 if (row < rows && valid)
-                    sink.store(row, column, valid, values,
-                               sink.template fetch<run>(row, column, valid));
+                    sink.store(sink.template open<run>(row, column, valid), values);
             }
         }
     }

@@ -1,8 +1,8 @@
 // Where a workgroup's finished sums go, a run of one row at a time. A sink has
 //
-//   longest_run
-//   Extra<N> fetch<N>(row, column, valid): starts to read what the run needs from memory
-//   store(row, column, valid, sums, extra)
+//   longest_run: at most one access, so that a wave's runs fill whole lines of the cache
+//   Place<N> open<N>(row, column, valid): finds a run, and starts to read what it needs from memory
+//   store(place, sums)
 #ifndef GFXTUNE_SINKS_H
 #define GFXTUNE_SINKS_H
 
@@ -80,7 +80,8 @@ template <int N> struct OperandRuns<N, GFXTUNE_OPERAND_COUNT> {
 enum Beta { UNKNOWN, ZERO, NONZERO };
 
 struct OutputSink {
-    static constexpr int longest_run = GFXTUNE_HAS_RUNS ? 8 : 1;
+    static constexpr int per_access = widest_access / sizeof(gfxtune_out);
+    static constexpr int longest_run = !GFXTUNE_HAS_RUNS ? 1 : per_access < 8 ? per_access : 8;
 
     const gfxtune_args &p;
     int64_t batch;
@@ -88,6 +89,12 @@ struct OutputSink {
     template <int N> struct Extra {
         Arriving<gfxtune_out, N> c;
         OperandRuns<N> operands;
+    };
+
+    template <int N> struct Place {
+        gfxtune_out *out;
+        int valid;
+        Extra<N> extra;
     };
 
     static constexpr bool has_operands =
@@ -119,8 +126,9 @@ struct OutputSink {
         return extra;
     }
 
-    template <int N> GFXTUNE_INLINE Extra<N> fetch(int64_t row, int64_t column, int valid) const {
-        return fetch_at<N>(gfxtune_place_of(&p, batch, row, column), valid);
+    template <int N> GFXTUNE_INLINE Place<N> open(int64_t row, int64_t column, int valid) const {
+        gfxtune_place place = gfxtune_place_of(&p, batch, row, column);
+        return {p.out + place.out, valid, fetch_at<N>(place, valid)};
     }
 
     template <int N>
@@ -139,31 +147,31 @@ struct OutputSink {
     }
 
     template <int N>
-    GFXTUNE_INLINE void store(int64_t row, int64_t column, int valid, Pack<gfxtune_sum, N> sums,
-                              const Extra<N> &extra) const {
-        gfxtune_out *out = p.out + gfxtune_place_of(&p, batch, row, column).out;
-        store_pack(out, results(sums, extra), valid, is_whole_pack<N>(out, valid));
+    GFXTUNE_INLINE void store(const Place<N> &place, Pack<gfxtune_sum, N> sums) const {
+        store_pack(place.out, results(sums, place.extra), place.valid,
+                   is_whole_pack<N>(place.out, place.valid));
     }
 };
 
 // The sums over one slice of k, kept whole for a later reduction.
 struct PartialSink {
-    static constexpr int longest_run = 8;
+    static constexpr int longest_run = widest_access / sizeof(gfxtune_sum);
 
     gfxtune_sum *partials;
     int64_t columns;
 
-    template <int N> struct Extra {};
+    template <int N> struct Place {
+        gfxtune_sum *partial;
+        int valid;
+    };
 
-    template <int N> GFXTUNE_INLINE Extra<N> fetch(int64_t, int64_t, int) const {
-        return {};
+    template <int N> GFXTUNE_INLINE Place<N> open(int64_t row, int64_t column, int valid) const {
+        return {partials + row * columns + column, valid};
     }
 
     template <int N>
-    GFXTUNE_INLINE void store(int64_t row, int64_t column, int valid, Pack<gfxtune_sum, N> sums,
-                              const Extra<N> &) const {
-        gfxtune_sum *to = partials + row * columns + column;
-        store_pack(to, sums, valid, is_whole_pack<N>(to, valid));
+    GFXTUNE_INLINE void store(const Place<N> &place, Pack<gfxtune_sum, N> sums) const {
+        store_pack(place.partial, sums, place.valid, is_whole_pack<N>(place.partial, place.valid));
     }
 };
 

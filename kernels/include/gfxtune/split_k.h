@@ -7,10 +7,14 @@
 
 namespace gfxtune {
 
-// From Hopper on, a launch is set up while the one ahead of it ends.
+// From Hopper on, a launch is set up while the one ahead of it ends, or if EARLY, while it runs.
+// That can crowd its workgroups onto the idle SMs, so it is left to the tuner.
 GFXTUNE_INLINE void await_launch_ahead() {
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900
     ptx::await_launch_ahead();
+#if defined(EARLY) && EARLY
+    ptx::admit_next_launch();
+#endif
 #endif
 }
 
@@ -38,7 +42,7 @@ GFXTUNE_INLINE auto sink_of_slice(const gfxtune_args &p, int64_t number) {
 #if SPLIT > 1
 // A thread for each four elements of a row, and a row of workgroups for each product.
 GFXTUNE_KERNEL __launch_bounds__(256) void reduce(gfxtune_args p) {
-    constexpr int width = 4, run = OutputSink::longest_run > 1 ? width : 1;
+    constexpr int width = 4, run = GFXTUNE_HAS_RUNS ? width : 1;
     gfxtune_sizes sizes = gfxtune_sizes_of(&p);
     unsigned per_row = gfxtune_ceil_div(sizes.columns, width),
              index = blockIdx.x * 256 + threadIdx.x;
@@ -49,7 +53,7 @@ GFXTUNE_KERNEL __launch_bounds__(256) void reduce(gfxtune_args p) {
         int valid = at_most(sizes.columns - column, run);
         if (row >= sizes.rows || !valid)
             return;
-        auto extra = sink.fetch<run>(row, column, valid);
+        auto place = sink.open<run>(row, column, valid);
         Pack<gfxtune_sum, run> sums = {};
         _Pragma("unroll 8") for (int slice = 0; slice < SPLIT; slice++) {
             const gfxtune_sum *from = (const gfxtune_sum *)p.workspace +
@@ -60,7 +64,7 @@ GFXTUNE_KERNEL __launch_bounds__(256) void reduce(gfxtune_args p) {
             for (int i = 0; i < run; i++)
                 sums.at[i] += partial.at[i];
         }
-        sink.store(row, column, valid, sums, extra);
+        sink.store(place, sums);
     }
 }
 #endif

@@ -15,12 +15,13 @@ template <int THREADS, int WAVES_DOWN, int PASSES, int COLUMNS> struct StagedSto
     static constexpr int lines = WAVES_DOWN * 16;
     static constexpr int pitch = COLUMNS + 8; // keeps the lanes on separate banks
 
-    // The fetches of `together` lines are in flight at once.
+    // The reads for `together` runs are in flight at once.
     template <class Block, class Sink>
     static GFXTUNE_INLINE void store(const Block &block, const Sink &sink, int64_t first_row,
                                      int64_t first_column, int64_t rows, int64_t columns) {
         constexpr int run = Sink::longest_run, per_line = COLUMNS / run, runs = lines * per_line;
-        constexpr int together = runs > 2 * THREADS ? 4 : runs > THREADS ? 2 : 1;
+        constexpr int each = (runs + THREADS - 1) / THREADS, most = run == 2 ? 8 : 4;
+        constexpr int together = each < most ? each : most;
         _Pragma("unroll 1") for (int pass = 0; pass < PASSES; pass++) {
             _Pragma("unroll 1") for (int first = 0; first < runs; first += together * THREADS) {
                 auto number = [&](int i) { return first + i * THREADS + threadIdx.x; };
@@ -32,12 +33,13 @@ template <int THREADS, int WAVES_DOWN, int PASSES, int COLUMNS> struct StagedSto
                                ? at_most(columns - first_column - position(i), run)
                                : 0;
                 };
-                typename Sink::template Extra<run> extras[together] = {};
+                // Clamped, not skipped, so that the runs share the sums for their column.
+                typename Sink::template Place<run> places[together];
                 GFXTUNE_UNROLL
                 for (int i = 0; i < together; i++)
-                    if (valid(i))
-                        extras[i] =
-                            sink.template fetch<run>(row(i), first_column + position(i), valid(i));
+                    places[i] = sink.template open<run>(
+                        gfxtune_min(row(i), rows - 1),
+                        gfxtune_min(first_column + position(i), columns - 1), valid(i));
                 if (first == 0) {
                     block.stage(pass);
                     __syncthreads();
@@ -45,10 +47,10 @@ template <int THREADS, int WAVES_DOWN, int PASSES, int COLUMNS> struct StagedSto
                 GFXTUNE_UNROLL
                 for (int i = 0; i < together; i++)
                     if (valid(i))
-                        sink.store(row(i), first_column + position(i), valid(i),
+                        sink.store(places[i],
                                    *(const Pack<gfxtune_sum, run> *)((gfxtune_sum *)block.shared +
-                                                                     line(i) * pitch + position(i)),
-                                   extras[i]);
+                                                                     line(i) * pitch +
+                                                                     position(i)));
             }
             __syncthreads();
         }

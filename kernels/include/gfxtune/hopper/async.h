@@ -154,11 +154,6 @@ template <int PENDING> GFXTUNE_INLINE void await_stores() {
     asm volatile("cp.async.bulk.wait_group.read %0;" ::"n"(PENDING) : "memory");
 }
 
-// Waits until the launch ahead has ended, and lets the next one set itself up beside this one.
-GFXTUNE_INLINE void take_turn() {
-    asm volatile("griddepcontrol.wait; griddepcontrol.launch_dependents;" ::: "memory");
-}
-
 template <int COUNT> GFXTUNE_INLINE void raise_registers() {
     asm volatile("setmaxnreg.inc.sync.aligned.u32 %0;" ::"n"(COUNT));
 }

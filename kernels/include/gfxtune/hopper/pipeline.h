@@ -118,7 +118,8 @@ template <int RESERVED> struct Pipeline {
             depth = gfxtune_min(work.count * tile_depth, sizes.depth - first_k);
         Loader<SharedTile<BM, line_length, true>, 128, line_length / 8, GFXTUNE_LEFT> gatherer(
             product, work.batch, sizes.rows, work.row, first_k, depth);
-        ptx::take_turn();
+        ptx::await_launch_ahead();
+        ptx::admit_next_launch();
         _Pragma("unroll 1") for (int k = first_k; k < first_k + depth;
                                  k += tile_depth, next_slot()) {
             uint32_t tiles = ring + slot * slot_bytes;

@@ -37,7 +37,7 @@ GFXTUNE_INLINE void reduce(const Launch &launch, const gfxtune_sizes &sizes, con
             valid = min(columns - column, run);
         if (valid <= 0)
             continue;
-        auto extra = sink.fetch<run>(work.row + row, work.column + column, valid);
+        auto place = sink.open<run>(work.row + row, work.column + column, valid);
         Pack<gfxtune_sum, run> parts[SPLIT];
         GFXTUNE_UNROLL
         for (int slice = 0; slice < SPLIT; slice++)
@@ -48,7 +48,7 @@ GFXTUNE_INLINE void reduce(const Launch &launch, const gfxtune_sizes &sizes, con
         GFXTUNE_UNROLL
         for (int i = run; i < SPLIT * run; i++)
             parts[0].at[i % run] += parts[i / run].at[i % run];
-        sink.store(work.row + row, work.column + column, valid, parts[0], extra);
+        sink.store(place, parts[0]);
     }
 }
 
