@@ -118,3 +118,23 @@ test_gemm_with_epilogues_folded_or_not() {
 test_a_divisor_that_can_be_zero_flags_no_correct_kernel() {
     expect_verified "gemm epilogue=max(acc*(1/acc),-1)+sigmoid(d0/(d1+d2))"
 }
+
+# The output is cut into blocks by the number of threads, whatever the machine has.
+test_any_number_of_threads_covers_the_output() {
+    local threads problem problems=() INSTANCES
+    for _ in {1..8}; do
+        problem=gemm
+        add m 1 1 800
+        add n 1 1 800
+        add k 1 1 80
+        add batch 1 1 3
+        problems+=("$problem")
+    done
+    INSTANCES=$(gfxtune instances "$problem" --instances 'gemm_portable.*' --format json |
+        jq -r 'map(select(.applies))[0].instance')
+    for threads in 1 7 64; do
+        rm -f gfxtune.db*
+        OMP_NUM_THREADS=$threads tune "${problems[@]}"
+        expect_right "*" 8
+    done
+}
