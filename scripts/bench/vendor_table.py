@@ -192,12 +192,12 @@ def summary(row: Row, judge: Judge) -> str:
 
 
 def give_openblas_its_best_kernels() -> None:
-    """On a processor newer than itself it falls back to SSE3, which would flatter us."""
+    """Its fallback on a new processor, or an inherited choice of kernels, would flatter us."""
     words = Path("/proc/cpuinfo").read_text().split()
     if "avx512vl" in words:
-        os.environ.setdefault("OPENBLAS_CORETYPE", "SkylakeX")
+        os.environ["OPENBLAS_CORETYPE"] = "SkylakeX"
     elif "avx2" in words:
-        os.environ.setdefault("OPENBLAS_CORETYPE", "Zen" if "AuthenticAMD" in words else "Haswell")
+        os.environ["OPENBLAS_CORETYPE"] = "Zen" if "AuthenticAMD" in words else "Haswell"
 
 
 def main() -> None:
