@@ -16,14 +16,12 @@ params:
   VB: [4, 16]
   SPLIT: [1, 2, 4]
   EARLY: {values: [0, 1], default: 0}
-  PAIRED: {values: [0, 1], default: 0}   # few enough registers for two workgroups to an SM
 
 let:
   waves: WM * WN
   wave_m: BM / WM
   wave_n: BN / WN
   tiles: ceil_div(rows, BM) * ceil_div(columns, BN) * products
-  can_pair: sm && waves == 8 && BM * BN == 16384 && VB == 16 && SPLIT == 1
   is_large: products * rows * columns * depth >= 100000000000
 
 valid: >-
@@ -31,12 +29,11 @@ valid: >-
   (wave_n == 16) == (BM == 32) && (KB == 64 || wave_m * wave_n >= 2048) &&
   (VB == 16 && SPLIT <= 2 || waves == 4 && wave_m * wave_n <= 1024 || BM == 128 && BN == 128 && WM == 2 && WN == 4 && KB == 32) &&
   (sm || wave_m * wave_n <= 2048) && (STAGES == 2 || sm && VB == 16 && SPLIT == 2 && KB == 64 && BM * BN == 8192) &&
-  (!EARLY || sm >= 90 && BM == 32 && VB == 16) && (!PAIRED || can_pair)
+  (!EARLY || sm >= 90 && BM == 32 && VB == 16)
 
 supports: >-
   dtype == f32 && VB == max(load_bytes, 4) && (BM >= 64 || rows <= 128 || tiles <= cu_count) &&
   (!is_large || wave_m * wave_n >= 2048 && BM * BN >= 16384 || min(rows, columns) <= 64) &&
-  (tiles > cu_count ? !is_large || PAIRED == can_pair : !PAIRED) &&
   (SPLIT == 1 || tiles * SPLIT <= 8 * cu_count && depth * in_bytes >= 2 * SPLIT * KB)
 
 workspace_bytes: "SPLIT > 1 ? SPLIT * products * rows * columns * sum_bytes : 0"

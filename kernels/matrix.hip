@@ -15,14 +15,7 @@ typedef CoreTile<BM, tile_depth, GFXTUNE_K_MAJOR(GFXTUNE_LEFT)> LeftTile;
 typedef CoreTile<BN, tile_depth, GFXTUNE_K_MAJOR(GFXTUNE_RIGHT)> RightTile;
 typedef MatrixBlock<LeftTile, RightTile, WM, WN, STAGES> Block;
 
-// Unasked, ptxas may take a few too many registers for two workgroups to share an SM.
-#if defined(PAIRED) && PAIRED
-#define BOUNDS __launch_bounds__(Block::threads, 2)
-#else
-#define BOUNDS __launch_bounds__(Block::threads)
-#endif
-
-GFXTUNE_KERNEL BOUNDS void kernel(gfxtune_args p) {
+GFXTUNE_KERNEL __launch_bounds__(Block::threads) void kernel(gfxtune_args p) {
     GFXTUNE_DYNAMIC_SHARED(shared);
 #ifdef FOLDED
     p = folded(p);
