@@ -18,9 +18,9 @@ embed_texts(schema_migrations ${migrations})
 list_by_file(command Command cli/command.h cli/commands)
 list_by_file(exporter Exporter export/export.h export/formats)
 
-file(GLOB sources CONFIGURE_DEPENDS */*.c backend/cpu/*.c cli/commands/*.c export/formats/*.c
-     ${PROJECT_SOURCE_DIR}/db/*.c)
-list(FILTER sources EXCLUDE REGEX "/(cli/main|compiler/rtc)\\.c$")
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c ${PROJECT_SOURCE_DIR}/db/*.c)
+# The program, and the modules that it loads.
+list(FILTER sources EXCLUDE REGEX "/tuner/(cli/main\\.c|compiler/rtc\\.c|backend/gpu/|provider/vendors/)")
 add_library(gfxtune_core STATIC ${sources} ${schema_migrations_source} ${commands_source}
             ${exporters_source})
 target_include_directories(gfxtune_core

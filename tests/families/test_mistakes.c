@@ -3,7 +3,7 @@
 
 #include "base/files.h"
 #include "base/memory.h"
-#include "provider/family.h"
+#include "family/family.h"
 
 #include <stdlib.h>
 

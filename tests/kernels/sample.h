@@ -9,7 +9,7 @@
 #ifndef GFXTUNE_TESTS_SAMPLE_H
 #define GFXTUNE_TESTS_SAMPLE_H
 
-#include "bench/bench.h"
+#include "harness/harness.h"
 
 typedef struct {
     Subject subject;

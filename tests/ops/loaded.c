@@ -8,7 +8,7 @@
 static Device device;
 static Toolchain toolchain;
 static Checker checker;
-static Bench bench;
+static Harness harness;
 static Error error;
 
 int open_cpu(void **state) {
@@ -20,35 +20,35 @@ int open_cpu(void **state) {
 
 int close_cpu(void **state) {
     (void)state;
-    if (bench.checker)
-        bench_close(&bench);
+    if (harness.checker)
+        harness_close(&harness);
     checker_close(&checker);
     toolchain_close(&toolchain);
     return 0;
 }
 
-Bench *load(const char *text, gfxtune_init init) {
-    if (bench.checker)
-        bench_close(&bench);
+Harness *load(const char *text, gfxtune_init init) {
+    if (harness.checker)
+        harness_close(&harness);
     Problem problem;
     Conditions conditions = {.init = init, .seed = 7, .launches = 1, .verify = true};
     assert_succeeds(problem_parse(&problem, text, &error), &error);
-    assert_succeeds(bench_open(&bench, &checker, &problem, &error), &error);
-    assert_succeeds(bench_load(&bench, &conditions, &error), &error);
-    return &bench;
+    assert_succeeds(harness_open(&harness, &checker, &problem, &error), &error);
+    assert_succeeds(harness_load(&harness, &conditions, &error), &error);
+    return &harness;
 }
 
 int64_t field(const char *name) {
-    return problem_integer(&bench.problem, name);
+    return problem_integer(&harness.problem, name);
 }
 
 double input(const char *tensor, int64_t offset) {
     int index = 0;
-    while (!equal(bench.buffers.tensors[index].name, tensor))
+    while (!equal(harness.buffers.tensors[index].name, tensor))
         index++;
-    const void *data = buffers_tensor(&bench.buffers, 0, index);
-    assert_in_range(offset, 0, view_span(&bench.buffers.tensors[index].view) - 1);
-    switch (bench.buffers.tensors[index].dtype) {
+    const void *data = buffers_tensor(&harness.buffers, 0, index);
+    assert_in_range(offset, 0, view_span(&harness.buffers.tensors[index].view) - 1);
+    switch (harness.buffers.tensors[index].dtype) {
     case GFXTUNE_F64:
         return ((const double *)data)[offset];
     case GFXTUNE_F32:
@@ -67,11 +67,11 @@ double input(const char *tensor, int64_t offset) {
 }
 
 void expect_reference(int64_t index, double theirs, double tolerance) {
-    assert_in_range(index, 0, bench.buffers.first_expected[bench.buffers.tensor_count] - 1);
-    double ours = ((const double *)bench.buffers.expected.memory)[index];
+    assert_in_range(index, 0, harness.buffers.first_expected[harness.buffers.tensor_count] - 1);
+    double ours = ((const double *)harness.buffers.expected.memory)[index];
     bool agrees = ours == theirs || fabs(ours - theirs) <= tolerance;
     if (!agrees)
-        print_error("%s: element %" PRId64 " is %.17g, not %.17g\n", problem_text(&bench.problem),
+        print_error("%s: element %" PRId64 " is %.17g, not %.17g\n", problem_text(&harness.problem),
                     index, ours, theirs);
     assert_true(agrees);
 }

@@ -4,7 +4,7 @@
 
 #include "tests/support/unit.h"
 
-#include "bench/bench.h"
+#include "harness/harness.h"
 #include "ops/dtype.h"
 
 // A cmocka group's setup and teardown.
@@ -12,7 +12,7 @@ int open_cpu(void **state);
 int close_cpu(void **state);
 
 // Replaces the problem that was loaded before.
-Bench *load(const char *text, gfxtune_init init);
+Harness *load(const char *text, gfxtune_init init);
 int64_t field(const char *name);
 // An element of an input, at an offset in its memory.
 double input(const char *tensor, int64_t offset);

@@ -90,11 +90,11 @@ TEST(convolution_operands_run_over_pixels_and_channels) {
 // Puts `values` in place of a pool's input, and compares its maxima and their indices.
 static void expect_maxima(const char *text, const float *values, const double *maxima,
                           const int *indices) {
-    Bench *bench = load(text, GFXTUNE_INIT_DECIMAL);
-    memcpy(buffers_tensor(&bench->buffers, 0, 0), values, (size_t)field("size") * sizeof *values);
+    Harness *harness = load(text, GFXTUNE_INIT_DECIMAL);
+    memcpy(buffers_tensor(&harness->buffers, 0, 0), values, (size_t)field("size") * sizeof *values);
     Error error;
-    assert_succeeds(bench_compute_reference(bench, &error), &error);
-    const double *expected = (const double *)bench->buffers.expected.memory;
+    assert_succeeds(harness_compute_reference(harness, &error), &error);
+    const double *expected = (const double *)harness->buffers.expected.memory;
     for (int64_t i = 0, count = field("out_size"); i < count; i++) {
         if (isnan(maxima[i]))
             assert_true(isnan(expected[i]));

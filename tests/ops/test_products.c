@@ -24,14 +24,14 @@ static double *packed(const char *tensor, const gfxtune_view *view, int64_t star
 }
 
 // The views are A[m, k], B[n, k] and C[m, n], each from its place in `starts`.
-static void expect_product(const Bench *bench, const gfxtune_view *views, const int64_t *starts,
+static void expect_product(const Harness *harness, const gfxtune_view *views, const int64_t *starts,
                            int64_t first) {
     int m = (int)field("m"), n = (int)field("n"), k = (int)field("k");
-    double beta = problem_value(&bench->problem, "beta").real;
+    double beta = problem_value(&harness->problem, "beta").real;
     double *a = packed("a", &views[0], starts[0]), *b = packed("b", &views[1], starts[1]);
     double *c = beta != 0 ? packed("c", &views[2], starts[2]) : allocate((size_t)m * n, sizeof *c);
     cblas_dgemm(CblasRowMajor, CblasNoTrans, CblasTrans, m, n, k,
-                problem_value(&bench->problem, "alpha").real, a, k, b, k, beta, c, n);
+                problem_value(&harness->problem, "alpha").real, a, k, b, k, beta, c, n);
     for (int i = 0; i < m * n; i++)
         expect_reference(first + i, c[i], field("dtype") == GFXTUNE_I8 ? 0 : 2e-15 * k);
     free(a);
@@ -56,9 +56,9 @@ static void check_gemm(const char *layout, const char *types) {
         text_printf(&text, " ld%c=%d stride_%c=%d", 'a' + i, (int)leading, 'a' + i,
                     (int)strides[i]);
     }
-    const Bench *bench = load(text.data, GFXTUNE_INIT_DECIMAL);
+    const Harness *harness = load(text.data, GFXTUNE_INIT_DECIMAL);
     for (int64_t i = 0; i < batch; i++)
-        expect_product(bench, views, (int64_t[]){i * strides[0], i * strides[1], i * strides[2]},
+        expect_product(harness, views, (int64_t[]){i * strides[0], i * strides[1], i * strides[2]},
                        i * m * n);
     text_free(&text);
 }

@@ -106,8 +106,8 @@ static void execute(const void *operation, const_dnnl_primitive_desc_t forward, 
     CHECK(dnnl_primitive_desc_destroy(description));
 }
 
-static void expect_image(const Bench *bench, const Image *image, double tolerance) {
-    const Tensor *out = &bench->buffers.tensors[bench->buffers.first_output];
+static void expect_image(const Harness *harness, const Image *image, double tolerance) {
+    const Tensor *out = &harness->buffers.tensors[harness->buffers.first_output];
     assert_int_equal(view_count(&out->view), image->count);
     for (int64_t i = 0; i < image->count; i++)
         expect_reference(i, image->values[i], tolerance);
@@ -157,7 +157,7 @@ static void check_conv(Sliding s, const Direction *direction, const char *types)
     text_printf(&text, "conv n=%d c=%d k=%d groups=%d direction=%s %s", (int)n, (int)(groups * c),
                 (int)(groups * k), (int)groups, direction->name, types);
     draw_sliding(&s, "filter", &text);
-    const Bench *bench = load(text.data, GFXTUNE_INIT_DECIMAL);
+    const Harness *harness = load(text.data, GFXTUNE_INIT_DECIMAL);
     Image images[] = {image_of(&s, 0, n, groups * c, s.size, direction->tensors[INPUT]),
                       image_of(&s, groups, k, c, s.window, direction->tensors[FILTER]),
                       image_of(&s, 0, n, groups * k, s.out_size, direction->tensors[OUTPUT])};
@@ -166,7 +166,7 @@ static void check_conv(Sliding s, const Direction *direction, const char *types)
     double tolerance = field("dtype") == GFXTUNE_I8 ? 0 : 1e-4;
     for (int i = 0; i < IMAGE_COUNT; i++) {
         if (i == direction->result)
-            expect_image(bench, &images[i], tolerance);
+            expect_image(harness, &images[i], tolerance);
         free(images[i].values);
     }
     text_free(&text);
@@ -182,8 +182,8 @@ TEST(convolution_agrees_in_every_direction_layout_and_number_of_axes) {
 }
 
 // oneDNN keeps its indices to itself, so each of ours must point at the maximum that it found.
-static void expect_indices(const Bench *bench, const Sliding *s, const Image *images) {
-    const double *indices = (const double *)bench->buffers.expected.memory + images[1].count;
+static void expect_indices(const Harness *harness, const Sliding *s, const Image *images) {
+    const double *indices = (const double *)harness->buffers.expected.memory + images[1].count;
     int64_t c = field("c"), pixels = field("size"), out_pixels = field("out_size");
     for (int64_t i = 0; i < images[1].count; i++) {
         int64_t index = (int64_t)indices[i];
@@ -202,16 +202,16 @@ static void check_pool(Sliding s, dnnl_alg_kind_t kind) {
     text_printf(&text, "pool n=%d c=%d ceil_mode=%d count_pad=%d %s", (int)n, (int)c, s.ceil_mode,
                 counts_pad, is_max ? "indices=true" : "mode=avg");
     draw_sliding(&s, "window", &text);
-    const Bench *bench = load(text.data, GFXTUNE_INIT_DECIMAL);
+    const Harness *harness = load(text.data, GFXTUNE_INIT_DECIMAL);
     Image images[] = {image_of(&s, 0, n, c, s.size, "a"), image_of(&s, 0, n, c, s.out_size, NULL)};
     dnnl_pooling_v2_desc_t pool;
     CHECK(dnnl_pooling_v2_forward_desc_init(&pool, dnnl_forward_inference, kind, &images[0].desc,
                                             &images[1].desc, s.stride, s.window, s.gap, s.pad,
                                             s.overhung_end));
     execute(&pool, NULL, 2, images, (int[]){DNNL_ARG_SRC, DNNL_ARG_DST});
-    expect_image(bench, &images[1], is_max ? 0 : 1e-6);
+    expect_image(harness, &images[1], is_max ? 0 : 1e-6);
     if (is_max)
-        expect_indices(bench, &s, images);
+        expect_indices(harness, &s, images);
     free(images[0].values);
     free(images[1].values);
     text_free(&text);

@@ -1,5 +1,5 @@
 // card_state BACKEND BUS_ID: reads the card twice, warns as a run does, and stores the readings.
-#include "search/health.h"
+#include "search/health/health.h"
 
 #include <stdio.h>
 

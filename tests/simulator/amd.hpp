@@ -6,7 +6,7 @@
 
 static void __builtin_amdgcn_sched_barrier(int) {}
 
-// Takes the place of <gfxtune/cdna_isa.h>.
+// Takes the place of <gfxtune/cdna/isa.h>.
 #define GFXTUNE_CDNA_ISA_H
 
 namespace isa {

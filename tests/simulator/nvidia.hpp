@@ -1,4 +1,4 @@
-// Takes the place of <gfxtune/ptx.h>.
+// Takes the place of <gfxtune/gpu/ptx.h>.
 #define GFXTUNE_PTX_H
 
 #include "hopper.hpp"

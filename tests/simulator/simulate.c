@@ -17,9 +17,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-static Bench bench;
+static Harness harness;
 
-// Inputs lie between guards that may be read as far as the bench is concerned, but not here.
+// Inputs lie between guards that may be read as far as the harness is concerned, but not here.
 static void forbid_guards(const Buffers *buffers) {
     ASAN_POISON_MEMORY_REGION(buffers->first_set.memory, (size_t)buffers->first_set.bytes);
     for (int i = 0; i < buffers->tensor_count; i++)
@@ -46,13 +46,13 @@ static bool launch_freely(void *kernel, const LaunchShape *shape, const void *ar
     simulated.block_size = (Dim3){shape->block[0], shape->block[1], shape->block[2]};
     simulated.shared_bytes = shape->shared_bytes;
     simulated.cluster_size = cluster_size_of(kernel);
-    simulate_grid(kernel, argument, bytes, bench.conditions.init == GFXTUNE_INIT_DECIMAL);
+    simulate_grid(kernel, argument, bytes, harness.conditions.init == GFXTUNE_INIT_DECIMAL);
     return true;
 }
 
 static bool launch(void *kernel, const LaunchShape *shape, const void *argument, size_t bytes,
                    Error *error) {
-    const Buffers *buffers = &bench.buffers;
+    const Buffers *buffers = &harness.buffers;
     forbid_guards(buffers);
     launch_freely(kernel, shape, argument, bytes, error);
     ASAN_UNPOISON_MEMORY_REGION(buffers->first_set.memory, (size_t)buffers->first_set.bytes);
@@ -74,8 +74,8 @@ static bool check_instance(const Subject *subject, int *failures, Error *error) 
                                  .launches = 1,
                                  .verify = true,
                                  .awkward = !pass};
-        if (!bench_load(&bench, &conditions, error) ||
-            !bench_check(&bench, subject, &outcome, error))
+        if (!harness_load(&harness, &conditions, error) ||
+            !harness_check(&harness, subject, &outcome, error))
             return false;
     }
     printf("%s %s\n", status_name(outcome.status), outcome.detail);
@@ -88,10 +88,10 @@ static bool check_problem(Sample *sample, Checker *checker, const char *problem,
     printf("%s\n", problem);
     if (!sample_choose(sample, problem, error))
         return false;
-    bool ok = bench_open(&bench, checker, &sample->problem, error);
+    bool ok = harness_open(&harness, checker, &sample->problem, error);
     for (size_t i = 0; ok && i < sample->chosen_count; i++)
         ok = check_instance(sample_subject(sample, i), failures, error);
-    bench_close(&bench);
+    harness_close(&harness);
     return ok;
 }
 

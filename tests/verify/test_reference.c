@@ -10,7 +10,7 @@ int main(void) {
 
 #include "backend/devices.h"
 #include "base/memory.h"
-#include "bench/bench.h"
+#include "harness/harness.h"
 #include "ops/dtype.h"
 
 #include <cblas.h>
@@ -58,12 +58,12 @@ static double *widened(const Buffers *buffers, int index) {
     return values;
 }
 
-static double largest_difference(const Bench *bench, const char *layout) {
-    const Problem *problem = &bench->problem;
+static double largest_difference(const Harness *harness, const char *layout) {
+    const Problem *problem = &harness->problem;
 #define FIELD(name) ((int)problem_integer(problem, name))
-    double *a = widened(&bench->buffers, A), *b = widened(&bench->buffers, B);
-    double *c = widened(&bench->buffers, C), largest = 0;
-    const double *expected = (const double *)bench->buffers.expected.memory;
+    double *a = widened(&harness->buffers, A), *b = widened(&harness->buffers, B);
+    double *c = widened(&harness->buffers, C), largest = 0;
+    const double *expected = (const double *)harness->buffers.expected.memory;
     for (int64_t batch = 0; batch < FIELD("batch"); batch++) {
         double *out = c + batch * FIELD("stride_c");
         cblas_dgemm(layout[C] == 'r' ? CblasRowMajor : CblasColMajor,
@@ -91,18 +91,18 @@ static void expect_agreement(const char *layout, const char *types, const char *
                              gfxtune_init init) {
     char *text = formatted("gemm layout=%s %s %s", layout, types, shape);
     Problem problem;
-    Bench bench;
+    Harness harness;
     Conditions conditions = {.init = init, .seed = 7, .launches = 1, .verify = true};
     assert_succeeds(problem_parse(&problem, text, &error), &error);
-    assert_succeeds(bench_open(&bench, &checker, &problem, &error), &error);
-    assert_succeeds(bench_load(&bench, &conditions, &error), &error);
-    double difference = largest_difference(&bench, layout);
+    assert_succeeds(harness_open(&harness, &checker, &problem, &error), &error);
+    assert_succeeds(harness_load(&harness, &conditions, &error), &error);
+    double difference = largest_difference(&harness, layout);
     // Sums in f32 would be a million times further off.
     bool agrees = difference <= (init == GFXTUNE_INIT_DECIMAL ? 1e-12 : 0);
     if (!agrees)
         print_error("%s is off by %g\n", text, difference);
     assert_true(agrees);
-    bench_close(&bench);
+    harness_close(&harness);
     free(text);
 }
 

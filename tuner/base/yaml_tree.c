@@ -13,7 +13,7 @@ enum { DEEPEST_NESTING = 64, MOST_KEYS = 1024 };
 typedef struct {
     char *name;
     const Node *node;
-} Anchor;
+} YamlAnchor;
 
 // Built from events, not with libyaml's loader, so that deep nesting is refused as soon as it is
 // met and an alias can only name a node that is complete.
@@ -22,7 +22,7 @@ typedef struct {
     yaml_event_t event;
     YamlTree *tree;
     const Text *content;
-    Anchor *anchors;
+    YamlAnchor *anchors;
     size_t anchor_count;
     Error *error;
 } Reader;
@@ -174,7 +174,7 @@ static bool read_node(Reader *reader, int depth, const Node **result) {
         ok = type == YAML_SEQUENCE_START_EVENT ? read_list(reader, depth, node)
                                                : read_map(reader, depth, node);
     if (anchor)
-        *APPEND(reader->anchors, reader->anchor_count) = (Anchor){anchor, node};
+        *APPEND(reader->anchors, reader->anchor_count) = (YamlAnchor){anchor, node};
     if (ok && depth + node->height >= DEEPEST_NESTING)
         return fail_at(node, reader->error, "nested more than %d deep", DEEPEST_NESTING);
     return ok;

@@ -1,5 +1,5 @@
 // CSV and JSON: a row for each device and problem, with a column for each field.
-#include "export/survey.h"
+#include "export/survey/survey.h"
 
 #include <stdlib.h>
 

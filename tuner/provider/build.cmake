@@ -3,8 +3,8 @@
 configure_file(provider/include/gfxtune_provider.h ${PROJECT_BINARY_DIR}/include/gfxtune_provider.h COPYONLY)
 
 function(add_provider name backend)
-    list(TRANSFORM ARGN PREPEND provider/modules/)
-    add_library(${name}_provider MODULE ${ARGN} provider/modules/binding.c)
+    list(TRANSFORM ARGN PREPEND provider/vendors/)
+    add_library(${name}_provider MODULE ${ARGN} provider/vendors/binding.c)
     target_include_directories(${name}_provider PRIVATE provider/include)
     target_link_libraries(${name}_provider PRIVATE ${CMAKE_DL_LIBS})
     set_target_properties(${name}_provider PROPERTIES PREFIX "" OUTPUT_NAME ${name}.${backend}

@@ -4,7 +4,7 @@
 #include "base/memory.h"
 #include "compiler/code_object.h"
 #include "compiler/source.h"
-#include "provider/plan.h"
+#include "family/plan.h"
 #include "provider/provider.h"
 
 #include <inttypes.h>
@@ -104,9 +104,7 @@ static bool open_families(const ProviderContext *context, const Strings *user_fo
     State *state = allocate(1, sizeof *state);
     state->context = *context;
     set_device_variables(context->device, state->variables);
-    char *built_in = built_in_kernel_path(".");
-    bool ok = families_read(&state->families, built_in, error);
-    free(built_in);
+    bool ok = families_read(&state->families, NULL, error);
     size_t first = user_folders ? state->families.count : 0;
     for (size_t i = 0; ok && user_folders && i < user_folders->count; i++)
         ok = families_read(&state->families, user_folders->items[i], error);

@@ -1,7 +1,7 @@
 #include "search/measure.h"
 
-#include "search/check.h"
 #include "search/race.h"
+#include "search/screening.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -6,7 +6,7 @@
 #include "base/number.h"
 #include "base/process.h"
 #include "base/progress.h"
-#include "search/health.h"
+#include "search/health/health.h"
 
 #include <errno.h>
 #include <pthread.h>

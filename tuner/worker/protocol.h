@@ -3,7 +3,7 @@
 #ifndef GFXTUNE_WORKER_PROTOCOL_H
 #define GFXTUNE_WORKER_PROTOCOL_H
 
-#include "bench/bench.h"
+#include "harness/harness.h"
 
 #include <limits.h>
 #include <sys/types.h>

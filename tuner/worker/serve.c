@@ -33,7 +33,7 @@ typedef struct {
 
     char problem_text[PROBLEM_TEXT_SIZE];
     Problem problem;
-    Bench bench;
+    Harness harness;
 } Server;
 
 static bool send_reply(const Reply *reply) {
@@ -61,7 +61,7 @@ static bool start(Server *server, Error *error) {
 static bool switch_problem(Server *server, const char *text, Error *error) {
     if (equal(server->problem_text, text))
         return true;
-    bench_close(&server->bench);
+    harness_close(&server->harness);
     for (size_t i = 0; i < server->provider_count; i++)
         server->providers[i].listed = false;
     COPY_STRING(server->problem_text, text);
@@ -139,22 +139,22 @@ static bool load(Server *server, const Request *request, Reply *reply) {
         return false;
     }
     double started_at = clock_seconds();
-    bool ok = (server->bench.checker ||
-               bench_open(&server->bench, &server->checker, &server->problem, error)) &&
-              bench_load(&server->bench, &request->conditions, error);
+    bool ok = (server->harness.checker ||
+               harness_open(&server->harness, &server->checker, &server->problem, error)) &&
+              harness_load(&server->harness, &request->conditions, error);
     reply->load_seconds = clock_seconds() - started_at;
-    reply->launches = server->bench.conditions.launches;
+    reply->launches = server->harness.conditions.launches;
     if (!ok)
-        bench_close(&server->bench);
+        harness_close(&server->harness);
     return ok;
 }
 
-static bool sample(Bench *bench, const Subject *subject, const Request *request, Reply *reply) {
-    int most = bench->conditions.launches;
-    bench->conditions.launches = (int)smaller(most, request->launches);
-    bool ok = bench_sample(bench, subject, request->kind == REQUEST_CHECKED_SAMPLE, &reply->outcome,
-                           &reply->error);
-    bench->conditions.launches = most;
+static bool sample(Harness *harness, const Subject *subject, const Request *request, Reply *reply) {
+    int most = harness->conditions.launches;
+    harness->conditions.launches = (int)smaller(most, request->launches);
+    bool ok = harness_sample(harness, subject, request->kind == REQUEST_CHECKED_SAMPLE,
+                             &reply->outcome, &reply->error);
+    harness->conditions.launches = most;
     return ok;
 }
 
@@ -170,12 +170,12 @@ static bool answer_about_instance(Server *server, const Request *request, Reply 
         return subject.provider->prepare(subject.state, subject.index, error) ||
                blame_preparing(&reply->outcome, error);
     case REQUEST_CHECK:
-        return bench_check(&server->bench, &subject, &reply->outcome, error);
+        return harness_check(&server->harness, &subject, &reply->outcome, error);
     case REQUEST_SAMPLE:
     case REQUEST_CHECKED_SAMPLE:
-        return sample(&server->bench, &subject, request, reply);
+        return sample(&server->harness, &subject, request, reply);
     default:
-        return bench_dump(&server->bench, &subject, request->folder, error);
+        return harness_dump(&server->harness, &subject, request->folder, error);
     }
 }
 
@@ -189,7 +189,8 @@ static bool screen(Server *server, const Request *request, Reply *reply) {
         digest_add(&names, subjects[i].instance->name);
     }
     return open && names.state == group->names.state &&
-           bench_screen(&server->bench, subjects, group->count, &reply->screening, &reply->error);
+           harness_screen(&server->harness, subjects, group->count, &reply->screening,
+                          &reply->error);
 }
 
 // The first launch is not timed: it warms the cache, and keeps the device busy while we queue.
@@ -229,7 +230,7 @@ static bool answer(Server *server, const Request *request, Reply *reply) {
 }
 
 static void shut_down(Server *server) {
-    bench_close(&server->bench);
+    harness_close(&server->harness);
     for (size_t i = 0; i < server->provider_count; i++) {
         if (server->providers[i].state)
             server->providers[i].provider->close(server->providers[i].state);

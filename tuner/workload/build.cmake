@@ -25,7 +25,5 @@ target_include_directories(onnx_schema SYSTEM
     PUBLIC ${generated} ${JANSSON_INCLUDE_DIR} ${CSV_INCLUDE_DIR} ${PROTOBUF_C_INCLUDE_DIR})
 target_link_libraries(onnx_schema PUBLIC reader_libraries)
 
-file(GLOB readers CONFIGURE_DEPENDS ${CMAKE_CURRENT_LIST_DIR}/*/*.c)
-target_sources(gfxtune_core PRIVATE ${readers})
 target_link_libraries(gfxtune_core PUBLIC onnx_schema)
 set_source_files_properties(${CMAKE_CURRENT_LIST_DIR}/spelling.c PROPERTIES COMPILE_OPTIONS -ftree-vectorize)

@@ -7,7 +7,7 @@
 #include <gfxtune/words.h>
 
 #if defined(__CUDA_ARCH__)
-#include <gfxtune/ptx.h>
+#include <gfxtune/gpu/ptx.h>
 #endif
 
 typedef union {

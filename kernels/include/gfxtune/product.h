@@ -39,11 +39,11 @@ typedef struct {
 } gfxtune_scaling;
 
 #if defined(GFXTUNE_OP_CONV)
-#include <gfxtune/product_conv.h>
+#include <gfxtune/product/conv.h>
 #elif defined(GFXTUNE_OP_CONTRACTION)
-#include <gfxtune/product_contraction.h>
+#include <gfxtune/product/contraction.h>
 #else
-#include <gfxtune/product_gemm.h>
+#include <gfxtune/product/gemm.h>
 #endif
 
 // The factors are ordinary matrices, with gfxtune_leading(p, side).

@@ -22,7 +22,7 @@ typedef unsigned long long gfxtune_uint64;
 #define uint64_t gfxtune_uint64
 
 #if defined(__AMDGCN__) && !defined(__HIPCC_RTC__)
-#include <gfxtune/bare_clang.h>
+#include <gfxtune/gpu/bare_clang.h>
 #endif
 
 #define GFXTUNE_KERNEL extern "C" __global__

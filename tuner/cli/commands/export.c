@@ -3,7 +3,7 @@
 #include "cli/command.h"
 #include "cli/database_options.h"
 #include "cli/limit_options.h"
-#include "export/survey.h"
+#include "export/survey/survey.h"
 
 #include <ctype.h>
 #include <string.h>

@@ -2,8 +2,8 @@
 #include "cli/command.h"
 #include "cli/database_options.h"
 #include "cli/limit_options.h"
+#include "export/chooser/variant.h"
 #include "export/traits.h"
-#include "export/variant.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -1,5 +1,5 @@
 // gfxtune report
-#include "export/report.h"
+#include "export/report/report.h"
 #include "base/files.h"
 #include "cli/command.h"
 #include "cli/database_options.h"

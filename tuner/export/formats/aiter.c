@@ -1,6 +1,6 @@
 // The hipBLASLt rows of the table that AITER_CONFIG_GEMM_BF16 names. It is read by column name.
 #include "base/memory.h"
-#include "export/vendor_table.h"
+#include "export/vendor/vendor_table.h"
 
 #include <gfxtune/words.h>
 #include <inttypes.h>

@@ -4,9 +4,9 @@
 #include "backend/devices.h"
 #include "base/files.h"
 #include "base/progress.h"
-#include "export/code.h"
-#include "export/header.h"
-#include "export/launcher.h"
+#include "export/codegen/header.h"
+#include "export/codegen/launcher.h"
+#include "export/survey/rebuild.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -49,11 +49,11 @@ static bool add_code(Bundle *bundle, const Listing *listing, const Text *code, E
     return ok;
 }
 
-static bool add_device_code(Bundle *bundle, const Book *book, size_t device, Error *error) {
+static bool add_device_code(Bundle *bundle, const Catalog *catalog, size_t device, Error *error) {
     Toolchain toolchain;
-    bool ok = toolchain_open(&toolchain, &book->surveys.items[device].device, NULL, error);
-    for (size_t i = 0; ok && i < book->listing_count; i++) {
-        const Listing *listing = &book->listings[i];
+    bool ok = toolchain_open(&toolchain, &catalog->surveys.items[device].device, NULL, error);
+    for (size_t i = 0; ok && i < catalog->listing_count; i++) {
+        const Listing *listing = &catalog->listings[i];
         Text code = {0};
         ok = (size_t)listing->device != device ||
              (kernel_build(listing->kernel, &listing->variant->problems[0]->problem, &toolchain,
@@ -107,14 +107,14 @@ static bool write_source(const ExportRequest *request, const char *suffix, void 
     return ok;
 }
 
-static bool write_table(const Bundle *bundle, const Book *book, Error *error) {
+static bool write_table(const Bundle *bundle, const Catalog *catalog, Error *error) {
     Text appendix = {0}, text = {0};
-    add_backends(&appendix, &book->surveys);
+    add_backends(&appendix, &catalog->surveys);
     text_printf(&appendix,
                 "\n#ifdef GFXTUNE_EMBED\n%s\nstatic const gfxtune_code gfxtune_codes[] = {\n%s};\n"
                 "#endif\n",
                 text_string(&bundle->embeddings), text_string(&bundle->rows));
-    bool ok = header_text(book, bundle->request, appendix.data, &text, error) &&
+    bool ok = header_text(catalog, bundle->request, appendix.data, &text, error) &&
               write_part(bundle->request, "table.h", &text, error);
     text_free(&text);
     text_free(&appendix);
@@ -131,15 +131,15 @@ static bool remove_old_code(const Bundle *bundle, Error *error) {
     return ok;
 }
 
-static bool write_book(const ExportRequest *request, const Book *book, Error *error) {
+static bool write_book(const ExportRequest *request, const Catalog *catalog, Error *error) {
     Bundle bundle = {request, formatted("%s/%s_code", request->output, request->prefix)};
     bool ok = make_folders(bundle.code_folder, error);
-    for (size_t i = 0; ok && i < book->surveys.count; i++)
-        ok = add_device_code(&bundle, book, i, error);
+    for (size_t i = 0; ok && i < catalog->surveys.count; i++)
+        ok = add_device_code(&bundle, catalog, i, error);
     ok = ok && write_source(request, "bundle.h", launcher_header, error) &&
          write_source(request, "bundle.c", launcher_source, error) &&
          write_source(request, "bundleConfig.cmake", launcher_package, error) &&
-         write_table(&bundle, book, error) && remove_old_code(&bundle, error);
+         write_table(&bundle, catalog, error) && remove_old_code(&bundle, error);
     if (ok)
         note("gfxtune: the bundle holds %zu code object%s, %zu KiB in all", bundle.files.count,
              bundle.files.count == 1 ? "" : "s", (bundle.bytes + 1023) / 1024);
@@ -157,9 +157,9 @@ static bool write_bundle(const ExportRequest *given, Error *error) {
         return fail(error, EXIT_USAGE, "a bundle is a folder; name one with -o");
     ExportRequest request = *given;
     request.limits.only_compiled = true;
-    Book book;
-    bool ok = book_make(&book, &request, error) && write_book(&request, &book, error);
-    book_free(&book);
+    Catalog catalog;
+    bool ok = catalog_make(&catalog, &request, error) && write_book(&request, &catalog, error);
+    catalog_free(&catalog);
     return ok;
 }
 

@@ -1,12 +1,13 @@
-#include "export/header.h"
+#include "export/codegen/header.h"
 
 static bool write_header(const ExportRequest *request, Error *error) {
-    Book book;
+    Catalog catalog;
     Text text = {0};
-    bool ok = book_make(&book, request, error) && header_text(&book, request, "", &text, error) &&
+    bool ok = catalog_make(&catalog, request, error) &&
+              header_text(&catalog, request, "", &text, error) &&
               export_bytes(request, text.data, text.length, error);
     text_free(&text);
-    book_free(&book);
+    catalog_free(&catalog);
     return ok;
 }
 

@@ -2,7 +2,7 @@
 // a header before every row, so we write both.
 #include "base/memory.h"
 #include "base/number.h"
-#include "export/vendor_table.h"
+#include "export/vendor/vendor_table.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

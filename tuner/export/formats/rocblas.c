@@ -1,7 +1,7 @@
 // The file that ROCBLAS_TENSILE_GEMM_OVERRIDE_PATH names. It holds Tensile's index plus 1.
 #include "base/memory.h"
 #include "base/number.h"
-#include "export/vendor_table.h"
+#include "export/vendor/vendor_table.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

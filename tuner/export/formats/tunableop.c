@@ -2,7 +2,7 @@
 // exactly the build's own, so they come from the base.
 #include "base/memory.h"
 #include "base/progress.h"
-#include "export/vendor_table.h"
+#include "export/vendor/vendor_table.h"
 
 #include <ctype.h>
 #include <gfxtune/words.h>

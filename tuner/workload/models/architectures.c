@@ -9,7 +9,7 @@ enum {
     NARROW_EXPERTS = TRAIT_EXPERTS | TRAIT_NARROW_EXPERTS,
 };
 
-// scripts/check/models.py compares each with what transformers builds.
+// tests/hardware/models.py compares each with what transformers builds.
 static const Architecture architectures[] = {
     {"llama phi3 granite olmo olmo2 olmo3 cohere cohere2", decoder_add_layers,
      TRAIT_KV_HEADS_OPTIONAL},

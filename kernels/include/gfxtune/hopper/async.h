@@ -1,6 +1,6 @@
 // Hopper's barriers, copy engine, clusters and overlapped launches. Shared memory goes by address.
+#include <gfxtune/gpu/ptx.h>
 #include <gfxtune/hopper/descriptors.h>
-#include <gfxtune/ptx.h>
 
 // The simulator defines this guard to put its own in place of what follows.
 #ifndef GFXTUNE_HOPPER_ASYNC_H

@@ -3,8 +3,8 @@
 #ifndef GFXTUNE_HOPPER_PERSISTENT_H
 #define GFXTUNE_HOPPER_PERSISTENT_H
 
+#include <gfxtune/gpu/tile_order.h>
 #include <gfxtune/hopper/writer.h>
-#include <gfxtune/tile_order.h>
 
 namespace gfxtune {
 

@@ -6,10 +6,10 @@
 #ifndef GFXTUNE_HOPPER_PIPELINE_H
 #define GFXTUNE_HOPPER_PIPELINE_H
 
+#include <gfxtune/gpu/loaders.h>
+#include <gfxtune/gpu/sinks.h>
 #include <gfxtune/hopper/tiles.h>
 #include <gfxtune/hopper/wgmma.h>
-#include <gfxtune/loaders.h>
-#include <gfxtune/sinks.h>
 
 namespace gfxtune {
 

@@ -3,8 +3,8 @@
 #ifndef GFXTUNE_HOPPER_REPACK_H
 #define GFXTUNE_HOPPER_REPACK_H
 
+#include <gfxtune/gpu/pack.h>
 #include <gfxtune/hopper/pipeline.h>
-#include <gfxtune/pack.h>
 
 namespace gfxtune {
 

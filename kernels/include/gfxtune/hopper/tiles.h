@@ -6,7 +6,7 @@
 #include <gfxtune/product.h>
 
 #if GATHER == 2
-#include <gfxtune/fold.h>
+#include <gfxtune/gpu/fold.h>
 #endif
 
 namespace gfxtune {

@@ -1,9 +1,0 @@
-// matrix.hip on a convolution that has been folded.
-#include <gfxtune/fold.h>
-
-#define FOLDED
-#include "matrix.hip"
-
-GFXTUNE_KERNEL __launch_bounds__(256) void fold(gfxtune_args p) {
-    write_folded(p);
-}

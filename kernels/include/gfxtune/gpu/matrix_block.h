@@ -1,0 +1,163 @@
+// One workgroup's tile of a product on the matrix cores: the pipelined main loop, and the way out.
+#ifndef GFXTUNE_MATRIX_BLOCK_H
+#define GFXTUNE_MATRIX_BLOCK_H
+
+#include <gfxtune/gpu/matrix_core.h>
+#include <gfxtune/gpu/staged_store.h>
+#include <gfxtune/gpu/tile_copy.h>
+
+namespace gfxtune {
+
+// WAVES_DOWN x WAVES_ACROSS waves share a ring of SLOTS pairs of tiles.
+template <class LeftTile, class RightTile, int WAVES_DOWN, int WAVES_ACROSS, int SLOTS>
+struct MatrixBlock {
+    static constexpr int threads = WAVES_DOWN * WAVES_ACROSS * GFXTUNE_WAVE_SIZE;
+    static constexpr int down = LeftTile::rows / WAVES_DOWN / 16;
+    static constexpr int across = RightTile::rows / WAVES_ACROSS / 16;
+    static constexpr int steps = LeftTile::depth / fragment_k;
+    static constexpr int slot_bytes = LeftTile::bytes + RightTile::bytes;
+
+    struct Operands {
+        Fragment left[down], right[across];
+    };
+
+    char *shared;
+    Sums sums[down][across] = {};
+    Operands operands;
+    int reading = 0, writing = 0; // byte offsets of slots
+
+    GFXTUNE_INLINE explicit MatrixBlock(char *shared) : shared(shared) {}
+
+    static GFXTUNE_INLINE unsigned lane() {
+        return threadIdx.x % GFXTUNE_WAVE_SIZE;
+    }
+    static GFXTUNE_INLINE unsigned wave_row() {
+        return threadIdx.x / GFXTUNE_WAVE_SIZE / WAVES_ACROSS;
+    }
+    static GFXTUNE_INLINE unsigned wave_column() {
+        return threadIdx.x / GFXTUNE_WAVE_SIZE % WAVES_ACROSS;
+    }
+    static GFXTUNE_INLINE void advance(int &slot) {
+        slot = slot == (SLOTS - 1) * slot_bytes ? 0 : slot + slot_bytes;
+    }
+
+    GFXTUNE_INLINE void load_operands(Operands &to, int step) const {
+        GFXTUNE_UNROLL
+        for (int i = 0; i < down; i++)
+            load_fragment<LeftTile, false>(to.left[i], shared + reading,
+                                           (wave_row() * down + i) * 16, step * fragment_k, lane());
+        GFXTUNE_UNROLL
+        for (int j = 0; j < across; j++)
+            load_fragment<RightTile, true>(to.right[j], shared + reading + LeftTile::bytes,
+                                           (wave_column() * across + j) * 16, step * fragment_k,
+                                           lane());
+    }
+
+    GFXTUNE_INLINE void multiply_operands() {
+        GFXTUNE_UNROLL
+        for (int i = 0; i < down * across; i++)
+            multiply(sums[i / across][i % across], operands.left[i / across],
+                     operands.right[i % across]);
+    }
+
+    template <class Left, class Right> GFXTUNE_INLINE void land(Left &left, Right &right) {
+        left.land(shared + writing);
+        right.land(shared + writing + LeftTile::bytes);
+        close_copy_group();
+        advance(writing);
+    }
+
+    // Multiplies one pair of tiles while fetching a later pair into the slot that the last barrier
+    // freed.
+#ifdef __CUDA_ARCH__
+    // Operands are read a step ahead, so the last step's arithmetic covers the barrier.
+    template <bool EDGE, class Left, class Right>
+    GFXTUNE_INLINE void multiply_tile(Left &left, Right &right) {
+        GFXTUNE_UNROLL
+        for (int step = 0; step < steps; step++) {
+            if (step == 0)
+                left.template fetch<EDGE>(shared + writing);
+            if (step == (steps > 2 ? 1 : 0))
+                right.template fetch<EDGE>(shared + writing + LeftTile::bytes);
+            if (step == steps - 1) {
+                land(left, right);
+                await_copy_groups<SLOTS - 2>();
+                advance(reading);
+            }
+            Operands next;
+            load_operands(next, (step + 1) % steps);
+            multiply_operands();
+            operands = next;
+        }
+    }
+#else
+    // Copies wait in registers, which leaves none for reading operands ahead.
+    template <bool EDGE, class Left, class Right>
+    GFXTUNE_INLINE void multiply_tile(Left &left, Right &right) {
+        left.template fetch<EDGE>(shared + writing);
+        right.template fetch<EDGE>(shared + writing + LeftTile::bytes);
+        GFXTUNE_UNROLL
+        for (int step = 0; step < steps; step++) {
+            __builtin_amdgcn_sched_barrier(0); // or the fetches sink, and the reads pile up
+            load_operands(operands, step);
+            multiply_operands();
+        }
+        __builtin_amdgcn_sched_barrier(0);
+        land(left, right);
+        await_copy_groups<SLOTS - 2>();
+        advance(reading);
+    }
+#endif
+
+    // Adds up `depth` positions of k. Loaders give zeros past the end.
+    template <class Left, class Right>
+    GFXTUNE_INLINE void accumulate(Left &left, Right &right, int64_t depth) {
+        _Pragma("unroll 1") for (int slot = 0; slot < SLOTS - 1; slot++) {
+            left.template fetch<true>(shared + writing);
+            right.template fetch<true>(shared + writing + LeftTile::bytes);
+            land(left, right);
+        }
+        await_copy_groups<SLOTS - 2>();
+        load_operands(operands, 0);
+        if (left.is_regular() && right.is_regular()) {
+            _Pragma("unroll 1") for (; depth >= SLOTS * LeftTile::depth; depth -= LeftTile::depth)
+                multiply_tile<false>(left, right);
+        }
+        _Pragma("unroll 1") for (; depth > 0; depth -= LeftTile::depth)
+            multiply_tile<true>(left, right);
+        await_copy_groups<0>();
+    }
+
+    typedef StagedStore<threads, WAVES_DOWN, down, RightTile::rows> Store;
+
+    GFXTUNE_INLINE void stage(int pass) const {
+        gfxtune_sum *staged =
+            (gfxtune_sum *)shared + wave_row() * 16 * Store::pitch + wave_column() * across * 16;
+        GFXTUNE_UNROLL
+        for (int i = 0; i < down; i++) {
+            if (i != pass) // not sums[pass]: registers cannot be indexed
+                continue;
+            GFXTUNE_UNROLL
+            for (int j = 0; j < across; j++) {
+                GFXTUNE_UNROLL
+                for (int e = 0; e < sums_per_lane; e++)
+                    staged[tile_row<LeftTile>(sum_row(lane(), e)) * Store::pitch + j * 16 +
+                           tile_row<RightTile>(sum_column(lane(), e))] = finished(sums[i][j].at[e]);
+            }
+        }
+    }
+
+    static GFXTUNE_INLINE int64_t staged_row(int64_t first_row, int pass, int line) {
+        return first_row + (line / 16 * down + pass) * 16 + line % 16;
+    }
+
+    template <class Sink>
+    GFXTUNE_INLINE void store(const Sink &sink, int64_t first_row, int64_t first_column,
+                              int64_t rows, int64_t columns) const {
+        Store::store(*this, sink, first_row, first_column, rows, columns);
+    }
+};
+
+} // namespace gfxtune
+
+#endif

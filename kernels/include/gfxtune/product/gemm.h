@@ -1,0 +1,46 @@
+// product.h for GEMM. A batch that shares B and is packed is folded into one tall product.
+#ifndef GFXTUNE_PRODUCT_GEMM_H
+#define GFXTUNE_PRODUCT_GEMM_H
+
+typedef gfxtune_gemm_args gfxtune_args;
+
+#include <gfxtune/product/strided.h>
+
+#define GFXTUNE_A_IS_K_MAJOR GFXTUNE_A_ROW_MAJOR
+#define GFXTUNE_B_IS_K_MAJOR (!GFXTUNE_B_ROW_MAJOR)
+#define GFXTUNE_HAS_RUNS 1
+
+GFXTUNE_INLINE gfxtune_sizes gfxtune_natural_sizes(const gfxtune_args *p) {
+    gfxtune_sizes sizes = {p->folds ? 1 : p->batch, p->folds ? p->batch * p->m : p->m, p->n, p->k};
+    return sizes;
+}
+
+GFXTUNE_INLINE const gfxtune_in *gfxtune_factor(const gfxtune_args *p, int side, int64_t batch) {
+    return side == GFXTUNE_SIDE_A ? p->a + batch * p->stride_a : p->b + batch * p->stride_b;
+}
+
+GFXTUNE_INLINE int64_t gfxtune_leading(const gfxtune_args *p, int side) {
+    return side == GFXTUNE_SIDE_A ? p->lda : p->ldb;
+}
+
+GFXTUNE_INLINE gfxtune_part gfxtune_row_part(const gfxtune_args *p, int side, int64_t row) {
+    return gfxtune_part_at(GFXTUNE_K_MAJOR(side) ? row * gfxtune_leading(p, side) : row);
+}
+
+GFXTUNE_INLINE gfxtune_part gfxtune_k_part(const gfxtune_args *p, int side, int64_t k) {
+    return gfxtune_part_at(GFXTUNE_K_MAJOR(side) ? k : k * gfxtune_leading(p, side));
+}
+
+GFXTUNE_INLINE gfxtune_place gfxtune_natural_place(const gfxtune_args *p, int64_t batch, int64_t m,
+                                                   int64_t n) {
+    int64_t out = batch * p->stride_c + (GFXTUNE_OUT_ROW_MAJOR ? m * p->ldc + n : n * p->ldc + m);
+    if (p->folds) {
+        batch = m / p->m;
+        m -= batch * p->m;
+    }
+    int64_t crosswise = batch * p->m * p->n + (GFXTUNE_OUT_ROW_MAJOR ? n * p->m + m : m * p->n + n);
+    gfxtune_place place = {out, out, m, n, crosswise, GFXTUNE_OUT_ROW_MAJOR ? p->m : p->n};
+    return place;
+}
+
+#endif

@@ -1,0 +1,24 @@
+// Expressions as C, over a gfxtune_scope `s` and a family's `parameters`. They fail where the
+// tuner's evaluator would.
+#ifndef GFXTUNE_EXPORT_CODEGEN_C_EXPR_H
+#define GFXTUNE_EXPORT_CODEGEN_C_EXPR_H
+
+#include "ops/op.h"
+
+typedef struct {
+    Text *out;
+    const Op *op;
+    size_t derived;     // how many of the operation's definitions are in s->derived by now
+    const char *family; // a family's own definitions are functions, whose names start with this
+} CPrinter;
+
+// The place of one of the operation's definitions in s->derived, or -1.
+int derived_place(const Op *op, const Symbol *symbol);
+bool c_is_real(const Op *op, const Expr *expr);
+
+void c_value(const CPrinter *printer, const Expr *expr);
+// An absent expression gives `otherwise`.
+void c_integer(const CPrinter *printer, const Expr *expr, int64_t otherwise);
+void c_truth(const CPrinter *printer, const Expr *expr);
+
+#endif

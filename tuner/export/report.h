@@ -1,9 +1,0 @@
-// The report: one page, which holds its data as JSON and draws it with report/script.js.
-#ifndef GFXTUNE_EXPORT_REPORT_H
-#define GFXTUNE_EXPORT_REPORT_H
-
-#include "export/export.h"
-
-bool export_report(const ExportRequest *request, Error *error);
-
-#endif

@@ -1,0 +1,71 @@
+// A kernel family, as its descriptor gives it.
+#ifndef GFXTUNE_FAMILY_FAMILY_H
+#define GFXTUNE_FAMILY_FAMILY_H
+
+#include "backend/backend.h"
+#include "base/digest.h"
+#include "ops/problem.h"
+
+enum { MAX_PARAMETERS = 24, MAX_LAUNCHES = 4, MAX_TENSOR_MAPS = 4, MOST_COMBINATIONS = 1000000 };
+
+// A family's variables are the operation's slots, then the device's, then its parameters.
+enum {
+    VARIABLE_CU_COUNT = MAX_SLOTS,
+    VARIABLE_WAVE_SIZE,
+    VARIABLE_SHARED_LIMIT,
+    VARIABLE_SIMD_BYTES,
+    VARIABLE_MATRIX_DTYPES,
+    VARIABLE_SM,
+    FIRST_PARAMETER,
+    VARIABLE_COUNT = FIRST_PARAMETER + MAX_PARAMETERS
+};
+
+typedef struct {
+    char *name;
+    int64_t *values;
+    size_t count;
+    int64_t unnamed; // the value that instance names leave out, or -1
+} Parameter;
+
+// Absent expressions are NULL.
+typedef struct {
+    char *entry;
+    Expr *when, *grid[3], *block[3], *shared_bytes, *overlaps;
+} LaunchRule;
+
+typedef struct {
+    int argument; // the pointer that it describes, unless `workspace_offset` is 0 or more
+    Expr *when, *workspace_offset, *element_bytes, *swizzle_bytes;
+    Expr *extents[3], *strides[3], *box[3];
+    Expr *images, *first[3], *last[3], *steps[3];
+} TensorMapRule;
+
+typedef struct {
+    Digest source_digest, digest; // the second covers the descriptor too
+    char *name, *path, *source_path;
+    const Op *op;
+    bool for_gpu;
+    Strings archs, handles;
+    Text source;
+
+    Scope scope;
+    Parameter parameters[MAX_PARAMETERS];
+    int parameter_count;
+    Expr *valid, *supports, *workspace_bytes, *clear_bytes;
+    LaunchRule launches[MAX_LAUNCHES];
+    int launch_count;
+    TensorMapRule maps[MAX_TENSOR_MAPS];
+    int map_count;
+} Family;
+
+typedef struct {
+    Family **items;
+    size_t count;
+} Families;
+
+// Adds the family of every descriptor in the folder, or the built-in ones if it is NULL.
+// Names must be unique within the list.
+bool families_read(Families *families, const char *folder, Error *error);
+void families_free(Families *families);
+
+#endif

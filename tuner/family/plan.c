@@ -1,0 +1,194 @@
+#include "family/plan.h"
+
+#include "ops/dtype.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+// The tighter of AMD's and NVIDIA's limits, so that a plan means the same on both.
+enum { LARGEST_BLOCK = 1024, LARGEST_OUTER_GRID = 65535 };
+
+void set_device_variables(const Device *device, Number variables[VARIABLE_COUNT]) {
+    variables[VARIABLE_CU_COUNT] = whole(device->cu_count);
+    variables[VARIABLE_WAVE_SIZE] = whole(device->wave_size);
+    variables[VARIABLE_SHARED_LIMIT] = whole(device->shared_limit);
+    variables[VARIABLE_SIMD_BYTES] = whole(device->simd_bytes);
+    variables[VARIABLE_MATRIX_DTYPES] = whole(matrix_core_dtypes(device->arch));
+    bool is_nvidia = starts_with(device->arch, "sm_");
+    variables[VARIABLE_SM] = whole(is_nvidia ? strtol(device->arch + strlen("sm_"), NULL, 10) : 0);
+}
+
+static bool check_supports(const Family *family, const Number *variables, Error *error) {
+    const Expr *unmet = NULL;
+    if (!expr_test(family->supports, variables, &unmet, error))
+        return false;
+    if (!unmet)
+        return true;
+    Text condition = {0};
+    expr_print(unmet, &condition);
+    error_set(error, EXIT_USAGE, "needs %s", text_string(&condition));
+    text_free(&condition);
+    return false;
+}
+
+// An absent expression gives `least`.
+static bool evaluate_within(const Expr *expr, const Number *variables, const char *what,
+                            int64_t least, int64_t most, int64_t *value, Error *error) {
+    *value = least;
+    if (expr && !expr_integer(expr, variables, value, error))
+        return fail_within(error, "%s", what);
+    return (*value >= least && *value <= most) ||
+           fail(error, EXIT_USAGE, "%s would be %" PRId64 ", outside %" PRId64 " to %" PRId64, what,
+                *value, least, most);
+}
+
+static bool shape_launch(const LaunchRule *rule, const Number *variables, LaunchShape *shape,
+                         Error *error) {
+    int64_t threads = 1, shared = 0, overlaps = 0;
+    for (int axis = 0; axis < 3; axis++) {
+        int64_t block = 0, grid = 0;
+        if (!evaluate_within(rule->block[axis], variables, "block", 1, LARGEST_BLOCK / threads,
+                             &block, error))
+            return false;
+        int64_t widest = block > 1 ? UINT32_MAX / block : INT32_MAX;
+        if (!evaluate_within(rule->grid[axis], variables, "grid", 1,
+                             axis ? LARGEST_OUTER_GRID : widest, &grid, error))
+            return false;
+        shape->block[axis] = (unsigned)block;
+        shape->grid[axis] = (unsigned)grid;
+        threads *= block;
+    }
+    bool ok = evaluate_within(rule->shared_bytes, variables, "shared_bytes", 0,
+                              variables[VARIABLE_SHARED_LIMIT].integer, &shared, error) &&
+              evaluate_within(rule->overlaps, variables, "overlaps", 0, 1, &overlaps, error);
+    shape->overlaps = overlaps;
+    shape->shared_bytes = (unsigned)shared;
+    return ok;
+}
+
+static bool evaluate_power_of_two(const Expr *expr, const Number *variables, const char *what,
+                                  int64_t least, int64_t most, int64_t *value, Error *error) {
+    return evaluate_within(expr, variables, what, least, most, value, error) &&
+           ((*value & (*value - 1)) == 0 ||
+            fail(error, EXIT_USAGE, "%s must be a power of two", what));
+}
+
+static bool plan_windows(const TensorMapRule *rule, const Number *variables, TensorMapShape *shape,
+                         Error *error) {
+    int64_t images = 0;
+    bool ok = evaluate_within(rule->images, variables, "images", 0, INT32_MAX, &images, error);
+    shape->images = (int)images;
+    for (int axis = 0; ok && axis < WINDOW_AXES; axis++) {
+        int64_t first = 0, last = 0, step = 0;
+        ok = (!rule->first[axis] ||
+              evaluate_within(rule->first[axis], variables, "first", -128, 127, &first, error)) &&
+             (!rule->last[axis] ||
+              evaluate_within(rule->last[axis], variables, "last", -128, 127, &last, error)) &&
+             evaluate_within(rule->steps[axis], variables, "a step", 1, 8, &step, error);
+        shape->first[axis] = (int)first;
+        shape->last[axis] = (int)last;
+        shape->steps[axis] = (int)step;
+    }
+    return ok;
+}
+
+// The limits are those of Hopper's copy engine.
+static bool plan_map(const TensorMapRule *rule, const Number *variables, int64_t workspace_bytes,
+                     PlannedMap *map, Error *error) {
+    const Expr *unmet = NULL;
+    TensorMapShape *shape = &map->shape;
+    bool ok = expr_test(rule->when, variables, &unmet, error);
+    if (!ok || unmet)
+        return ok;
+    *map = (PlannedMap){.used = true, .argument = rule->argument};
+    ok = evaluate_within(rule->workspace_offset, variables, "workspace_offset", -1,
+                         workspace_bytes - 1, &map->workspace_offset, error) &&
+         evaluate_power_of_two(rule->element_bytes, variables, "element_bytes", 1, 8,
+                               &shape->element_bytes, error) &&
+         evaluate_power_of_two(rule->swizzle_bytes, variables, "swizzle_bytes", 16, 128,
+                               &shape->swizzle_bytes, error);
+    for (int axis = 0; ok && axis < TENSOR_MAP_RANK; axis++)
+        ok = evaluate_within(rule->extents[axis], variables, "an extent", 1, INT32_MAX,
+                             &shape->extents[axis], error) &&
+             evaluate_within(rule->box[axis], variables, "box", 1, 256, &shape->box[axis], error);
+    for (int axis = 0; ok && axis < TENSOR_MAP_RANK - 1; axis++) {
+        ok = evaluate_within(rule->strides[axis], variables, "a stride", 0,
+                             (INT64_C(1) << 40) / shape->element_bytes - 1,
+                             &shape->stride_bytes[axis], error);
+        shape->stride_bytes[axis] *= ok ? shape->element_bytes : 0;
+    }
+    return ok && plan_windows(rule, variables, shape, error);
+}
+
+bool plan_make(Plan *plan, const Family *family, const Number variables[VARIABLE_COUNT],
+               Error *error) {
+    *plan = (Plan){0};
+    if (!check_supports(family, variables, error) ||
+        !evaluate_within(family->workspace_bytes, variables, "workspace_bytes", 0, INT64_C(1) << 56,
+                         &plan->workspace_bytes, error) ||
+        !evaluate_within(family->clear_bytes, variables, "clear_bytes", 0, plan->workspace_bytes,
+                         &plan->clear_bytes, error))
+        return false;
+    for (; plan->map_count < family->map_count; plan->map_count++)
+        if (!plan_map(&family->maps[plan->map_count], variables, plan->workspace_bytes,
+                      &plan->maps[plan->map_count], error))
+            return false;
+    for (int i = 0; i < family->launch_count; i++) {
+        const LaunchRule *rule = &family->launches[i];
+        const Expr *unmet = NULL;
+        if (!expr_test(rule->when, variables, &unmet, error))
+            return false;
+        if (unmet)
+            continue;
+        PlannedLaunch *launch = &plan->launches[plan->launch_count++];
+        launch->entry = rule->entry;
+        if (!shape_launch(rule, variables, &launch->shape, error))
+            return false;
+    }
+    return true;
+}
+
+bool plan_resolve(Plan *plan, const Backend *backend, void *module, Error *error) {
+    for (int i = 0; i < plan->launch_count; i++) {
+        PlannedLaunch *launch = &plan->launches[i];
+        // The limit belongs to the entry point, which another launch may share.
+        unsigned shared_bytes = 0;
+        for (int j = 0; j < plan->launch_count; j++)
+            if (equal(plan->launches[j].entry, launch->entry) &&
+                plan->launches[j].shape.shared_bytes > shared_bytes)
+                shared_bytes = plan->launches[j].shape.shared_bytes;
+        if (!backend->find_kernel(module, launch->entry, shared_bytes, &launch->kernel, error))
+            return false;
+    }
+    return true;
+}
+
+static bool encode_map(const PlannedMap *map, const Backend *backend, const Call *call,
+                       char *workspace, char *encoded, Error *error) {
+    memset(encoded, 0, TENSOR_MAP_BYTES);
+    if (!map->used)
+        return true;
+    if (!backend->encode_tensor_map)
+        return fail(error, EXIT_USAGE, "this backend has no tensor maps");
+    void *memory = map->workspace_offset < 0 ? call->values[map->argument].pointer
+                                             : workspace + map->workspace_offset;
+    return backend->encode_tensor_map(encoded, memory, &map->shape, error);
+}
+
+bool plan_enqueue(const Plan *plan, const Backend *backend, const Call *call, void *workspace,
+                  Error *error) {
+    _Alignas(64) char argument[(size_t)MAX_TENSOR_MAPS * TENSOR_MAP_BYTES + sizeof call->values];
+    size_t bytes = 0, value_bytes = sizeof call->values[0] * (size_t)call->count;
+    for (int i = 0; i < plan->map_count; i++, bytes += TENSOR_MAP_BYTES)
+        if (!encode_map(&plan->maps[i], backend, call, workspace, argument + bytes, error))
+            return false;
+    memcpy(argument + bytes, call->values, value_bytes);
+    if (plan->clear_bytes && !backend->fill(workspace, 0, plan->clear_bytes, error))
+        return false;
+    for (int i = 0; i < plan->launch_count; i++)
+        if (!backend->launch(plan->launches[i].kernel, &plan->launches[i].shape, argument,
+                             bytes + value_bytes, error))
+            return false;
+    return true;
+}

@@ -1,0 +1,159 @@
+#include "harness/checker.h"
+
+#include "base/number.h"
+#include "compiler/source.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { BLOCKS_PER_CU = 16, RESIDENT_BLOCKS_PER_CU = 8, CONTROL_MULTIPLICATIONS = 16 };
+static const int64_t least_scratch_bytes = 32 << 20;
+static const int64_t findings_bytes = (CLOCK_COUNT + 1) * sizeof(Findings);
+
+static const char *const entries[CHECK_KERNEL_COUNT] = {
+    [CHECK_FILL_INPUT] = "fill_input",
+    [CHECK_PAIR_TERMS] = "pair_terms",
+    [CHECK_FILL_POISON] = "fill_poison",
+    [CHECK_COPY_ELEMENTS] = "copy_elements",
+    [CHECK_COMPARE_OUTPUT] = "compare_output",
+    [CHECK_CHECKSUM] = "checksum",
+    [CHECK_SURVEY] = "survey",
+    [CHECK_READ_THROUGH] = "read_through",
+};
+
+// Compiles kernels/reference/NAME.c, and loads it if there is a backend.
+static bool build(const Toolchain *toolchain, const char *name, const char *macros,
+                  const Backend *backend, void **module, Error *error) {
+    char *relative = formatted("reference/%s.c", name), *path = built_in_kernel_path(relative);
+    Text source = {0}, code = {0};
+    bool ok = source_flatten(path, &source, error);
+    Unit unit = {text_string(&source), digest_start(), macros};
+    digest_add(&unit.source_digest, unit.source);
+    ok = ok && (backend ? toolchain_load(toolchain, &unit, backend, module, error)
+                        : toolchain_build(toolchain, &unit, &code, error));
+    if (!ok) {
+        error_prefix(error, "cannot build %s", relative);
+        error->status = EXIT_MACHINE;
+    }
+    text_free(&code);
+    text_free(&source);
+    free(path);
+    free(relative);
+    return ok;
+}
+
+bool checker_build(const Toolchain *toolchain, const Problem *problem, Error *error) {
+    Text macros = {0};
+    problem_macros(problem, &macros);
+    bool ok = build(toolchain, "check", "", NULL, NULL, error) &&
+              build(toolchain, problem->op->name, text_string(&macros), NULL, NULL, error);
+    text_free(&macros);
+    return ok;
+}
+
+bool checker_open(Checker *checker, const Backend *backend, const Device *device,
+                  const Toolchain *toolchain, Error *error) {
+    *checker = (Checker){.backend = backend,
+                         .device = device,
+                         .toolchain = toolchain,
+                         .scratch_bytes = larger(2 * device->cache_bytes, least_scratch_bytes)};
+    if (!build(toolchain, "check", "", backend, &checker->module, error))
+        return false;
+    for (int i = 0; i < CHECK_KERNEL_COUNT; i++)
+        if (!backend->find_kernel(checker->module, entries[i], 0, &checker->kernels[i], error))
+            return false;
+    return backend->allocate(findings_bytes, (void **)&checker->findings, error) &&
+           backend->allocate(checker->scratch_bytes, &checker->scratch, error) &&
+           backend->fill(checker->scratch, 1, checker->scratch_bytes, error);
+}
+
+// The checking module stays loaded: on the CPU it holds OpenMP's runtime, whose threads live on.
+void checker_close(Checker *checker) {
+    if (checker->findings)
+        checker->backend->release(checker->findings, findings_bytes);
+    if (checker->scratch)
+        checker->backend->release(checker->scratch, checker->scratch_bytes);
+    free(checker->reference_macros);
+    *checker = (Checker){0};
+}
+
+// The kernels loop, so any grid gives the same result.
+static LaunchShape shape_for(const Checker *checker, int64_t items) {
+    int64_t blocks = clamp(ceil_div(items, GFXTUNE_CHECK_THREADS), 1,
+                           (int64_t)BLOCKS_PER_CU * checker->device->cu_count);
+    return (LaunchShape){{(unsigned)blocks, 1, 1}, {GFXTUNE_CHECK_THREADS, 1, 1}, 0};
+}
+
+bool checker_launch(const Checker *checker, CheckKernel kernel, const gfxtune_check_args *arguments,
+                    Error *error) {
+    LaunchShape shape = shape_for(checker, arguments->count);
+    return checker->backend->launch(checker->kernels[kernel], &shape, arguments, sizeof *arguments,
+                                    error);
+}
+
+bool checker_launch_survey(const Checker *checker, const gfxtune_survey_args *survey,
+                           Error *error) {
+    int64_t longest = 0;
+    for (int i = 0; i < survey->count; i++)
+        longest = larger(longest, survey->ranges[i].count);
+    // Each workgroup has every range to set up, so there are no more than run at once.
+    LaunchShape shape = shape_for(checker, longest);
+    shape.grid[0] = (unsigned)smaller(shape.grid[0],
+                                      (int64_t)RESIDENT_BLOCKS_PER_CU * checker->device->cu_count);
+    return checker->backend->launch(checker->kernels[CHECK_SURVEY], &shape, survey, sizeof *survey,
+                                    error);
+}
+
+static bool load_reference(Checker *checker, const Problem *problem, Error *error) {
+    Text macros = {0};
+    problem_macros(problem, &macros);
+    bool ok = true;
+    if (!checker->reference_macros || !equal(checker->reference_macros, macros.data)) {
+        if (checker->reference_module)
+            checker->backend->unload(checker->reference_module);
+        free(checker->reference_macros);
+        checker->reference_module = checker->reference_macros = NULL;
+        ok = build(checker->toolchain, problem->op->name, macros.data, checker->backend,
+                   &checker->reference_module, error) &&
+             checker->backend->find_kernel(checker->reference_module, "reference", 0,
+                                           &checker->reference_kernel, error);
+        if (ok)
+            checker->reference_macros = text_take(&macros);
+    }
+    text_free(&macros);
+    return ok;
+}
+
+bool checker_launch_reference(Checker *checker, const Problem *problem, const Call *call,
+                              const gfxtune_reference_header *header, Error *error) {
+    struct {
+        gfxtune_reference_header header;
+        Argument values[MAX_ARGUMENTS];
+    } arguments = {.header = *header};
+    memcpy(arguments.values, call->values, sizeof arguments.values);
+    LaunchShape shape = shape_for(checker, INT32_MAX);
+    const Backend *backend = checker->backend;
+    void *prepare = NULL;
+    return load_reference(checker, problem, error) &&
+           backend->find_kernel(checker->reference_module, "prepare", 0, &prepare, error) &&
+           backend->launch(prepare, &shape, &arguments, sizeof arguments, error) &&
+           backend->launch(checker->reference_kernel, &shape, &arguments, sizeof arguments, error);
+}
+
+static bool read_scratch(const Checker *checker, int64_t bytes, int multiplications, Error *error) {
+    gfxtune_check_args arguments = {.source = checker->scratch,
+                                    .count = bytes / 8,
+                                    .window = multiplications,
+                                    .poison = UINT64_MAX,
+                                    .findings = &checker->findings[0][WORKSPACE_FINDINGS]};
+    return checker_launch(checker, CHECK_READ_THROUGH, &arguments, error);
+}
+
+bool checker_evict_caches(const Checker *checker, Error *error) {
+    return read_scratch(checker, checker->scratch_bytes, 0, error);
+}
+
+bool checker_launch_control(const Checker *checker, Error *error) {
+    int64_t bytes = smaller(least_scratch_bytes, (int64_t)checker->device->cu_count << 18);
+    return read_scratch(checker, bytes, CONTROL_MULTIPLICATIONS, error);
+}

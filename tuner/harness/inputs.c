@@ -1,0 +1,93 @@
+#include "harness/inputs.h"
+
+#include "base/memory.h"
+#include "base/number.h"
+#include "base/random.h"
+#include "ops/dtype.h"
+
+#include <stdlib.h>
+
+enum { UNPAIRED_TERMS = 15, LONGEST_WINDOW = 1 << 20, NAN_BYTE = 0xff };
+
+gfxtune_check_args tensor_arguments(const Buffers *buffers, int set, int tensor,
+                                    const gfxtune_view *view) {
+    int dtype = buffers->tensors[tensor].dtype;
+    return (gfxtune_check_args){.data = buffers_tensor(buffers, set, tensor),
+                                .view = *view,
+                                .count = view_count(view),
+                                .dtype = dtype,
+                                .element_bytes = dtype_info(dtype)->bytes,
+                                .poison = dtype_info(dtype)->poison,
+                                .axis = -1};
+}
+
+static bool fill_random(const Checker *checker, const Buffers *buffers, int tensor,
+                        gfxtune_init init, uint64_t seed, Error *error) {
+    gfxtune_view stored = view_stored(&buffers->tensors[tensor].view, NULL);
+    gfxtune_check_args arguments = tensor_arguments(buffers, 0, tensor, &stored);
+    arguments.source = checker->scratch;
+    arguments.init = init;
+    for (int64_t total = arguments.count; arguments.first < total;
+         arguments.first += arguments.count) {
+        arguments.count = smaller(total - arguments.first, checker->scratch_bytes / 4);
+        if (!checker->backend->random(checker->scratch, arguments.count, seed, arguments.first,
+                                      error) ||
+            !checker_launch(checker, CHECK_FILL_INPUT, &arguments, error))
+            return false;
+    }
+    return true;
+}
+
+// For each position, the one that it repeats, or -1. The same seed gives the same pairs.
+static int32_t *choose_partners(int64_t count, uint64_t seed) {
+    int32_t *order = allocate((size_t)count, sizeof *order);
+    int32_t *partners = allocate((size_t)count, sizeof *partners);
+    for (int32_t i = 0; i < count; i++) {
+        uint64_t other = random_next(&seed) % (uint64_t)(i + 1);
+        order[i] = order[other];
+        order[other] = i;
+        partners[i] = -1;
+    }
+    for (int64_t i = UNPAIRED_TERMS; i + 1 < count; i += 2)
+        partners[order[i + 1]] = order[i];
+    free(order);
+    return partners;
+}
+
+// With all but a few products cancelling, every sum is small, so each term shows in any type.
+static bool pair_terms(const Checker *checker, const Buffers *buffers, int tensor, uint64_t seed,
+                       Error *error) {
+    const Tensor *factor = &buffers->tensors[tensor];
+    int axis = factor->summed_axis;
+    gfxtune_view stored = view_stored(&factor->view, &axis);
+    gfxtune_check_args arguments = tensor_arguments(buffers, 0, tensor, &stored);
+    arguments.source = checker->scratch;
+    arguments.axis = axis;
+    arguments.window =
+        smaller(factor->summed_run ? factor->summed_run : stored.extents[axis], LONGEST_WINDOW);
+    arguments.sign = factor->role == TENSOR_LEFT_FACTOR ? 1 : -1;
+    int32_t *partners = choose_partners(arguments.window, seed);
+    bool ok = checker->backend->write(checker->scratch, partners, arguments.window * 4, error) &&
+              checker_launch(checker, CHECK_PAIR_TERMS, &arguments, error);
+    free(partners);
+    return ok;
+}
+
+bool fill_inputs(const Checker *checker, const Buffers *buffers, gfxtune_init init, int64_t seed,
+                 Error *error) {
+    uint64_t seeds = (uint64_t)seed * 4 + init;
+    uint64_t pairing_seed = random_next(&seeds);
+    for (int i = 0; i < buffers->tensor_count; i++) {
+        const Tensor *tensor = &buffers->tensors[i];
+        bool is_factor = tensor->role == TENSOR_LEFT_FACTOR || tensor->role == TENSOR_RIGHT_FACTOR;
+        if (!tensor_is_input(tensor))
+            continue;
+        if (!checker->backend->fill(buffers_set(buffers, 0) + buffers->regions[i], NAN_BYTE,
+                                    buffers->regions[i + 1] - buffers->regions[i], error) ||
+            !fill_random(checker, buffers, i, init, random_next(&seeds), error) ||
+            (is_factor && init == GFXTUNE_INIT_INTEGER &&
+             !pair_terms(checker, buffers, i, pairing_seed, error)))
+            return false;
+    }
+    return true;
+}

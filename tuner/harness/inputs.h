@@ -1,0 +1,16 @@
+// Fills a problem's inputs.
+#ifndef GFXTUNE_HARNESS_INPUTS_H
+#define GFXTUNE_HARNESS_INPUTS_H
+
+#include "harness/buffers.h"
+#include "harness/checker.h"
+
+// Arguments for a checking kernel that visits `view` of a tensor in `set`.
+gfxtune_check_args tensor_arguments(const Buffers *buffers, int set, int tensor,
+                                    const gfxtune_view *view);
+
+// Fills the first set's inputs, and the padding and guards around them with NaN.
+bool fill_inputs(const Checker *checker, const Buffers *buffers, gfxtune_init init, int64_t seed,
+                 Error *error);
+
+#endif
