@@ -55,7 +55,7 @@ GFXTUNE_INLINE void store_bits(void *array, int64_t index, int64_t bytes, uint64
 // Those of f64 and i32 have more bits than a float holds, and those of i8 take all its range but 0.
 GFXTUNE_INLINE double input_value(int64_t init, int dtype, uint32_t word) {
     double sign = init != GFXTUNE_INIT_ONES && word % 2 ? -1 : 1;
-    if (init != GFXTUNE_INIT_DECIMAL)
+    if (init == GFXTUNE_INIT_INTEGER || init == GFXTUNE_INIT_ONES)
         return sign;
     if (dtype == GFXTUNE_I8)
         return sign * (1 + (word >> 25)); // 128 saturates

@@ -6,7 +6,13 @@
 
 #define GFXTUNE_CHECK_THREADS 256
 
-typedef enum { GFXTUNE_INIT_INTEGER, GFXTUNE_INIT_DECIMAL, GFXTUNE_INIT_ONES } gfxtune_init;
+// The inputs of a pass of verification. docs/method.md describes them.
+typedef enum {
+    GFXTUNE_INIT_INTEGER,
+    GFXTUNE_INIT_DECIMAL,
+    GFXTUNE_INIT_ONES,
+    GFXTUNE_INIT_EDGE, // never timed
+} gfxtune_init;
 
 // Starts zeroed. "First" positions are held inverted, so that the largest value is the first.
 typedef struct {
@@ -51,6 +57,7 @@ typedef struct {
     double *expected; // packed, in the order of the output's axes
     float *allowed;   // how far from it a correct kernel may land
     int64_t init;
+    double tolerance; // multiplies the allowance for rounding in a sum
 } gfxtune_reference_header;
 
 #endif

@@ -34,10 +34,10 @@ GFXTUNE_INLINE Bounded operand(const void *const *operands, int i, const Element
 GFXTUNE_INLINE void expect_outcome(const gfxtune_reference_header *to, const void *const *operands,
                                    Element e) {
     double value = e.alpha * e.sum + e.beta * e.c;
-    bool exact = to->init != GFXTUNE_INIT_DECIMAL && scales_exactly(e.alpha) &&
-                 scales_exactly(e.beta) && magnitude(value) < 0x1p15;
+    bool exact = has_whole_inputs(to) && scales_exactly(e.alpha) && scales_exactly(e.beta) &&
+                 magnitude(value) < 0x1p15;
     Bounded acc = {value, exact ? 0
-                                : magnitude(e.alpha) * summing_error(to->init, e.depth, e.sum) +
+                                : magnitude(e.alpha) * summing_error(to, e.depth, e.sum) +
                                       4 * ROUNDOFF *
                                           (magnitude(e.alpha * e.sum) + magnitude(e.beta * e.c))};
 #ifdef GFXTUNE_EPILOGUE

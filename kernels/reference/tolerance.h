@@ -23,13 +23,18 @@ GFXTUNE_INLINE double rounding_error(int64_t count, double sum) {
     return ROUNDOFF * (16 + 4 * root) * (root + magnitude(sum));
 }
 
+GFXTUNE_INLINE bool has_whole_inputs(const gfxtune_reference_header *to) {
+    return to->init == GFXTUNE_INIT_INTEGER || to->init == GFXTUNE_INIT_ONES;
+}
+
 // The error of adding up `depth` products, in any order that a kernel might.
-GFXTUNE_INLINE double summing_error(int64_t init, int64_t depth, double sum) {
+GFXTUNE_INLINE double summing_error(const gfxtune_reference_header *to, int64_t depth, double sum) {
     if (GFXTUNE_DTYPE == GFXTUNE_I8)
         return 0;
-    if (init != GFXTUNE_INIT_DECIMAL) // the sums are exact, but parts of them may be scaled
+    if (has_whole_inputs(to)) // the sums are exact, but parts of them may be scaled
         return rounding_error(depth, sum);
-    double root = GFXTUNE_SQRT((double)depth), typical = root / 3 + magnitude(sum);
+    double root = GFXTUNE_SQRT((double)depth),
+           typical = to->tolerance * (root / 3 + magnitude(sum));
     if (sizeof(gfxtune_in) == 2) // matrix cores truncate
         return ROUNDOFF * (32 + (double)depth / 2) * typical;
     if (GFXTUNE_DTYPE == GFXTUNE_F8) // and keep fewer bits for f8

@@ -38,9 +38,9 @@ bool harness_compute_reference(Harness *harness, Error *error) {
     Call call;
     call_init(&call, &harness->problem);
     call_bind(&call, pointers, NULL);
-    gfxtune_reference_header header = {(double *)harness->buffers.expected.memory,
-                                       (float *)harness->buffers.allowed.memory,
-                                       harness->conditions.init};
+    gfxtune_reference_header header = {
+        (double *)harness->buffers.expected.memory, (float *)harness->buffers.allowed.memory,
+        harness->conditions.init, fmax(1, harness->conditions.tolerance)};
     return checker_launch_reference(harness->checker, &harness->problem, &call, &header, error) &&
            record_checksums(harness, error);
 }
@@ -213,6 +213,15 @@ static bool find_graph(Harness *harness, const Subject *subject, void **graph, E
     return backend->upload_graph(*graph, error);
 }
 
+static bool launch_samples(const Harness *harness, const Subject *subject, void *graph, int count,
+                           Error *error) {
+    bool ok = true;
+    for (int i = 0; ok && i < count; i++)
+        ok = graph ? harness->checker->backend->launch_graph(graph, error)
+                   : enqueue_sample(harness, subject, error);
+    return ok;
+}
+
 bool harness_sample(Harness *harness, const Subject *subject, bool recheck, Outcome *outcome,
                     Error *error) {
     if (!prepare(harness, subject, outcome, error))
@@ -225,18 +234,34 @@ bool harness_sample(Harness *harness, const Subject *subject, bool recheck, Outc
     recheck &= harness->conditions.verify;
     harness->output_poisoned = false;
     void *graph = NULL;
-    bool ok =
-        find_graph(harness, subject, &graph, error) &&
-        (!recheck || (poison_outputs(harness, last_set, error) &&
-                      poison_workspace(harness, workspace_bytes, error))) &&
-        start_timing(harness, 0, error) &&
-        (graph ? backend->launch_graph(graph, error) : enqueue_sample(harness, subject, error)) &&
-        backend->stop_clock(0, error) &&
-        (!recheck || verify_set(harness, last_set, workspace_bytes, outcome, error)) &&
-        backend->elapsed(0, &outcome->time_us, error);
+    bool ok = find_graph(harness, subject, &graph, error) &&
+              (!recheck || (poison_outputs(harness, last_set, error) &&
+                            poison_workspace(harness, workspace_bytes, error))) &&
+              start_timing(harness, 0, error) &&
+              launch_samples(harness, subject, graph, 1, error) && backend->stop_clock(0, error) &&
+              (!recheck || verify_set(harness, last_set, workspace_bytes, outcome, error)) &&
+              backend->elapsed(0, &outcome->time_us, error);
     if (!ok)
         blame_launch(harness, outcome, error);
     outcome->time_us /= harness->conditions.launches;
+    return true;
+}
+
+bool harness_sustain(Harness *harness, const Subject *subject, int untimed, int timed,
+                     Outcome *outcome, Error *error) {
+    if (!prepare(harness, subject, outcome, error))
+        return false;
+    if (outcome->status != STATUS_OK)
+        return true;
+    const Backend *backend = harness->checker->backend;
+    harness->output_poisoned = false;
+    void *graph = NULL;
+    if (!find_graph(harness, subject, &graph, error) ||
+        !launch_samples(harness, subject, graph, untimed, error) ||
+        !backend->start_clock(0, error) || !launch_samples(harness, subject, graph, timed, error) ||
+        !backend->stop_clock(0, error) || !backend->elapsed(0, &outcome->time_us, error))
+        blame_launch(harness, outcome, error);
+    outcome->time_us /= (double)timed * harness->conditions.launches;
     return true;
 }
 

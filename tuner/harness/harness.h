@@ -16,6 +16,7 @@ typedef struct {
     bool verify;
     // Take the liberties that a caller may: pointers no more aligned than promised, and C in place.
     bool awkward;
+    double tolerance; // multiplies the allowance for rounding; anything below 1 counts as 1
 } Conditions;
 
 typedef struct {
@@ -79,6 +80,10 @@ bool harness_screen(Harness *harness, const Subject *subjects, int count, Screen
 // One timed sample. With `recheck`, the last launch's output is compared too.
 bool harness_sample(Harness *harness, const Subject *subject, bool recheck, Outcome *outcome,
                     Error *error);
+// Queues `untimed` samples and then `timed` ones back to back, with no pause and no eviction of the
+// caches, as a server would. The outcome's time is the mean of a launch in the timed ones.
+bool harness_sustain(Harness *harness, const Subject *subject, int untimed, int timed,
+                     Outcome *outcome, Error *error);
 // Runs the instance once, and writes each tensor to FOLDER/NAME.npy.
 bool harness_dump(Harness *harness, const Subject *subject, const char *folder, Error *error);
 

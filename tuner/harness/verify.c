@@ -148,7 +148,7 @@ static void add_position(Text *text, const Tensor *tensor, int64_t index) {
 // Counts the wrong elements, and names the first.
 static void add_wrong_count(Text *detail, const Harness *harness, int index,
                             const gfxtune_findings *found) {
-    static const char *const inputs[] = {"integers", "decimals", "ones"};
+    static const char *const inputs[] = {"integers", "decimals", "ones", "edge values"};
     const Tensor *tensor = &harness->buffers.tensors[index];
     text_printf(detail, "on %s, %" PRIu64 " of %" PRId64 " elements differ; %s",
                 inputs[harness->conditions.init], found->wrong_count, view_count(&tensor->view),
