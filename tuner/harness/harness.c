@@ -247,21 +247,17 @@ bool harness_sample(Harness *harness, const Subject *subject, bool recheck, Outc
     return true;
 }
 
-bool harness_sustain(Harness *harness, const Subject *subject, int untimed, int timed,
-                     Outcome *outcome, Error *error) {
+bool harness_enqueue(Harness *harness, const Subject *subject, int samples, Outcome *outcome,
+                     Error *error) {
     if (!prepare(harness, subject, outcome, error))
         return false;
     if (outcome->status != STATUS_OK)
         return true;
-    const Backend *backend = harness->checker->backend;
     harness->output_poisoned = false;
     void *graph = NULL;
     if (!find_graph(harness, subject, &graph, error) ||
-        !launch_samples(harness, subject, graph, untimed, error) ||
-        !backend->start_clock(0, error) || !launch_samples(harness, subject, graph, timed, error) ||
-        !backend->stop_clock(0, error) || !backend->elapsed(0, &outcome->time_us, error))
+        !launch_samples(harness, subject, graph, samples, error))
         blame_launch(harness, outcome, error);
-    outcome->time_us /= (double)timed * harness->conditions.launches;
     return true;
 }
 

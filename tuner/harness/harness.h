@@ -80,10 +80,10 @@ bool harness_screen(Harness *harness, const Subject *subjects, int count, Screen
 // One timed sample. With `recheck`, the last launch's output is compared too.
 bool harness_sample(Harness *harness, const Subject *subject, bool recheck, Outcome *outcome,
                     Error *error);
-// Queues `untimed` samples and then `timed` ones back to back, with no pause and no eviction of the
-// caches, as a server would. The outcome's time is the mean of a launch in the timed ones.
-bool harness_sustain(Harness *harness, const Subject *subject, int untimed, int timed,
-                     Outcome *outcome, Error *error);
+// Queues `samples` samples of `conditions.launches` launches each, back to back as a server would,
+// with no eviction of the caches, no clock and no wait.
+bool harness_enqueue(Harness *harness, const Subject *subject, int samples, Outcome *outcome,
+                     Error *error);
 // Runs the instance once, and writes each tensor to FOLDER/NAME.npy.
 bool harness_dump(Harness *harness, const Subject *subject, const char *folder, Error *error);
 
