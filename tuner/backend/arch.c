@@ -1,6 +1,6 @@
 #include "backend/arch.h"
 
-#include "backend/devices.h"
+#include "backend/cpu/host.h"
 #include "base/memory.h"
 #include "base/progress.h"
 #include "base/suggest.h"
@@ -56,7 +56,8 @@ void arch_warn_if_unfamiliar(const char *name) {
 }
 
 bool arch_device(const char *name, Device *device, Error *error) {
-    if (!device_describe("cpu", 0, device, error))
+    *device = (Device){.backend = "cpu"};
+    if (!host_describe(0, device, error))
         return false;
     if (equal(name, device->arch))
         return true;

@@ -3,30 +3,19 @@
 #include "base/memory.h"
 #include "base/process.h"
 #include "compiler/compiler.h"
+#include "compiler/failure.h"
 
 #include <errno.h>
-#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
-enum { NEWEST_CLANG = 30, OLDEST_CLANG = 14, SIGNALLED = 128 };
+enum { NEWEST_CLANG = 30, OLDEST_CLANG = 14 };
 
 static const char host_flags[] =
     "-x c -std=gnu11 -O3 -march=native -ffp-contract=fast -fopenmp -fPIC";
 static const char clang_flags[] = "-x hip -std=c++17 -O3 --offload-device-only "
                                   "--no-gpu-bundle-output -nogpuinc -nogpulib";
-
-// Such a failure must not be stored as the instance's own.
-static bool blames_machine(int status, const char *log) {
-    static const int causes[] = {ENOSPC, EDQUOT, EFBIG, ENOMEM};
-    for (size_t i = 0; i < COUNT_OF(causes); i++)
-        if (strstr(log, strerror(causes[i])))
-            return true;
-    return status == SIGNALLED + SIGKILL || status == SIGNALLED + SIGTERM ||
-           status == SIGNALLED + SIGXFSZ || strstr(log, "Killed signal terminated") ||
-           strstr(log, "unable to execute command: Killed") || strstr(log, strsignal(SIGXFSZ));
-}
 
 // Runs `program flags... rest...`. It is EXIT_FOUND when the program itself reports failure.
 static bool run_compiler(const char *program, const char *flags, const char *const *rest,
@@ -42,8 +31,7 @@ static bool run_compiler(const char *program, const char *flags, const char *con
     strings_free(&words);
     if (!ran || status == 0)
         return ran;
-    const char *log = output->length ? output->data : "the compiler failed without a message";
-    return fail(error, blames_machine(status, log) ? EXIT_MACHINE : EXIT_FOUND, "%s", log);
+    return fail_to_compile(text_string(output), status, error);
 }
 
 bool compile_with_program(const char *program, const char *flags, const char *last_flag,

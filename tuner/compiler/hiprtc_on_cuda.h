@@ -13,6 +13,7 @@ typedef nvrtcResult hiprtcResult;
 
 #define HIPRTC_SUCCESS NVRTC_SUCCESS
 #define HIPRTC_ERROR_COMPILATION NVRTC_ERROR_COMPILATION
+#define HIPRTC_ERROR_OUT_OF_MEMORY NVRTC_ERROR_OUT_OF_MEMORY
 #define hiprtcCompileProgram nvrtcCompileProgram
 #define hiprtcCreateProgram nvrtcCreateProgram
 #define hiprtcDestroyProgram nvrtcDestroyProgram

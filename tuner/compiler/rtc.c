@@ -4,6 +4,7 @@
 #include "base/memory.h"
 #include "base/module.h"
 #include "compiler/compiler.h"
+#include "compiler/failure.h"
 
 #ifdef GFXTUNE_ON_CUDA
 #include "compiler/hiprtc_on_cuda.h"
@@ -18,8 +19,11 @@
 static const char standard_option[] = "-std=c++17";
 
 static bool check(hiprtcResult status, Error *error) {
-    return status == HIPRTC_SUCCESS ||
-           fail(error, EXIT_MACHINE, VENDOR_COMPILER ": %s", hiprtcGetErrorString(status));
+    if (status == HIPRTC_SUCCESS)
+        return true;
+    error_set(error, EXIT_MACHINE, VENDOR_COMPILER ": %s", hiprtcGetErrorString(status));
+    error->out_of_memory = status == HIPRTC_ERROR_OUT_OF_MEMORY;
+    return false;
 }
 
 static bool fail_with_log(hiprtcProgram program, Error *error) {
@@ -28,7 +32,7 @@ static bool fail_with_log(hiprtcProgram program, Error *error) {
         return false;
     char *log = allocate(size + 1, 1);
     if (check(hiprtcGetProgramLog(program, log), error))
-        error_set(error, EXIT_FOUND, "%s", log);
+        fail_to_compile(log, 1, error);
     free(log);
     return false;
 }

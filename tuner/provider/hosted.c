@@ -253,19 +253,18 @@ static const gfxtune_provider *load_module(const char *path, Error *error) {
     return NULL;
 }
 
-// By version, not path: the same build may lie anywhere.
+// The fingerprint covers the library's version and the module's own code, so that a change to
+// either has its solutions tried again. It leaves out their paths: the same build may lie anywhere.
 static void identify(Hosted *hosted, Text *about) {
     const Provider *provider = hosted->provider;
-    Text content = {0};
+    Text module = {0};
     Error ignored;
-    if (hosted->version[0])
-        text_add(&content, hosted->version);
-    else
-        read_file(provider->module, &content, &ignored);
+    read_file(provider->module, &module, &ignored);
     Digest digest = digest_start();
-    digest_add_bytes(&digest, text_string(&content), content.length);
+    digest_add(&digest, hosted->version);
+    digest_add_bytes(&digest, text_string(&module), module.length);
     digest_text(&digest, hosted->fingerprint);
-    text_free(&content);
+    text_free(&module);
     text_printf(about, "%s %s (%s)", provider->name,
                 hosted->version[0] ? hosted->version : hosted->fingerprint,
                 hosted->library.path ? hosted->library.path : provider->module);

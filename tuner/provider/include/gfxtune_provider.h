@@ -46,7 +46,7 @@ struct gfxtune_host {
      * --library-path first. It stays loaded. NULL, with the reason recorded, if there is none. */
     void *(*load_library)(const gfxtune_host *host, const char *const *names);
     /* For `open`. Results from another version stop counting. If it is never called, the version is
-     * a hash of the module's file. */
+     * a hash of the module's file. A rebuilt module is always tried again. */
     void (*set_version)(const gfxtune_host *host, const char *format, ...);
 
     /* The problem, from `list` until the next `list`. Fields have the names and spellings that they
