@@ -69,7 +69,7 @@ int main(int count, char **arguments) {
         .device = &(Device){.backend = "hip", .arch = "gfx942", .name = "made up", .cu_count = 304},
         .compiler = "none",
         .cache = "cold",
-        .versions = &(Library){"hipblaslt", "1.0"},
+        .versions = &(LibraryVersion){"hipblaslt", "1.0"},
         .version_count = 1};
     Error error;
     Store *store = store_open(arguments[1], true, &error);

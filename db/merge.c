@@ -86,9 +86,8 @@ static void for_each_map(Store *store, const char *verb, const char *columns) {
     }
 }
 
-// BEGIN IMMEDIATE would lock the source too, where a run may be writing, so an empty write does it.
 static void merge_attached(Store *store) {
-    sql_script(store, "BEGIN; DELETE FROM main.statuses WHERE id < 0");
+    sql_begin(store);
     for_each_map(store, "CREATE TABLE", "(there INTEGER PRIMARY KEY, here INTEGER)");
     sql_script(store, merge_names);
     sql_script(store, merge_runs);
@@ -97,12 +96,18 @@ static void merge_attached(Store *store) {
     for_each_map(store, "DROP TABLE", "");
 }
 
+// The source is read through a temporary copy, which is of the current format and holds still.
 bool store_merge(Store *store, const char *path, Error *error) {
-    char *plain = plain_path(path);
-    sql_run(store, "ATTACH ? AS other", "s", plain);
-    free(plain);
-    merge_attached(store);
-    bool ok = sql_finish(store, error);
+    Store *source = store_open_as(path, STORE_INSPECT, error);
+    if (!source)
+        return false;
+    sql_script(store, "ATTACH '' AS other");
+    bool ok = sql_finish(store, error) && sql_copy(source, store->connection, "other", error);
+    store_close(source);
+    if (ok) {
+        merge_attached(store);
+        ok = sql_finish(store, error);
+    }
     sqlite3_exec(store->connection, "DETACH other", NULL, NULL, NULL);
     return ok || fail_within(error, "merging %s", path);
 }

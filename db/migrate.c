@@ -40,29 +40,35 @@ static bool read_format(Store *store, int64_t *format, Error *error) {
     return true;
 }
 
-static void apply_from(Store *store, int64_t format) {
+static bool is_current(Store *store, int64_t format) {
+    return format == current_format() && store_fields_are_current(store);
+}
+
+bool store_check_format(Store *store, bool may_be_empty, bool *current, Error *error) {
+    int64_t format = 0;
+    bool ours = read_format(store, &format, error);
+    *current = ours && is_current(store, format);
+    if (!sql_finish(store, error) || !ours)
+        return false;
+    return format > 0 || may_be_empty || fail(error, EXIT_USAGE, "%s is empty", store->path);
+}
+
+static void upgrade_from(Store *store, int64_t format) {
     for (int64_t i = 0; schema_migrations[i]; i++)
         if (i >= format)
             sql_script(store, schema_migrations[i]);
-    store_rebuild_field_views(store);
+    store_rebuild_fields(store);
     char *stamp = formatted("PRAGMA application_id = %d; PRAGMA user_version = %" PRId64,
                             APPLICATION_ID, current_format());
     sql_script(store, stamp);
     free(stamp);
 }
 
-bool store_migrate(Store *store, bool may_create, Error *error) {
+bool store_upgrade(Store *store, Error *error) {
     int64_t format = 0;
-    bool ours = read_format(store, &format, error);
-    if (!sql_finish(store, error) || !ours)
-        return false;
-    if (format == current_format())
-        return true;
-    if (format == 0 && !may_create)
-        return fail(error, EXIT_USAGE, "%s is empty", store->path);
     sql_begin(store);
-    ours = read_format(store, &format, error);
-    if (ours && format < current_format())
-        apply_from(store, format);
+    bool ours = read_format(store, &format, error); // another process may have been first
+    if (ours && !is_current(store, format))
+        upgrade_from(store, format);
     return sql_finish(store, error) && ours;
 }

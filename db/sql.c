@@ -153,3 +153,15 @@ bool sql_finish(Store *store, Error *error) {
     *error = store->failure;
     return false;
 }
+
+bool sql_copy(Store *store, sqlite3 *to, const char *schema, Error *error) {
+    // The read takes the lock, with the usual patience.
+    sql_script(store, "BEGIN; SELECT count(*) FROM sqlite_master");
+    sqlite3_backup *backup = sqlite3_backup_init(to, schema, store->connection, "main");
+    int code = backup ? sqlite3_backup_step(backup, -1) : sqlite3_errcode(to);
+    sqlite3_backup_finish(backup);
+    return sql_finish(store, error) &&
+           (code == SQLITE_DONE ||
+            fail(error, EXIT_MACHINE, "cannot make a temporary copy of %s in $TMPDIR: %s",
+                 store->path, sqlite3_errstr(code)));
+}

@@ -10,7 +10,7 @@
 struct Store {
     sqlite3 *connection;
     char *path;
-    bool uses_wal;
+    bool uses_wal, read_only;
     sqlite3_stmt **statements; // prepared once each
     size_t statement_count;
     bool failed;
@@ -38,15 +38,18 @@ void sql_begin(Store *store);
 // Commits the open transaction, if any, or rolls it back after a failure.
 bool sql_finish(Store *store, Error *error);
 
-// In open.c. The name to give SQLite for a path. The caller frees it.
-char *plain_path(const char *path);
+// Replaces the database named `schema` of another connection with a copy of the store's.
+bool sql_copy(Store *store, sqlite3 *to, const char *schema, Error *error);
+
 // In read.c. Conditions on a device `d`, by parameters 1 to 4, and on a problem `p`, by the
 // seventh.
 extern const char device_filter[], workload_filter[];
-// In migrate.c
-bool store_migrate(Store *store, bool may_create, Error *error);
+// In migrate.c. The first refuses a file that is not ours, or is of a newer format.
+bool store_check_format(Store *store, bool may_be_empty, bool *current, Error *error);
+bool store_upgrade(Store *store, Error *error);
 // In fields.c
 void store_problem_fields(Store *store, int64_t problem_id, const Problem *problem);
-void store_rebuild_field_views(Store *store);
+bool store_fields_are_current(Store *store);
+void store_rebuild_fields(Store *store);
 
 #endif

@@ -8,8 +8,16 @@
 
 typedef struct Store Store;
 
-// Only a store for writing is created when it is missing. A file that is not ours, or is of a
-// newer format, is refused untouched. NULL on failure.
+typedef enum {
+    STORE_INSPECT, // never writes to the file
+    STORE_READ,    // upgrades a file of an older format, if it can be written
+    STORE_CHANGE,  // needs a file that can be written
+    STORE_CREATE,  // the same, but creates it if it is missing
+} StoreAccess;
+
+// A file that is not ours, or is of a newer format, is refused untouched. NULL on failure.
+Store *store_open_as(const char *path, StoreAccess access, Error *error);
+// STORE_CREATE or STORE_READ.
 Store *store_open(const char *path, bool for_writing, Error *error);
 void store_close(Store *store);
 
@@ -18,7 +26,8 @@ enum { RUN_ID_SIZE = 17 };
 typedef struct {
     const char *provider;
     char *version;
-} Library;
+} LibraryVersion;
+typedef LibraryVersion Library; // the former name
 
 typedef struct {
     const Device *device;
@@ -26,8 +35,8 @@ typedef struct {
     const char *tag, *compiler, *libraries, *cache;
     const char *kernel_folders; // one a line; may be NULL
     int64_t seed;
-    double timeout_seconds;  // 0 when none was given
-    const Library *versions; // winners from any other version stop counting
+    double timeout_seconds;         // 0 when none was given
+    const LibraryVersion *versions; // winners from any other version stop counting
     size_t version_count;
 } RunDescription;
 
@@ -83,7 +92,7 @@ typedef struct {
     size_t measurement_count;
     const PastResult **owed_finals;
     size_t owed_count;
-    const Library *versions; // of libraries that the run has opened since it began
+    const LibraryVersion *versions; // of libraries that the run has opened since it began
     size_t version_count;
     double seconds, control_us, control_spread;
     int card;

@@ -4,7 +4,7 @@
 
 #include "db/store.h"
 
-// Adds all of the database at `path`, or nothing. Open it first, so that it is of this format.
+// Adds all of the database at `path`, or nothing. That file is not changed.
 bool store_merge(Store *store, const char *path, Error *error);
 
 // What is kept beside each instance's latest result.

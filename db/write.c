@@ -77,7 +77,7 @@ const char *store_run_id(const Store *store) {
     return store->run_id;
 }
 
-static void add_library(Store *store, const Library *library) {
+static void add_library(Store *store, const LibraryVersion *library) {
     sql_run(store,
             "INSERT OR IGNORE INTO run_libraries"
             " SELECT ?1, ?2, ?3, ?4, max(?5, coalesce(max(seen_at) + 1, 0))"

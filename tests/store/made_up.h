@@ -19,7 +19,7 @@ static inline bool begin_run(Store *store, const char *tag, const char *version,
                           .tag = tag,
                           .compiler = "cc",
                           .cache = "cold",
-                          .versions = &(Library){"vendor", (char *)version},
+                          .versions = &(LibraryVersion){"vendor", (char *)version},
                           .version_count = version != NULL};
     return store_begin_run(store, &run, error);
 }

@@ -18,7 +18,7 @@ static bool check_inputs(const Strings *paths, Error *error) {
     for (size_t i = 0; i < paths->count; i++) {
         if (!file_exists(paths->items[i]))
             return fail(error, EXIT_USAGE, "there is no database %s", paths->items[i]);
-        Store *store = store_open(paths->items[i], false, error);
+        Store *store = store_open_as(paths->items[i], STORE_INSPECT, error);
         if (!store)
             return false;
         store_close(store);

@@ -32,7 +32,7 @@ static bool prune(const Strings *operands, Error *error) {
     if (given.keep < 1)
         return fail(error, EXIT_USAGE,
                     "--keep must be at least 1: the newest final is the winner's");
-    Store *store = store_open(database_path(), false, error);
+    Store *store = store_open_as(database_path(), given.dry ? STORE_INSPECT : STORE_CHANGE, error);
     Census census;
     int64_t removed = 0;
     bool ok = store && store_census(store, &census, error) &&
