@@ -8,4 +8,8 @@ params:
   MR: [1, 3]
   NR: [4]
 
-supports: a_row_major && !b_row_major && rows <= 96 && (MR > 1 || rows <= 2)
+supports: [a_row_major, "!b_row_major"]
+
+worth_trying:
+  - rows <= 96
+  - MR > 1 || rows <= 2

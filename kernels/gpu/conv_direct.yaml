@@ -1,8 +1,7 @@
 family: conv_direct
 op: conv
 source: conv_direct.hip
-archs: ["*"]
-handles: [epilogue]
+extends: ../common/split_k.yaml
 
 params:
   GROUPS: [1, 2, 4, 8]       # in one thread
@@ -10,21 +9,23 @@ params:
   SPLIT: [1, 32, 512]        # slices of k
 
 let:
-  threads: products / GROUPS * ceil_div(product_m, ROWS) * product_n * SPLIT
+  all_threads: products / GROUPS * ceil_div(product_m, ROWS) * product_n * SPLIT
+  threads: 256
+  workgroups: ceil_div(all_threads, threads)
 
-valid: GROUPS * ROWS <= 32 && (SPLIT == 1 || ROWS == 1)
+valid:
+  - GROUPS * ROWS <= 32
+  - SPLIT == 1 || ROWS == 1
 
-supports: >-
-  group_c <= 4 && group_k <= 4 && ROWS <= product_m && threads < 2147483648 &&
-  (SPLIT == 1 || direction == bwd_weight && depth >= 2 * SPLIT) &&
-  (GROUPS == 1 || layout == nhwc && c == groups && k == groups && groups % GROUPS == 0 &&
-   GROUPS * in_bytes <= min(align, 16))
+supports:
+  - group_c <= 4
+  - group_k <= 4
+  - ROWS <= product_m
+  - all_threads < 2147483648
+  - SPLIT == 1 || depth >= 2 * SPLIT
+  - GROUPS == 1 || layout == nhwc && c == groups && k == groups
+  - groups % GROUPS == 0
+  - GROUPS == 1 || GROUPS * in_bytes <= min(align, 16)
 
-workspace_bytes: "SPLIT > 1 ? SPLIT * products * rows * columns * sum_bytes : 0"
-launches:
-  - block: 256
-    grid: ceil_div(threads, 256)
-  - entry: reduce
-    when: SPLIT > 1
-    block: 256
-    grid: ["ceil_div(rows * ceil_div(columns, 4), 256)", products]
+worth_trying:
+  - SPLIT == 1 || direction == bwd_weight

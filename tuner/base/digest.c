@@ -4,28 +4,25 @@
 #include <stdio.h>
 #include <string.h>
 
-static const __uint128_t prime = ((__uint128_t)1 << 88) | 0x13b;
+#define XXH_INLINE_ALL
+#include <xxhash.h>
 
 Digest digest_start(void) {
-    return (Digest){((__uint128_t)0x6c62272e07bb0142U << 64) | 0x62b821756295c58dU};
+    return (Digest){0};
+}
+
+static __uint128_t hash_of(const void *bytes, size_t count) {
+    XXH128_hash_t hash = XXH3_128bits(bytes, count);
+    return (__uint128_t)hash.high64 << 64 | hash.low64;
 }
 
 void digest_add_bytes(Digest *digest, const void *bytes, size_t count) {
-    for (size_t i = 0; i < count; i++)
-        digest->state = (digest->state ^ ((const unsigned char *)bytes)[i]) * prime;
-}
-
-void digest_add_words(Digest *digest, const void *bytes, size_t count) {
-    size_t done = 0;
-    for (uint64_t word = 0; done + sizeof word <= count; done += sizeof word) {
-        memcpy(&word, (const char *)bytes + done, sizeof word);
-        digest->state = (digest->state ^ word) * prime;
-    }
-    digest_add_bytes(digest, (const char *)bytes + done, count - done);
+    const __uint128_t chain[] = {digest->state, hash_of(bytes, count)};
+    digest->state = hash_of(chain, sizeof chain);
 }
 
 void digest_add(Digest *digest, const char *string) {
-    digest_add_bytes(digest, string, strlen(string) + 1);
+    digest_add_bytes(digest, string, strlen(string));
 }
 
 void digest_text(const Digest *digest, char text[DIGEST_TEXT_SIZE]) {

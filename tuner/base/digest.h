@@ -1,4 +1,4 @@
-// 128-bit FNV-1a, for cache keys and fingerprints. It guards against accidents, not attackers.
+// 128-bit xxHash, for cache keys and fingerprints. It guards against accidents, not attackers.
 #ifndef GFXTUNE_BASE_DIGEST_H
 #define GFXTUNE_BASE_DIGEST_H
 
@@ -11,11 +11,11 @@ typedef struct {
 } Digest;
 
 Digest digest_start(void);
+// Each call adds one piece, so "ab", "c" differs from "a", "bc".
 void digest_add_bytes(Digest *digest, const void *bytes, size_t count);
-// The same eight bytes at a time, for long data. Its value differs from that of the bytes.
-void digest_add_words(Digest *digest, const void *bytes, size_t count);
-// Includes the final NUL, so that "ab", "c" differs from "a", "bc".
 void digest_add(Digest *digest, const char *string);
+#define DIGEST_ADD_VALUE(digest, value) digest_add_bytes(digest, &(value), sizeof(value))
+#define digest_add_words digest_add_bytes
 void digest_text(const Digest *digest, char text[DIGEST_TEXT_SIZE]);
 
 #endif

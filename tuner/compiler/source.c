@@ -61,10 +61,13 @@ static char *find_include(const Flattener *flattener, const char *from, const ch
     return found;
 }
 
-static void mark_line(Text *out, const char *path, size_t line) {
-    text_printf(out, "#line %zu ", line);
-    quote_c(out, file_name(path));
-    text_add(out, "\n");
+// Our own headers go by the name under which they are included.
+static void mark_line(const Flattener *flattener, const char *path, size_t line) {
+    const char *ours = flattener->our_headers;
+    text_printf(flattener->out, "#line %zu ", line);
+    quote_c(flattener->out,
+            ours && starts_with(path, ours) ? path + strlen(ours) + 1 : file_name(path));
+    text_add(flattener->out, "\n");
 }
 
 // Without this, a kernel would hold some headers hundreds of times. A guard is no real branch.
@@ -101,7 +104,7 @@ static bool paste_line(Flattener *flattener, const char *path, const char *line,
         text_printf(flattener->out, "%s\n", line);
     // A branch that is not taken skips its #line marks too, so each branch's end needs one.
     if (included || after_directive(line, "else") || after_directive(line, "endif"))
-        mark_line(flattener->out, path, number + 1);
+        mark_line(flattener, path, number + 1);
     free(included);
     return ok;
 }
@@ -119,7 +122,7 @@ static bool paste(Flattener *flattener, const char *path, Error *error) {
         ok = fail(error, EXIT_USAGE, "%s is not UTF-8 text", path);
     strings_add_split(&lines, starts_with(text, byte_order_mark) ? text + 3 : text, '\n');
     strings_add(&flattener->open, path);
-    mark_line(flattener->out, path, 1);
+    mark_line(flattener, path, 1);
     for (size_t i = 0; ok && i < lines.count; i++)
         ok = paste_line(flattener, path, lines.items[i], i + 1, error);
     free(flattener->open.items[--flattener->open.count]);

@@ -2,6 +2,7 @@
 #ifndef GFXTUNE_COMPILER_SOURCE_H
 #define GFXTUNE_COMPILER_SOURCE_H
 
+#include "base/digest.h"
 #include "base/text.h"
 
 // Resolves <gfxtune/...> among our headers and "..." beside the file. The result holds no folder
@@ -10,5 +11,8 @@ bool source_flatten(const char *path, Text *source, Error *error);
 
 // `path` under the built-in kernels' folder. The caller frees it.
 char *built_in_kernel_path(const char *path);
+// Of a flattened source, less its comments, spacing and line marks, and less the argument structs
+// of operations other than `op`.
+Digest source_digest(const char *source, const char *op);
 
 #endif

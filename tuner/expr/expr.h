@@ -3,6 +3,7 @@
 #ifndef GFXTUNE_EXPR_EXPR_H
 #define GFXTUNE_EXPR_EXPR_H
 
+#include "base/digest.h"
 #include "base/text.h"
 
 #include <stdint.h>
@@ -37,12 +38,15 @@ typedef enum {
     SYMBOL_COUNTER, // a variable that belongs to a loop and not to the problem
 } SymbolKind;
 
+// NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): in the order that reads best
 typedef struct {
     char *name;
     SymbolKind kind;
     int64_t value; // a variable's index, or the constant
     Expr *definition;
+    Digest digest; // of what it stands for
     int most_axes;
+    bool may_be_hidden; // by a name of an inner scope
 } Symbol;
 
 // The names that an expression may use. It must outlive the expressions parsed in it.
@@ -61,6 +65,12 @@ void scope_free(Scope *scope);
 // NULL on failure; then `error_at`, if given, is the offset of the mistake in the text.
 Expr *expr_parse(const char *text, const Scope *scope, size_t *error_at, Error *error);
 void expr_free(Expr *expr);
+// Whether the text of an expression has the name in it.
+bool expr_mentions(const char *text, const char *name);
+// `left && right`, which takes both over. `left` may be NULL.
+Expr *expr_both(Expr *left, Expr *right);
+// Adds its meaning: the text's spacing and the names of definitions do not count.
+void expr_digest(const Expr *expr, Digest *digest);
 // A variable with an index below `limit` on which the expression depends, or NULL.
 const Symbol *expr_variable_below(const Expr *expr, int64_t limit);
 

@@ -116,6 +116,15 @@ static size_t token_length(const char *at, bool numeric) {
     }
 }
 
+bool expr_mentions(const char *text, const char *name) {
+    for (size_t length = 0; *text; text += length ? length : 1) {
+        length = token_length(text, false);
+        if (length == strlen(name) && starts_with(text, name))
+            return true;
+    }
+    return false;
+}
+
 static bool parse_operand(Parser *parser, Expr **slot) {
     if (accept(parser, "("))
         return parse_above(parser, 0, slot) && expect(parser, ')');

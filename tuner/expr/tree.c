@@ -4,6 +4,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 // "<=" stands before "<" because the parser takes the first spelling that matches.
 const Operator expr_operators[EXPR_KIND_COUNT] = {
@@ -45,6 +46,29 @@ void expr_free(Expr *expr) {
     free(expr);
 }
 
+Expr *expr_both(Expr *left, Expr *right) {
+    if (!left)
+        return right;
+    Expr *both = allocate(1, sizeof *both);
+    *both = (Expr){.kind = EXPR_AND, .operands = {left, right}};
+    return both;
+}
+
+void expr_digest(const Expr *expr, Digest *digest) {
+    int64_t node[] = {-1, 0, 0, 0};
+    if (expr) {
+        node[0] = expr->kind;
+        node[1] = expr->number.is_real;
+        node[2] = expr->number.integer;
+        memcpy(&node[3], &expr->number.real, sizeof node[3]);
+    }
+    DIGEST_ADD_VALUE(digest, node);
+    if (expr && expr->symbol)
+        DIGEST_ADD_VALUE(digest, expr->symbol->digest);
+    for (int i = 0; expr && i < expr_operators[expr->kind].operands; i++)
+        expr_digest(expr->operands[i], digest);
+}
+
 const Symbol *expr_variable_below(const Expr *expr, int64_t limit) {
     if (!expr)
         return NULL;
@@ -74,7 +98,11 @@ double expr_largest_number(const Expr *expr) {
 Symbol *scope_add(Scope *scope, const char *name, SymbolKind kind, int64_t value,
                   Expr *definition) {
     Symbol *symbol = allocate(1, sizeof *symbol);
-    *symbol = (Symbol){duplicate(name), kind, value, definition};
+    *symbol = (Symbol){duplicate(name), kind, value, definition, digest_start()};
+    if (definition)
+        expr_digest(definition, &symbol->digest);
+    else
+        digest_add(&symbol->digest, name);
     *APPEND(scope->symbols, scope->count) = symbol;
     return symbol;
 }

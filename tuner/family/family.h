@@ -1,4 +1,4 @@
-// A kernel family, as its descriptor gives it.
+// A kernel family: one source, and the parameters and launch rules that its descriptor gives.
 #ifndef GFXTUNE_FAMILY_FAMILY_H
 #define GFXTUNE_FAMILY_FAMILY_H
 
@@ -16,6 +16,7 @@ enum {
     VARIABLE_SIMD_BYTES,
     VARIABLE_MATRIX_DTYPES,
     VARIABLE_SM,
+    VARIABLE_TRUSTS_GUESSES, // has no name in descriptors
     FIRST_PARAMETER,
     VARIABLE_COUNT = FIRST_PARAMETER + MAX_PARAMETERS
 };
@@ -41,7 +42,8 @@ typedef struct {
 } TensorMapRule;
 
 typedef struct {
-    Digest source_digest, digest; // the second covers the descriptor too
+    Digest source_digest; // of the code, without its comments
+    Digest digest;        // of that, and of all in the descriptor that bears on a result
     char *name, *path, *source_path;
     const Op *op;
     bool for_gpu;
@@ -51,11 +53,18 @@ typedef struct {
     Scope scope;
     Parameter parameters[MAX_PARAMETERS];
     int parameter_count;
-    Expr *valid, *supports, *workspace_bytes, *clear_bytes;
+    Expr *valid;        // the instance exists
+    Expr *supports;     // it can run the problem
+    Expr *worth_trying; // and it might win
+    Expr *tile[3];      // the rows and columns of the output that one work item covers
+    Expr *workspace_bytes, *clear_bytes;
     LaunchRule launches[MAX_LAUNCHES];
     int launch_count;
     TensorMapRule maps[MAX_TENSOR_MAPS];
     int map_count;
+
+    Expr **expressions; // owns all of the above
+    size_t expression_count;
 } Family;
 
 typedef struct {
@@ -67,5 +76,7 @@ typedef struct {
 // Names must be unique within the list.
 bool families_read(Families *families, const char *folder, Error *error);
 void families_free(Families *families);
+
+bool family_serves(const Family *family, const Device *device);
 
 #endif

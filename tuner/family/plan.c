@@ -9,6 +9,10 @@
 // The tighter of AMD's and NVIDIA's limits, so that a plan means the same on both.
 enum { LARGEST_BLOCK = 1024, LARGEST_OUTER_GRID = 65535 };
 
+bool trusts_guesses(const char *arch) {
+    return equal(arch, "sm_90") || equal(arch, "x86_64");
+}
+
 void set_device_variables(const Device *device, Number variables[VARIABLE_COUNT]) {
     variables[VARIABLE_CU_COUNT] = whole(device->cu_count);
     variables[VARIABLE_WAVE_SIZE] = whole(device->wave_size);
@@ -17,19 +21,25 @@ void set_device_variables(const Device *device, Number variables[VARIABLE_COUNT]
     variables[VARIABLE_MATRIX_DTYPES] = whole(matrix_core_dtypes(device->arch));
     bool is_nvidia = starts_with(device->arch, "sm_");
     variables[VARIABLE_SM] = whole(is_nvidia ? strtol(device->arch + strlen("sm_"), NULL, 10) : 0);
+    variables[VARIABLE_TRUSTS_GUESSES] = whole(trusts_guesses(device->arch));
 }
 
-static bool check_supports(const Family *family, const Number *variables, Error *error) {
+static bool check_terms(const Expr *terms, const char *verdict, const Number *variables,
+                        Error *error) {
     const Expr *unmet = NULL;
-    if (!expr_test(family->supports, variables, &unmet, error))
+    if (!expr_test(terms, variables, &unmet, error))
         return false;
     if (!unmet)
         return true;
     Text condition = {0};
     expr_print(unmet, &condition);
-    error_set(error, EXIT_USAGE, "needs %s", text_string(&condition));
+    error_set(error, EXIT_USAGE, "%s %s", verdict, text_string(&condition));
     text_free(&condition);
     return false;
+}
+
+bool plan_is_likely(const Family *family, const Number variables[VARIABLE_COUNT], Error *error) {
+    return check_terms(family->worth_trying, "worth trying only if", variables, error);
 }
 
 // An absent expression gives `least`.
@@ -124,7 +134,7 @@ static bool plan_map(const TensorMapRule *rule, const Number *variables, int64_t
 bool plan_make(Plan *plan, const Family *family, const Number variables[VARIABLE_COUNT],
                Error *error) {
     *plan = (Plan){0};
-    if (!check_supports(family, variables, error) ||
+    if (!check_terms(family->supports, "needs", variables, error) ||
         !evaluate_within(family->workspace_bytes, variables, "workspace_bytes", 0, INT64_C(1) << 56,
                          &plan->workspace_bytes, error) ||
         !evaluate_within(family->clear_bytes, variables, "clear_bytes", 0, plan->workspace_bytes,

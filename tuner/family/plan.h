@@ -27,9 +27,12 @@ typedef struct {
     int map_count;
 } Plan;
 
+// Whether `worth_trying` is believed by default. It is only on archs where we have measured it.
+bool trusts_guesses(const char *arch);
 void set_device_variables(const Device *device, Number variables[VARIABLE_COUNT]);
 
-// Fails, with the reason, when the instance does not apply.
+// These fail, with the reason, when the instance is unlikely to win, or does not apply.
+bool plan_is_likely(const Family *family, const Number variables[VARIABLE_COUNT], Error *error);
 bool plan_make(Plan *plan, const Family *family, const Number variables[VARIABLE_COUNT],
                Error *error);
 bool plan_resolve(Plan *plan, const Backend *backend, void *module, Error *error);

@@ -83,7 +83,7 @@ static const char *const compiled[] = {"dtype",    "out",       "m_axes",    "n_
                                        "k_axes",   "a_k_major", "b_k_major", "out_row_major",
                                        "out_runs", "out_shape", NULL};
 
-// gfxtune_contraction_args, in kernels/include/gfxtune/arguments.h.
+// gfxtune_contraction_args, in kernels/include/gfxtune/arguments/contraction.h.
 static const char *const arguments[] = {
     "a",         "b",           "c",     "out",       "workspace",
     "m",         "n",           "k",     "a_strides", "b_strides",

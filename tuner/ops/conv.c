@@ -50,7 +50,7 @@ static const Definition definitions[] = {
 static const char *const compiled[] = {"dtype",        "out",           "layout",    "direction",
                                        "spatial_axes", "out_row_major", "out_shape", NULL};
 
-// gfxtune_conv_args, in kernels/include/gfxtune/arguments.h.
+// gfxtune_conv_args, in kernels/include/gfxtune/arguments/conv.h.
 static const char *const arguments[] = {"a",
                                         "b",
                                         "out",

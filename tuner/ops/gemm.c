@@ -62,7 +62,7 @@ static const Definition definitions[] = {
 static const char *const compiled[] = {"dtype",       "out",           "layout",    "a_row_major",
                                        "b_row_major", "out_row_major", "out_shape", NULL};
 
-// gfxtune_gemm_args, in kernels/include/gfxtune/arguments.h.
+// gfxtune_gemm_args, in kernels/include/gfxtune/arguments/gemm.h.
 static const char *const arguments[] = {
     "a",        "b",        "c",        "out",   "workspace", "m",
     "n",        "k",        "lda",      "ldb",   "ldc",       "batch",

@@ -47,7 +47,8 @@ static Expr *parse_built_in(const Op *op, const char *text) {
 static void define_all(Op *op, const Definition *definition) {
     for (; definition->name; definition++)
         scope_add(&op->scope, definition->name, SYMBOL_DEFINITION, 0,
-                  parse_built_in(op, definition->expression));
+                  parse_built_in(op, definition->expression))
+            ->may_be_hidden = true;
 }
 
 static void declare_field(Op *op, const Field *field) {

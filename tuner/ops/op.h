@@ -34,8 +34,9 @@ typedef struct {
     const Word *words;    // ends with a NULL name
     const char *help;
     int most_axes;
-    const char *axis_count;        // an expression; `fallback` then gives the value for `axis`
-    bool opt_in;                   // when it is not the default, a family must list it in `handles`
+    const char *axis_count; // an expression; `fallback` then gives the value for `axis`
+    bool opt_in;            // when it is not the default, a family must list it in `handles`
+    bool is_new;            // newer than format 1: views put it last, and descriptors may hide it
     const char *fallback_in_words; // for the help, where the expression would not do
 } Field;
 

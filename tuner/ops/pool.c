@@ -40,7 +40,7 @@ static const char *const compiled[] = {"dtype",         "out",          "layout"
                                        "mode",          "spatial_axes", "indices",
                                        "propagate_nan", "count_pad",    NULL};
 
-// gfxtune_pool_args, in kernels/include/gfxtune/arguments.h.
+// gfxtune_pool_args, in kernels/include/gfxtune/arguments/pool.h.
 static const char *const arguments[] = {"a", "out",  "indices", "workspace",       "n",
                                         "c", "size", "window",  SLIDING_ARGUMENTS, NULL};
 

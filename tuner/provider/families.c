@@ -1,9 +1,8 @@
 // The providers of kernel families: `gfxtune` for ours and `user` for those given with --kernels.
-#include "backend/devices.h"
 #include "base/files.h"
 #include "base/memory.h"
 #include "compiler/code_object.h"
-#include "compiler/source.h"
+#include "family/fingerprint.h"
 #include "family/plan.h"
 #include "provider/provider.h"
 
@@ -110,8 +109,7 @@ static bool open_families(const ProviderContext *context, const Strings *user_fo
         ok = families_read(&state->families, user_folders->items[i], error);
     for (size_t i = first; ok && i < state->families.count; i++) {
         Member member = {.family = state->families.items[i]};
-        if (member.family->for_gpu != device_is_cpu(context->device) &&
-            strings_match_glob(&member.family->archs, context->device->arch))
+        if (family_serves(member.family, context->device))
             ok = add_members(state, &member, 0, error);
     }
     state->instances = allocate(state->member_count, sizeof *state->instances);
@@ -137,14 +135,11 @@ static bool open_user(const ProviderContext *context, void **state, Text *about,
 
 // The caller frees `macros`.
 static Unit unit_of(const State *state, const Member *member, char **macros) {
-    const Family *family = member->family;
     Text text = {0};
     text_add(&text, text_string(&state->problem_macros));
-    for (int i = 0; i < family->parameter_count; i++)
-        text_printf(&text, "#define %s %" PRId64 "\n", family->parameters[i].name,
-                    member->values[i]);
-    *macros = text_take(&text);
-    return (Unit){text_string(&family->source), family->source_digest, *macros};
+    Unit unit = instance_unit(member->family, member->values, &text);
+    *macros = text.data;
+    return unit;
 }
 
 static bool check_handles(const Family *family, const Problem *problem, Error *error) {
@@ -169,13 +164,11 @@ static void plan_once(State *state, size_t index) {
     if (!check_handles(member->family, state->problem, &reason) ||
         !plan_make(&member->plan, member->family, state->variables, &reason))
         COPY_STRING(instance->declined, reason.text);
+    else if (!plan_is_likely(member->family, state->variables, &reason))
+        COPY_STRING(instance->unlikely, reason.text);
     instance->workspace_bytes = member->plan.workspace_bytes;
-    const Toolchain *toolchain = state->context.toolchain;
-    if (!toolchain)
-        return;
-    Digest fingerprint = member->family->digest;
-    digest_add_bytes(&fingerprint, &toolchain->digest, sizeof toolchain->digest);
-    digest_text(&fingerprint, instance->fingerprint);
+    if (state->context.toolchain)
+        instance_fingerprint(member->family, state->context.toolchain, instance->fingerprint);
 }
 
 static bool list(void *opaque, const Problem *problem, const Instance **instances, size_t *count,

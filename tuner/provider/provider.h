@@ -6,12 +6,13 @@
 #include "compiler/toolchain.h"
 #include "ops/problem.h"
 
-enum { PROVIDER_NAME_SIZE = 32, INSTANCE_NAME_SIZE = 192, DETAIL_SIZE = 1024 };
+enum { PROVIDER_NAME_SIZE = 32, INSTANCE_NAME_SIZE = 192, REASON_SIZE = 384, DETAIL_SIZE = 1024 };
 
 typedef struct {
     char name[INSTANCE_NAME_SIZE];
     char fingerprint[DIGEST_TEXT_SIZE]; // changes with whatever could change its code
-    char declined[256];                 // why it does not apply; empty when it does
+    char declined[REASON_SIZE];         // why it cannot run the problem; empty when it can
+    char unlikely[REASON_SIZE];         // why only `--try all` runs it; usually empty
     int64_t workspace_bytes;
     bool is_default;  // what the library would pick by itself
     bool needs_build; // set by `describe`

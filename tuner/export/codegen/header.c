@@ -114,7 +114,7 @@ typedef struct {
 // Each device has read its own copy of a family.
 static size_t family_number(Text *out, FamilySet *set, const Family *family) {
     for (size_t i = 0; i < set->count; i++)
-        if (set->items[i]->op == family->op && set->items[i]->digest.state == family->digest.state)
+        if (equal(set->items[i]->path, family->path) && set->items[i]->op == family->op)
             return i;
     char *name = formatted("gfxtune_family%zu", set->count);
     header_add_family(out, family, name);

@@ -88,6 +88,14 @@ static void add_plan(const CPrinter *printer, const Family *family) {
         add_map(printer, &family->maps[i], i);
     for (int i = 0; i < family->launch_count; i++)
         add_launch(printer, &family->launches[i], i);
+    if (family->worth_trying) {
+        // A guess that overflows rules out no launch.
+        text_printf(printer->out,
+                    "    if (!s->failed && s->traits[%d]) {\n        plan->is_unlikely = !",
+                    VARIABLE_TRUSTS_GUESSES - VARIABLE_CU_COUNT);
+        c_truth(printer, family->worth_trying);
+        text_add(printer->out, " || s->failed;\n        s->failed = 0;\n    }\n");
+    }
     text_add(printer->out, "}\n");
 }
 

@@ -154,7 +154,7 @@ static inline const gfxtune_variant *gfxtune_find_variant(const gfxtune_table *t
 
 static inline int gfxtune_make_plan(const gfxtune_instance *instance, gfxtune_scope *s,
                                     gfxtune_plan *plan) {
-    s->failed = plan->launch_count = plan->map_count = 0;
+    s->failed = plan->is_unlikely = plan->launch_count = plan->map_count = 0;
     instance->family->plan(s, instance->parameters, plan);
     return !s->failed;
 }
@@ -171,7 +171,7 @@ static inline int gfxtune_applies(void *context, gfxtune_choice *choice) {
     if (!gfxtune_make_plan(&question->candidates[choice->candidate], question->scope, &plan))
         return 0;
     choice->workspace_bytes = plan.workspace_bytes;
-    return plan.workspace_bytes <= question->workspace_limit;
+    return !plan.is_unlikely && plan.workspace_bytes <= question->workspace_limit;
 }
 
 // `instance` is -1 for none. A key_length marks an exact solution.

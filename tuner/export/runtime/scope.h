@@ -8,7 +8,7 @@
 // A zeroed member of a problem means its default. Where 0 is the value you mean, write this.
 #define GFXTUNE_ZERO INT64_MIN
 
-enum { GFXTUNE_SLOTS = 72, GFXTUNE_DERIVED = 32, GFXTUNE_TRAITS = 6 };
+enum { GFXTUNE_SLOTS = 72, GFXTUNE_DERIVED = 32, GFXTUNE_TRAITS = 7 };
 enum { GFXTUNE_LAUNCHES = 4, GFXTUNE_MAPS = 4 };
 enum { GFXTUNE_CU_COUNT, GFXTUNE_WAVE_SIZE, GFXTUNE_SHARED_LIMIT };
 
@@ -35,6 +35,7 @@ typedef struct {
 typedef struct {
     int64_t workspace_bytes, clear_bytes;
     int launch_count, map_count;
+    int is_unlikely; // it can run the problem, but is not worth choosing for it
     gfxtune_launch launches[GFXTUNE_LAUNCHES];
     gfxtune_map maps[GFXTUNE_MAPS];
 } gfxtune_plan;

@@ -57,9 +57,7 @@ static bool read_parameter(const Parameter *parameter, const char **at, int64_t 
 }
 
 static bool is_member(Kernel *kernel, const Family *family, const Device *device) {
-    if (!starts_with(kernel->stored.name, family->name) ||
-        family->for_gpu == device_is_cpu(device) ||
-        !strings_match_glob(&family->archs, device->arch))
+    if (!starts_with(kernel->stored.name, family->name) || !family_serves(family, device))
         return false;
     const char *at = kernel->stored.name + strlen(family->name);
     Number variables[VARIABLE_COUNT] = {0};
@@ -100,7 +98,8 @@ bool kernel_applies(const Kernel *kernel, const Device *device, const Problem *p
     Error ignored;
     bool applies = plan_make(&plan, kernel->family, variables, &ignored);
     *workspace_bytes = plan.workspace_bytes;
-    return applies;
+    return applies &&
+           (!trusts_guesses(device->arch) || plan_is_likely(kernel->family, variables, &ignored));
 }
 
 // At least 1.
@@ -142,6 +141,10 @@ Tiling kernel_tiling(const Kernel *kernel, const Device *device, const Problem *
         tiling.height = fmax(tiling.height, size_of(find_divisor(counts[i], down), variables));
         tiling.width = fmax(tiling.width, size_of(find_divisor(counts[i], across), variables));
         groups *= i ? size_of(counts[i], variables) : 1;
+    }
+    if (family->tile[0]) {
+        tiling.height = size_of(family->tile[0], variables);
+        tiling.width = size_of(family->tile[1], variables);
     }
     int64_t work[GFXTUNE_FEATURES];
     problem_work(problem, work);

@@ -27,7 +27,7 @@ Device device_of(const Winner *winner);
 
 void kernel_resolve(Kernel *kernel, const FamilyLists *lists, const Device *device);
 
-// False when it does not apply.
+// False when it cannot run the problem, or is not worth choosing for it.
 bool kernel_applies(const Kernel *kernel, const Device *device, const Problem *problem,
                     int64_t *workspace_bytes);
 
@@ -36,8 +36,8 @@ typedef struct {
     double height, width, copies;
 } Tiling;
 
-// From its grid, or from what its family defines as `tiles` if that is more, as it is when each
-// workgroup takes many. The problem is one to which it applies.
+// The tile is the descriptor's `tile`, or else what its grid divides the output by. The workgroups
+// are its grid, or its `tiles` if that is more. The problem is one to which it applies.
 Tiling kernel_tiling(const Kernel *kernel, const Device *device, const Problem *problem);
 
 #endif

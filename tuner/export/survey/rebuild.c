@@ -2,21 +2,17 @@
 
 #include "base/memory.h"
 #include "export/survey/survey.h"
+#include "family/fingerprint.h"
 #include "search/search.h"
 
-#include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
 
 bool kernel_build(const Kernel *kernel, const Problem *problem, const Toolchain *toolchain,
                   Text *code, Error *error) {
-    const Family *family = kernel->family;
     Text macros = {0};
     problem_macros(problem, &macros);
-    for (int i = 0; i < family->parameter_count; i++)
-        text_printf(&macros, "#define %s %" PRId64 "\n", family->parameters[i].name,
-                    kernel->parameters[i]);
-    Unit unit = {text_string(&family->source), family->source_digest, macros.data};
+    Unit unit = instance_unit(kernel->family, kernel->parameters, &macros);
     bool ok = toolchain_build(toolchain, &unit, code, error) ||
               fail_within(error, "%s", kernel->stored.name);
     text_free(&macros);
@@ -39,11 +35,12 @@ static bool judge(const Family *family, const Timing *timing, const Toolchain *t
     *verdict = (Verdict){timing->run, timing->fingerprint};
     if (stored.count == COUNT) {
         char fingerprint[DIGEST_TEXT_SIZE];
-        Digest digest = family->digest;
-        digest_add_bytes(&digest, &toolchain->digest, sizeof toolchain->digest);
-        digest_text(&digest, fingerprint);
-        fingerprint_conditions(fingerprint, stored.items[DRIVER], stored.items[CACHE_MODE]);
+        instance_fingerprint(family, toolchain, fingerprint);
+        result_fingerprint(fingerprint, family->op, stored.items[DRIVER], stored.items[CACHE_MODE]);
         verdict->is_current = equal(fingerprint, stored.items[FINGERPRINT]);
+        instance_fingerprint(family, toolchain, fingerprint);
+        fingerprint_conditions(fingerprint, stored.items[DRIVER], stored.items[CACHE_MODE]);
+        verdict->is_current |= equal(fingerprint, stored.items[FINGERPRINT]);
     }
     strings_free(&stored);
     return ok;

@@ -1,0 +1,103 @@
+#include "family/values.h"
+
+#include "base/memory.h"
+
+#include <string.h>
+
+#define LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
+
+enum { LONGEST_NAME = 48, MOST_TERMS = 256 };
+
+bool check_name(const Node *node, const char *what, NameForm form, Error *error) {
+    static const char *const alphabets[][2] = {
+        [NAME_OF_FAMILY] = {LETTERS "_-0123456789", "letters, digits, dashes and underscores"},
+        [NAME_OF_PARAMETER] = {"ABCDEFGHIJKLMNOPQRSTUVWXYZ_", "capitals and underscores"},
+        [NAME_IN_C] = {LETTERS "_0123456789", "letters, digits and underscores"}};
+    if (!node_expect(node, NODE_SCALAR, what, error))
+        return false;
+    size_t length = strlen(node->text);
+    if (length == 0 || length > LONGEST_NAME || strspn(node->text, alphabets[form][0]) != length ||
+        !strchr(LETTERS, node->text[0]))
+        return fail_at(node, error, "%s must be up to %d %s, starting with a letter", what,
+                       LONGEST_NAME, alphabets[form][1]);
+    return true;
+}
+
+static bool parse_at(const Family *family, const Node *node, const char *text, Expr **expr,
+                     Error *error) {
+    size_t offset = 0;
+    *expr = expr_parse(text, &family->scope, &offset, error);
+    if (*expr)
+        return true;
+    if (!text[0]) // YAML takes `!name` for a tag
+        error_append(error, "; quote an expression that starts with '!'");
+    Node place = *node;
+    place.column += node->single_line ? offset + node->quoted : 0;
+    return fail_here(&place, error);
+}
+
+bool parse_expression(const Family *family, const Node *node, Expr **expr, Error *error) {
+    return !node || (node_expect(node, NODE_SCALAR, "an expression", error) &&
+                     parse_at(family, node, node->text, expr, error));
+}
+
+static void keep(Family *family, Expr *expr) {
+    *APPEND(family->expressions, family->expression_count) = expr;
+}
+
+bool read_expression(Family *family, const Node *node, Expr **expr, Error *error) {
+    bool ok = parse_expression(family, node, expr, error);
+    keep(family, *expr);
+    return ok;
+}
+
+static int bracket_depth(const char *text) {
+    int depth = 0;
+    for (; *text; text++)
+        depth += (*text == '(') - (*text == ')');
+    return depth;
+}
+
+// YAML splits `[ceil_div(m, BM), 1]` at every comma, so items are joined until brackets match.
+static bool parse_next(const Family *family, const Node *list, size_t *at, Expr **expr,
+                       Error *error) {
+    const Node *first = node_item(list, *at);
+    Text joined = {0};
+    bool ok = true;
+    do {
+        const Node *piece = node_item(list, (*at)++);
+        if (piece->kind == NODE_SCALAR)
+            text_printf(&joined, "%s%s", piece == first ? "" : ", ", piece->text);
+        else
+            ok = fail_at(piece, error, "expected an expression; quote one that has ': '");
+    } while (ok && *at < node_length(list) && bracket_depth(text_string(&joined)) > 0);
+    ok = ok && parse_at(family, first, text_string(&joined), expr, error);
+    text_free(&joined);
+    return ok;
+}
+
+bool read_dimensions(Family *family, const Node *list, int most, Expr **dimensions, Error *error) {
+    size_t at = 0;
+    for (int axis = 0; at < node_length(list); axis++) {
+        if (axis == most)
+            return fail_at(node_item(list, at), error, "expected up to %s expressions",
+                           most == 2 ? "two" : "three");
+        if (!parse_next(family, list, &at, &dimensions[axis], error))
+            return false;
+        keep(family, dimensions[axis]);
+    }
+    return true;
+}
+
+bool read_terms(Family *family, const Node *list, Expr **condition, Error *error) {
+    bool ok = node_length(list) <= MOST_TERMS ||
+              fail_at(list, error, "a condition may have at most %d terms", MOST_TERMS);
+    for (size_t at = 0; ok && at < node_length(list);) {
+        Expr *term = NULL;
+        ok = parse_next(family, list, &at, &term, error);
+        if (ok)
+            *condition = expr_both(*condition, term);
+    }
+    keep(family, *condition);
+    return ok;
+}
