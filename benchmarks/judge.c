@@ -19,7 +19,7 @@ static bool find(const Candidates *candidates, const char *name, Candidate **fou
 }
 
 static bool time_pair(Runner *runner, RequestKind kind, Candidate **pair, Error *error) {
-    if (!runner_measure(runner, kind, &(Heat){pair, 2}, 0, error))
+    if (!runner_measure(runner, kind, &(Subset){pair, 2}, 0, error))
         return false;
     for (int i = 0; i < 2; i++)
         if (pair[i]->status != STATUS_OK)

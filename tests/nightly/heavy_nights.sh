@@ -40,7 +40,7 @@ test_a_table_that_has_lost_a_problem_is_never_published() {
         expect_in err "was not published, as it has lost:" "gemm m=2 n=4 k=4 on "
         diff -r first "$current/"
     done
-    echo "// mended" >>kernels/staged.c
+    edit_family
     expect_published
 }
 

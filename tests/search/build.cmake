@@ -1,4 +1,4 @@
-add_test_program(lanes ${CMAKE_CURRENT_LIST_DIR}/lanes.c)
+add_test_program(several_devices ${CMAKE_CURRENT_LIST_DIR}/several_devices.c)
 add_test_program(card_state ${CMAKE_CURRENT_LIST_DIR}/card_state.c)
 
 add_library(nvml_double MODULE ${CMAKE_CURRENT_LIST_DIR}/nvml_double.c)

@@ -42,7 +42,7 @@ test_a_change_of_timing_method_makes_results_stale() {
 test_runs_share_a_database_and_a_cache() {
     stage 1 && sweep 1 2 3 4 5 6 7 8
     local shard runs=()
-    echo "// $PWD: not yet in the cache" >>kernels/staged.c
+    edit_family
     for shard in 0 1 2 3; do
         tune --shard $shard/4 >"log$shard" 2>&1 &
         runs+=($!)

@@ -30,7 +30,7 @@ test_an_unsolved_problem_is_reported_again_but_not_run_again() {
 test_a_stale_time_is_never_ranked_against_a_fresh_one() {
     stage 1 2 3 && sweep 1
     expect_status 0 tune
-    echo "// edited" >>kernels/staged.c
+    edit_family
     ACT_1=5000 expect_status 0 tune --instances '*ID2'
     expect_last_run "1:1:ok 1:2:ok"
     expect_winners 1:2

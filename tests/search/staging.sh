@@ -13,6 +13,11 @@ stage() {
     printf 'family: staged\nop: gemm\nsource: staged.c\nparams: {ID: [%s]}\n' "$*" >kernels/staged.yaml
 }
 
+# Changes the family's code, and with it its fingerprint and its place in the compile cache.
+edit_family() {
+    echo "const char *edit_$RANDOM = \"$PWD\";" >>kernels/staged.c
+}
+
 # sweep M...: writes sweep.yaml, with a small problem for each m.
 sweep() {
     local IFS=,

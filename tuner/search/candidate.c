@@ -49,26 +49,26 @@ void candidates_free(Candidates *candidates) {
     *candidates = (Candidates){0};
 }
 
-Heat heat_of_live(const Candidates *candidates) {
-    Heat heat = {(Candidate **)allocate(candidates->count, sizeof(Candidate *)), 0};
+Subset subset_of_live(const Candidates *candidates) {
+    Subset subset = {(Candidate **)allocate(candidates->count, sizeof(Candidate *)), 0};
     FOR_EACH_CANDIDATE (candidate, candidates)
         if (candidate_is_live(candidate))
-            heat.items[heat.count++] = candidate;
-    return heat;
+            subset.items[subset.count++] = candidate;
+    return subset;
 }
 
-Heat heat_of_provider(const Heat *heat, size_t first) {
-    Heat run = {heat->items + first, 0};
-    while (first + run.count < heat->count &&
+Subset subset_of_provider(const Subset *subset, size_t first) {
+    Subset run = {subset->items + first, 0};
+    while (first + run.count < subset->count &&
            run.items[run.count]->provider == run.items[0]->provider)
         run.count++;
     return run;
 }
 
-void heat_drop_failed(Heat *heat) {
+void subset_drop_failed(Subset *subset) {
     size_t kept = 0;
-    for (size_t i = 0; i < heat->count; i++)
-        if (candidate_is_live(heat->items[i]))
-            heat->items[kept++] = heat->items[i];
-    heat->count = kept;
+    for (size_t i = 0; i < subset->count; i++)
+        if (candidate_is_live(subset->items[i]))
+            subset->items[kept++] = subset->items[i];
+    subset->count = kept;
 }

@@ -9,12 +9,11 @@
 typedef struct {
     const Provider *provider;
     Instance instance;
-    size_t listed_at; // by its provider
     const PastResult *past;
-    bool wanted;    // by --providers and --instances
-    bool chosen;    // to be run now
-    bool seeded;    // it has a place in the final, however it does before
-    bool suspected; // a worker died under it, and no one was found to blame
+    bool wanted;       // by --providers and --instances
+    bool chosen;       // to be run now
+    bool prequalified; // it has a place in the final, however it does before
+    bool suspected;    // a worker died under it, and no one was found to blame
 
     Status status;
     char *detail;
@@ -39,7 +38,7 @@ typedef struct {
 typedef struct {
     Candidate **items;
     size_t count;
-} Heat;
+} Subset;
 
 #define FOR_EACH_CANDIDATE(name, list)                                                             \
     for (Candidate *name = (list)->items; name && name < (list)->items + (list)->count; name++)
@@ -58,9 +57,9 @@ const Candidate *candidates_winner(const Candidates *candidates);
 void candidates_free(Candidates *candidates);
 
 // The live candidates. Free its items.
-Heat heat_of_live(const Candidates *candidates);
+Subset subset_of_live(const Candidates *candidates);
 // The run of one provider's candidates that starts at `first`. It borrows the items.
-Heat heat_of_provider(const Heat *heat, size_t first);
-void heat_drop_failed(Heat *heat);
+Subset subset_of_provider(const Subset *subset, size_t first);
+void subset_drop_failed(Subset *subset);
 
 #endif

@@ -82,10 +82,10 @@ static void choose_rivals(Candidates *candidates, const SearchSettings *settings
         bool was_finalist = is_ranked(past);
         bool known_to_fail = is_fresh(candidate) && !has_fresh_time(candidate);
         bool is_retimed = settings->retune == RETUNE_FINALISTS && is_fresh(candidate);
-        candidate->seeded =
+        candidate->prequalified =
             candidate->instance.is_default || (was_finalist && (past->place == 1 || is_retimed));
-        candidate->chosen |=
-            was_finalist || (past && past->owed_final) || (candidate->seeded && !known_to_fail);
+        candidate->chosen |= was_finalist || (past && past->owed_final) ||
+                             (candidate->prequalified && !known_to_fail);
     }
     // A leader that has changed may have got slower than those whose times come next.
     FOR_EACH_CANDIDATE (candidate, candidates)

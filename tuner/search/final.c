@@ -35,42 +35,43 @@ static int compare_scores(const void *left, const void *right) {
     return order ? order : compare_times(left, right);
 }
 
-static double best_time(const Heat *heat) {
+static double best_time(const Subset *subset) {
     double best_us = INFINITY;
-    for (size_t i = 0; i < heat->count; i++)
-        best_us = fmin(best_us, fmin(heat->items[i]->first_us, candidate_time(heat->items[i])));
+    for (size_t i = 0; i < subset->count; i++)
+        best_us = fmin(best_us, fmin(subset->items[i]->first_us, candidate_time(subset->items[i])));
     return best_us;
 }
 
 // Scores that are noisy widen the margins. One that was ever well ahead may have been disturbed
 // the other times.
-static bool has_earned_entry(const Heat *field, size_t rank) {
-    const Samples *leading = &field->items[0]->scores, *own = &field->items[rank]->scores;
+static bool qualifies(const Subset *contenders, size_t rank) {
+    const Samples *leading = &contenders->items[0]->scores, *own = &contenders->items[rank]->scores;
     if (rank >= COUNT_OF(margins) || own->count == 0)
         return false;
-    double slack = errors_in_margin * field->items[0]->score_error;
+    double slack = errors_in_margin * contenders->items[0]->score_error;
     return samples_median(own) <= samples_median(leading) * (margins[rank] + slack) ||
            own->us[0] < samples_median(leading);
 }
 
-static Heat choose_finalists(const Candidates *candidates) {
-    Heat all = heat_of_live(candidates), field = {0};
-    Heat finalists = {(Candidate **)allocate(all.count, sizeof(Candidate *)), 0};
+static Subset choose_finalists(const Candidates *candidates) {
+    Subset all = subset_of_live(candidates), contenders = {0};
+    Subset finalists = {(Candidate **)allocate(all.count, sizeof(Candidate *)), 0};
     double best_us = best_time(&all);
-    for (size_t first = 0; first < all.count; first += field.count) {
-        field = heat_of_provider(&all, first);
-        qsort((void *)field.items, field.count, sizeof(Candidate *), compare_scores);
-        bool contends = best_time(&field) <= outclassed * best_us;
-        for (size_t i = 0; i < field.count; i++)
-            if (i == 0 || field.items[i]->seeded || (contends && has_earned_entry(&field, i)))
-                finalists.items[finalists.count++] = field.items[i];
+    for (size_t first = 0; first < all.count; first += contenders.count) {
+        contenders = subset_of_provider(&all, first);
+        qsort((void *)contenders.items, contenders.count, sizeof(Candidate *), compare_scores);
+        bool contends = best_time(&contenders) <= outclassed * best_us;
+        for (size_t i = 0; i < contenders.count; i++)
+            if (i == 0 || contenders.items[i]->prequalified ||
+                (contends && qualifies(&contenders, i)))
+                finalists.items[finalists.count++] = contenders.items[i];
     }
     free((void *)all.items);
     return finalists;
 }
 
 // Long kernels are steady, and need fewer.
-static int most_rounds(const Heat *finalists) {
+static int most_rounds(const Subset *finalists) {
     double round_us = 0;
     for (size_t i = 0; i < finalists->count; i++)
         round_us += candidate_time(finalists->items[i]) * finalists->items[i]->launches;
@@ -79,30 +80,30 @@ static int most_rounds(const Heat *finalists) {
 }
 
 typedef struct {
-    Heat finalists;
+    Subset finalists;
     double (*times)[MOST_SAMPLES]; // of each finalist, in each round
     int rounds;
-} Final;
+} FinalRounds;
 
 // How much slower than usual the card was in a round. It takes three finalists to outvote one.
-static double level_of(const Final *final, int round) {
+static double level_of(const FinalRounds *table, int round) {
     Samples levels = {0};
-    for (size_t i = 0; i < final->finalists.count; i++)
+    for (size_t i = 0; i < table->finalists.count; i++)
         samples_add(&levels,
-                    final->times[i][round] / samples_median(&final->finalists.items[i]->samples));
+                    table->times[i][round] / samples_median(&table->finalists.items[i]->samples));
     return samples_median(&levels);
 }
 
 // Gives each finalist the time that it would have had on a steady card. True if those are settled.
-static bool level_out(const Final *final) {
-    const Heat *finalists = &final->finalists;
+static bool remove_drift(const FinalRounds *table) {
+    const Subset *finalists = &table->finalists;
     double levels[MOST_SAMPLES], lead_us = INFINITY, unsettled_us = INFINITY;
-    for (int round = 0; round < final->rounds; round++)
-        levels[round] = level_of(final, round);
+    for (int round = 0; round < table->rounds; round++)
+        levels[round] = level_of(table, round);
     for (size_t i = 0; i < finalists->count; i++) {
         Samples steady = {0};
-        for (int round = 0; round < final->rounds; round++)
-            samples_add(&steady, final->times[i][round] / levels[round]);
+        for (int round = 0; round < table->rounds; round++)
+            samples_add(&steady, table->times[i][round] / levels[round]);
         double time_us = finalists->items[i]->final_us = samples_middle_mean(&steady);
         lead_us = fmin(lead_us, time_us);
         double spread =
@@ -110,51 +111,53 @@ static bool level_out(const Final *final) {
         if (median_error(spread, steady.count) > settled_error)
             unsettled_us = fmin(unsettled_us, time_us);
     }
-    return final->rounds >= SETTLING_ROUNDS && unsettled_us > near_the_lead * lead_us;
+    return table->rounds >= SETTLING_ROUNDS && unsettled_us > near_the_lead * lead_us;
 }
 
 // Each round starts with another finalist. `whole` is cleared if one fails.
-static bool run_round(Final *final, const Sampler *sampler, Round kind, bool *whole, Error *error) {
-    const Heat *finalists = &final->finalists;
-    Heat turns = {(Candidate **)allocate(finalists->count, sizeof(Candidate *)), finalists->count};
+static bool run_round(FinalRounds *table, const Sampler *sampler, Round kind, bool *whole,
+                      Error *error) {
+    const Subset *finalists = &table->finalists;
+    Subset turns = {(Candidate **)allocate(finalists->count, sizeof(Candidate *)),
+                    finalists->count};
     for (size_t i = 0; i < turns.count; i++)
-        turns.items[i] = finalists->items[(i + (size_t) final->rounds) % turns.count];
+        turns.items[i] = finalists->items[(i + (size_t)table->rounds) % turns.count];
     bool ok = sampler->take(sampler->context, &turns, kind, error);
     free((void *)turns.items);
     for (size_t i = 0; ok && i < finalists->count; i++) {
         Candidate *finalist = finalists->items[i];
         *whole &= candidate_is_live(finalist);
-        final->times[i][final->rounds] = finalist->latest_us;
+        table->times[i][table->rounds] = finalist->latest_us;
         samples_add(&finalist->samples, finalist->latest_us);
     }
-    final->rounds++;
+    table->rounds++;
     return ok;
 }
 
-static bool run_final(Heat finalists, const Sampler *sampler, bool full, bool *whole,
-                      Error *error) {
+static bool run_rounds(Subset finalists, const Sampler *sampler, bool full, bool *whole,
+                       Error *error) {
     int most = full ? MOST_SAMPLES : most_rounds(&finalists);
-    Final final = {finalists, allocate(finalists.count, sizeof *final.times)};
+    FinalRounds table = {finalists, allocate(finalists.count, sizeof *table.times)};
     // The samples that chose a finalist are the lucky ones.
     for (size_t i = 0; i < finalists.count; i++)
         finalists.items[i]->samples = (Samples){0};
     bool ok = true;
     for (bool last = false, settled = false; ok && *whole && !last;) {
-        last = final.rounds + 1 == most || (settled && !full);
-        ok = run_round(&final, sampler, last ? ROUND_LAST : ROUND_OF_FINAL, whole, error);
-        settled = ok && *whole && level_out(&final);
+        last = table.rounds + 1 == most || (settled && !full);
+        ok = run_round(&table, sampler, last ? ROUND_LAST : ROUND_OF_FINAL, whole, error);
+        settled = ok && *whole && remove_drift(&table);
     }
-    free(final.times);
+    free(table.times);
     return ok;
 }
 
-bool hold_final(Candidates *candidates, const Sampler *sampler, bool full, Error *error) {
+bool run_final(Candidates *candidates, const Sampler *sampler, bool full, Error *error) {
     bool ok = true;
     // When a finalist fails, the next best takes its place in a new final.
     for (bool whole = false; ok && !whole;) {
-        Heat finalists = choose_finalists(candidates);
+        Subset finalists = choose_finalists(candidates);
         whole = true;
-        ok = finalists.count == 0 || run_final(finalists, sampler, full, &whole, error);
+        ok = finalists.count == 0 || run_rounds(finalists, sampler, full, &whole, error);
         qsort((void *)finalists.items, finalists.count, sizeof(Candidate *), compare_times);
         for (size_t i = 0; ok && whole && i < finalists.count; i++)
             finalists.items[i]->place = (int)i + 1;

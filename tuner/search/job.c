@@ -31,7 +31,7 @@ static bool list_incumbent(Job *job, const Search *search, Runner *runner, const
     if (!runner_ask(runner, REQUEST_PROVIDER, provider, &reply, error))
         return false;
     if (reply.available)
-        libraries_add(&job->versions, provider, reply.text);
+        library_versions_add(&job->versions, provider, reply.text);
     return search_list_provider(search, runner, provider, false, &job->candidates, error);
 }
 
@@ -104,6 +104,6 @@ void job_clear(Job *job) {
     history_free(&job->history);
     candidates_free(&job->candidates);
     build_order_free(&job->order);
-    libraries_free(&job->versions);
+    library_versions_free(&job->versions);
     *job = (Job){.problem = job->problem};
 }

@@ -11,7 +11,7 @@ typedef struct {
     History history;
     Candidates candidates;
     BuildOrder order;
-    Libraries versions; // of the libraries that were opened only for their standing leaders
+    LibraryVersions versions; // of the libraries that were opened only for their standing leaders
 
     bool has_work, measured;
     int card;

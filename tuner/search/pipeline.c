@@ -17,7 +17,7 @@
 
 enum { PROBLEMS_AHEAD = 32 };
 
-// A lane owns a slot's job while it is SLOT_RUNNING, and the calling thread at all other times.
+// A feeder owns a slot's job while it is SLOT_RUNNING, and the calling thread at all other times.
 typedef enum {
     SLOT_FREE,
     SLOT_BUILDING,
@@ -37,13 +37,13 @@ typedef struct {
     pthread_t thread;
     bool started;
     Error failure;
-} Lane;
+} Feeder;
 
 typedef struct {
     _Atomic SlotState state;
     size_t task;
     Job job;
-    Lane *_Atomic lane;
+    Feeder *_Atomic feeder;
 } Slot;
 
 struct Pipeline {
@@ -51,19 +51,19 @@ struct Pipeline {
     const Agenda *agenda;
     Runner *planner, own_planner;
     Builders *builders;
-    Lane *lanes;
+    Feeder *feeders;
     Slot *slots;
-    size_t lane_count, lanes_left, slot_count, admitted, retired;
+    size_t feeder_count, feeders_left, slot_count, admitted, retired;
     Strings warned;
 
     pthread_mutex_t lock;
     pthread_cond_t work_is_ready;
-    int wake; // lanes write to it
+    int wake; // feeders write to it
     atomic_bool closing, has_measured;
 };
 
 // However short the budget, one problem is tuned, so that repeating the command gets somewhere.
-static bool only_surveys(const Pipeline *pipeline) {
+static bool only_plans(const Pipeline *pipeline) {
     const Agenda *agenda = pipeline->agenda;
     return agenda->dry ||
            (agenda->deadline > 0 && pipeline->has_measured && clock_seconds() > agenda->deadline);
@@ -78,42 +78,42 @@ static Slot *earliest_in(const Pipeline *pipeline, SlotState state) {
 }
 
 // NULL when the pipeline is closing.
-static Slot *claim_slot(Lane *lane) {
-    Pipeline *pipeline = lane->pipeline;
+static Slot *claim_slot(Feeder *feeder) {
+    Pipeline *pipeline = feeder->pipeline;
     Slot *slot = NULL;
     pthread_mutex_lock(&pipeline->lock);
     while (!pipeline->closing && !(slot = earliest_in(pipeline, SLOT_READY)))
         pthread_cond_wait(&pipeline->work_is_ready, &pipeline->lock);
     if (slot) {
-        slot->lane = lane;
+        slot->feeder = feeder;
         slot->state = SLOT_RUNNING;
     }
     pthread_mutex_unlock(&pipeline->lock);
     return slot;
 }
 
-static bool run_job(Lane *lane, Job *job) {
-    Pipeline *pipeline = lane->pipeline;
-    if (!job_choose(job, pipeline->search, lane->runner, &lane->failure))
+static bool run_job(Feeder *feeder, Job *job) {
+    Pipeline *pipeline = feeder->pipeline;
+    if (!job_choose(job, pipeline->search, feeder->runner, &feeder->failure))
         return false;
-    if (!job->has_work || only_surveys(pipeline))
+    if (!job->has_work || only_plans(pipeline))
         return true;
     pipeline->has_measured = true;
-    if (!job_measure(job, pipeline->search, lane->runner, &lane->failure))
+    if (!job_measure(job, pipeline->search, feeder->runner, &feeder->failure))
         return false;
-    job->has_reading = monitor_read(lane->monitor, &job->reading);
+    job->has_reading = monitor_read(feeder->monitor, &job->reading);
     return true;
 }
 
 static void *feed_device(void *opaque) {
-    Lane *lane = opaque;
-    if (!lane->pipeline->agenda->dry)
-        lane->monitor = monitor_open(&lane->runner->setup.device);
+    Feeder *feeder = opaque;
+    if (!feeder->pipeline->agenda->dry)
+        feeder->monitor = monitor_open(&feeder->runner->setup.device);
     bool ok = true;
-    for (Slot *slot = NULL; ok && (slot = claim_slot(lane));) {
-        ok = run_job(lane, &slot->job);
+    for (Slot *slot = NULL; ok && (slot = claim_slot(feeder));) {
+        ok = run_job(feeder, &slot->job);
         slot->state = ok ? SLOT_DONE : SLOT_FAILED;
-        eventfd_write(lane->pipeline->wake, 1);
+        eventfd_write(feeder->pipeline->wake, 1);
     }
     return NULL;
 }
@@ -124,7 +124,7 @@ static bool plan(Pipeline *pipeline, Slot *slot, Error *error) {
     slot->state = SLOT_BUILDING;
     if (!job_plan(job, pipeline->search, pipeline->planner, error))
         return false;
-    if (pipeline->agenda->dry || !only_surveys(pipeline))
+    if (pipeline->agenda->dry || !only_plans(pipeline))
         builders_order(pipeline->builders, job->problem, &job->candidates, &job->order);
     return true;
 }
@@ -133,7 +133,7 @@ static Slot *slot_for_next_task(const Pipeline *pipeline) {
     return pipeline->admitted < pipeline->agenda->count ? earliest_in(pipeline, SLOT_FREE) : NULL;
 }
 
-// One a turn, so that builders and lanes are never left waiting for long.
+// One a step, so that builders and feeders are never left waiting for long.
 static bool admit(Pipeline *pipeline, Error *error) {
     Slot *slot = slot_for_next_task(pipeline);
     if (!slot)
@@ -147,7 +147,7 @@ static void release_built(Pipeline *pipeline) {
     pthread_mutex_lock(&pipeline->lock);
     for (Slot *slot = pipeline->slots; slot < pipeline->slots + pipeline->slot_count; slot++) {
         if (slot->state == SLOT_BUILDING &&
-            (only_surveys(pipeline) || builders_deliver(&slot->job.order, &slot->job.candidates))) {
+            (only_plans(pipeline) || builders_deliver(&slot->job.order, &slot->job.candidates))) {
             slot->state = SLOT_READY;
             pthread_cond_signal(&pipeline->work_is_ready);
         }
@@ -155,7 +155,7 @@ static void release_built(Pipeline *pipeline) {
     pthread_mutex_unlock(&pipeline->lock);
 }
 
-static void count_on(const Pipeline *pipeline) {
+static void advance_progress(const Pipeline *pipeline) {
     if (pipeline->retired < pipeline->agenda->count)
         progress_next(pipeline->agenda->tasks[pipeline->retired].weight);
 }
@@ -175,7 +175,7 @@ static bool retire_done(Pipeline *pipeline, Error *error) {
         job_clear(job);
         slot->state = SLOT_FREE;
         pipeline->retired++;
-        count_on(pipeline);
+        advance_progress(pipeline);
     }
     return ok;
 }
@@ -185,13 +185,13 @@ static bool reassign_failed(Pipeline *pipeline, Error *error) {
     Slot *slot = earliest_in(pipeline, SLOT_FAILED);
     if (!slot)
         return true;
-    const Lane *lane = slot->lane;
-    if (lane->failure.status != EXIT_MACHINE || --pipeline->lanes_left == 0) {
-        *error = lane->failure;
+    const Feeder *feeder = slot->feeder;
+    if (feeder->failure.status != EXIT_MACHINE || --pipeline->feeders_left == 0) {
+        *error = feeder->failure;
         return false;
     }
-    note("gfxtune: going on without device %d: %s", lane->runner->setup.device.ordinal,
-         lane->failure.text);
+    note("gfxtune: going on without device %d: %s", feeder->runner->setup.device.ordinal,
+         feeder->failure.text);
     return plan(pipeline, slot, error);
 }
 
@@ -199,13 +199,13 @@ static void show_progress(const Pipeline *pipeline) {
     const Slot *running = earliest_in(pipeline, SLOT_RUNNING);
     const Slot *building = earliest_in(pipeline, SLOT_BUILDING);
     if (running)
-        progress_update(running->lane->runner->share, "measuring %s", running->job.problem);
+        progress_update(running->feeder->runner->share, "measuring %s", running->job.problem);
     else if (building && building->job.order.count)
         progress_update(0, "compiling %zu of %zu instances", building->job.order.finished,
                         building->job.order.count - 1);
 }
 
-static bool turn(Pipeline *pipeline, Error *error) {
+static bool step(Pipeline *pipeline, Error *error) {
     if (!admit(pipeline, error))
         return false;
     release_built(pipeline);
@@ -223,57 +223,57 @@ static Runner runner_like(const Runner *model, const Device *device, WorkerRole 
 }
 
 // Where the CPU is the device, a compiler beside it would spoil its times.
-static void lay_out(Pipeline *pipeline) {
+static void set_up(Pipeline *pipeline) {
     Search *search = pipeline->search;
     Runner *first = &search->runner;
     first->setup.cancelled = &pipeline->closing;
     first->worker.cancelled = &pipeline->closing;
-    size_t lanes = pipeline->lanes_left = pipeline->lane_count = 1 + search->other_count;
-    pipeline->lanes = allocate(lanes, sizeof(Lane));
-    pipeline->lanes[0].runner = first;
-    for (size_t i = 1; i < lanes; i++) {
-        Lane *lane = &pipeline->lanes[i];
-        lane->own_runner = runner_like(first, &search->other_devices[i - 1], first->role);
-        lane->runner = &lane->own_runner;
+    size_t feeders = pipeline->feeders_left = pipeline->feeder_count = 1 + search->other_count;
+    pipeline->feeders = allocate(feeders, sizeof(Feeder));
+    pipeline->feeders[0].runner = first;
+    for (size_t i = 1; i < feeders; i++) {
+        Feeder *feeder = &pipeline->feeders[i];
+        feeder->own_runner = runner_like(first, &search->other_devices[i - 1], first->role);
+        feeder->runner = &feeder->own_runner;
     }
-    bool overlaps = !device_is_cpu(&first->setup.device) || lanes > 1;
-    pipeline->slot_count = overlaps ? PROBLEMS_AHEAD + lanes : 1;
+    bool overlaps = !device_is_cpu(&first->setup.device) || feeders > 1;
+    pipeline->slot_count = overlaps ? PROBLEMS_AHEAD + feeders : 1;
     pipeline->slots = allocate(pipeline->slot_count, sizeof(Slot));
     pipeline->own_planner = runner_like(first, &first->setup.device, WORKER_BUILDS);
     pipeline->planner = overlaps ? &pipeline->own_planner : first;
-    int64_t free_cores = larger(1, core_count() - (overlaps ? (int64_t)lanes : 0));
+    int64_t free_cores = larger(1, core_count() - (overlaps ? (int64_t)feeders : 0));
     pipeline->builders =
         builders_open(&pipeline->own_planner.setup, pipeline->agenda->dry ? 0 : (size_t)free_cores);
 }
 
-static bool start_lanes(Pipeline *pipeline, Error *error) {
+static bool start_feeders(Pipeline *pipeline, Error *error) {
     pipeline->wake = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
     int cause = pipeline->wake < 0 ? errno : 0;
-    for (size_t i = 0; !cause && i < pipeline->lane_count; i++) {
-        Lane *lane = &pipeline->lanes[i];
-        lane->pipeline = pipeline;
-        cause = pthread_create(&lane->thread, NULL, feed_device, lane);
-        lane->started = !cause;
+    for (size_t i = 0; !cause && i < pipeline->feeder_count; i++) {
+        Feeder *feeder = &pipeline->feeders[i];
+        feeder->pipeline = pipeline;
+        cause = pthread_create(&feeder->thread, NULL, feed_device, feeder);
+        feeder->started = !cause;
     }
     return !cause || fail(error, EXIT_MACHINE, "cannot start a thread: %s", strerror(cause));
 }
 
-static void stop_lanes(Pipeline *pipeline) {
+static void stop_feeders(Pipeline *pipeline) {
     pthread_mutex_lock(&pipeline->lock);
     pipeline->closing = true;
     pthread_cond_broadcast(&pipeline->work_is_ready);
     pthread_mutex_unlock(&pipeline->lock);
-    for (size_t i = 0; i < pipeline->lane_count; i++)
-        if (pipeline->lanes[i].started)
-            pthread_join(pipeline->lanes[i].thread, NULL);
+    for (size_t i = 0; i < pipeline->feeder_count; i++)
+        if (pipeline->feeders[i].started)
+            pthread_join(pipeline->feeders[i].thread, NULL);
 }
 
-static void dismantle(Pipeline *pipeline) {
+static void tear_down(Pipeline *pipeline) {
     for (size_t i = 0; i < pipeline->slot_count; i++)
         job_clear(&pipeline->slots[i].job);
-    for (size_t i = 0; i < pipeline->lane_count; i++) {
-        runner_close(&pipeline->lanes[i].own_runner);
-        monitor_close(pipeline->lanes[i].monitor);
+    for (size_t i = 0; i < pipeline->feeder_count; i++) {
+        runner_close(&pipeline->feeders[i].own_runner);
+        monitor_close(pipeline->feeders[i].monitor);
     }
     Runner *first = &pipeline->search->runner;
     first->setup.cancelled = first->worker.cancelled = NULL;
@@ -283,7 +283,7 @@ static void dismantle(Pipeline *pipeline) {
     strings_free(&pipeline->warned);
     close(pipeline->wake);
     free(pipeline->slots);
-    free(pipeline->lanes);
+    free(pipeline->feeders);
 }
 
 bool pipeline_run(Search *search, const Agenda *agenda, Error *error) {
@@ -295,17 +295,17 @@ bool pipeline_run(Search *search, const Agenda *agenda, Error *error) {
     for (size_t i = 0; i < agenda->count; i++)
         total_weight += agenda->tasks[i].weight;
     progress_begin(agenda->count, total_weight);
-    count_on(&pipeline);
+    advance_progress(&pipeline);
 
-    lay_out(&pipeline);
-    bool ok = start_lanes(&pipeline, error);
+    set_up(&pipeline);
+    bool ok = start_feeders(&pipeline, error);
     while (ok && pipeline.retired < agenda->count)
-        ok = turn(&pipeline, error);
-    stop_lanes(&pipeline);
+        ok = step(&pipeline, error);
+    stop_feeders(&pipeline);
     Error later;
     retire_done(&pipeline, &later);
     progress_end();
-    dismantle(&pipeline);
+    tear_down(&pipeline);
     return ok;
 }
 

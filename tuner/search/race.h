@@ -15,7 +15,7 @@ typedef enum {
 
 typedef struct {
     // Sets each candidate's `latest_us` from one sample, or fails it.
-    bool (*take)(void *context, const Heat *heat, Round round, Error *error);
+    bool (*take)(void *context, const Subset *subset, Round round, Error *error);
     void *context;
 } Sampler;
 
@@ -24,6 +24,6 @@ typedef struct {
 bool race(Candidates *candidates, const Sampler *sampler, bool full, Error *error);
 // In final.c. Times the finalists afresh, interleaved, and gives each its place. Unless it is
 // `full`, the final ends as soon as its times are settled.
-bool hold_final(Candidates *candidates, const Sampler *sampler, bool full, Error *error);
+bool run_final(Candidates *candidates, const Sampler *sampler, bool full, Error *error);
 
 #endif

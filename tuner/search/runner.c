@@ -8,7 +8,7 @@
 // Filling the inputs and computing the reference is the yardstick for how long a problem takes.
 static const double least_timeout_seconds = 60, slowest_healthy_ratio = 100;
 static const double least_preparing_seconds = 120, least_screening_seconds = 2,
-                    least_vigil_seconds = 0.2;
+                    least_watching_seconds = 0.2;
 
 void runner_close(Runner *runner) {
     worker_stop(&runner->worker);
@@ -16,7 +16,7 @@ void runner_close(Runner *runner) {
 
 void runner_set_problem(Runner *runner, const char *problem) {
     COPY_STRING(runner->request.problem, problem ? problem : "");
-    runner->loaded = runner->distrusts = false;
+    runner->loaded = runner->checks_singly = false;
     runner->last_run = NULL;
     runner->share = 0;
 }
@@ -62,11 +62,11 @@ bool runner_ask(Runner *runner, RequestKind kind, const Provider *provider, Repl
 bool runner_list(Runner *runner, const Provider *provider, Candidates *candidates, Error *error) {
     Reply reply;
     bool ok = runner_ask(runner, REQUEST_LIST, provider, &reply, error);
-    for (size_t listed = 0; ok && reply.more;
+    for (; ok && reply.more;
          ok = is_good(worker_receive(&runner->worker, INFINITY, &reply), &reply, error))
         *APPEND(candidates->items, candidates->count) = (Candidate){.provider = provider,
                                                                     .instance = reply.instance,
-                                                                    .listed_at = listed++,
+
                                                                     .max_error = NAN,
                                                                     .integer_us = NAN,
                                                                     .first_us = NAN,
@@ -99,7 +99,6 @@ static bool ensure_ready(Runner *runner, RequestKind kind, Error *error) {
 static void name_instance(Runner *runner, const Candidate *candidate) {
     COPY_STRING(runner->request.provider, candidate->provider->name);
     COPY_STRING(runner->request.instance, candidate->instance.name);
-    runner->request.listed_at = candidate->listed_at;
 }
 
 static void send_turn(Runner *runner, RequestKind kind, const Candidate *candidate) {
@@ -137,7 +136,7 @@ static bool replay(Runner *runner, RequestKind kind, const Candidate *candidate,
 }
 
 // Fails the suspect if a worker that has run nothing else dies within `seconds` of running it.
-static bool keep_vigil(Runner *runner, Candidate *suspect, double seconds, Error *error) {
+static bool check_for_late_crash(Runner *runner, Candidate *suspect, double seconds, Error *error) {
     WorkerEvent event = WORKER_REPLIED;
     Reply reply;
     if (!replay(runner, REQUEST_CHECK, suspect, &event, &reply, error))
@@ -154,7 +153,7 @@ static bool keep_vigil(Runner *runner, Candidate *suspect, double seconds, Error
 
 // A worker can die of what an earlier instance left behind, or at the hands of the system. So the
 // candidate is blamed only if it dies alone too, or has twice been there with no one else to blame.
-static bool hold_inquest(Runner *runner, RequestKind kind, Candidate *candidate, double seconds,
+static bool assign_blame(Runner *runner, RequestKind kind, Candidate *candidate, double seconds,
                          WorkerEvent *event, Reply *reply, Error *error) {
     Candidate *suspect = runner->last_run == candidate ? NULL : runner->last_run;
     Reply death = *reply;
@@ -163,7 +162,7 @@ static bool hold_inquest(Runner *runner, RequestKind kind, Candidate *candidate,
     if (*event != WORKER_REPLIED)
         return true;
     if (suspect && kind != REQUEST_PREPARE &&
-        !keep_vigil(runner, suspect, least_vigil_seconds + 2 * seconds, error))
+        !check_for_late_crash(runner, suspect, least_watching_seconds + 2 * seconds, error))
         return false;
     if (suspect && suspect->status == STATUS_CRASHED)
         return true;
@@ -199,7 +198,7 @@ static bool receive_turn(Runner *runner, RequestKind kind, Candidate *candidate,
         worker_receive(&runner->worker, time_allowed(runner, kind, candidate), &reply);
     *queue_stands = event == WORKER_REPLIED && !reply.outcome.tainted;
     if (may_ask_again(runner, event) &&
-        !hold_inquest(runner, kind, candidate, clock_seconds() - started_at, &event, &reply, error))
+        !assign_blame(runner, kind, candidate, clock_seconds() - started_at, &event, &reply, error))
         return false;
     if (event == WORKER_DIED || event == WORKER_TIMED_OUT) {
         candidate_fail(candidate, event == WORKER_DIED ? STATUS_CRASHED : STATUS_TIMEOUT,
@@ -215,34 +214,32 @@ static bool receive_turn(Runner *runner, RequestKind kind, Candidate *candidate,
 }
 
 // The worker answers each request before it reads the next, so a queue does not blur the blame.
-bool runner_measure(Runner *runner, RequestKind kind, const Heat *heat, double progress,
+bool runner_measure(Runner *runner, RequestKind kind, const Subset *subset, double progress,
                     Error *error) {
-    for (size_t done = 0, sent = 0; done < heat->count; done++) {
+    for (size_t done = 0, sent = 0; done < subset->count; done++) {
         if (!ensure_ready(runner, kind, error))
             return false;
-        for (; sent < heat->count && sent <= done + runner->lookahead; sent++)
-            send_turn(runner, kind, heat->items[sent]);
+        for (; sent < subset->count && sent <= done + runner->lookahead; sent++)
+            send_turn(runner, kind, subset->items[sent]);
         bool queue_stands = true;
-        if (!receive_turn(runner, kind, heat->items[done], &queue_stands, error))
+        if (!receive_turn(runner, kind, subset->items[done], &queue_stands, error))
             return false;
         if (!queue_stands)
             sent = done + 1;
-        runner->share = runner->share + progress / (double)heat->count;
+        runner->share = runner->share + progress / (double)subset->count;
     }
     return true;
 }
 
-static void name_group(Request *request, const Heat *heat) {
-    COPY_STRING(request->provider, heat->items[0]->provider->name);
-    request->group = (Group){.count = (int)heat->count, .names = digest_start()};
-    for (size_t i = 0; i < heat->count; i++) {
-        request->group.listed_at[i] = heat->items[i]->listed_at;
-        digest_add(&request->group.names, heat->items[i]->instance.name);
-    }
+static void name_group(Request *request, const Subset *subset) {
+    COPY_STRING(request->provider, subset->items[0]->provider->name);
+    request->group.count = (int)subset->count;
+    for (size_t i = 0; i < subset->count; i++)
+        COPY_STRING(request->group.names[i], subset->items[i]->instance.name);
 }
 
 // The whole group has no longer than one launch would, and a hang is given up much sooner.
-bool runner_screen(Runner *runner, const Heat *group, Screening *screening, Error *error) {
+bool runner_screen(Runner *runner, const Subset *group, Screening *screening, Error *error) {
     if (!ensure_loaded(runner, error))
         return false;
     double seconds = fmin(time_allowed(runner, REQUEST_CHECK, group->items[0]),
@@ -256,11 +253,11 @@ bool runner_screen(Runner *runner, const Heat *group, Screening *screening, Erro
         return is_good(event, &reply, error);
     bool came_through = event == WORKER_REPLIED && reply.ok;
     *screening = came_through ? reply.screening : (Screening){0};
-    runner->distrusts = !came_through || screening->fault.status != STATUS_OK;
+    runner->checks_singly = !came_through || screening->fault.status != STATUS_OK;
     runner->worker_is_used = true;
     if (!came_through || screening->fault.tainted)
         worker_kill(&runner->worker);
-    for (int i = 0; !runner->distrusts && i < screening->count; i++)
+    for (int i = 0; !runner->checks_singly && i < screening->count; i++)
         take_outcome(runner, REQUEST_CHECK, group->items[i],
                      &(Outcome){STATUS_OK, screening->times_us[i], screening->max_errors[i]});
     return true;

@@ -17,7 +17,7 @@ typedef struct {
     Request request; // holds the current problem and conditions
     bool loaded;
     double load_seconds;
-    bool distrusts;       // a screening of this problem went amiss
+    bool checks_singly;   // a screening of this problem went amiss
     bool worker_is_used;  // it has run an instance
     Candidate *last_run;  // the latest that it ran on this problem, or NULL
     _Atomic double share; // of the problem that is done, for other threads to show
@@ -36,11 +36,11 @@ bool runner_list(Runner *runner, const Provider *provider, Candidates *candidate
 bool runner_load(Runner *runner, const Conditions *conditions, Error *error);
 // Prepares, checks or samples each candidate in turn, and moves `share` on by `progress`. An
 // instance that does badly is failed; this fails only if the machine does.
-bool runner_measure(Runner *runner, RequestKind kind, const Heat *heat, double progress,
+bool runner_measure(Runner *runner, RequestKind kind, const Subset *subset, double progress,
                     Error *error);
 // Checks one provider's candidates together, and blames no one. Those that it counts have passed,
 // unless it has a fault. The count is 0 if the worker did not come through.
-bool runner_screen(Runner *runner, const Heat *group, Screening *screening, Error *error);
+bool runner_screen(Runner *runner, const Subset *group, Screening *screening, Error *error);
 bool runner_time_control(Runner *runner, double *time_us, Error *error);
 bool runner_dump(Runner *runner, const Candidate *candidate, const char *folder, Error *error);
 

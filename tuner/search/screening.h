@@ -5,8 +5,8 @@
 
 #include "search/runner.h"
 
-// Drops those that fail from the heat, and moves the runner's `share` on by `progress`.
-bool check_candidates(Runner *runner, const Conditions *conditions, Heat *heat, double progress,
+// Drops those that fail from the subset, and moves the runner's `share` on by `progress`.
+bool check_candidates(Runner *runner, const Conditions *conditions, Subset *subset, double progress,
                       Error *error);
 
 #endif

@@ -2,31 +2,29 @@
 
 #include "base/memory.h"
 #include "base/progress.h"
+#include "family/fingerprint.h"
 
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
-
-// Raise it when a change to checking or timing makes stored results unfit to stand beside new ones.
-static const char method_version[] = "1";
 
 static bool serves(const Provider *provider, const Device *device) {
     return !provider->backend || equal(provider->backend, device->backend);
 }
 
 // The same build may be installed in another place on the next node.
-void libraries_add(Libraries *libraries, const Provider *provider, const char *about) {
+void library_versions_add(LibraryVersions *libraries, const Provider *provider, const char *about) {
     int length = (int)strcspn(about, "(/");
     if (about[0])
         *APPEND(libraries->items, libraries->count) =
-            (Library){provider->name, formatted("%.*s", length, about)};
+            (LibraryVersion){provider->name, formatted("%.*s", length, about)};
 }
 
-void libraries_free(Libraries *libraries) {
+void library_versions_free(LibraryVersions *libraries) {
     for (size_t i = 0; i < libraries->count; i++)
         free(libraries->items[i].version);
     free(libraries->items);
-    *libraries = (Libraries){0};
+    *libraries = (LibraryVersions){0};
 }
 
 // Its families would otherwise be left out without a word.
@@ -60,7 +58,7 @@ static bool open_provider(Search *search, const Provider *provider, Error *error
     if (!reply.available)
         return true;
     *APPEND(search->providers, search->provider_count) = provider;
-    libraries_add(&search->versions, provider, reply.text);
+    library_versions_add(&search->versions, provider, reply.text);
     if (reply.text[0])
         text_printf(&search->libraries, "%s%s", search->libraries.length ? "; " : "", reply.text);
     return provider_needs_device(provider) || warn_if_empty(search, provider, error);
@@ -123,7 +121,7 @@ void search_close(Search *search) {
     store_close(search->store);
     free((void *)search->providers);
     free(search->other_devices);
-    libraries_free(&search->versions);
+    library_versions_free(&search->versions);
     text_free(&search->compiler);
     text_free(&search->libraries);
     strings_free(&search->settings.providers);
@@ -132,23 +130,21 @@ void search_close(Search *search) {
 
 void fingerprint_conditions(char fingerprint[DIGEST_TEXT_SIZE], const char *driver,
                             const char *cache_mode) {
-    Digest digest = digest_start();
-    digest_add(&digest, fingerprint);
-    digest_add(&digest, driver);
-    digest_add(&digest, method_version);
-    digest_add(&digest, cache_mode);
-    digest_text(&digest, fingerprint);
+    result_fingerprint(fingerprint, op_at(0), driver, cache_mode);
 }
 
 bool search_list_provider(const Search *search, Runner *runner, const Provider *provider,
                           bool wanted, Candidates *candidates, Error *error) {
     const Strings *globs = &search->settings.instances;
     size_t first = candidates->count;
-    bool ok = runner_list(runner, provider, candidates, error);
+    Problem problem = {0};
+    bool ok =
+        (!runner->request.problem[0] || problem_parse(&problem, runner->request.problem, error)) &&
+        runner_list(runner, provider, candidates, error);
     for (size_t i = first; i < candidates->count; i++) {
         Candidate *candidate = &candidates->items[i];
-        fingerprint_conditions(candidate->instance.fingerprint, runner->setup.device.driver,
-                               cache_mode_of(search));
+        result_fingerprint(candidate->instance.fingerprint, problem.op, runner->setup.device.driver,
+                           cache_mode_of(search));
         candidate->wanted =
             wanted && (!globs->count || strings_match_glob(globs, candidate->instance.name));
         if (candidate->instance.declined[0])

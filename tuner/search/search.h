@@ -18,9 +18,9 @@ typedef struct {
 } SearchSettings;
 
 typedef struct {
-    Library *items;
+    LibraryVersion *items;
     size_t count;
-} Libraries;
+} LibraryVersions;
 
 // Set the settings, the runner's first members and any other devices, and zero the rest.
 typedef struct {
@@ -33,7 +33,7 @@ typedef struct {
     const Provider **providers; // those that are wanted and installed
     size_t provider_count;
     Text compiler, libraries;
-    Libraries versions;
+    LibraryVersions versions;
 } Search;
 
 // The others' instances can be listed and compiled ahead, while the device is busy.
@@ -66,7 +66,7 @@ void fingerprint_conditions(char fingerprint[DIGEST_TEXT_SIZE], const char *driv
                             const char *cache_mode);
 
 // `about` is what the provider says of itself; one that says nothing is no library.
-void libraries_add(Libraries *libraries, const Provider *provider, const char *about);
-void libraries_free(Libraries *libraries);
+void library_versions_add(LibraryVersions *libraries, const Provider *provider, const char *about);
+void library_versions_free(LibraryVersions *libraries);
 
 #endif

@@ -38,22 +38,22 @@ typedef enum {
     REQUEST_DUMP,
 } RequestKind;
 
-// Instances of the request's provider, by their places in its list.
+// Instances of the request's provider.
 typedef struct {
     int count;
-    size_t listed_at[CLOCK_COUNT];
-    Digest names;
-} Group;
+    char names[CLOCK_COUNT][INSTANCE_NAME_SIZE];
+} InstanceGroup;
 
 typedef struct {
     RequestKind kind;
     char problem[PROBLEM_TEXT_SIZE]; // may be empty
     char provider[PROVIDER_NAME_SIZE], instance[INSTANCE_NAME_SIZE];
-    size_t listed_at; // where to look first for the instance
-    Group group;
     Conditions conditions;
     int launches; // in this sample; no more than the conditions allow
-    char folder[PATH_MAX];
+    union {
+        InstanceGroup group;   // to screen
+        char folder[PATH_MAX]; // to dump to
+    };
 } Request;
 
 typedef struct {

@@ -9,6 +9,7 @@
 #include <fcntl.h>
 #include <signal.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/socket.h>
@@ -20,6 +21,7 @@ typedef struct {
     Text about;
     bool listed; // for the current problem
     const Instance *instances;
+    const Instance **by_name; // the same, sorted; NULL until one is looked up
     size_t count;
 } OpenProvider;
 
@@ -88,25 +90,45 @@ static OpenProvider *listed_provider(Server *server, const char *name, Error *er
     if (!open || !open->state || open->listed)
         return open;
     const Problem *problem = server->problem_text[0] ? &server->problem : NULL;
+    free((void *)open->by_name);
+    open->by_name = NULL;
     open->listed =
         open->provider->list(open->state, problem, &open->instances, &open->count, error);
     return open->listed ? open : NULL;
 }
 
-static Subject subject_at(const OpenProvider *open, size_t index) {
-    return (Subject){open->provider, open->state, index, &open->instances[index]};
+static int compare_names(const void *left, const void *right) {
+    return strcmp((*(const Instance *const *)left)->name, (*(const Instance *const *)right)->name);
 }
 
-static bool find_subject(Server *server, const Request *request, Subject *subject, Error *error) {
-    const OpenProvider *open = listed_provider(server, request->provider, error);
-    for (size_t tried = 0; open && tried < open->count; tried++) {
-        *subject = subject_at(open, (request->listed_at + tried) % open->count);
-        if (equal(subject->instance->name, request->instance) && !subject->instance->declined[0])
-            return true;
+static const Instance *find_instance(OpenProvider *open, const char *name) {
+    if (!open->by_name) {
+        open->by_name = (const Instance **)allocate(open->count, sizeof(Instance *));
+        for (size_t i = 0; i < open->count; i++)
+            open->by_name[i] = &open->instances[i];
+        qsort((void *)open->by_name, open->count, sizeof(Instance *), compare_names);
     }
-    return open &&
-           fail(error, EXIT_MACHINE, "%s no longer offers %s; did its files change during the run?",
-                request->provider, request->instance);
+    Instance wanted;
+    COPY_STRING(wanted.name, name);
+    const Instance *key = &wanted;
+    const Instance *const *found =
+        (const Instance *const *)bsearch((const void *)&key, (const void *)open->by_name,
+                                         open->count, sizeof(Instance *), compare_names);
+    return found ? *found : NULL;
+}
+
+static bool find_subject(Server *server, const char *provider, const char *name, Subject *subject,
+                         Error *error) {
+    OpenProvider *open = listed_provider(server, provider, error);
+    if (!open)
+        return false;
+    const Instance *instance = find_instance(open, name);
+    if (!instance || instance->declined[0])
+        return fail(error, EXIT_MACHINE,
+                    "%s no longer offers %s; did its files change during the run?", provider, name);
+    *subject =
+        (Subject){open->provider, open->state, (size_t)(instance - open->instances), instance};
+    return true;
 }
 
 static bool describe_provider(Server *server, const Request *request, Reply *reply) {
@@ -161,7 +183,7 @@ static bool sample(Harness *harness, const Subject *subject, const Request *requ
 static bool answer_about_instance(Server *server, const Request *request, Reply *reply) {
     Error *error = &reply->error;
     Subject subject;
-    if (!find_subject(server, request, &subject, error))
+    if (!find_subject(server, request->provider, request->instance, &subject, error))
         return false;
     switch (request->kind) {
     case REQUEST_BUILD:
@@ -180,16 +202,12 @@ static bool answer_about_instance(Server *server, const Request *request, Reply 
 }
 
 static bool screen(Server *server, const Request *request, Reply *reply) {
-    const OpenProvider *open = listed_provider(server, request->provider, &reply->error);
-    const Group *group = &request->group;
+    const InstanceGroup *group = &request->group;
     Subject subjects[CLOCK_COUNT];
-    Digest names = digest_start();
-    for (int i = 0; open && i < group->count && group->listed_at[i] < open->count; i++) {
-        subjects[i] = subject_at(open, group->listed_at[i]);
-        digest_add(&names, subjects[i].instance->name);
-    }
-    return open && names.state == group->names.state &&
-           harness_screen(&server->harness, subjects, group->count, &reply->screening,
+    for (int i = 0; i < group->count; i++)
+        if (!find_subject(server, request->provider, group->names[i], &subjects[i], &reply->error))
+            return false;
+    return harness_screen(&server->harness, subjects, group->count, &reply->screening,
                           &reply->error);
 }
 
@@ -235,6 +253,7 @@ static void shut_down(Server *server) {
         if (server->providers[i].state)
             server->providers[i].provider->close(server->providers[i].state);
         text_free(&server->providers[i].about);
+        free((void *)server->providers[i].by_name);
     }
     free(server->providers);
     checker_close(&server->checker);

@@ -10,8 +10,8 @@
 #include "cli/search_options.h"
 #include "cli/workload_options.h"
 #include "export/export.h"
-#include "search/agenda.h"
 #include "search/pipeline.h"
+#include "search/queue.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -39,14 +39,14 @@ static const Option options[] = {
 
 typedef struct {
     Workloads workloads;
-    Entries entries;
+    ProblemQueue queue;
     double deadline;
     char run_id[RUN_ID_SIZE];
     size_t kinds; // of device; each tunes every problem
 
     Search search;
     size_t reported;
-    bool *settled; // for each entry, on the current kind
+    bool *settled; // for each problem of the queue, on the current kind
     Strings finished_before;
 
     Winners winners;
@@ -97,7 +97,7 @@ static bool tally_job(void *context, size_t task, Job *job, Error *error) {
     run->settled[task] = true;
     run->reported++;
     if (job->measured)
-        report_problem(job, run->reported, run->entries.count);
+        report_problem(job, run->reported, run->queue.count);
     const Device *device = &run->search.runner.setup.device;
     Selection selection = {.arch = device->arch,
                            .cu_count = device->cu_count,
@@ -113,20 +113,20 @@ static bool tally_job(void *context, size_t task, Job *job, Error *error) {
     return true;
 }
 
-static bool foresee_job(void *context, size_t task, Job *job, Error *error) {
+static bool estimate_job(void *context, size_t task, Job *job, Error *error) {
     (void)error;
     Run *run = context;
-    const Entry *entry = &run->entries.items[task];
+    const QueuedProblem *queued = &run->queue.items[task];
     const Device *device = &run->search.runner.setup.device;
     size_t applicable = 0, to_run = 0;
     FOR_EACH_CANDIDATE (candidate, &job->candidates) {
         applicable += candidate->wanted && candidate->status == STATUS_OK;
         to_run += candidate_is_live(candidate);
     }
-    double seconds = entry_seconds(entry, device, job, run->search.settings.full);
+    double seconds = queued_seconds(queued, device, job, run->search.settings.full);
     table_text(run->plan, "device_name", device->name);
     table_text(run->plan, "problem", job->problem);
-    table_integer(run->plan, "count", entry->problem->count);
+    table_integer(run->plan, "count", queued->problem->count);
     table_integer(run->plan, "instances", (int64_t)applicable);
     table_integer(run->plan, "to_run", (int64_t)to_run);
     table_integer(run->plan, "to_compile", (int64_t)job->order.first_asked);
@@ -144,16 +144,16 @@ static bool foresee_job(void *context, size_t task, Job *job, Error *error) {
 static void say_what_is_left(Run *run, const char *state) {
     size_t left = 0;
     double left_work = 0, work = 0;
-    for (size_t i = 0; i < run->entries.count; i++) {
-        const Entry *entry = &run->entries.items[i];
-        work += entry_importance(entry);
-        left_work += run->settled[i] ? 0 : entry_importance(entry);
+    for (size_t i = 0; i < run->queue.count; i++) {
+        const QueuedProblem *queued = &run->queue.items[i];
+        work += queued_importance(queued);
+        left_work += run->settled[i] ? 0 : queued_importance(queued);
         if (!run->settled[i] && left++ < MOST_LISTED)
-            note("%s: %s", state, entry->problem->text);
+            note("%s: %s", state, queued->problem->text);
     }
     if (left)
-        note("gfxtune: %zu of %zu problems are %s, with %.3g%% of the work", left,
-             run->entries.count, state, 100 * left_work / work);
+        note("gfxtune: %zu of %zu problems are %s, with %.3g%% of the work", left, run->queue.count,
+             state, 100 * left_work / work);
     run->left += left;
 }
 
@@ -173,16 +173,16 @@ static bool finish_run(const Run *run, Error *error) {
 }
 
 static bool work_through(Run *run, Error *error) {
-    const Entries *entries = &run->entries;
-    Task *tasks = allocate(entries->count, sizeof *tasks);
-    for (size_t i = 0; i < entries->count; i++)
+    const ProblemQueue *queue = &run->queue;
+    Task *tasks = allocate(queue->count, sizeof *tasks);
+    for (size_t i = 0; i < queue->count; i++)
         tasks[i] =
-            (Task){entries->items[i].problem->text,
-                   entry_typical_seconds(&entries->items[i], &run->search.runner.setup.device)};
-    run->settled = allocate(entries->count, sizeof *run->settled);
+            (Task){queue->items[i].problem->text,
+                   queued_typical_seconds(&queue->items[i], &run->search.runner.setup.device)};
+    run->settled = allocate(queue->count, sizeof *run->settled);
     run->reported = 0;
     Agenda agenda = {
-        tasks, entries->count, given.dry, run->deadline, given.dry ? foresee_job : tally_job, run};
+        tasks, queue->count, given.dry, run->deadline, given.dry ? estimate_job : tally_job, run};
     bool ok = pipeline_run(&run->search, &agenda, error);
     if (ok || error->status == EXIT_STOPPED)
         say_what_is_left(run, ok ? "left" : "not reached");
@@ -205,7 +205,7 @@ static bool tune_on_each_kind(Run *run, Error *error) {
 }
 
 static bool summarise(const Run *run, Error *error) {
-    size_t total = run->entries.count * run->kinds;
+    size_t total = run->queue.count * run->kinds;
     if (run->skipped)
         note("gfxtune: skipped %zu of %zu problems, which were already finished", run->skipped,
              total);
@@ -228,7 +228,7 @@ static bool summarise(const Run *run, Error *error) {
                 run->unsolved.count, total);
 }
 
-static bool rehearse(Run *run, Error *error) {
+static bool dry_run(Run *run, Error *error) {
     run->plan = output_table("problem count instances to_run to_compile estimate_s device_name");
     bool ok = tune_on_each_kind(run, error);
     (ok ? table_end : table_discard)(run->plan);
@@ -237,7 +237,7 @@ static bool rehearse(Run *run, Error *error) {
     if (ok)
         note("gfxtune: %zu of %zu problems to tune, %zu instances to run and %zu to compile; a "
              "rough estimate is %s",
-             run->to_tune, run->entries.count * run->kinds, run->to_run, run->to_compile, time);
+             run->to_tune, run->queue.count * run->kinds, run->to_run, run->to_compile, time);
     free(time);
     return ok;
 }
@@ -253,29 +253,29 @@ static bool parse_shard(const char *text, int64_t *shard, int64_t *shards, Error
     return ok || fail_within(error, "--shard %s (I/N, with I from 0)", text);
 }
 
-static bool choose_entries(Run *run, const Strings *operands, Error *error) {
+static bool fill_queue(Run *run, const Strings *operands, Error *error) {
     int64_t shard = 0, shards = 1;
     double budget = 0, started_at = clock_seconds();
     if (given.budget && !parse_duration(given.budget, &budget, error))
         return fail_within(error, "--budget");
     if ((given.shard && !parse_shard(given.shard, &shard, &shards, error)) ||
         !workloads_from_operands(&run->workloads, operands, error) ||
-        !entries_select(&run->entries, &run->workloads, &given.only, error))
+        !queue_select(&run->queue, &run->workloads, &given.only, error))
         return false;
-    entries_keep_shard(&run->entries, (size_t)shard, (size_t)shards);
+    queue_keep_shard(&run->queue, (size_t)shard, (size_t)shards);
     if (given.budget) {
         run->deadline = started_at + budget;
-        entries_sort_by_importance(&run->entries);
+        queue_sort_by_importance(&run->queue);
     }
     return true;
 }
 
 static bool tune(const Strings *operands, Error *error) {
     Run run = {.kinds = 1};
-    bool ok = choose_entries(&run, operands, error) &&
-              (given.dry ? rehearse(&run, error)
+    bool ok = fill_queue(&run, operands, error) &&
+              (given.dry ? dry_run(&run, error)
                          : tune_on_each_kind(&run, error) && summarise(&run, error));
-    free(run.entries.items);
+    free(run.queue.items);
     workloads_free(&run.workloads);
     winners_free(&run.winners);
     strings_free(&run.unsolved);

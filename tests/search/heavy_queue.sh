@@ -39,7 +39,7 @@ test_only_selects_by_name_or_text_and_the_workload_stays_whole() {
 
 test_a_dry_run_says_what_is_to_do_and_changes_nothing() {
     stage 1 2 3 && sweep 1 2
-    echo "// never compiled" >>kernels/staged.c
+    edit_family
     expect_status 0 tune --dry-run --format csv
     expect_in out "gemm m=1 n=4 k=4,1,3,3,3," "gemm m=2 n=4 k=4,1,3,3,0,"
     expect_in err "2 of 2 problems to tune, 6 instances to run and 3 to compile; a rough estimate is"

@@ -4,7 +4,7 @@ source "$ROOT/tests/search/staging.sh"
 
 test_devices_share_one_queue_and_queued_requests_keep_the_blame_straight() {
     stage 1 2 3
-    ACT_M=5 ACT_1=wrong ACT_2=fault expect_status 0 lanes kernels 40
+    ACT_M=5 ACT_1=wrong ACT_2=fault expect_status 0 several_devices kernels 40
     expect_equal "$(sort -u out | wc -l) $(wc -l <out)" "40 40"
     expect_sql "SELECT count(*), count(DISTINCT problem), count(DISTINCT card) > 1 FROM tunings" "40|40|1"
     expect_sql "SELECT m, instance, status FROM gemm_results WHERE status <> 'ok' ORDER BY instance" \
@@ -18,7 +18,7 @@ has_stored() {
 
 test_one_stuck_device_does_not_hold_up_the_others() {
     stage 1
-    ACT_M=1 ACT_1=hang lanes kernels 40 >out &
+    ACT_M=1 ACT_1=hang several_devices kernels 40 >out &
     local run=$!
     eventually test -s hanging
     eventually has_stored 39
@@ -28,7 +28,7 @@ test_one_stuck_device_does_not_hold_up_the_others() {
 
 test_a_device_that_fails_hands_its_problem_to_another() {
     stage 1
-    expect_status 0 lanes kernels 20 2
+    expect_status 0 several_devices kernels 20 2
     expect_in err "going on without device 2"
     expect_sql "SELECT count(*), sum(card = 2) FROM tunings WHERE instance NOT NULL" "20|0"
 }

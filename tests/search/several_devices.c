@@ -1,6 +1,6 @@
-// lanes KERNELS COUNT [BROKEN]: tunes problems m = 1 to COUNT on three devices, as `run --devices`
-// does on GPUs: with requests queued and with compiling ahead. Each device is the CPU, but for
-// the one numbered BROKEN, whose backend does not load.
+// several_devices KERNELS COUNT [BROKEN]: tunes problems m = 1 to COUNT on three devices, as `run
+// --devices` does on GPUs: with requests queued and with compiling ahead. Each device is the CPU,
+// but for the one numbered BROKEN, whose backend does not load.
 #include "backend/devices.h"
 #include "base/memory.h"
 #include "search/pipeline.h"
