@@ -8,11 +8,6 @@ static bool is_integer(const Field *field) {
     return field->kind == FIELD_INTEGER || field->kind == FIELD_BOOLEAN;
 }
 
-static bool is_new(const Field *field) {
-    (void)field; // no table has gained a field since format 1
-    return false;
-}
-
 void store_problem_fields(Store *store, int64_t problem_id, const Problem *problem) {
     static const char insert[] = "INSERT OR REPLACE INTO problem_fields VALUES (?, ?, ?)";
     for (int i = 0; i < problem->op->field_count; i++) {
@@ -47,7 +42,7 @@ static void add_base_columns(Store *store, Text *sql, const char *base, int64_t 
 
 static void add_field_columns(Text *sql, const Op *op, bool new_ones) {
     for (const Field *field = op->fields; field->name; field++)
-        if (is_new(field) == new_ones)
+        if (field->is_new == new_ones)
             text_printf(sql,
                         ",\n    CAST((SELECT value FROM problem_fields WHERE problem_id = p.id AND "
                         "name = '%s') AS %s) AS \"%s\"",
@@ -76,7 +71,7 @@ static char *describe_field_tables(void) {
     for (size_t i = 0; op_at(i); i++)
         for (const Field *field = op_at(i)->fields; field->name; field++)
             text_printf(&text, "%s.%s %s%s = %s\n", op_at(i)->name, field->name, column_type(field),
-                        is_new(field) ? " new" : "", field->fallback ? field->fallback : "");
+                        field->is_new ? " new" : "", field->fallback ? field->fallback : "");
     return text_take(&text);
 }
 

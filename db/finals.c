@@ -9,13 +9,14 @@
 static const char finals_query[] =
     "SELECT d.id, p.id, d.cu_count, d.arch,"
     "       '--arch ' || d.arch || ' --cus ' || d.cu_count || ' --card ' || quote(d.name), p.text,"
-    "       s.provider, s.instance, m.time_us, m.spread, m.samples, s.is_default"
+    "       s.provider, s.instance, m.time_us, m.spread, m.samples, s.is_default,"
+    "       m.workspace_bytes"
     " FROM devices d CROSS JOIN problems p CROSS JOIN standings s ON s.trial_id = ("
     "     SELECT t.id FROM trials t CROSS JOIN run_log l ON l.id = t.run"
     "     WHERE t.problem_id = p.id AND t.device_id = d.id AND t.ranked"
     "     AND (?5 IS NULL OR l.tag = ?5) ORDER BY t.finished_at DESC, l.run_id DESC LIMIT 1)"
     " CROSS JOIN measurements m ON m.trial_id = s.trial_id AND m.instance_id = s.instance_id"
-    " WHERE p.op = 'gemm' AND ?6 IS NULL";
+    " WHERE p.op = ?6";
 
 // For ?1, a device, and ?2, a provider.
 #define CURRENT_VERSION                                                                            \
@@ -48,12 +49,13 @@ static void add_origins(Store *store, const char *workload, Final *final) {
         *APPEND(final->origins.items, final->origins.count) = column_string(query, 0);
 }
 
-bool store_gemm_finals(Store *store, const Selection *selection, Finals *finals, Error *error) {
+bool store_finals(Store *store, const Selection *selection, const char *op, Finals *finals,
+                  Error *error) {
     char *sql = formatted("%s AND %s AND %s ORDER BY d.arch, d.cu_count, d.name, p.text, s.place",
                           finals_query, device_filter, workload_filter);
     sqlite3_stmt *query =
         sql_query(store, sql, "sisssss", selection->arch, selection->cu_count, selection->card,
-                  selection->device_name, selection->tag, NULL, selection->workload);
+                  selection->device_name, selection->tag, op, selection->workload);
     free(sql);
     while (sql_step(store, query)) {
         Final *final = final_for_row(query, finals);
@@ -63,7 +65,8 @@ bool store_gemm_finals(Store *store, const Selection *selection, Finals *finals,
                        .time_us = column_real(query, 8),
                        .spread = column_real(query, 9),
                        .samples = sqlite3_column_int(query, 10),
-                       .is_default = sqlite3_column_int(query, 11)};
+                       .is_default = sqlite3_column_int(query, 11),
+                       .workspace_bytes = sqlite3_column_int64(query, 12)};
     }
     for (size_t i = 0; i < finals->count; i++)
         add_origins(store, selection->workload, &finals->items[i]);

@@ -9,6 +9,7 @@ typedef struct {
     double time_us, spread;
     int samples;
     bool is_default;
+    int64_t workspace_bytes;
 } Finalist;
 
 // A problem's newest final on one device, less those that have failed or gone stale since.
@@ -25,8 +26,11 @@ typedef struct {
     size_t count;
 } Finals;
 
-// Of the selected GEMMs, by device and problem. The selection's providers are not applied.
-bool store_gemm_finals(Store *store, const Selection *selection, Finals *finals, Error *error);
+// Of one operation's selected problems, by device and problem. The selection's providers are not
+// applied.
+bool store_finals(Store *store, const Selection *selection, const char *op, Finals *finals,
+                  Error *error);
+#define store_gemm_finals(store, selection, ...) store_finals(store, selection, "gemm", __VA_ARGS__)
 void final_free(Final *final);
 
 // The version whose results count, without the library's name; "" if none was seen. The caller

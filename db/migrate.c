@@ -58,6 +58,7 @@ static void upgrade_from(Store *store, int64_t format) {
         if (i >= format)
             sql_script(store, schema_migrations[i]);
     store_rebuild_fields(store);
+    store_fill_parameters(store);
     char *stamp = formatted("PRAGMA application_id = %d; PRAGMA user_version = %" PRId64,
                             APPLICATION_ID, current_format());
     sql_script(store, stamp);

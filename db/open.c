@@ -5,28 +5,13 @@
 #include "db/sql.h"
 
 #include <errno.h>
-#include <linux/magic.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <sys/vfs.h>
 #include <unistd.h>
 
 // For each attempt; sql.c makes many.
 enum { BUSY_MILLISECONDS = 250, SMALLEST_DATABASE_BYTES = 512 };
-
-// A write-ahead log needs memory shared by every user of the file, which hosts do not have.
-static bool on_local_disk(const char *path) {
-    enum { ZFS_MAGIC = 0x2fc12fc1 };
-    static const unsigned long local[] = {EXT4_SUPER_MAGIC, XFS_SUPER_MAGIC, BTRFS_SUPER_MAGIC,
-                                          F2FS_SUPER_MAGIC, TMPFS_MAGIC,     OVERLAYFS_SUPER_MAGIC,
-                                          ZFS_MAGIC};
-    struct statfs system;
-    for (size_t i = 0; i < COUNT_OF(local); i++)
-        if (statfs(path, &system) == 0 && (unsigned long)system.f_type == local[i])
-            return true;
-    return false;
-}
 
 // Write permission that was taken away is respected even by root, whom access() lets through.
 static bool is_writable(const char *path) {
@@ -101,6 +86,7 @@ static bool connect_to(Store *store, StoreAccess access, Error *error) {
                     cause ? strerror(cause) : sqlite3_errstr(code));
     }
     sqlite3_busy_timeout(store->connection, BUSY_MILLISECONDS);
+    journal_guard_checkpoints(store);
     return true;
 }
 
@@ -108,11 +94,7 @@ static void disconnect(Store *store) {
     for (size_t i = 0; i < store->statement_count; i++)
         sqlite3_finalize(store->statements[i]);
     store->statement_count = 0;
-    // If no one else has it open, leave a plain file, which can be read from a read-only place.
-    if (store->uses_wal) {
-        sqlite3_busy_timeout(store->connection, 0);
-        sqlite3_exec(store->connection, "PRAGMA journal_mode = DELETE", NULL, NULL, NULL);
-    }
+    journal_close(store);
     sqlite3_close(store->connection);
 }
 
@@ -126,26 +108,13 @@ static bool move_to_copy(Store *store, Error *error) {
     return ok;
 }
 
-// With the log, readers and the run never wait for each other. The file works without it too, so
-// a reader that is in the way is not waited for long.
-static void choose_journal(Store *store) {
-    enum { ATTEMPTS = 8 };
-    store->uses_wal = on_local_disk(store->path);
-    const char *sql =
-        store->uses_wal ? "PRAGMA journal_mode = WAL" : "PRAGMA journal_mode = DELETE";
-    for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
-        if (sqlite3_exec(store->connection, sql, NULL, NULL, NULL) != SQLITE_BUSY)
-            break;
-        sqlite3_sleep(1 << attempt);
-    }
-}
-
 Store *store_open_as(const char *path, StoreAccess access, Error *error) {
     Store *store = allocate(1, sizeof *store);
     store->path = duplicate(path);
     bool current = false;
     bool ok = connect_to(store, access, error) &&
-              store_check_format(store, access == STORE_CREATE, &current, error);
+              store_check_format(store, access == STORE_CREATE, &current, error) &&
+              store_check_integrity(store, error);
     if (ok && !current && (store->read_only || access == STORE_INSPECT))
         ok = move_to_copy(store, error);
     if (!ok || !(current || store_upgrade(store, error))) {
@@ -153,7 +122,7 @@ Store *store_open_as(const char *path, StoreAccess access, Error *error) {
         return NULL;
     }
     if (access == STORE_CREATE)
-        choose_journal(store);
+        journal_choose(store);
     return store;
 }
 
@@ -165,6 +134,7 @@ void store_close(Store *store) {
     if (!store)
         return;
     disconnect(store);
+    store_forget_descriptors(store);
     free((void *)store->statements);
     free(store->path);
     free(store);

@@ -12,6 +12,7 @@ static const char find_old_trials[] =
     "     SELECT finished_at FROM trials WHERE problem_id = t.problem_id"
     "     AND device_id = t.device_id AND ranked ORDER BY finished_at DESC LIMIT ?1)), 9e18)";
 
+// A `wrong` holds until the code changes, so only another, or a result of other code, replaces it.
 static const char remove_superseded[] =
     "DELETE FROM measurements WHERE trial_id IN (SELECT id FROM old) AND EXISTS ("
     "  SELECT 1 FROM trials own"
@@ -19,10 +20,13 @@ static const char remove_superseded[] =
     "    AND later.device_id = own.device_id AND later.finished_at > own.finished_at"
     "  CROSS JOIN measurements m ON m.trial_id = later.id"
     "    AND m.instance_id = measurements.instance_id"
-    "  WHERE own.id = measurements.trial_id)";
+    "  WHERE own.id = measurements.trial_id AND (measurements.status <> 1"
+    "    OR m.fingerprint_id <> measurements.fingerprint_id OR m.status = 1"
+    "    AND (SELECT tolerance FROM run_log WHERE id = later.run) >="
+    "        (SELECT tolerance FROM run_log WHERE id = own.run)))";
 
-// A run stays while it is the last to have seen a library, and one that has not finished may be
-// going on now.
+// A run stays while it is the last to have seen a library, or holds a highest ceiling. One that has
+// not finished may be going on now.
 static const char remove_leftovers[] =
     "DELETE FROM finalists WHERE trial_id IN (SELECT id FROM old);"
     "DELETE FROM adoptions WHERE trial_id IN (SELECT id FROM old);"
@@ -34,9 +38,13 @@ static const char remove_leftovers[] =
     "  AND id NOT IN (SELECT run FROM trials) AND id NOT IN (SELECT run FROM adoptions)"
     "  AND id NOT IN (SELECT run FROM run_libraries l WHERE seen_at = ("
     "    SELECT max(seen_at) FROM run_libraries"
-    "    WHERE device_id = l.device_id AND provider = l.provider));"
+    "    WHERE device_id = l.device_id AND provider = l.provider))"
+    "  AND id NOT IN (SELECT run FROM run_ceilings c WHERE rate = ("
+    "    SELECT max(rate) FROM run_ceilings WHERE device_id = c.device_id AND name = c.name));"
+    "DELETE FROM run_ceilings WHERE run NOT IN (SELECT id FROM run_log);"
     "DELETE FROM run_libraries WHERE run NOT IN (SELECT id FROM run_log);"
     "DELETE FROM texts WHERE id NOT IN (SELECT fingerprint_id FROM measurements"
+    "  UNION SELECT fingerprint_id FROM erratic"
     "  UNION SELECT detail_id FROM measurements WHERE detail_id IS NOT NULL);"
     "DROP TABLE emptied; DROP TABLE old;";
 

@@ -4,21 +4,33 @@
 
 #include <stdlib.h>
 
+// Beside max(), SQLite takes a group's other columns from the row that has the maximum. A `wrong`
+// takes the place of a later result of the same code, unless that had a wider tolerance.
+static const char history_query[] =
+    "WITH ours AS (SELECT * FROM trials WHERE device_id = ?1 AND problem_id = ?2),"
+    " latest AS (SELECT m.trial_id, m.instance_id, m.fingerprint_id, r.tolerance, "
+    "max(t.finished_at)"
+    "     FROM ours t CROSS JOIN run_log r ON r.id = t.run"
+    "     CROSS JOIN measurements m ON m.trial_id = t.id GROUP BY m.instance_id)"
+    " SELECT i.provider, i.name, x.text, m.status, m.time_us, f.place,"
+    "        f.trial_id IS NOT NULL AND f.place IS NULL, r.tag, r.timeout_s, r.load, r.tolerance,"
+    "        (SELECT text FROM texts WHERE id = m.detail_id)"
+    " FROM latest l CROSS JOIN trials t ON t.id = coalesce(CASE WHEN l.instance_id IN ("
+    "     SELECT instance_id FROM wrong_results WHERE device_id = ?1 AND problem_id = ?2) THEN ("
+    "     SELECT w.trial_id FROM wrong_results w WHERE w.device_id = ?1 AND w.problem_id = ?2"
+    "     AND w.instance_id = l.instance_id AND w.fingerprint_id = l.fingerprint_id"
+    "     AND w.tolerance >= l.tolerance ORDER BY w.tolerance DESC, w.finished_at DESC LIMIT 1)"
+    "     END, l.trial_id)"
+    " CROSS JOIN measurements m ON m.trial_id = +t.id AND m.instance_id = l.instance_id"
+    " CROSS JOIN run_log r ON r.id = t.run"
+    " CROSS JOIN instances i ON i.id = m.instance_id CROSS JOIN texts x ON x.id = m.fingerprint_id"
+    " LEFT JOIN finalists f ON f.instance_id = i.id AND f.trial_id ="
+    "     (SELECT id FROM ours WHERE ranked ORDER BY finished_at DESC LIMIT 1)"
+    " ORDER BY i.provider, i.name";
+
 bool store_history(Store *store, const char *problem, History *history, Error *error) {
-    // Beside max(), SQLite takes a group's other columns from the row that has the maximum.
-    sqlite3_stmt *query = sql_query(
-        store,
-        "WITH ours AS (SELECT * FROM trials WHERE device_id = ?1"
-        "              AND problem_id = (SELECT id FROM problems WHERE text = ?2))"
-        " SELECT i.provider, i.name, x.text, m.status, m.time_us, f.place,"
-        "        f.trial_id IS NOT NULL AND f.place IS NULL, r.tag, r.timeout_s,"
-        "        max(t.finished_at)"
-        " FROM ours t JOIN run_log r ON r.id = t.run JOIN measurements m ON m.trial_id = t.id"
-        " JOIN instances i ON i.id = m.instance_id JOIN texts x ON x.id = m.fingerprint_id"
-        " LEFT JOIN finalists f ON f.instance_id = i.id AND f.trial_id ="
-        "     (SELECT id FROM ours WHERE ranked ORDER BY finished_at DESC LIMIT 1)"
-        " GROUP BY i.provider, i.name ORDER BY i.provider, i.name",
-        "is", store->device, problem);
+    int64_t id = sql_value(store, "SELECT id FROM problems WHERE text = ?", "s", problem);
+    sqlite3_stmt *query = sql_query(store, history_query, "ii", store->device, id);
     while (sql_step(store, query))
         *APPEND(history->results, history->count) = (PastResult){
             .provider = column_string(query, 0),
@@ -30,6 +42,9 @@ bool store_history(Store *store, const char *problem, History *history, Error *e
             .owed_final = sqlite3_column_int(query, 6),
             .tag = column_string(query, 7),
             .timeout_seconds = sqlite3_column_double(query, 8),
+            .load = column_string(query, 9),
+            .tolerance = column_real(query, 10),
+            .detail = sqlite3_column_text(query, 11) ? column_string(query, 11) : NULL,
         };
     return sql_finish(store, error);
 }
@@ -39,7 +54,9 @@ void history_free(History *history) {
         free(history->results[i].provider);
         free(history->results[i].instance);
         free(history->results[i].fingerprint);
+        free(history->results[i].detail);
         free(history->results[i].tag);
+        free(history->results[i].load);
     }
     free(history->results);
     *history = (History){0};
@@ -54,11 +71,17 @@ const char workload_filter[] =
 
 static const char winners_query[] =
     "SELECT r.run_id, d.arch, d.name, p.text, r.provider, r.instance, d.cu_count,"
-    "       r.workspace_bytes, r.time_us, r.tflops, r.gbps, r.default_time_us, r.speedup"
+    "       r.workspace_bytes, r.time_us, r.tflops, r.gbps, r.default_time_us, r.speedup,"
+    "       (SELECT family FROM instances WHERE id = r.instance_id), own.load, own.cache,"
+    "       own.tolerance, p.flops, p.bytes,"
+    "       (SELECT floor_us FROM floors WHERE device_id = d.id AND problem_id = p.id),"
+    "       d.id, r.instance_id, (SELECT fingerprint_id FROM measurements"
+    "           WHERE trial_id = r.trial_id AND instance_id = r.instance_id)"
     " FROM devices d CROSS JOIN problems p CROSS JOIN rankings r ON r.trial_id = ("
     "     SELECT t.id FROM trials t CROSS JOIN run_log l ON l.id = t.run"
     "     WHERE t.problem_id = p.id AND t.device_id = d.id AND t.ranked"
     "     AND (?5 IS NULL OR l.tag = ?5) ORDER BY t.finished_at DESC, l.run_id DESC LIMIT 1)"
+    " CROSS JOIN run_log own ON own.run_id = r.run_id AND own.device_id = d.id"
     " WHERE r.instance_id = ("
     "     SELECT instance_id FROM standings s WHERE s.trial_id = r.trial_id"
     "     AND (?6 IS NULL OR instr(',' || ?6 || ',', ',' || s.provider || ','))"
@@ -88,6 +111,16 @@ bool store_winners(Store *store, const Selection *selection, Winners *winners, E
             .gbps = column_real(query, 10),
             .default_time_us = column_real(query, 11),
             .speedup = column_real(query, 12),
+            .family = column_string(query, 13),
+            .load = column_string(query, 14),
+            .cache = column_string(query, 15),
+            .tolerance = column_real(query, 16),
+            .flops = column_real(query, 17),
+            .bytes = column_real(query, 18),
+            .floor_us = column_real(query, 19),
+            .device_id = sqlite3_column_int64(query, 20),
+            .instance_id = sqlite3_column_int64(query, 21),
+            .fingerprint_id = sqlite3_column_int64(query, 22),
         };
     return sql_finish(store, error);
 }
@@ -101,6 +134,9 @@ void winners_free(Winners *winners) {
         free(winner->problem);
         free(winner->provider);
         free(winner->instance);
+        free(winner->family);
+        free(winner->load);
+        free(winner->cache);
     }
     free(winners->items);
     *winners = (Winners){0};

@@ -36,19 +36,22 @@ static const char scope[] =
     " scope AS (SELECT id FROM trials WHERE run IN chosen"
     "           UNION SELECT trial_id FROM adoptions WHERE run IN chosen)";
 
-static const char standings_query[] =
+// Under a tag or a run, finalists count as they did then, whatever has become of them since.
+static const char leaders_query[] =
     "SELECT d.arch, d.name, p.text, d.cu_count, i.provider, i.name, x.text, r.cache, m.time_us,"
-    "       m.spread, t.control_us, t.control_spread, m.samples, t.finished_at"
+    "       m.spread, t.control_us, t.control_spread, m.samples, t.finished_at, r.load, e.place"
     " FROM devices d CROSS JOIN problems p CROSS JOIN trials t ON t.id = ("
     "     SELECT n.id FROM trials n CROSS JOIN run_log l ON l.id = n.run"
     "     WHERE n.problem_id = p.id AND n.device_id = d.id AND n.ranked AND +n.id IN scope"
     "     ORDER BY n.finished_at DESC, l.run_id DESC LIMIT 1)"
-    " CROSS JOIN measurements m ON m.trial_id = t.id AND m.instance_id = ("
-    "     SELECT instance_id FROM entries e WHERE e.trial_id = t.id"
-    "     AND (?6 IS NULL OR instr(',' || ?6 || ',', ',' || e.provider || ','))"
-    "     AND (coalesce(?5, ?8) IS NOT NULL OR NOT (failed OR outdated)) ORDER BY place LIMIT 1)"
+    " CROSS JOIN entries e ON e.trial_id = +t.id"
+    " CROSS JOIN measurements m ON m.trial_id = e.trial_id AND m.instance_id = e.instance_id"
     " CROSS JOIN instances i ON i.id = m.instance_id CROSS JOIN texts x ON x.id = m.fingerprint_id"
-    " CROSS JOIN run_log r ON r.id = t.run WHERE true";
+    " CROSS JOIN run_log r ON r.id = t.run"
+    " WHERE (?6 IS NULL OR instr(',' || ?6 || ',', ',' || e.provider || ','))"
+    " AND e.place = (SELECT place FROM entries own WHERE own.trial_id = e.trial_id"
+    "     AND own.provider = e.provider"
+    "     AND (coalesce(?5, ?8) IS NOT NULL OR NOT (failed OR outdated)) ORDER BY place LIMIT 1)";
 
 static const char failures_query[] =
     "SELECT d.arch, d.name, p.text, d.cu_count, i.provider, i.name,"
@@ -80,25 +83,62 @@ static Place read_place(sqlite3_stmt *query) {
                    sqlite3_column_int64(query, 3)};
 }
 
+static Standing read_standing(sqlite3_stmt *query) {
+    return (Standing){
+        .place = read_place(query),
+        .provider = column_string(query, 4),
+        .instance = column_string(query, 5),
+        .fingerprint = column_string(query, 6),
+        .cache = column_string(query, 7),
+        .time_us = column_real(query, 8),
+        .spread = column_real(query, 9),
+        .control_us = column_real(query, 10),
+        .control_spread = column_real(query, 11),
+        .samples = sqlite3_column_int(query, 12),
+        .finished_at = sqlite3_column_int64(query, 13),
+        .load = column_string(query, 14),
+    };
+}
+
+static void free_place(Place *place) {
+    free(place->arch);
+    free(place->device_name);
+    free(place->problem);
+}
+
+static void free_standing(Standing *standing) {
+    free_place(&standing->place);
+    free(standing->provider);
+    free(standing->instance);
+    free(standing->fingerprint);
+    free(standing->cache);
+    free(standing->load);
+}
+
+// A final's winner is the leader with the first place.
+static void read_leaders(Store *store, sqlite3_stmt *query, Snapshot *snapshot) {
+    Standing *winner = NULL;
+    int winning_place = 0;
+    while (sql_step(store, query)) {
+        Standing *leader = APPEND(snapshot->leaders, snapshot->leader_count);
+        *leader = read_standing(query);
+        int place = sqlite3_column_int(query, 15);
+        if (!winner || compare_places(&winner->place, &leader->place) != 0)
+            winner = APPEND(snapshot->standings, snapshot->standing_count);
+        else if (place < winning_place)
+            free_standing(winner);
+        else
+            continue;
+        *winner = read_standing(query);
+        winning_place = place;
+    }
+}
+
 bool store_snapshot(Store *store, const Selection *selection, const char *run_id,
                     Snapshot *snapshot, Error *error) {
     sql_script(store, "BEGIN");
-    sqlite3_stmt *query = query_scope(store, standings_query, selection, run_id);
-    while (sql_step(store, query))
-        *APPEND(snapshot->standings, snapshot->standing_count) = (Standing){
-            .place = read_place(query),
-            .provider = column_string(query, 4),
-            .instance = column_string(query, 5),
-            .fingerprint = column_string(query, 6),
-            .cache = column_string(query, 7),
-            .time_us = column_real(query, 8),
-            .spread = column_real(query, 9),
-            .control_us = column_real(query, 10),
-            .control_spread = column_real(query, 11),
-            .samples = sqlite3_column_int(query, 12),
-            .finished_at = sqlite3_column_int64(query, 13),
-        };
-    query = query_scope(store, failures_query, selection, run_id);
+    read_leaders(store, query_scope(store, leaders_query, selection, run_id), snapshot);
+    sqlite3_stmt *query = query_scope(store, failures_query, selection, run_id);
     while (sql_step(store, query))
         *APPEND(snapshot->failures, snapshot->failure_count) = (Failure){
             .place = read_place(query),
@@ -110,21 +150,11 @@ bool store_snapshot(Store *store, const Selection *selection, const char *run_id
     return sql_finish(store, error);
 }
 
-static void free_place(Place *place) {
-    free(place->arch);
-    free(place->device_name);
-    free(place->problem);
-}
-
 void snapshot_free(Snapshot *snapshot) {
-    for (size_t i = 0; i < snapshot->standing_count; i++) {
-        Standing *standing = &snapshot->standings[i];
-        free_place(&standing->place);
-        free(standing->provider);
-        free(standing->instance);
-        free(standing->fingerprint);
-        free(standing->cache);
-    }
+    for (size_t i = 0; i < snapshot->standing_count; i++)
+        free_standing(&snapshot->standings[i]);
+    for (size_t i = 0; i < snapshot->leader_count; i++)
+        free_standing(&snapshot->leaders[i]);
     for (size_t i = 0; i < snapshot->failure_count; i++) {
         Failure *failure = &snapshot->failures[i];
         free_place(&failure->place);
@@ -133,6 +163,7 @@ void snapshot_free(Snapshot *snapshot) {
         free(failure->detail);
     }
     free(snapshot->standings);
+    free(snapshot->leaders);
     free(snapshot->failures);
     *snapshot = (Snapshot){0};
 }

@@ -12,7 +12,7 @@ typedef struct {
 
 typedef struct {
     Place place;
-    char *provider, *instance, *fingerprint, *cache;
+    char *provider, *instance, *fingerprint, *cache, *load;
     double time_us, spread, control_us, control_spread;
     int samples;
     int64_t finished_at;
@@ -24,12 +24,15 @@ typedef struct {
     Status status;
 } Failure;
 
-// The standings are in the order of compare_places.
+// The standings are the winners, in the order of compare_places. The leaders are each provider's
+// best in the same finals, in that order and then by provider.
 typedef struct {
     Standing *standings;
     size_t standing_count;
     Failure *failures;
     size_t failure_count;
+    Standing *leaders;
+    size_t leader_count;
 } Snapshot;
 
 int compare_devices(const Place *a, const Place *b);

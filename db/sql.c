@@ -42,12 +42,20 @@ static bool try_again(const Store *store, int code, Attempts *attempts) {
     return true;
 }
 
+void sql_damaged(Store *store, const char *finding) {
+    if (!store->failed)
+        error_set(&store->failure, EXIT_USAGE, "%s is damaged: %s; restore it from a copy",
+                  store->path, finding);
+    store->failed = true;
+}
+
 static void check(Store *store, int code) {
+    if (code == SQLITE_CORRUPT)
+        sql_damaged(store, sqlite3_errmsg(store->connection));
     if (store->failed || code == SQLITE_OK || code == SQLITE_ROW || code == SQLITE_DONE)
         return;
     store->failed = true;
-    error_set(&store->failure,
-              code == SQLITE_NOTADB || code == SQLITE_CORRUPT ? EXIT_USAGE : EXIT_MACHINE, "%s: %s",
+    error_set(&store->failure, code == SQLITE_NOTADB ? EXIT_USAGE : EXIT_MACHINE, "%s: %s",
               store->path, sqlite3_errmsg(store->connection));
     int cause = sqlite3_system_errno(store->connection);
     if (cause && (code == SQLITE_IOERR || code == SQLITE_CANTOPEN))
@@ -155,11 +163,14 @@ bool sql_finish(Store *store, Error *error) {
 }
 
 bool sql_copy(Store *store, sqlite3 *to, const char *schema, Error *error) {
-    // The read takes the lock, with the usual patience.
-    sql_script(store, "BEGIN; SELECT count(*) FROM sqlite_master");
-    sqlite3_backup *backup = sqlite3_backup_init(to, schema, store->connection, "main");
-    int code = backup ? sqlite3_backup_step(backup, -1) : sqlite3_errcode(to);
-    sqlite3_backup_finish(backup);
+    int code = SQLITE_DONE;
+    // The query waits for the lock with the usual patience, and holds it during the copy.
+    sqlite3_stmt *query = sql_query(store, "SELECT count(*) FROM sqlite_master", "");
+    while (sql_step(store, query)) {
+        sqlite3_backup *backup = sqlite3_backup_init(to, schema, store->connection, "main");
+        code = backup ? sqlite3_backup_step(backup, -1) : sqlite3_errcode(to);
+        sqlite3_backup_finish(backup);
+    }
     return sql_finish(store, error) &&
            (code == SQLITE_DONE ||
             fail(error, EXIT_MACHINE, "cannot make a temporary copy of %s in $TMPDIR: %s",

@@ -7,6 +7,8 @@
 
 #include <sqlite3.h>
 
+typedef struct Descriptors Descriptors;
+
 struct Store {
     sqlite3 *connection;
     char *path;
@@ -17,6 +19,7 @@ struct Store {
     Error failure;
     int64_t run, device;
     char run_id[RUN_ID_SIZE];
+    Descriptors *descriptors; // read when they are first needed
 };
 
 // `types` has a letter for each parameter: s a string or NULL, i an int64_t, d a double (NaN is
@@ -34,6 +37,9 @@ void sql_script(Store *store, const char *sql);
 char *column_string(sqlite3_stmt *query, int column);
 double column_real(sqlite3_stmt *query, int column);
 
+// Fails as a statement would.
+void sql_damaged(Store *store, const char *finding);
+
 void sql_begin(Store *store);
 // Commits the open transaction, if any, or rolls it back after a failure.
 bool sql_finish(Store *store, Error *error);
@@ -47,6 +53,20 @@ extern const char device_filter[], workload_filter[];
 // In migrate.c. The first refuses a file that is not ours, or is of a newer format.
 bool store_check_format(Store *store, bool may_be_empty, bool *current, Error *error);
 bool store_upgrade(Store *store, Error *error);
+// In integrity.c
+bool store_check_integrity(Store *store, Error *error);
+// In journal.c. If no one else has the file open, the last leaves it without a log, so that it can
+// be copied and read from a read-only place.
+void journal_guard_checkpoints(Store *store);
+void journal_choose(Store *store);
+void journal_close(Store *store);
+// In parameters.c. The second describes every instance that has no parameters yet.
+void store_instance_parameters(Store *store, int64_t id, const char *provider, const char *name);
+void store_fill_parameters(Store *store);
+void store_forget_descriptors(Store *store);
+// In write.c. The first adds the problem if it is new.
+int64_t store_problem_id(Store *store, const char *text);
+int64_t microseconds_now(void);
 // In fields.c
 void store_problem_fields(Store *store, int64_t problem_id, const Problem *problem);
 bool store_fields_are_current(Store *store);

@@ -15,7 +15,8 @@ typedef enum {
     STORE_CREATE,  // the same, but creates it if it is missing
 } StoreAccess;
 
-// A file that is not ours, or is of a newer format, is refused untouched. NULL on failure.
+// A file that is not ours, is damaged or is of a newer format, is refused untouched. NULL on
+// failure.
 Store *store_open_as(const char *path, StoreAccess access, Error *error);
 // STORE_CREATE or STORE_READ.
 Store *store_open(const char *path, bool for_writing, Error *error);
@@ -38,6 +39,8 @@ typedef struct {
     double timeout_seconds;         // 0 when none was given
     const LibraryVersion *versions; // winners from any other version stop counting
     size_t version_count;
+    const char *load, *tried; // its --load and --try; NULL for "burst" and "likely"
+    double tolerance;         // 0 for 1
 } RunDescription;
 
 // What follows, up to store_finish_run, belongs to this run and its device.
@@ -45,14 +48,25 @@ bool store_begin_run(Store *store, const RunDescription *run, Error *error);
 const char *store_run_id(const Store *store);
 // Lets store_history be used without beginning a run.
 bool store_look_at(Store *store, const Device *device, Error *error);
-// Replaces the records of each workload that is named.
+
+// The highest rate that the run measured: of "memory" in bytes a second, or of an input type such
+// as "bf16" in FLOP a second.
+typedef struct {
+    const char *name;
+    double rate;
+} Ceiling;
+
+bool store_ceilings(Store *store, const Ceiling *ceilings, size_t count, Error *error);
+// Replaces the records of each workload that is named, and the layers of each of its steps.
 bool store_workloads(Store *store, const Workloads *workloads, Error *error);
 
-// An instance's latest result on a problem.
+// An instance's latest result on a problem, or an earlier `wrong` of the same code that still
+// holds.
 typedef struct {
     char *provider, *instance, *fingerprint;
-    char *tag; // of its run, as is the timeout
-    double timeout_seconds;
+    char *detail;     // NULL if there is none
+    char *tag, *load; // of its run, as are the next two
+    double timeout_seconds, tolerance;
     Status status;
     double time_us;
     int place;       // in the newest ranking; 0 when it is not there
@@ -77,6 +91,7 @@ typedef struct {
     int64_t workspace_bytes;
     int place; // in the final; 0 when it was not there
     bool is_default;
+    bool erratic; // it is wrong, but was also right in this trial
 } Measurement;
 
 // The state of a card. NaN stands for what it does not report.
@@ -116,6 +131,10 @@ typedef struct {
     char *run_id, *arch, *device_name, *problem, *provider, *instance;
     int64_t cu_count, workspace_bytes;
     double time_us, tflops, gbps, default_time_us, speedup;
+    char *family;
+    char *load, *cache; // of its run, as is the tolerance
+    double tolerance, flops, bytes, floor_us;
+    int64_t device_id, instance_id, fingerprint_id; // the database's own numbers
 } Winner;
 
 typedef struct {

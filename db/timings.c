@@ -10,7 +10,10 @@
 
 // Beside max(), SQLite takes a group's other columns from the row that has the maximum.
 static const char timings_query[] =
-    "SELECT m.instance_id, t.run, m.fingerprint_id, m.status, m.time_us, m.workspace_bytes,"
+    "SELECT m.instance_id, t.run, m.fingerprint_id,"
+    "       CASE WHEN m.status = 0 AND EXISTS (SELECT 1 FROM erratic WHERE device_id = t.device_id"
+    "           AND instance_id = m.instance_id AND fingerprint_id = m.fingerprint_id)"
+    "       THEN 1 ELSE m.status END, m.time_us, m.workspace_bytes,"
     "       (SELECT place FROM finalists WHERE trial_id = final.id"
     "        AND instance_id = m.instance_id), max(t.finished_at)"
     " FROM run_log own CROSS JOIN trials final ON final.run = own.id"
@@ -67,7 +70,9 @@ static const char instances_query[] =
     "         SELECT 1 FROM trials later CROSS JOIN measurements again"
     "         ON again.trial_id = later.id AND again.instance_id = m.instance_id"
     "         WHERE later.problem_id = t.problem_id AND later.device_id = t.device_id"
-    "         AND later.finished_at > t.finished_at AND again.status IN (0, 2)))"
+    "         AND later.finished_at > t.finished_at AND again.status IN (0, 2)"
+    "         AND NOT EXISTS (SELECT 1 FROM erratic WHERE device_id = later.device_id"
+    "             AND instance_id = m.instance_id AND fingerprint_id = again.fingerprint_id)))"
     " FROM instances ORDER BY provider, name";
 
 bool store_instances(Store *store, const Winner *winner, StoredInstance **instances, size_t *count,
@@ -103,12 +108,12 @@ bool store_kernel_folders(Store *store, const Winner *winner, Strings *folders, 
 }
 
 bool store_describe_run(Store *store, const Winner *winner, Strings *facts, Error *error) {
-    sqlite3_stmt *query =
-        sql_query(store,
-                  "SELECT run_id AS run, started_at AS started, tag, version AS gfxtune, driver,"
-                  " compiler, libraries, cache FROM run_log"
-                  " WHERE run_id = ?4 AND device_id = " DEVICE,
-                  "siss", DEVICE_OF(winner), winner->run_id);
+    sqlite3_stmt *query = sql_query(
+        store,
+        "SELECT run_id AS run, started_at AS started, tag, version AS gfxtune, driver,"
+        " compiler, libraries, cache, load, nullif(tolerance, 1) AS tolerance FROM run_log"
+        " WHERE run_id = ?4 AND device_id = " DEVICE,
+        "siss", DEVICE_OF(winner), winner->run_id);
     while (sql_step(store, query)) {
         for (int column = 0; column < sqlite3_column_count(query); column++) {
             if (sqlite3_column_type(query, column) == SQLITE_NULL)

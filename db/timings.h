@@ -19,7 +19,7 @@ typedef struct {
 } Timings;
 
 // Each instance's latest result up to the winner's final, or its failure since. Times from another
-// cache mode, or from a library that has been replaced, are left out.
+// cache mode, or from a library that has been replaced, are left out. An erratic instance is wrong.
 bool store_timings(Store *store, const Winner *winner, const char *providers, Timings *timings,
                    Error *error);
 // How often the selected workloads run the problem; 1 when none lists it.

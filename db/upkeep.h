@@ -4,8 +4,14 @@
 
 #include "db/store.h"
 
+// The later of two results counts, so a host with a wrong clock can hide a newer one.
+typedef struct {
+    double seconds_ahead;      // of this host's clock, that the file's latest result is dated
+    int64_t replaced_failures; // by an `ok` that another host dated less than a day later
+} ClockDoubts;
+
 // Adds all of the database at `path`, or nothing. That file is not changed.
-bool store_merge(Store *store, const char *path, Error *error);
+bool store_merge(Store *store, const char *path, ClockDoubts *doubts, Error *error);
 
 // What is kept beside each instance's latest result.
 typedef struct {

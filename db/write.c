@@ -13,7 +13,7 @@ static int64_t inserted_id(const Store *store) {
     return sqlite3_last_insert_rowid(store->connection);
 }
 
-static int64_t problem_id(Store *store, const char *text) {
+int64_t store_problem_id(Store *store, const char *text) {
     int64_t id = sql_value(store, "SELECT id FROM problems WHERE text = ?", "s", text);
     if (id || store->failed)
         return id;
@@ -48,7 +48,7 @@ static int64_t text_id(Store *store, const char *text) {
     return inserted_id(store);
 }
 
-static int64_t microseconds_now(void) {
+int64_t microseconds_now(void) {
     struct timespec now;
     clock_gettime(CLOCK_REALTIME, &now);
     return (int64_t)now.tv_sec * 1000000 + now.tv_nsec / 1000;
@@ -91,18 +91,21 @@ bool store_begin_run(Store *store, const RunDescription *run, Error *error) {
     char host[256] = "";
     gethostname(host, sizeof host - 1);
     name_run(store, run->run_id);
+    store_forget_descriptors(store);
     sql_begin(store);
     sql_run(store, "INSERT OR IGNORE INTO devices (arch, cu_count, name) VALUES (?, ?, ?)", "sis",
             device->arch, (int64_t)device->cu_count, device->name);
     find_device(store, device);
     sql_run(store,
             "INSERT INTO run_log (started_at, run_id, device_id, tag, host, backend, driver,"
-            " compiler, libraries, version, cache, seed, timeout_s, kernel_folders)"
+            " compiler, libraries, version, cache, seed, timeout_s, kernel_folders,"
+            " load, try, tolerance)"
             " VALUES (" NOW ","
-            " ?, ?, ?, ?, ?, nullif(?, ''), ?, nullif(?, ''), ?, ?, ?, nullif(?, 0), ?)",
-            "sissssssssids", store->run_id, store->device, run->tag, host, device->backend,
+            " ?, ?, ?, ?, ?, nullif(?, ''), ?, nullif(?, ''), ?, ?, ?, nullif(?, 0), ?,"
+            " coalesce(?, 'burst'), coalesce(?, 'likely'), coalesce(nullif(?, 0), 1))",
+            "sissssssssidsssd", store->run_id, store->device, run->tag, host, device->backend,
             device->driver, run->compiler, run->libraries, GFXTUNE_VERSION, run->cache, run->seed,
-            run->timeout_seconds, run->kernel_folders);
+            run->timeout_seconds, run->kernel_folders, run->load, run->tried, run->tolerance);
     store->run = inserted_id(store);
     for (size_t i = 0; i < run->version_count; i++)
         add_library(store, &run->versions[i]);
@@ -125,29 +128,14 @@ bool store_finish_run(Store *store, Error *error) {
     return sql_finish(store, error);
 }
 
-static void restart_workload(Store *store, const char *workload) {
-    sql_run(store, "DELETE FROM workload_records WHERE workload = ?", "s", workload);
-    sql_run(store,
-            "INSERT OR REPLACE INTO workload_log"
-            " SELECT ?1, ?2, max(?3, coalesce(max(recorded_at) + 1, 0))"
-            " FROM workload_log WHERE workload = ?1",
-            "ssi", workload, store->run_id, microseconds_now());
-}
-
-bool store_workloads(Store *store, const Workloads *workloads, Error *error) {
-    Strings replaced = {0};
+bool store_ceilings(Store *store, const Ceiling *ceilings, size_t count, Error *error) {
     sql_begin(store);
-    for (size_t i = 0; i < workloads->record_count; i++) {
-        const WorkloadRecord *record = workloads->records[i];
-        if (!strings_contain(&replaced, record->workload)) {
-            strings_add(&replaced, record->workload);
-            restart_workload(store, record->workload);
-        }
-        sql_run(store, "INSERT INTO workload_records VALUES (?, ?, ?, ?, ?)", "ssisi",
-                record->workload, record->name, problem_id(store, record->problem->text),
-                record->origin, record->count);
-    }
-    strings_free(&replaced);
+    for (size_t i = 0; i < count; i++)
+        if (isfinite(ceilings[i].rate) && ceilings[i].rate > 0)
+            sql_run(store,
+                    "INSERT INTO run_ceilings VALUES (?, ?, ?, ?)"
+                    " ON CONFLICT (run, name) DO UPDATE SET rate = max(rate, excluded.rate)",
+                    "isid", store->run, ceilings[i].name, store->device, ceilings[i].rate);
     return sql_finish(store, error);
 }
 
@@ -165,6 +153,12 @@ static void add_measurement(Store *store, int64_t trial, const Measurement *m) {
             m->spread, (int64_t)m->samples, m->max_error, m->workspace_bytes);
     if (m->place)
         add_finalist(store, trial, instance, m->place, m->is_default);
+    if (m->erratic)
+        sql_run(store,
+                "INSERT OR IGNORE INTO erratic SELECT device_id, ?, ?, problem_id FROM trials"
+                " WHERE id = ?",
+                "iii", instance, fingerprint, trial);
+    store_instance_parameters(store, instance, m->provider, m->instance);
 }
 
 static int64_t add_trial(Store *store, const Trial *trial, bool ranked) {
@@ -174,7 +168,7 @@ static int64_t add_trial(Store *store, const Trial *trial, bool ranked) {
             "INSERT INTO trials SELECT NULL, ?1, ?2, ?3,"
             " max(?4, coalesce(max(finished_at) + 1, 0)), ?, ?, ?, ?, ?, ?, ?, ?, ?, ?"
             " FROM trials WHERE device_id = ?2 AND problem_id = ?3",
-            "iiiiidddidddsd", store->run, store->device, problem_id(store, trial->problem),
+            "iiiiidddidddsd", store->run, store->device, store_problem_id(store, trial->problem),
             microseconds_now(), (int64_t)ranked, trial->seconds, trial->control_us,
             trial->control_spread, (int64_t)trial->card, card->clock_mhz, card->memory_clock_mhz,
             card->temperature_c, card->knows_throttling ? card->throttling : NULL,
@@ -196,5 +190,11 @@ bool store_trial(Store *store, const Trial *trial, Error *error) {
         const PastResult *owed = trial->owed_finals[i];
         add_finalist(store, id, instance_id(store, owed->provider, owed->instance), 0, false);
     }
+    sql_run(store,
+            "INSERT OR IGNORE INTO erratic SELECT * FROM contradictions"
+            " WHERE device_id = ? AND problem_id = ?",
+            "ii", store->device, store_problem_id(store, trial->problem));
+    if (store->failed)
+        store_forget_descriptors(store); // which remember rows that are about to be rolled back
     return sql_finish(store, error);
 }

@@ -33,13 +33,22 @@ static bool strikes(Fault *fault) {
     return call >= fault->first && call - fault->first < fault->count;
 }
 
-static int faulty_write(sqlite3_file *file, const void *bytes, int count, sqlite3_int64 offset) {
-    return strikes(&write_fault) ? write_fault.code
-                                 : real_methods.xWrite(file, bytes, count, offset);
-}
-
 static int faulty_lock(sqlite3_file *file, int level) {
     return strikes(&lock_fault) ? lock_fault.code : real_methods.xLock(file, level);
+}
+
+// While `rival` is open, it tries to begin a write whenever a page goes into the database file.
+static sqlite3 *rival;
+static int pages_copied, rival_writes;
+
+static int faulty_write(sqlite3_file *file, const void *bytes, int count, sqlite3_int64 offset) {
+    if (rival && file->pMethods->xLock == faulty_lock) {
+        pages_copied++;
+        rival_writes +=
+            sqlite3_exec(rival, "BEGIN IMMEDIATE; COMMIT", NULL, NULL, NULL) == SQLITE_OK;
+    }
+    return strikes(&write_fault) ? write_fault.code
+                                 : real_methods.xWrite(file, bytes, count, offset);
 }
 
 // Power is never lost here.
@@ -178,6 +187,21 @@ TEST(only_a_local_disk_gets_a_write_ahead_log) {
     assert_journal(NFS_SUPER_MAGIC, "delete");
 }
 
+TEST(no_other_process_can_commit_during_a_checkpoint) {
+    start_afresh(EXT4_SUPER_MAGIC);
+    Store *store = store_open("faults.db", true, &error);
+    assert_succeeds(store && begin_run(store, NULL, NULL, &error), &error);
+    assert_int_equal(sqlite3_open("faults.db", &rival), SQLITE_OK);
+    Measurement result = timed("ours", "a", 1, 1);
+    for (int m = 1; m <= 200; m++)
+        assert_succeeds(add_results(store, m, &result, 1, &error), &error);
+    sqlite3_close(rival);
+    rival = NULL;
+    store_close(store);
+    assert_true(pages_copied > 0);
+    assert_int_equal(rival_writes, 0);
+}
+
 static void create_together(long type) {
     enum { PROCESSES = 16 };
     start_afresh(type);
@@ -212,6 +236,7 @@ int main(void) {
         cmocka_unit_test(locks_that_fail_for_a_while_are_tried_again),
         cmocka_unit_test(locks_that_never_work_are_given_up_on),
         cmocka_unit_test(only_a_local_disk_gets_a_write_ahead_log),
+        cmocka_unit_test(no_other_process_can_commit_during_a_checkpoint),
         cmocka_unit_test(sixteen_processes_create_one_database),
     };
     return cmocka_run_group_tests(tests, install_vfs, NULL);

@@ -1,40 +1,5 @@
 // Which results count, and what merging and pruning leave of them.
-#include "tests/store/made_up.h"
-
-#include "db/upkeep.h"
-
-#include <unistd.h>
-
-static Error error;
-
-#define ADD(store, m, ...)                                                                         \
-    assert_succeeds(add_results(store, m, (Measurement[]){__VA_ARGS__},                            \
-                                COUNT_OF(((Measurement[]){__VA_ARGS__})), &error),                 \
-                    &error)
-
-static Store *create(const char *path) {
-    unlink(path);
-    Store *store = store_open(path, true, &error);
-    assert_succeeds(store, &error);
-    return store;
-}
-
-static void next_run(Store *store, const char *tag, const char *version) {
-    assert_succeeds(store_finish_run(store, &error) && begin_run(store, tag, version, &error),
-                    &error);
-}
-
-static void assert_best(Store *store, const char *instances) {
-    assert_rows(store, "SELECT instance FROM best ORDER BY problem", instances);
-    Winners winners = {0};
-    Text names = {0};
-    assert_succeeds(store_winners(store, &(Selection){0}, &winners, &error), &error);
-    for (size_t i = 0; i < winners.count; i++)
-        text_printf(&names, "%s%s", i ? " " : "", winners.items[i].instance);
-    assert_string_equal(text_string(&names), instances);
-    text_free(&names);
-    winners_free(&winners);
-}
+#include "tests/store/assertions.h"
 
 TEST(winners_do_not_outlive_the_library_that_they_index) {
     Store *store = create("one.db");
@@ -66,7 +31,7 @@ TEST(a_winner_that_fails_later_gives_way_unless_memory_was_short) {
         ADD(store, m, timed("ours", "a", 1, 1), timed("ours", "b", 2, 2),
             timed("ours", "c", 0.5, 0));
     next_run(store, NULL, NULL);
-    ADD(store, 1, failed("ours", "a", STATUS_WRONG));
+    ADD(store, 1, failed("ours", "a", STATUS_COMPILE_ERROR));
     ADD(store, 2, failed("ours", "a", STATUS_NO_MEMORY));
     ADD(store, 3, failed("ours", "a", STATUS_CRASHED), failed("ours", "b", STATUS_TIMEOUT));
     assert_best(store, "b a");
@@ -96,18 +61,12 @@ TEST(finals_of_the_same_instant_merge_alike_in_either_order) {
     }
     for (int first = 0; first < 2; first++) {
         Store *store = create("both.db");
-        assert_succeeds(store_merge(store, paths[first], &error) &&
-                            store_merge(store, paths[1 - first], &error),
+        assert_succeeds(store_merge(store, paths[first], &(ClockDoubts){0}, &error) &&
+                            store_merge(store, paths[1 - first], &(ClockDoubts){0}, &error),
                         &error);
         assert_best(store, "two.db");
         store_close(store);
     }
-}
-
-static void assert_pruned(Store *store, Retention keep, bool dry, int64_t expected) {
-    int64_t removed = -1;
-    assert_succeeds(store_prune(store, &keep, dry, &removed, &error), &error);
-    assert_int_equal(removed, expected);
 }
 
 TEST(pruning_keeps_the_winners_and_every_latest_result) {
@@ -122,7 +81,7 @@ TEST(pruning_keeps_the_winners_and_every_latest_result) {
     next_run(store, "4", "1.0");
     ADD(store, 1, failed("ours", "a", STATUS_WRONG));
     Store *copy = create("copy.db");
-    assert_succeeds(store_merge(copy, "one.db", &error), &error);
+    assert_succeeds(store_merge(copy, "one.db", &(ClockDoubts){0}, &error), &error);
     store_close(copy);
 
     assert_pruned(store, (Retention){1, 3600}, false, 0);
@@ -135,7 +94,7 @@ TEST(pruning_keeps_the_winners_and_every_latest_result) {
     assert_rows(store, "PRAGMA foreign_key_check", "");
     assert_best(store, "b");
 
-    assert_succeeds(store_merge(store, "copy.db", &error), &error);
+    assert_succeeds(store_merge(store, "copy.db", &(ClockDoubts){0}, &error), &error);
     assert_rows(store, "SELECT count(*) || '/' || count(place) FROM results", "8/6");
     assert_rows(store, "SELECT sum(ranked) FROM trials", "3");
     store_close(store);

@@ -26,13 +26,31 @@ static bool check_inputs(const Strings *paths, Error *error) {
     return true;
 }
 
+static bool merge_one(Store *store, const char *path, Error *error) {
+    enum { HARMLESS_SECONDS = 60 };
+    ClockDoubts doubts;
+    if (!store_merge(store, path, &doubts, error))
+        return false;
+    if (doubts.seconds_ahead > HARMLESS_SECONDS)
+        note("gfxtune: warning: %s has results dated %.0f minutes in the future, so its host's "
+             "clock "
+             "or this one is wrong; they may hide results that were measured later",
+             path, doubts.seconds_ahead / 60);
+    if (doubts.replaced_failures)
+        note("gfxtune: warning: in merging %s, %" PRId64 " failures gave way to an `ok` that "
+             "another host dated less than a day later; if the hosts' clocks differ, retune those "
+             "problems",
+             path, doubts.replaced_failures);
+    return true;
+}
+
 static bool merge(const Strings *operands, Error *error) {
     if (!output)
         return fail(error, EXIT_USAGE, "merge needs -o, as in -o all.db");
     Store *store = check_inputs(operands, error) ? store_open(output, true, error) : NULL;
     bool ok = store != NULL;
     for (size_t i = 0; ok && i < operands->count; i++)
-        ok = same_file(operands->items[i], output) || store_merge(store, operands->items[i], error);
+        ok = same_file(operands->items[i], output) || merge_one(store, operands->items[i], error);
     Census census;
     ok = ok && store_census(store, &census, error);
     if (ok)
