@@ -5,7 +5,8 @@
 #include "base/memory.h"
 #include "base/number.h"
 #include "db/store.h"
-#include "search/search.h"
+#include "family/fingerprint.h"
+#include "provider/provider.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -70,7 +71,7 @@ static void add_listed(Trial *trial, const Problem *problem) {
         Measurement *m = add(trial, families->name, instance->name);
         char fingerprint[DIGEST_TEXT_SIZE];
         COPY_STRING(fingerprint, instance->fingerprint);
-        fingerprint_conditions(fingerprint, "", "cold");
+        result_fingerprint(fingerprint, problem->op, "", "cold");
         m->fingerprint = keep(fingerprint);
         m->status = instance->declined[0] ? STATUS_UNSUPPORTED : STATUS_OK;
         m->time_us = m->status ? NAN : made_up_time(problem, instance->name);
