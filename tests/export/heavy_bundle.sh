@@ -26,7 +26,7 @@ test_a_program_runs_it_from_any_thread_with_any_pointers() {
         -fno-sanitize-recover=all -Wno-sign-conversion "$ROOT/tests/export/use_bundle.c" bundle/*.c -pthread -o use
     mv bundle old
 
-    echo '// changed' >>family/tile.c
+    echo 'int changed;' >>family/tile.c
     expect_refusal 'was measured with another source' gfxtune export --format bundle -o old
     rm -r family
     expect_refusal 'name its folder with --kernels' gfxtune export --format bundle -o old
