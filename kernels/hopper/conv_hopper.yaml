@@ -1,8 +1,6 @@
 family: conv_hopper
 op: conv
-source: hopper.hip
-archs: [sm_90]
-handles: [epilogue]
+extends: common/pipeline.yaml
 
 # As for gemm_hopper.
 params:
@@ -17,43 +15,52 @@ params:
   BUFFERS: [0, 2]
   BAND: {values: [2048], default: 2048}
   PINGPONG: {values: [0, 1], default: 0}
-  WINDOWS: {values: [0, 1], default: 0}   # the copy engine gathers
+  WINDOWS: {values: [0, 1], default: 0}   # TMA gathers
 
 let:
-  line: 128 / in_bytes
-  sums: BM * BN
-  tiles: ceil_div(rows, BM * CM) * CM * ceil_div(columns, BN) * SPLIT * groups
-  chunk_bytes: "BN * out_bytes % 128 == 0 ? 128 : BN * out_bytes % 64 == 0 ? 64 : 32"
+  pingpong: PINGPONG
+  producer_threads: "GATHER ? 128 : 32"
   pointwise: filter == 1 && stride == 1 && out_size == size
-  across: spatial_axes - 1   # the last axis
+  last_axis: spatial_axes - 1
   reach_down: (filter[0] - 1) * dilation[0]
-  reach_across: (filter[across] - 1) * dilation[across]
+  reach_across: (filter[last_axis] - 1) * dilation[last_axis]
   has_windows: >-
-    spatial_axes == 2 && !pointwise && group_c % line == 0 && max(stride[0], stride[across]) <= 8 &&
-    max(max(pad[0], pad[across]), max(pad_end[0], pad_end[across])) < 128 && max(reach_down, reach_across) <= 128
+    spatial_axes == 2 && !pointwise && group_c % line == 0 && max(stride[0], stride[last_axis]) <= 8 &&
+    max(max(pad[0], pad[last_axis]), max(pad_end[0], pad_end[last_axis])) < 128 && max(reach_down, reach_across) <= 128
 
-  # As in folded.yaml.
-  folded_c: round_up(c * stride[across], 16 / in_bytes)
-  folded_taps: ceil_div(filter[across], stride[across])
+  # As in conv_folded.yaml.
+  folded_c: round_up(c * stride[last_axis], 16 / in_bytes)
+  folded_taps: ceil_div(filter[last_axis], stride[last_axis])
   folded_width: "(spatial_axes == 1 ? out_size_0 : spatial_axes == 2 ? out_size_1 : out_size_2) + folded_taps - 1"
-  filter_depth: "GATHER == 2 ? filter / filter[across] * folded_taps * folded_c : depth"
-  folded_bytes: (k * filter_depth + n * size / size[across] * folded_width * folded_c) * in_bytes
+  filter_depth: "GATHER == 2 ? filter / filter[last_axis] * folded_taps * folded_c : depth"
+  folded_bytes: (k * filter_depth + n * size / size[last_axis] * folded_width * folded_c) * in_bytes
   can_fold: >-
-    layout == nhwc && groups == 1 && load_bytes < 16 && align >= 16 && dilation[across] == 1 &&
-    stride[across] <= filter[across] && folded_bytes < 2000000000
+    layout == nhwc && groups == 1 && align >= 16 && dilation[last_axis] == 1 &&
+    stride[last_axis] <= filter[last_axis] && folded_bytes < 2000000000
 
-valid: >-
-  sums >= 4096 && sums <= 32768 && (KS == 1 || BM + BN <= 256) &&
-  (BUFFERS ? SPLIT == 1 : SPLIT == 2 && CM == 1 && BM <= 128) &&
-  (!WINDOWS || GATHER == 0) && (GATHER < 2 || BUFFERS && CM == 1 && BN <= 128) &&
-  (!PINGPONG || BUFFERS && KS == 1 && BM == 128 && (BN == 64 || BN == 128))
+valid:
+  - sums >= 4096 && sums <= 32768
+  - KS == 1 || BM + BN <= 256
+  - "BUFFERS ? SPLIT == 1 : SPLIT == 2 && CM == 1 && BM <= 128"
+  - "!WINDOWS || GATHER == 0"
+  - GATHER < 2 || BUFFERS && CM == 1 && BN <= 128
+  - "!PINGPONG || BUFFERS && KS == 1 && BM == 128 && (BN == 64 || BN == 128)"
 
-supports: >-
-  in_bytes <= 2 && direction == fwd && (GATHER == 2 ? can_fold : load_bytes == 16 && WINDOWS == has_windows && GATHER == !(pointwise || has_windows)) &&
-  max(rows, depth) < 2000000000 && groups < 65536 && tiles < 2000000000 &&
-  (BN <= 64 || BN < 2 * columns) && (KS == 1 || filter_depth > 2 * line) &&
-  (dtype != f8 || sums <= 128 * BM && sums <= 16384) && (!PINGPONG || dtype != f8 && tiles > cu_count) &&
-  (BUFFERS ? columns * out_bytes % 16 == 0 : tiles <= 2 * cu_count && depth > KS * line)
+supports:
+  - direction == fwd
+  - "GATHER == 2 ? can_fold : load_bytes == 16"
+  - "GATHER || (WINDOWS ? has_windows : pointwise)"
+  - dtype != f8 || BN <= 128 && sums <= 16384 && !PINGPONG   # two sets of sums
+  - "!BUFFERS || columns * out_bytes % 16 == 0"
+  - SPLIT == 1 || depth > KS * line
+
+worth_trying:
+  - GATHER != 1 || !pointwise && !has_windows
+  - GATHER != 2 || load_bytes < 16
+  - BN <= 64 || BN < 2 * columns
+  - KS == 1 || filter_depth > 2 * line
+  - "!PINGPONG || tiles > cu_count"
+  - SPLIT == 1 || tiles <= 2 * cu_count
 
 workspace_bytes: "GATHER == 2 ? folded_bytes : 0"
 
@@ -61,14 +68,14 @@ tensor_maps:
   - tensor: a
     when: GATHER == 0
     element_bytes: in_bytes
-    extents: ["WINDOWS ? c : group_c", "WINDOWS ? size[across] : rows", "WINDOWS ? size[0] : groups"]
-    strides: [c, "WINDOWS ? c * size[across] : groups == 1 ? rows * c : group_c"]
+    extents: ["WINDOWS ? c : group_c", "WINDOWS ? size[last_axis] : rows", "WINDOWS ? size[0] : groups"]
+    strides: [c, "WINDOWS ? c * size[last_axis] : groups == 1 ? rows * c : group_c"]
     box: [line, BM]
     swizzle_bytes: 128
     images: WINDOWS * n
-    first: ["-WINDOWS * pad[across]", "-WINDOWS * pad[0]"]
-    last: ["WINDOWS * (pad_end[across] - reach_across)", "WINDOWS * (pad_end[0] - reach_down)"]
-    steps: ["WINDOWS ? stride[across] : 1", "WINDOWS ? stride[0] : 1"]
+    first: ["-WINDOWS * pad[last_axis]", "-WINDOWS * pad[0]"]
+    last: ["WINDOWS * (pad_end[last_axis] - reach_across)", "WINDOWS * (pad_end[0] - reach_down)"]
+    steps: ["WINDOWS ? stride[last_axis] : 1", "WINDOWS ? stride[0] : 1"]
   - tensor: b
     workspace_offset: "GATHER == 2 ? 0 : -1"
     element_bytes: in_bytes
@@ -90,6 +97,6 @@ launches:
     block: 256
     grid: ceil_div(folded_bytes, 16 * 256)
   - overlaps: 1
-    block: "(BM > 64 || PINGPONG ? 256 : 128) + (BUFFERS || GATHER ? 128 : 32)"
-    grid: ["BUFFERS ? min(tiles, cu_count / 2 * 2) : tiles / groups", "BUFFERS ? 1 : groups"]
+    block: threads
+    grid: [workgroups, grid_rows]
     shared_bytes: KIB * 1024

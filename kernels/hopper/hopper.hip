@@ -1,14 +1,8 @@
-// A product on Hopper's copy engine and warp-group matrix instruction.
-#ifdef GFXTUNE_OP_GEMM
-#define GATHER 0
-#define WINDOWS 0
-#include <gfxtune/hopper/repack.h>
-#endif
+// A product on Hopper's TMA and wgmma.
+#include <gfxtune/hopper/instance.h>
 
-#if BUFFERS
-#include <gfxtune/hopper/persistent.h>
-#else
-#include <gfxtune/hopper/split.h>
+#ifdef GFXTUNE_OP_GEMM
+#include <gfxtune/hopper/repack.h>
 #endif
 
 using namespace gfxtune;

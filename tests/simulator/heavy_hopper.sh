@@ -41,6 +41,42 @@ test_groups_that_take_turns() {
         "gemm m=400 n=520 k=48 dtype=i8" "conv n=9 c=24 k=72 size=13x11 filter=3 pad=1 dtype=f16"
 }
 
+test_tokens_along_the_columns() {
+    need_clang
+    simulate sm_90 '*_swapped.BM192.BN56.*.BUFFERS2' 1 "gemm m=100 n=200 k=136 dtype=bf16 beta=1"
+    simulate sm_90 '*_swapped.BM64.BN24.*.SPLIT3.*' 1 "gemm m=21 n=75 k=776 dtype=f16 epilogue=acc*d0+bias"
+}
+
+# Six SMs: one tile among five helpers, and then a whole wave and four tiles among two helpers.
+test_a_last_wave_that_is_split_along_k() {
+    need_clang
+    SIMULATE_CUS=6 simulate sm_90 '*_swapped.BM64.BN8.KS2.*.STREAMK1' 1 \
+        "gemm m=5 n=64 k=5200 dtype=bf16 out=f32" "gemm m=13 n=640 k=1096 dtype=bf16 out=f32"
+}
+
+test_a_kernel_with_two_shapes() {
+    need_clang
+    mkdir family
+    sed -n '/^#include/,/^}$/p' "$ROOT/docs/hopper.md" >family/two.hip
+    cat >family/two.yaml <<YAML
+family: two
+extends: $ROOT/kernels/hopper/common/gemm.yaml
+source: two.hip
+params: {BM: [128], BN: [32], KS: [1], CM: [1], CN: [1], SPLIT: [1], KIB: [227], BUFFERS: [2]}
+let: {swapped: 1}
+YAML
+    SAMPLE_KERNELS=family simulate sm_90 'two.*' 1 "gemm m=30 n=136 k=72 dtype=bf16" \
+        "gemm m=30 n=136 k=328 dtype=bf16"
+}
+
+# hopper_released/ is a user's copy of the first release's family, and is never edited.
+test_a_copy_of_the_released_family() {
+    need_clang
+    local instances='*.BM64.BN32.KS2.CM1.CN1.SPLIT[12].KIB113.BUFFERS[02]'
+    SAMPLE_KERNELS=$ROOT/tests/simulator/hopper_released simulate sm_90 "$instances" 2 \
+        "gemm m=70 n=32 k=201 dtype=bf16"
+}
+
 problem="gemm m=600 n=136 k=520 dtype=bf16"
 staying=gemm_hopper.BM128.BN128.KS1.CM2.CN1.SPLIT1.KIB227.BUFFERS2
 
@@ -50,7 +86,7 @@ test_a_tile_that_is_not_awaited() {
 }
 
 test_a_slot_released_while_it_is_multiplied() {
-    expect_caught sm_90 "$staying" hopper/pipeline.h "await_products<1>" "await_products<2>" ": wrong"
+    expect_caught sm_90 "$staying" hopper/steps.h "await_products<1>" "await_products<2>" ": wrong"
 }
 
 test_a_slot_never_released() {
@@ -58,20 +94,21 @@ test_a_slot_never_released() {
 }
 
 test_a_buffer_reused_before_it_is_stored() {
-    expect_caught sm_90 "$staying" hopper/writer.h "<BUFFERS - 1>" "<BUFFERS>" ": wrong"
+    expect_caught sm_90 "$staying" hopper/writer.h "<S::buffers - 1>" "<S::buffers>" ": wrong"
 }
 
 test_a_group_that_does_not_wait_its_turn() {
-    expect_caught sm_90 "$staying.PINGPONG1" hopper/persistent.h "ring.await_turn(warp, round);" "" \
-        "wait for ever"
+    expect_caught sm_90 "$staying.PINGPONG1" hopper/persistent_workgroup.h \
+        "ring.await_turn(warp, round);" "" "wait for ever"
 }
 
 test_a_workgroup_that_leaves_before_its_peers() {
     problem="gemm m=13 n=64 k=1200 dtype=bf16"
-    expect_caught sm_90 'gemm_hopper.BM16.BN32.KS4.*.SPLIT2.KIB113.*' hopper/split.h \
+    expect_caught sm_90 'gemm_hopper.BM16.BN32.KS4.*.SPLIT2.KIB113.*' hopper/split_workgroup.h \
         "ptx::meet_cluster();" ";" "after its end"
 }
 
 test_a_workgroup_that_leaves_before_its_slots_are_released() {
-    expect_caught sm_90 "$staying" hopper/persistent.h "ring.await_last_releases();" "" "after its end"
+    expect_caught sm_90 "$staying" hopper/persistent_workgroup.h \
+        "ring.await_last_releases();" "" "after its end"
 }

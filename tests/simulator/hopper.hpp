@@ -55,6 +55,15 @@ static void arrive(unsigned barrier) {
     simulate_arrive(barrier, 0);
 }
 
+static void raise_flag(uint64_t *flag, uint64_t value) {
+    *flag = value;
+}
+
+// Clusters run one after another, as they may on a card that is busy with something else.
+static void await_flag(const uint64_t *flag, uint64_t value) {
+    simulate_require(*flag == value, "a flag is awaited that no earlier cluster has raised");
+}
+
 static bool elect_one_lane() {
     __syncwarp();
     return simulated.lane == 0;
@@ -84,20 +93,23 @@ static void load_windows(unsigned to, const TensorMap &map, Tap tap, unsigned ba
 struct MatrixStore {
     const uint32_t *registers;
     struct alignas(16) Row {
-        uint32_t pairs[4];
+        uint16_t at[8];
     } row;
 };
 
-static void gather_rows(void *const *lanes) {
+template <bool TRANSPOSE> static void gather_rows(void *const *lanes) {
     auto stores = (MatrixStore *const *)lanes;
-    for (int lane = 0; lane < 32; lane++)
-        for (int pair = 0; pair < 4; pair++)
-            stores[lane]->row.pairs[pair] = stores[lane % 8 * 4 + pair]->registers[lane / 8];
+    for (int lane = 0; lane < 32; lane++) {
+        for (int along = 0; along < 8; along++) {
+            int i = TRANSPOSE ? along : lane % 8, j = TRANSPOSE ? lane % 8 : along;
+            stores[lane]->row.at[along] = stores[i * 4 + j / 2]->registers[lane / 8] >> j % 2 * 16;
+        }
+    }
 }
 
-static void store_matrices(void *row, const uint32_t (&from)[4]) {
+template <bool TRANSPOSE = false> static void store_matrices(void *row, const uint32_t (&from)[4]) {
     MatrixStore mine = {from};
-    simulate_wave(gather_rows, &mine);
+    simulate_wave(gather_rows<TRANSPOSE>, &mine);
     *(MatrixStore::Row *)row = mine.row;
 }
 
@@ -135,6 +147,7 @@ static void publish_to_copy_engine() {}
 static void begin_products() {}
 static void settle(const void *) {}
 static void prefetch_map(const TensorMap &) {}
+static void prefetch_box(const TensorMap &, Corner) {}
 static void prefetch_line(const void *) {}
 template <int COUNT> static void raise_registers() {}
 template <int COUNT> static void lower_registers() {}

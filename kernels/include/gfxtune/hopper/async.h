@@ -1,4 +1,4 @@
-// Hopper's barriers, copy engine, clusters and overlapped launches. Shared memory goes by address.
+// Hopper's mbarriers, clusters and TMA, its copy engine. Shared memory goes by address.
 #include <gfxtune/gpu/ptx.h>
 #include <gfxtune/hopper/descriptors.h>
 
@@ -50,6 +50,28 @@ GFXTUNE_INLINE void await(uint32_t barrier, unsigned parity) {
                  "trap;\n"
                  "END: }" ::"r"(barrier),
                  "r"(parity)
+                 : "memory");
+}
+
+// Whoever awaits this flag in global memory then sees all that this thread has stored or seen.
+GFXTUNE_INLINE void raise_flag(uint64_t *flag, uint64_t value) {
+    asm volatile("st.release.gpu.global.u64 [%0], %1;" ::"l"(flag), "l"(value) : "memory");
+}
+
+// For a whole warp, whose lanes may each await another flag. It traps as `await` does.
+GFXTUNE_INLINE void await_flag(const uint64_t *flag, uint64_t value) {
+    asm volatile("{ .reg .pred done; .reg .b64 start, now;\n"
+                 "mov.u64 start, %%clock64;\n"
+                 "AGAIN: ld.acquire.gpu.global.u64 now, [%0];\n"
+                 "setp.eq.u64 done, now, %1;\n"
+                 "vote.sync.all.pred done, done, 0xffffffff;\n"
+                 "@done bra.uni END;\n"
+                 "mov.u64 now, %%clock64; sub.u64 now, now, start;\n"
+                 "setp.lt.u64 done, now, 0x200000000;\n"
+                 "@done bra.uni AGAIN;\n"
+                 "trap;\n"
+                 "END: }" ::"l"(flag),
+                 "l"(value)
                  : "memory");
 }
 
@@ -113,6 +135,11 @@ GFXTUNE_INLINE void load_box(uint32_t to, const TensorMap &map, Corner at, uint3
         GFXTUNE_LOAD_BOX("", "");
 }
 
+GFXTUNE_INLINE void prefetch_box(const TensorMap &map, Corner at) {
+    asm volatile("cp.async.bulk.prefetch.tensor.3d.L2.global [%0, {%1, %2, %3}];" ::"l"(&map),
+                 "r"(at.along), "r"(at.line), "r"(at.batch));
+}
+
 // That tap of this window and of those that follow, a line each.
 GFXTUNE_INLINE void load_windows(uint32_t to, const TensorMap &map, Tap tap, uint32_t barrier) {
     asm volatile(
@@ -128,12 +155,19 @@ GFXTUNE_INLINE void publish_to_copy_engine() {
     asm volatile("fence.proxy.async.shared::cta;" ::: "memory");
 }
 
+#define GFXTUNE_STORE_MATRICES(modifier)                                                           \
+    asm volatile("stmatrix.sync.aligned.m8n8.x4" modifier                                          \
+                 ".shared.b16 [%0], {%1, %2, %3, %4};" ::"r"(shared_address(row)),                 \
+                 "r"(from[0]), "r"(from[1]), "r"(from[2]), "r"(from[3])                            \
+                 : "memory")
+
 // The reverse of load_matrices.
+template <bool TRANSPOSE = false>
 GFXTUNE_INLINE void store_matrices(void *row, const uint32_t (&from)[4]) {
-    asm volatile("stmatrix.sync.aligned.m8n8.x4.shared.b16 [%0], {%1, %2, %3, %4};" ::"r"(
-                     shared_address(row)),
-                 "r"(from[0]), "r"(from[1]), "r"(from[2]), "r"(from[3])
-                 : "memory");
+    if constexpr (TRANSPOSE)
+        GFXTUNE_STORE_MATRICES(".trans");
+    else
+        GFXTUNE_STORE_MATRICES("");
 }
 
 // Keeps the compiler from starting early on what depends on the value.

@@ -1,4 +1,4 @@
-// How tensors and tiles are described to the copy engine and the matrix instruction.
+// How tensors and tiles are described to TMA and to wgmma.
 #ifndef GFXTUNE_HOPPER_DESCRIPTORS_H
 #define GFXTUNE_HOPPER_DESCRIPTORS_H
 

@@ -1,86 +1,72 @@
-// A ring of tiles in shared memory, which one producer thread fills through the copy engine while
-// groups of four consumer warps multiply. A cluster of CM x CN workgroups loads each tile once for
-// all who need it. Two groups share a tile of the output, or with PINGPONG take tiles in turn.
-// With GATHER the left factor is no plain matrix, and four producer warps copy it piece by piece;
-// if it is 2, from where fold.h has put it.
+// The main loop. Shared memory holds a ring of slots, each with a tile of both factors over a
+// stretch of k. A producer thread fills slots through TMA, while consumer warp groups multiply
+// them.
+//
+// Each slot has two mbarriers. `filled` completes when its bytes have landed, and `freed` when
+// every consumer warp is done with it. Producer and consumers go round the ring apart, each with
+// its own copy of this struct, and tell one lap from the next by the barriers' parity.
+//
+// The workgroups of a cluster are peers. A tile that several need is loaded once and multicast, so
+// a slot is free only when the consumers of all peers have released it.
+//
+// A step with scales adds a second producer, a warp that copies them into the same slots.
 #ifndef GFXTUNE_HOPPER_PIPELINE_H
 #define GFXTUNE_HOPPER_PIPELINE_H
 
-#include <gfxtune/gpu/loaders.h>
-#include <gfxtune/gpu/sinks.h>
-#include <gfxtune/hopper/tiles.h>
-#include <gfxtune/hopper/wgmma.h>
+#include <gfxtune/gpu/pack.h>
+#include <gfxtune/hopper/steps.h>
 
 namespace gfxtune {
 
-constexpr int groups = BM > 64 || PINGPONG ? 2 : 1, consumer_warps = 4 * groups;
-constexpr int tile_groups = PINGPONG ? 1 : groups, slabs = BM > 64 * tile_groups ? 2 : 1;
-constexpr bool is_f8 = GFXTUNE_DTYPE == GFXTUNE_F8;
-constexpr int peers = CM * CN, cluster_size = peers * SPLIT;
+// Shared memory holds the slots' tiles, RESERVED bytes for the caller, the slots' scales, and the
+// barriers.
+template <class S, int RESERVED> struct Pipeline {
+    typedef LeftTileOf<S> Left;
+    typedef RightTileOf<S> Right;
+    typedef typename S::template Step<S> Step;
+    typedef typename Step::Scales Scales;
+    typedef typename S::Sums Sums;
 
-// One workgroup's share of the output, and of k in tiles.
-struct Work {
-    int batch, row, column, first, count;
-};
-
-typedef gfxtune_sum Sums[slabs][BN / 2];
-
-// The place of a consumer's group among those that share its tile.
-GFXTUNE_INLINE unsigned group_in_tile(unsigned warp) {
-    return PINGPONG ? 0 : warp / 4;
-}
-
-// Consumers are numbered first. Those who gather are the first threads, as their loader expects.
-// The shuffle lets the compiler see that the number is the same for the whole warp.
-GFXTUNE_INLINE unsigned warp_number() {
-    unsigned warp = __shfl_sync(~0U, threadIdx.x / 32, 0);
-    return !GATHER ? warp : warp < 4 ? consumer_warps + warp : warp - 4;
-}
-
-// For a warp that is no consumer.
-GFXTUNE_INLINE bool produces(unsigned warp) {
-    return GATHER || (warp == consumer_warps && ptx::elect_one_lane());
-}
-
-// Shared memory holds the ring, RESERVED bytes for the caller, and the barriers.
-template <int RESERVED> struct Pipeline {
-    static constexpr int slot_bytes = LeftTile::bytes + RightTile::bytes, barrier_bytes = 256;
-    static constexpr int room = (KIB * 1024 - RESERVED - barrier_bytes) / slot_bytes;
+    static constexpr bool has_scales = Scales::bytes > 0;
+    static constexpr int slot_bytes = Left::bytes + Right::bytes, barrier_bytes = 256;
+    static constexpr int room =
+        (S::shared_bytes - RESERVED - barrier_bytes) / (slot_bytes + Scales::bytes);
     static constexpr int slots = room < 16 ? room : 16, ring_bytes = slots * slot_bytes;
+    static constexpr int producer_threads = S::gathers ? 128 : has_scales ? 64 : 32;
     static_assert(slots >= 2, "the tiles do not fit");
-    static_assert(!PINGPONG || slots < 16, "the turns need a slot's barriers");
+    static_assert(!S::pingpong || slots < 16, "the turns need a slot's barriers");
 
     char *shared;
-    uint32_t ring;
-    unsigned rank = blockIdx.x % cluster_size, slot = 0, lap = 0, previous = 0;
+    uint32_t start; // the address of `shared`
+    unsigned rank = blockIdx.x % S::cluster_size, slot = 0, lap = 0, previous = 0;
     int consumed = 0; // slots, for the present tile of the output
 
     // Only with all the cluster's barriers ready may anyone load.
     GFXTUNE_INLINE Pipeline(const Launch &launch, char *shared)
-        : shared(shared), ring(ptx::shared_address(shared)) {
+        : shared(shared), start(ptx::shared_address(shared)) {
         if (threadIdx.x == 0) {
             GFXTUNE_UNROLL
             for (int i = 0; i < slots; i++) {
-                ptx::init_barrier(filled(i), GATHER ? 129 : 1);
-                ptx::init_barrier(freed(i), 4 * tile_groups * peers);
+                ptx::init_barrier(filled(i), S::gathers ? 129 : has_scales ? 33 : 1);
+                ptx::init_barrier(freed(i), 4 * S::tile_groups * S::peers);
             }
-            for (int group = 0; group < 2 * PINGPONG; group++)
+            for (int group = 0; group < 2 * S::pingpong; group++)
                 ptx::init_barrier(turn_of(group), 4);
             ptx::publish_barriers();
         } else if (threadIdx.x == 32) {
-            ptx::prefetch_map(launch.factors[GFXTUNE_RIGHT]);
-        } else if (threadIdx.x == 64 && !GATHER) {
-            ptx::prefetch_map(launch.factors[GFXTUNE_LEFT]);
-        } else if (threadIdx.x == 96 && BUFFERS > 1) {
+            ptx::prefetch_map(launch.factors[S::right_side]);
+        } else if (threadIdx.x == 64 && !S::gathers) {
+            ptx::prefetch_map(launch.factors[S::left_side]);
+        } else if (threadIdx.x == 96 && S::buffers > 1 && !S::swapped) {
             ptx::prefetch_map(launch.out);
         }
         __syncthreads();
-        if constexpr (peers > 1)
+        if constexpr (S::peers > 1)
             ptx::meet_cluster();
     }
 
     GFXTUNE_INLINE uint32_t filled(unsigned which) const {
-        return ring + KIB * 1024 - barrier_bytes + which * 16;
+        return start + S::shared_bytes - barrier_bytes + which * 16;
     }
     GFXTUNE_INLINE uint32_t freed(unsigned which) const {
         return filled(which) + 8;
@@ -88,11 +74,17 @@ template <int RESERVED> struct Pipeline {
     GFXTUNE_INLINE uint32_t turn_of(unsigned group) const {
         return filled(slots) + group * 8;
     }
+    GFXTUNE_INLINE char *tiles() const {
+        return shared + slot * slot_bytes;
+    }
+    GFXTUNE_INLINE char *scales() const {
+        return shared + ring_bytes + RESERVED + slot * Scales::bytes;
+    }
     GFXTUNE_INLINE unsigned peer_row() const {
-        return rank % peers / CN;
+        return rank % S::peers / S::cluster_columns;
     }
     GFXTUNE_INLINE unsigned peer_column() const {
-        return rank % CN;
+        return rank % S::cluster_columns;
     }
     GFXTUNE_INLINE void next_slot() {
         slot = slot == slots - 1 ? 0 : slot + 1;
@@ -104,104 +96,111 @@ template <int RESERVED> struct Pipeline {
         slot = (slot + count) % slots;
     }
 
+    // The producers.
+
+    // For a warp that is no consumer.
+    static GFXTUNE_INLINE bool loads_tiles(unsigned warp) {
+        return S::gathers || (warp == S::consumer_warps && ptx::elect_one_lane());
+    }
+
+    static GFXTUNE_INLINE bool loads_scales(unsigned warp) {
+        return has_scales && warp == S::consumer_warps + 1;
+    }
+
+    // The launch ahead may still be writing our inputs, so nothing may be loaded yet. But L2 is
+    // coherent, and filling it keeps memory busy across the gap between the two launches.
+    GFXTUNE_INLINE void prefetch(const Launch &launch, const Work &work) const {
+        Left left(launch.p, work, peer_column(), false);
+        Right right(launch.p, work.column, work.batch, peer_row(), false);
+        _Pragma("unroll 1") for (int i = 0; i < min(work.count, slots); i++) {
+            // Of the clusters that need a tile, only the first asks.
+            if (work.column < S::columns * S::cluster_columns)
+                left.prefetch(launch, (work.first + i) * S::depth);
+            if (work.row < S::rows * S::cluster_rows)
+                right.prefetch(launch, (work.first + i) * S::depth);
+        }
+    }
+
     // Consumers need not wait for the launch ahead: all that they do follows from our loads.
-    GFXTUNE_INLINE void produce(const Launch &launch, const Work &work) {
-        gfxtune_args product = launch.product();
-        gfxtune_sizes sizes = launch.sizes();
-        LeftTile left(launch.p, work.row, work.batch, peer_column(),
-                      sizes.columns <= BN * CN && sizes.batch == 1);
-        RightTile right(launch.p, work.column, work.batch, peer_row(),
-                        sizes.rows <= BM * CM && sizes.batch == 1);
-        uint16_t same_row = ((1 << CN) - 1) << (rank - peer_column()),
-                 same_column = (1 | 1 << CN) << (rank - peer_row() * CN);
-        int first_k = work.first * tile_depth,
-            depth = gfxtune_min(work.count * tile_depth, sizes.depth - first_k);
-        Loader<SharedTile<BM, line_length, true>, 128, line_length / 8, GFXTUNE_LEFT> gatherer(
-            product, work.batch, sizes.rows, work.row, first_k, depth);
+    GFXTUNE_INLINE void load_tiles(const Launch &launch, const Work &work) {
+        constexpr int across = S::cluster_columns;
+        constexpr int first_column = ((1 << S::peers) - 1) / ((1 << across) - 1); // a bit a row
+        gfxtune_args product = S::product(launch);
+        gfxtune_sizes sizes = S::sizes(launch);
+        Left left(product, work, peer_column(),
+                  sizes.columns <= S::columns * across && sizes.batch == 1);
+        Right right(launch.p, work.column, work.batch, peer_row(),
+                    sizes.rows <= S::rows * S::cluster_rows && sizes.batch == 1);
+        uint16_t same_row = ((1 << across) - 1) << (rank - peer_column()),
+                 same_column = first_column << (rank - peer_row() * across);
+        int first_k = work.first * S::depth,
+            depth = gfxtune_min(work.count * S::depth, sizes.depth - first_k);
         ptx::await_launch_ahead();
-        ptx::admit_next_launch();
-        _Pragma("unroll 1") for (int k = first_k; k < first_k + depth;
-                                 k += tile_depth, next_slot()) {
-            uint32_t tiles = ring + slot * slot_bytes;
+        if constexpr (!S::prefetches)
+            ptx::admit_next_launch();
+        _Pragma("unroll 1") for (int k = first_k; k < first_k + depth; k += S::depth, next_slot()) {
+            uint32_t to = start + slot * slot_bytes;
             ptx::await(freed(slot), lap ^ 1);
-            if (!GATHER || threadIdx.x == 0) {
-                ptx::arrive_expecting(filled(slot), GATHER ? RightTile::bytes : slot_bytes);
-                right.load(launch, tiles + LeftTile::bytes, k, filled(slot), same_column);
+            if (!S::gathers || threadIdx.x == 0) {
+                ptx::arrive_expecting(filled(slot), S::gathers ? Right::bytes : slot_bytes);
+                right.load(launch, to + Left::bytes, k, filled(slot), same_column);
             }
-            if constexpr (GATHER) {
-                GFXTUNE_UNROLL
-                for (int atom = 0; atom < KS; atom++)
-                    gatherer.template fetch<true>(shared + slot * slot_bytes +
-                                                  atom * LeftTile::atom_bytes);
+            if constexpr (S::gathers)
+                left.gather(tiles(), filled(slot));
+            else
+                left.load(launch, to, k, filled(slot), same_row);
+        }
+    }
+
+    // A next launch that prefetches is best admitted now, when our last loads are under way.
+    static GFXTUNE_INLINE void end_loading_tiles() {
+        if constexpr (S::prefetches)
+            ptx::admit_next_launch();
+        if constexpr (S::gathers)
+            await_own_copies();
+    }
+
+    GFXTUNE_INLINE void load_scales(const Launch &launch, const Work &work, bool is_first) {
+        if constexpr (has_scales) {
+            Scales source(launch, work);
+            if (S::prefetches && is_first)
+                _Pragma("unroll 1") for (int i = 0; i < min(work.count, slots); i++)
+                    source.prefetch(work.first + i);
+            ptx::await_launch_ahead();
+            _Pragma("unroll 1") for (int i = 0; i < work.count; i++, next_slot()) {
+                ptx::await(freed(slot), lap ^ 1);
+                source.copy(scales(), work.first + i);
                 ptx::arrive_after_copies(filled(slot));
-            } else {
-                left.load(launch, tiles, k, filled(slot), same_row);
             }
         }
     }
 
-    GFXTUNE_INLINE void end_producing() const {
-        if constexpr (GATHER) {
-            ptx::close_copy_group();
-            ptx::await_copy_groups<0>();
-        }
+    static GFXTUNE_INLINE void await_own_copies() {
+        ptx::close_copy_group();
+        ptx::await_copy_groups<0>();
     }
 
-    // For a producer, whose workgroup may not end while peers are still signalling its barriers.
+    // A workgroup may not end while its peers are still signalling its barriers.
     GFXTUNE_INLINE void await_last_releases() {
-        _Pragma("unroll 1") for (int i = 0; peers > 1 && i < slots; i++, next_slot())
+        _Pragma("unroll 1") for (int i = 0; S::peers > 1 && i < slots; i++, next_slot())
             ptx::await(freed(slot), lap ^ 1);
     }
+
+    // The consumers.
 
     GFXTUNE_INLINE void release(unsigned which) const {
         unsigned lane = threadIdx.x % 32;
-        if (lane < peers)
-            ptx::arrive(ptx::in_peer(freed(which), rank / peers * peers + lane));
+        if (lane < S::peers)
+            ptx::arrive(ptx::in_peer(freed(which), rank / S::peers * S::peers + lane));
     }
 
-    // Starts on `lines` of the slot's KS, from the `first`.
-    GFXTUNE_INLINE void multiply_lines(Sums &sums, unsigned warp, int first, int lines,
-                                       bool keeps) const {
-        uint64_t left = ptx::describe_factor(
-            ring + 16 * LeftTile::advance(group_in_tile(warp) * slabs, 0), LeftTile::atom_bytes);
-        uint64_t right = ptx::describe_factor(ring + LeftTile::bytes, RightTile::atom_bytes);
-        unsigned distance = slot * (slot_bytes / 16);
-        ptx::begin_products();
-        GFXTUNE_UNROLL
-        for (int i = 0; i < 4 * lines * slabs; i++) {
-            int step = 4 * first + i / slabs;
-            ptx::multiply<GFXTUNE_DTYPE, LeftTile::k_major, RightTile::k_major>(
-                sums[i % slabs], ptx::moved_on(left, distance + LeftTile::advance(i % slabs, step)),
-                ptx::moved_on(right, distance + RightTile::advance(0, step)), keeps || i >= slabs);
-        }
-        ptx::close_products();
+    GFXTUNE_INLINE void release_previous() const {
+        if (consumed > 0)
+            release(previous);
     }
 
-    // The instruction keeps only about 14 bits of an f8 sum, so we add up short stretches of k.
-    GFXTUNE_INLINE void add_up_lines(Sums &sums, unsigned warp) const {
-        constexpr int stretch = KS < 2 ? KS : 2;
-        GFXTUNE_UNROLL
-        for (int first = 0; first < KS; first += stretch) {
-            Sums part;
-            multiply_lines(part, warp, first, stretch, false);
-            finish_products(part);
-            if (first + stretch == KS)
-                release(slot);
-            GFXTUNE_UNROLL
-            for (int e = 0; e < slabs * BN / 2; e++)
-                sums[e % slabs][e / slabs] += part[e % slabs][e / slabs];
-        }
-    }
-
-    static GFXTUNE_INLINE void finish_products(Sums &sums) {
-        ptx::await_products<0>();
-        GFXTUNE_UNROLL
-        for (int slab = 0; slab < slabs; slab++)
-            ptx::settle(sums[slab]);
-    }
-
-    // With PINGPONG a group must wait for this before it consumes: a barrier knows only the parity
-    // of its lap, so one that ran ahead would take the other's tiles for its own.
+    // With `pingpong` a group must wait for this before it consumes: a barrier knows only the
+    // parity of its lap, so one that ran ahead would take the other's tiles for its own.
     GFXTUNE_INLINE void await_turn(unsigned warp, unsigned round) const {
         ptx::await(turn_of(warp / 4), (round + 1 - warp / 4) % 2);
     }
@@ -209,24 +208,17 @@ template <int RESERVED> struct Pipeline {
     GFXTUNE_INLINE void begin_tile(Sums &sums) {
         consumed = 0;
         GFXTUNE_UNROLL
-        for (int e = 0; is_f8 && e < slabs * BN / 2; e++)
-            sums[e % slabs][e / slabs] = 0;
+        for (int e = 0; !Step::runs_on && e < S::slabs * S::columns / 2; e++)
+            sums[e % S::slabs][e / S::slabs] = 0;
     }
 
     // Multiplies the next slot, and may return before that is done.
     GFXTUNE_INLINE void consume(Sums &sums, unsigned warp) {
         ptx::await(filled(slot), lap);
-        if constexpr (GATHER)
+        if constexpr (S::gathers)
             ptx::publish_to_copy_engine();
-        if constexpr (is_f8) {
-            add_up_lines(sums, warp);
-        } else {
-            multiply_lines(sums, warp, 0, KS, consumed > 0);
-            ptx::await_products<1>();
-            if (consumed > 0)
-                release(previous);
-            previous = slot;
-        }
+        Step::multiply(*this, sums, warp);
+        previous = slot;
         consumed++;
         next_slot();
     }
@@ -236,37 +228,14 @@ template <int RESERVED> struct Pipeline {
     }
 
     GFXTUNE_INLINE void end_tile(Sums &sums, unsigned warp) const {
-        if (PINGPONG && threadIdx.x % 32 == 0)
+        if (S::pingpong && threadIdx.x % 32 == 0)
             ptx::arrive(turn_of(1 - warp / 4));
-        if constexpr (!is_f8) {
+        if constexpr (Step::runs_on) {
             finish_products(sums);
             release(previous);
         }
     }
 };
-
-// The first of the 16 rows that a warp has in a slab. A lane holds sums[4 * j + 2 * half + e] for
-// row 8 * half + lane / 4 of those, and column 8 * j + lane % 4 * 2 + e.
-GFXTUNE_INLINE int warp_row(unsigned warp, int slab) {
-    return (group_in_tile(warp) * slabs + slab) * 64 + warp % 4 * 16;
-}
-
-// Asks L2 for what the epilogue will read for a warp's rows. It clamps, since a branch between
-// lanes can cost the main loop its uniform registers.
-GFXTUNE_INLINE void prefetch_operands(const Launch &launch, const gfxtune_sizes &sizes,
-                                      const Work &work, unsigned warp) {
-    constexpr int line = 128 / sizeof(gfxtune_out), steps = (BN + 2 * line - 1) / (2 * line);
-    if (!OutputSink::has_operands && gfxtune_scaling_of(&launch.p).beta == 0)
-        return;
-    OutputSink sink{launch.p, work.batch};
-    int lane = threadIdx.x % 32, last_row = min(work.row + BM, (int)sizes.rows) - 1,
-        last_column = min(work.column + BN, (int)sizes.columns) - 1;
-    GFXTUNE_UNROLL
-    for (int i = 0; i < slabs * steps; i++)
-        sink.each_input(min(work.row + warp_row(warp, i / steps) + lane / 2, last_row),
-                        min(work.column + (i % steps * 2 + lane % 2) * line, last_column),
-                        [](const void *address) { ptx::prefetch_line(address); });
-}
 
 } // namespace gfxtune
 

@@ -1,10 +1,10 @@
-// Copies a factor that the copy engine or the matrix instruction cannot take into the workspace,
+// Copies a factor that TMA or wgmma cannot take into the workspace,
 // with aligned lines: B at its start, and A after the room for B.
 #ifndef GFXTUNE_HOPPER_REPACK_H
 #define GFXTUNE_HOPPER_REPACK_H
 
 #include <gfxtune/gpu/pack.h>
-#include <gfxtune/hopper/pipeline.h>
+#include <gfxtune/hopper/tiles.h>
 
 namespace gfxtune {
 

@@ -1,46 +1,21 @@
-// What a Hopper kernel is launched with, and how the copy engine fetches its tiles of each factor.
+// How TMA, Hopper's copy engine, fetches a tile of a factor, and where wgmma then finds its parts.
 #ifndef GFXTUNE_HOPPER_TILES_H
 #define GFXTUNE_HOPPER_TILES_H
 
-#include <gfxtune/hopper/async.h>
-#include <gfxtune/product.h>
-
-#if GATHER == 2
-#include <gfxtune/gpu/fold.h>
-#endif
+#include <gfxtune/hopper/shape.h>
 
 namespace gfxtune {
-
-struct Launch {
-    ptx::TensorMap factors[2], out; // A, then B
-    gfxtune_args p;
-
-    // A copy, which unlike `p` need not be read again after each barrier.
-    GFXTUNE_INLINE gfxtune_args product() const {
-#if GATHER == 2
-        return folded(p);
-#else
-        return p;
-#endif
-    }
-
-    GFXTUNE_INLINE gfxtune_sizes sizes() const {
-        gfxtune_args arguments = product();
-        return gfxtune_sizes_of(&arguments);
-    }
-};
-
-constexpr int line_length = 128 / sizeof(gfxtune_in), tile_depth = KS * line_length;
 
 // Eight-bit factors are repacked if they are not k-major.
 template <int SIDE>
 constexpr bool arrives_k_major = GFXTUNE_K_MAJOR(SIDE) || sizeof(gfxtune_in) == 1;
 
-// A tile is `atoms` blocks side by side, each of `lines` of 128 bytes.
-template <int SIDE, int ROWS, int SHARERS> struct BulkTile {
+// A tile is `atoms` blocks side by side, each of `lines` of 128 bytes. SHARERS workgroups need it.
+// Each loads a part of every atom, and multicasts that to the others.
+template <int SIDE, int ROWS, int DEPTH, int SHARERS> struct BulkTile {
     static constexpr bool k_major = arrives_k_major<SIDE>;
-    static constexpr int lines = k_major ? ROWS : tile_depth,
-                         atoms = k_major ? KS : ROWS / line_length;
+    static constexpr int lines = k_major ? ROWS : DEPTH;
+    static constexpr int atoms = (k_major ? DEPTH : ROWS) / line_length;
     static constexpr int atom_bytes = lines * 128, bytes = atoms * atom_bytes;
 
     int row, batch, first_line;
@@ -63,6 +38,12 @@ template <int SIDE, int ROWS, int SHARERS> struct BulkTile {
                                          read_once);
     }
 
+    GFXTUNE_INLINE void prefetch(const Launch &launch, int k) const {
+        GFXTUNE_UNROLL
+        for (int atom = 0; atom < atoms; atom++)
+            ptx::prefetch_box(launch.factors[SIDE], corner(atom, k));
+    }
+
     // What to add to the tile's description, for its `slab`th 64 rows and `step`th 32 bytes of k.
     static GFXTUNE_INLINE unsigned advance(int slab, int step) {
         return (k_major ? step / 4 * atom_bytes + slab * 64 * 128 + step % 4 * 32
@@ -71,39 +52,17 @@ template <int SIDE, int ROWS, int SHARERS> struct BulkTile {
     }
 };
 
-#if WINDOWS
-// A convolution's input, whose windows the copy engine walks. No line straddles two taps.
-struct LeftTile : BulkTile<GFXTUNE_LEFT, BM, 1> {
-    gfxtune_part window;
-    int image, group;
-
-    GFXTUNE_INLINE LeftTile(const gfxtune_args &p, int row, int group, int, bool)
-        : BulkTile(p, row, group, 0, false), window(gfxtune_window_part(&p, row)),
-          image(gfxtune_quotient(row, gfxtune_volume(p.out_size, GFXTUNE_AXES))), group(group) {}
-
-    GFXTUNE_INLINE ptx::Tap tap_at(const gfxtune_args &p, int k) const {
-        uint32_t tap = 0, channels = gfxtune_group_c(&p);
-        int channel = group * channels + gfxtune_split_tap(&p, k, channels, &tap);
-        gfxtune_part offset = gfxtune_tap_part(&p, k);
-        // Channels past the last give the zeros that belong past the end of k.
-        if (KS > 1 && tap >= gfxtune_volume(p.filter, GFXTUNE_AXES))
-            return {(int)p.c, image, {window.at[0], window.at[1]}, {0, 0}};
-        return {channel, image, {window.at[0], window.at[1]}, {offset.at[0], offset.at[1]}};
-    }
-
-    GFXTUNE_INLINE void load(const Launch &launch, uint32_t tile, int k, uint32_t barrier,
-                             uint16_t) const {
-        GFXTUNE_UNROLL
-        for (int atom = 0; atom < atoms; atom++)
-            ptx::load_windows(tile + atom * atom_bytes, launch.factors[GFXTUNE_LEFT],
-                              tap_at(launch.product(), k + atom * line_length), barrier);
-    }
+// With under 64 rows the instruction reads on into the right tile, and those sums are never stored.
+template <class S>
+struct MatrixLeftTile : BulkTile<S::left_side, S::rows, S::depth, S::cluster_columns> {
+    GFXTUNE_INLINE MatrixLeftTile(const gfxtune_args &p, const Work &work, int sharer,
+                                  bool read_once)
+        : MatrixLeftTile::BulkTile(p, work.row, work.batch, sharer, read_once) {}
 };
-#else
-// With BM under 64 the instruction reads on into the right tile, and those sums are never stored.
-typedef BulkTile<GFXTUNE_LEFT, BM, CN> LeftTile;
-#endif
-typedef BulkTile<GFXTUNE_RIGHT, BN, CM> RightTile;
+
+template <class S> using LeftTileOf = typename S::template LeftTile<S>;
+template <class S>
+using RightTileOf = BulkTile<S::right_side, S::columns, S::depth, S::cluster_rows>;
 
 } // namespace gfxtune
 

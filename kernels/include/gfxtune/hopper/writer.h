@@ -1,24 +1,30 @@
 // Takes a consumer warp's sums through the epilogue and out, in pieces of 16 rows. They pass
-// through BUFFERS small buffers: to the copy engine, or with one buffer to ordinary stores, which
-// take any alignment.
+// through the shape's small `buffers`: to TMA, or with one buffer to ordinary stores, which take
+// any alignment.
 #ifndef GFXTUNE_HOPPER_WRITER_H
 #define GFXTUNE_HOPPER_WRITER_H
 
-#include <gfxtune/hopper/pipeline.h>
+#include <gfxtune/gpu/sinks.h>
+#include <gfxtune/hopper/shape.h>
 
 namespace gfxtune {
 
-constexpr int row_bytes = BN * sizeof(gfxtune_out);
-constexpr int chunk_bytes = row_bytes % 128 == 0 ? 128 : row_bytes % 64 == 0 ? 64 : 32;
-constexpr int chunk_columns = chunk_bytes / sizeof(gfxtune_out), chunks = BN / chunk_columns;
-constexpr int pieces = slabs * chunks, buffer_bytes = 16 * chunk_bytes;
-constexpr bool bulk_stores = BUFFERS > 1;
-// A large tile's narrow results wait in spare registers, and leave while the next tile is
-// multiplied.
-constexpr bool defers = BM * BN > 16384 && sizeof(gfxtune_out) == 2 && !PINGPONG && !is_f8 &&
-                        !GATHER;
+template <class S> struct TileWriter {
+    typedef typename S::Sums Sums;
 
-struct Writer {
+    static constexpr int row_bytes = S::columns * sizeof(gfxtune_out);
+    static constexpr int chunk_bytes = row_bytes % 128 == 0 ? 128 : row_bytes % 64 == 0 ? 64 : 32;
+    static constexpr int chunk_columns = chunk_bytes / sizeof(gfxtune_out);
+    static constexpr int chunks = S::columns / chunk_columns, pieces = S::slabs * chunks;
+    static constexpr int buffer_bytes = 16 * chunk_bytes;
+    static constexpr int bytes = S::consumer_warps * S::buffers * buffer_bytes;
+    static constexpr bool bulk_stores = S::buffers > 1;
+    // A large tile's narrow results wait in spare registers, and leave while the next tile is
+    // multiplied.
+    static constexpr bool defers = S::rows * S::columns > 16384 &&
+                                   sizeof(gfxtune_out) == 2 && S::groups == 2 && !S::pingpong &&
+                                   !S::gathers && GFXTUNE_DTYPE != GFXTUNE_F8;
+
     static constexpr int pairs = chunk_columns / 4; // of a piece, in each lane
     typedef OutputSink::Extra<2> Extras[pairs];
     union Piece {
@@ -36,7 +42,7 @@ struct Writer {
     Piece held[pieces];
     int sent = pieces;
 
-    // As the copy engine swizzles.
+    // As TMA swizzles.
     static GFXTUNE_INLINE unsigned place(unsigned row, unsigned column) {
         return row * chunk_bytes +
                (column * sizeof(gfxtune_out) ^ row * chunk_bytes / 128 % (chunk_bytes / 16) * 16);
@@ -54,7 +60,8 @@ struct Writer {
     // What lies past the end reads from inside instead, which takes no branch, and is never stored.
     template <Beta BETA, bool RAGGED> GFXTUNE_INLINE void fetch(Extras &extras, int piece) const {
         OutputSink sink{launch.p, work.batch};
-        int row = work.row + warp_row(warp, piece / chunks) + lane / 4, last_row = sizes.rows - 1;
+        int row = work.row + S::warp_row(warp, piece / chunks) + lane / 4,
+            last_row = sizes.rows - 1;
         int first = work.column + lane % 4 * 2, left = sizes.columns - first;
         gfxtune_place places[] = {
             gfxtune_place_of(&launch.p, work.batch, min(row, last_row), first),
@@ -91,8 +98,8 @@ struct Writer {
     }
 
     GFXTUNE_INLINE void put(int piece) {
-        char *buffer = buffers + (warp * BUFFERS + turn++ % BUFFERS) * buffer_bytes;
-        ptx::await_stores<BUFFERS - 1>();
+        char *buffer = buffers + (warp * S::buffers + turn++ % S::buffers) * buffer_bytes;
+        ptx::await_stores<S::buffers - 1>();
         __syncwarp();
         GFXTUNE_UNROLL
         for (int i = 0; i < pairs; i++) {
@@ -104,7 +111,7 @@ struct Writer {
                 ptx::store_matrices(buffer + place(lane % 16, i * 4 + lane / 16 * 8),
                                     held[piece].matrices[i / 4]);
         }
-        send(buffer, work.batch, work.row + warp_row(warp, piece / chunks),
+        send(buffer, work.batch, work.row + S::warp_row(warp, piece / chunks),
              work.column + piece % chunks * chunk_columns);
     }
 
@@ -123,7 +130,7 @@ struct Writer {
     template <bool RAGGED> static GFXTUNE_INLINE int fetched_before(int piece) {
         int lead = RAGGED   ? 0
                    : defers ? 1
-                            : min(piece + (slabs * BN <= 128 || pairs < 16), 32 / pairs);
+                            : min(piece + (S::slabs * S::columns <= 128 || pairs < 16), 32 / pairs);
         return piece < 0 ? 0 : piece + 1 + lead;
     }
 
@@ -151,7 +158,7 @@ struct Writer {
     GFXTUNE_INLINE void write(const Sums &sums, const Work &finished) {
         work = finished;
         sent = 0;
-        bool is_whole = work.column + BN <= sizes.columns;
+        bool is_whole = work.column + S::columns <= sizes.columns;
         if (!has_c && (is_whole || !OutputSink::has_operands))
             finish<ZERO, false>(sums);
         else if (is_whole && !OutputSink::has_operands)

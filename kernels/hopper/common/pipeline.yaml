@@ -1,0 +1,32 @@
+# What every family on <gfxtune/hopper/instance.h> shares. docs/hopper.md explains the parameters.
+source: ../hopper.hip
+archs: [sm_90]
+handles: [epilogue]
+
+let:
+  swapped: 0
+  pingpong: 0
+  stream_k: 0
+  producer_threads: 32   # in a split workgroup
+
+  line: 128 / in_bytes   # positions of k
+  sums: max(BM, 64) * BN
+  peers: CM * CN
+  down: "ceil_div(swapped ? columns : rows, BM * CM)"   # clusters
+  across: "ceil_div(swapped ? rows : columns, BN * CN)"
+  tiles: down * across * peers * SPLIT * products
+  chunk_bytes: "BN * out_bytes % 128 == 0 ? 128 : BN * out_bytes % 64 == 0 ? 64 : 32"
+
+  warp_groups: "BM == 192 ? 3 : BM > 64 || pingpong ? 2 : 1"
+  threads: "128 * warp_groups + (BUFFERS ? 128 : producer_threads)"
+  whole_card: cu_count / max(peers, 2) * max(peers, 2)
+  workgroups: "stream_k ? whole_card : BUFFERS ? min(tiles, whole_card) : tiles / products"
+  grid_rows: "BUFFERS ? 1 : products"
+
+tile: ["swapped ? BN : BM", "swapped ? BM : BN"]
+
+supports:
+  - in_bytes <= 2
+  - max(max(rows, columns), depth) < 2000000000
+  - products < 65536
+  - tiles < 2000000000
