@@ -3,6 +3,7 @@
 //
 //   PROVIDER:INSTANCE
 //   PROVIDER:INSTANCE:PLAIN   that instance on the problem PLAIN, then the epilogue by itself
+//   PROVIDER:INSTANCE@OTHER   that instance on the problem OTHER instead, with tensors of its own
 //   copy                      a device copy of as many bytes
 #include "backend/devices.h"
 #include "base/clock.h"
@@ -91,7 +92,7 @@ static void verify(Harness *harness, const Subject *subject) {
             (outcome.status == STATUS_OK || fail(&error, EXIT_FOUND, "%s", outcome.detail)));
 }
 
-static Subject rival_of(Harness *harness, const char *problem, const char *rival) {
+static Subject subject_of(Harness *harness, const char *problem, const char *rival) {
     if (equal(rival, "copy"))
         return baseline_copy(harness);
     Strings parts = {0};
@@ -108,22 +109,48 @@ static Subject rival_of(Harness *harness, const char *problem, const char *rival
     return subject;
 }
 
-static double sample(Harness *harness, const Subject *subject) {
+typedef struct {
+    Harness *harness; // the problem's, unless the rival runs another
+    Subject subject;
+    double samples[MOST_ROUNDS];
+} Rival;
+
+static Harness *open_harness(const char *problem_text) {
+    Problem problem;
+    Harness *harness = allocate(1, sizeof *harness);
+    require(problem_parse(&problem, problem_text, &error) &&
+            harness_open(harness, &checker, &problem, &error));
+    return harness;
+}
+
+static void close_harness(Harness *harness) {
+    harness_close(harness);
+    free(harness);
+}
+
+static double sample(const Rival *rival) {
     Outcome outcome = {0};
-    require(harness_sample(harness, subject, false, &outcome, &error) &&
+    require(harness_sample(rival->harness, &rival->subject, false, &outcome, &error) &&
             (outcome.status == STATUS_OK || fail(&error, EXIT_FOUND, "%s", outcome.detail)));
     return outcome.time_us;
 }
 
-// The first launch of each is not timed.
-static void load(Harness *harness, const Subject *subjects, size_t count) {
-    Conditions conditions = {.init = GFXTUNE_INIT_DECIMAL, .seed = 7, .launches = 1, .cold = true};
-    Outcome outcome = {0};
-    require(harness_load(harness, &conditions, &error));
+static void load_inputs(Harness *shared, const Rival *rivals, size_t count, int launches) {
+    Conditions conditions = {
+        .init = GFXTUNE_INIT_DECIMAL, .seed = 7, .launches = launches, .cold = true};
+    require(harness_load(shared, &conditions, &error));
     for (size_t i = 0; i < count; i++)
-        require(harness_check(harness, &subjects[i], &outcome, &error));
-    conditions.launches = (int)fmin(ceil(sample_us / sample(harness, subjects)), MOST_LAUNCHES);
-    require(harness_load(harness, &conditions, &error));
+        require(rivals[i].harness == shared ||
+                harness_load(rivals[i].harness, &conditions, &error));
+}
+
+// The first launch of each is not timed. All get as many launches in a sample.
+static void load(Harness *shared, const Rival *rivals, size_t count) {
+    Outcome outcome = {0};
+    load_inputs(shared, rivals, count, 1);
+    for (size_t i = 0; i < count; i++)
+        require(harness_check(rivals[i].harness, &rivals[i].subject, &outcome, &error));
+    load_inputs(shared, rivals, count, (int)fmin(ceil(sample_us / sample(rivals)), MOST_LAUNCHES));
 }
 
 static bool is_enough(size_t rounds, double seconds) {
@@ -132,26 +159,29 @@ static bool is_enough(size_t rounds, double seconds) {
 }
 
 static void retime(const Strings *parts) {
-    Problem problem;
-    Harness harness;
     size_t count = parts->count - 1;
-    require(problem_parse(&problem, parts->items[0], &error) &&
-            harness_open(&harness, &checker, &problem, &error));
-    Subject *subjects = allocate(count, sizeof *subjects);
-    double (*samples)[MOST_ROUNDS] = allocate(count, sizeof *samples);
-    for (size_t i = 0; i < count; i++)
-        subjects[i] = rival_of(&harness, parts->items[0], parts->items[i + 1]);
-    load(&harness, subjects, count);
+    Harness *shared = open_harness(parts->items[0]);
+    Rival *rivals = allocate(count, sizeof *rivals);
+    for (size_t i = 0; i < count; i++) {
+        char *text = parts->items[i + 1], *other = strchr(text, '@');
+        if (other)
+            *other++ = '\0';
+        rivals[i].harness = other ? open_harness(other) : shared;
+        rivals[i].subject = subject_of(rivals[i].harness, other ? other : parts->items[0], text);
+    }
+    load(shared, rivals, count);
     size_t rounds = 0;
     for (double start = clock_seconds(); !is_enough(rounds, clock_seconds() - start); rounds++)
         for (size_t i = rounds; i < rounds + count; i++)
-            samples[i % count][rounds] = sample(&harness, &subjects[i % count]);
-    for (size_t i = 0; i < count; i++)
-        printf("%g%c", sorted_quantile(samples[i], rounds, 0.5), i + 1 < count ? ' ' : '\n');
+            rivals[i % count].samples[rounds] = sample(&rivals[i % count]);
+    for (size_t i = 0; i < count; i++) {
+        printf("%g%c", sorted_quantile(rivals[i].samples, rounds, 0.5), i + 1 < count ? ' ' : '\n');
+        if (rivals[i].harness != shared)
+            close_harness(rivals[i].harness);
+    }
     fflush(stdout);
-    harness_close(&harness);
-    free(samples);
-    free(subjects);
+    close_harness(shared);
+    free(rivals);
 }
 
 int main(int argc, char **argv) {

@@ -4,11 +4,15 @@
 A ratio is the rival's time over ours, from fresh samples, cold and interleaved. A vendor enters
 its best verified algorithm. The floor is the larger of flops over the card's peak and bytes over
 the speed of a device copy. The database is kept, so rows can be tuned apart and timed together.
+
+The rows named drawn-* take their shapes from --seed; see drawn.py. Develop on some seeds, and
+publish another.
 """
 
 import argparse
 import json
 import os
+import shlex
 import sqlite3
 import subprocess
 import sys
@@ -19,6 +23,7 @@ from pathlib import Path
 from statistics import geometric_mean, median
 from typing import Any
 
+from drawn import Population, all_layers
 from einsum_peer import einsum_us
 from tools import GFXTUNE, ROOT, Retimer, output_of
 
@@ -28,6 +33,7 @@ Fields = dict[str, Any]
 HOPPER_PEAKS = {"f64": 67, "f32": 67, "f16": 989, "bf16": 989, "f8": 1979, "i8": 1979}
 PEAKS = {"NVIDIA H100 80GB HBM3": HOPPER_PEAKS, "NVIDIA H200": HOPPER_PEAKS}
 EPILOGUE = " epilogue=silu(acc+bias)*d0"
+VENDORS = {"cuda": "cublaslt", "hip": "hipblaslt,rocblas"}
 LARGE_COPY = "pool n=64 c=1024 size=64x64 window=1x1"
 
 
@@ -60,9 +66,34 @@ class Row:
     problems: list[str]
     against: str = "the vendor"  # or "unfused", "a copy", "torch.einsum"
     backend: str = "auto"
+    # The problem that the vendor is given in place of ours.
+    vendor_problem: Callable[[str], str] = str
 
 
-def make_rows() -> dict[str, Row]:
+def canonical(problem: str) -> str:
+    return str(described([problem])[0]["problem"])
+
+
+def without_epilogue(problem: str) -> str:
+    return problem.replace(EPILOGUE, "")
+
+
+def drawn_rows(seed: int, count: int) -> dict[str, Row]:
+    def bf16(fewest: int, most: int, with_gradients: bool = False) -> list[str]:
+        population = Population(all_layers(), fewest, most, "dtype=bf16", with_gradients)
+        return population.draw(seed, count)
+
+    return {
+        "drawn-thin": Row("bf16 layers, m to 128", bf16(1, 128)),
+        "drawn-middle": Row("bf16 layers, m from 129 to 1024", bf16(129, 1024)),
+        "drawn-tall": Row(
+            "bf16 layers, m from 1025 to 8192, and training's two gradients",
+            bf16(1025, 8192, with_gradients=True),
+        ),
+    }
+
+
+def listed_rows() -> dict[str, Row]:
     layers = config("llm-layers")
 
     def server(dtype: str) -> list[str]:
@@ -98,6 +129,7 @@ def make_rows() -> dict[str, Row]:
             "`silu(acc + bias) * d0` on llm-layers",
             [problem + EPILOGUE for problem in layers],
             "unfused",
+            vendor_problem=without_epilogue,
         ),
         "conv": Row("ResNet-50 convolutions", config("resnet50", lambda row: row["op"] == "conv")),
         "pool": Row("pooling of inputs over 100 MB", pools, "a copy"),
@@ -110,12 +142,25 @@ def make_rows() -> dict[str, Row]:
     }
 
 
-def tune(row: Row, database: Path) -> None:
-    plain = [text.replace(EPILOGUE, "") for text in row.problems if row.against == "unfused"]
+def gpu_backend() -> str:
+    devices = json.loads(output_of(GFXTUNE, "devices", "--format", "json"))
+    return next(str(one["backend"]) for one in devices if one["usable"])
+
+
+def run_tuner(problems: list[str], options: list[str]) -> None:
     with tempfile.NamedTemporaryFile("w", suffix=".yaml") as sweep:
-        print(sweep_of(row.problems + plain), file=sweep, flush=True)
-        command = [GFXTUNE, "run", sweep.name, "--db", str(database), "--backend", row.backend]
+        print(sweep_of(problems), file=sweep, flush=True)
+        command = [GFXTUNE, "run", sweep.name, *options]
         subprocess.run(command, stdout=subprocess.DEVNULL, check=True)
+
+
+def tune(rows: list[Row], options: list[str]) -> None:
+    """In one run, so that compiling overlaps with measuring. Then the vendor's other problems."""
+    problems = [problem for row in rows for problem in row.problems]
+    run_tuner(problems, options)
+    for_vendor = {row.vendor_problem(problem) for row in rows for problem in row.problems}
+    if others := sorted(for_vendor - set(problems)):
+        run_tuner(others, [*options, "--providers", VENDORS[gpu_backend()]])
 
 
 @dataclass
@@ -153,8 +198,8 @@ class Judge:
             return None
         return float(ours["time_us"] * max(ours["tflops"] / peak, ours["gbps"] / self.copy_gbps))
 
-    def hold(self, fields: Fields, against: str) -> Match:
-        problem = fields["problem"]
+    def hold(self, fields: Fields, row: Row) -> Match:
+        problem, against = fields["problem"], row.against
         ours = self.winner(problem, ours=True)
         entries, floor = [f"gfxtune:{ours['instance']}"], self.floor_us(ours, fields["dtype"])
         if against == "torch.einsum":
@@ -166,10 +211,11 @@ class Judge:
         if against == "a copy":
             entries.append("copy")
         else:
-            plain = problem.replace(EPILOGUE, "")
-            vendor = self.winner(plain, ours=False)
+            theirs = canonical(row.vendor_problem(problem))
+            vendor = self.winner(theirs, ours=False)
             unfused = against == "unfused"
-            entries.append(f"{vendor['provider']}:{vendor['instance']}" + unfused * f":{plain}")
+            suffix = f":{theirs}" if unfused else f"@{theirs}" if theirs != problem else ""
+            entries.append(f"{vendor['provider']}:{vendor['instance']}{suffix}")
             against = vendor["provider"] + unfused * ", then one element-wise kernel"
         ours_us, rival_us = self.retimer.times(problem, entries)
         return Match(against, ours_us, rival_us, floor)
@@ -178,7 +224,7 @@ class Judge:
 def summary(row: Row, judge: Judge) -> str:
     matches = []
     for fields in described(row.problems):
-        match = judge.hold(fields, row.against)
+        match = judge.hold(fields, row)
         matches.append(match)
         times = f"{match.ours_us:.2f} us, against {match.rival_us:.2f}"
         print(f"{fields['problem']}: {times}", file=sys.stderr)
@@ -202,22 +248,28 @@ def give_openblas_its_best_kernels() -> None:
 
 def main() -> None:
     give_openblas_its_best_kernels()
-    rows = make_rows()
+    names = [*drawn_rows(0, 0), *(listed := listed_rows())]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("step", choices=["tune", "time", "both"])
-    parser.add_argument("rows", nargs="*", help=f"all, unless some of: {', '.join(rows)}")
+    parser.add_argument("rows", nargs="*", help=f"all, unless some of: {', '.join(names)}")
     parser.add_argument("--db", type=Path, default=Path("vendor-table.db"))
+    parser.add_argument("--seed", type=int, default=1, help="of the drawn rows")
+    parser.add_argument("--count", type=int, default=20, help="problems in each drawn row")
+    parser.add_argument("--run-options", default="", help="for gfxtune run, as in ='--try all'")
     given = parser.parse_args()
+    rows = drawn_rows(given.seed, given.count) | listed
     if unknown := set(given.rows) - set(rows):
         parser.error(f"there is no row {', '.join(sorted(unknown))}")
     chosen = [rows[name] for name in given.rows or rows]
-    for row in chosen if given.step != "time" else []:
-        tune(row, given.db)
+    backends = dict.fromkeys(row.backend for row in chosen)
+    for backend in backends if given.step != "time" else []:
+        options = ["--db", str(given.db), "--backend", backend, *shlex.split(given.run_options)]
+        tune([row for row in chosen if row.backend == backend], options)
     if given.step == "tune":
         return
     print("| work | problems | against | geometric mean | worst | share of floor |")
     print("| --- " * 6 + "|", flush=True)
-    for backend in dict.fromkeys(row.backend for row in chosen):
+    for backend in backends:
         with Retimer(backend) as retimer:
             judge = Judge(given.db, backend, retimer)
             for row in (row for row in chosen if row.backend == backend):
