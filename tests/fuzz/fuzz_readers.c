@@ -1,6 +1,6 @@
 // libFuzzer targets for the readers of workload files. FUZZ_READER names the one to run: a format,
 // which then gets every input whatever it looks like, or "any" for the choice among them too.
-#include "workload/source.h"
+#include "workload/workload_source.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -94,6 +94,24 @@ TEXT
     expect_line_gives '"GemmTunableOp_Half_TN";"tn_8_4_2";"Default";"0,01"' "gemm m=4 n=8 k=2 dtype=f16"
 }
 
+test_the_key_endings_of_newer_pytorch() {
+    local key=GemmTunableOp_float_TN,tn_8_4_2_ld_2_2_8_compute_bf16x9_r
+    expect_line_gives "$key" "gemm m=4 n=8 k=2"
+    expect_in err "assumed: f32 stands for its emulation"
+    expect_origins line.log <<<"tunableop:$key"
+    expect_line_gives "${key/float/bf16x9}" "gemm m=4 n=8 k=2"
+    expect_line_declined \
+        ScaledGemmTunableOp_Float8_e4m3fn_Float8_e4m3fn_Half_TN,tn_32_32_256_ld_256_256_32_rw_0_bias_None_swz_2_2 \
+        "swizzled block scales"
+}
+
+test_rocblas_logs_int32_as_i_r32() {
+    expect_line_gives "rocblas-bench -f gemm_ex --transposeA T --transposeB N -m 8 -n 4 -k 16 --a_type i8_r --lda 16 \
+--b_type i8_r --ldb 16 --c_type i_r32 --ldc 8 --d_type i_r32 --ldd 8 --compute_type i_r32" "gemm m=4 n=8 k=16 dtype=i8"
+    expect_origins line.log <<<"rocblas:transA=T transB=N M=8 N=4 batch_count=1 K=16 alpha=1 beta=0 lda=16 ldb=16 \
+ldc=8 input_type=i8_r output_type=i32_r compute_type=i32_r"
+}
+
 test_miopen() {
     expect_problems "$SAMPLES/miopen.log" <<'TEXT'
 conv n=2 c=8 k=16 size=14x12 filter=3x1 stride=2x1 pad=1x0 groups=2 layout=nchw dtype=f16 1

@@ -71,7 +71,7 @@ static GemmCall as_row_major(const GemmCall *call) {
     return swapped;
 }
 
-static void draft_matrix(Draft *draft, const GemmCall *call, const CallMatrix *matrix,
+static void draft_matrix(ProblemDraft *draft, const GemmCall *call, const CallMatrix *matrix,
                          const char *ld_field, const char *stride_field) {
     bool never_stepped = extent(call, matrix, false) == 1;
     if (matrix->ld != PACKED && never_stepped && matrix->ld < gemm_call_least_ld(call, matrix))
@@ -83,7 +83,7 @@ static void draft_matrix(Draft *draft, const GemmCall *call, const CallMatrix *m
         draft_integer(draft, stride_field, matrix->stride);
 }
 
-static void draft_scale(Draft *draft, Scale scale, const char *axis, int *operands,
+static void draft_scale(ProblemDraft *draft, Scale scale, const char *axis, int *operands,
                         Text *epilogue) {
     if (scale == SCALE_NONE)
         return;
@@ -95,7 +95,7 @@ static void draft_scale(Draft *draft, Scale scale, const char *axis, int *operan
     text_printf(epilogue, "*d%d", (*operands)++);
 }
 
-static void draft_epilogue(Draft *draft, const GemmCall *call) {
+static void draft_epilogue(ProblemDraft *draft, const GemmCall *call) {
     Text epilogue = {0};
     int operands = 0;
     if (call->activation)
@@ -121,7 +121,7 @@ void gemm_call_add(const GemmCall *call, Record *record, const char *suppliable)
                            ours.c.transposed ? 'c' : 'r', '\0'};
     if (!ours.m || !ours.n || !ours.k || !ours.batch)
         record_decline(record, "a size of 0");
-    Draft draft = draft_begin(record, "gemm");
+    ProblemDraft draft = draft_begin(record, "gemm");
     draft_integer(&draft, "m", ours.m);
     draft_integer(&draft, "n", ours.n);
     draft_integer(&draft, "k", ours.k);
@@ -136,5 +136,6 @@ void gemm_call_add(const GemmCall *call, Record *record, const char *suppliable)
     draft_text(&draft, "dtype", ours.dtype);
     draft_text(&draft, "out", ours.out);
     draft_epilogue(&draft, &ours);
+    draft_fields(&draft, ours.fields);
     draft_add(&draft, suppliable);
 }

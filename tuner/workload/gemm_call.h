@@ -2,7 +2,7 @@
 #ifndef GFXTUNE_WORKLOAD_GEMM_CALL_H
 #define GFXTUNE_WORKLOAD_GEMM_CALL_H
 
-#include "workload/draft.h"
+#include "workload/problem_draft.h"
 
 enum { PACKED = -1 };
 
@@ -22,6 +22,7 @@ typedef struct {
     const char *dtype, *out; // our words, or NULL
     bool bias;
     const char *bias_dtype, *activation; // may be NULL
+    const char *fields;                  // more of ours, as for draft_fields, which are set last
 } GemmCall;
 
 // One product of packed matrices, row-major and with nothing else said.

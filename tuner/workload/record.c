@@ -201,5 +201,7 @@ const char *record_type(Record *record, const char *spelling) {
         record_decline(record, "%s types", name);
     else if (strcasestr(spelling, "fnuz"))
         record_assume(record, "f8 stands for e4m3fnuz too");
+    else if (strcasestr(spelling, "bf16x9"))
+        record_assume(record, "f32 stands for its emulation by nine bf16 products too");
     return name ? name : "f32";
 }

@@ -4,7 +4,7 @@
 #ifndef GFXTUNE_WORKLOAD_RECORD_H
 #define GFXTUNE_WORKLOAD_RECORD_H
 
-#include "workload/source.h"
+#include "workload/workload_source.h"
 
 enum { MOST_PAIRS = 256, MOST_RECORD_REMARKS = 8 };
 

@@ -135,13 +135,13 @@ const char *type_name(const char *spelling) {
         const char *name, *spellings;
     } types[] = {
         {"f64", "f64 fp64 float64 double f64_r double_type"},
-        {"f32", "f32 fp32 float32 float single f32_r float_type"},
+        {"f32", "f32 fp32 float32 float single f32_r float_type bf16x9 bf16x9_r"},
         {"f16", "f16 fp16 float16 half f16_r half_type"},
         {"bf16", "bf16 bfp16 bfloat16 bf16_r bf16_type"},
         {"f8", "f8 fp8 e4m3 fp8_e4m3 float8_e4m3fn float8_e4m3fnuz f8_r f8_fnuz_r f8_ocp_r "
                "fp8e4m3fn_type fp8e4m3fnuz_type"},
         {"i8", "i8 int8 i8_r int8_type"},
-        {"i32", "i32 int32 i32_r int32_type"},
+        {"i32", "i32 int32 i32_r i_r32 int32_type"},
         {"complex", "f16_c bf16_c f32_c f64_c i8_c i32_c complex64 complex128 cfloat cdouble "
                     "c10::complex<float> c10::complex<double>"},
         {"tf32", "tf32 xf32 xf32_r f32_fast_f16_r f32_fast_bf16_r f32_f16_r f32_bf16_r"},

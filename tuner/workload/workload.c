@@ -18,6 +18,26 @@ static int compare_records(const void *left, const void *right) {
     return order ? order : strcmp(a->origin, b->origin);
 }
 
+static int compare_steps(const void *left, const void *right) {
+    const WorkloadStep *a = left, *b = right;
+    int order = (a->tokens > b->tokens) - (a->tokens < b->tokens);
+    order = order ? order : (a->tp > b->tp) - (a->tp < b->tp);
+    order = order ? order : strcmp(a->workload, b->workload);
+    order = order ? order : strcmp(a->model, b->model);
+    return order ? order : strcmp(a->variant, b->variant);
+}
+
+static void free_step(void *memory) {
+    WorkloadStep *step = memory;
+    for (size_t i = 0; i < step->layer_count; i++)
+        free(step->layers[i].name);
+    free(step->layers);
+    free(step->workload);
+    free(step->model);
+    free(step->variant);
+    free(step);
+}
+
 static void free_problem(void *memory) {
     free(((WorkloadProblem *)memory)->text);
     free(memory);
@@ -64,7 +84,20 @@ WorkloadRecord *workloads_add(Workloads *workloads, const Problem *problem, cons
     return record;
 }
 
+WorkloadStep *workloads_add_step(Workloads *workloads, const WorkloadStep *step) {
+    if (tfind(step, &workloads->step_index, compare_steps))
+        return NULL;
+    WorkloadStep *added = allocate(1, sizeof *added);
+    *added = (WorkloadStep){duplicate(step->workload), duplicate(step->model),
+                            duplicate(step->variant), step->tokens, step->tp};
+    *APPEND(workloads->steps, workloads->step_count) = added;
+    return intern(added, &workloads->step_index, compare_steps);
+}
+
 void workloads_free(Workloads *workloads) {
+    tdestroy(workloads->step_index, free_step);
+    free((void *)workloads->steps);
+    strings_free(&workloads->models);
     tdestroy(workloads->record_index, free_record);
     tdestroy(workloads->problem_index, free_problem);
     free((void *)workloads->records);

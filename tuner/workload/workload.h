@@ -24,19 +24,38 @@ typedef struct {
     int64_t count;
 } WorkloadRecord;
 
-// Starts zeroed. Both lists are in order of first appearance.
+typedef struct {
+    char *name;
+    WorkloadProblem *problem;
+    int64_t count;
+} StepLayer;
+
+// One forward pass of one model. `variant` has its other settings, as sorted "key=value" words.
+typedef struct {
+    char *workload, *model, *variant;
+    int64_t tokens, tp;
+    StepLayer *layers;
+    size_t layer_count;
+} WorkloadStep;
+
+// Starts zeroed. The lists are in order of first appearance.
 typedef struct {
     WorkloadProblem **problems;
     size_t problem_count;
     WorkloadRecord **records;
     size_t record_count;
-    void *problem_index, *record_index;
+    WorkloadStep **steps;
+    size_t step_count;
+    Strings models; // "workload, name, file" on three lines, to tell models of one name apart
+    void *problem_index, *record_index, *step_index;
 } Workloads;
 
 // "-" is standard input. Each file that is not a sweep gets a summary on standard error.
 bool workloads_read(Workloads *workloads, const Strings *paths, Settings *settings, Error *error);
 WorkloadRecord *workloads_add(Workloads *workloads, const Problem *problem, const char *workload,
                               const char *name, const char *origin, int64_t count);
+// Copies the key of `step`. NULL if that step is there already.
+WorkloadStep *workloads_add_step(Workloads *workloads, const WorkloadStep *step);
 void workloads_free(Workloads *workloads);
 
 #endif

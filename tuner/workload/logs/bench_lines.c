@@ -1,5 +1,5 @@
 // The lines of rocBLAS's and hipBLASLt's logs: bench commands, and profiles in YAML.
-#include "workload/logs/bench.h"
+#include "workload/blas_call.h"
 #include "workload/logs/log.h"
 
 #include <string.h>

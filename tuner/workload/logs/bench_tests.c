@@ -1,7 +1,7 @@
 // The YAML that rocblas-bench and hipblaslt-bench take: tests whose lists and ranges multiply out.
 #include "base/memory.h"
 #include "base/number.h"
-#include "workload/logs/bench.h"
+#include "workload/blas_call.h"
 
 #include <ctype.h>
 #include <inttypes.h>
@@ -57,10 +57,10 @@ typedef struct {
 
 typedef struct {
     int64_t from, to, step;
-} Range;
+} TestRange;
 
 // "512..8192..512", both ends included.
-static bool parse_range(const char *text, Range *range) {
+static bool parse_range(const char *text, TestRange *range) {
     int64_t parts[] = {0, 0, 1};
     for (size_t count = 0; count < COUNT_OF(parts);) {
         size_t digits = strspn(text, "0123456789");
@@ -69,7 +69,7 @@ static bool parse_range(const char *text, Range *range) {
         parts[count++] = strtoll(text, NULL, 10);
         text += digits + strspn(text + digits, " ");
         if (!starts_with(text, "..")) {
-            *range = (Range){parts[0], parts[1], parts[2]};
+            *range = (TestRange){parts[0], parts[1], parts[2]};
             return !*text && count > 1 && range->step > 0 && range->from <= range->to;
         }
         text += 2 + strspn(text + 2, " ");
@@ -85,7 +85,7 @@ static const Node *resolve(const Tests *tests, const Node *node) {
 // Aliases can make a short file endless, so the walk itself is bounded too.
 static int64_t count_cases(Tests *tests, const char *key, const Node *node) {
     node = resolve(tests, node);
-    Range range;
+    TestRange range;
     if (node->kind == NODE_SCALAR)
         return parse_range(node->text, &range) ? (range.to - range.from) / range.step + 1 : 1;
     bool adds = node->kind == NODE_LIST || equal(key, "function");
@@ -145,7 +145,7 @@ static bool choose_from_map(Tests *tests, int next, int count, const Node *map) 
 static bool choose(Tests *tests, int next, int count, const Node *node) {
     node = resolve(tests, node);
     bool ok = true;
-    Range range;
+    TestRange range;
     if (node->kind == NODE_MAP)
         return choose_from_map(tests, next, count, node);
     if (node->kind == NODE_LIST) {

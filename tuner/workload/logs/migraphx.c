@@ -11,7 +11,7 @@ typedef struct {
     const char *type;
     int rank;
     int64_t lens[MOST_AXES], strides[MOST_AXES];
-} Shape;
+} LoggedTensor;
 
 static bool read_numbers(const json_t *array, int count, int64_t *values) {
     for (int i = 0; i < count; i++) {
@@ -23,7 +23,7 @@ static bool read_numbers(const json_t *array, int count, int64_t *values) {
     return json_array_size(array) == (size_t)count;
 }
 
-static bool read_shape(const json_t *object, Shape *shape) {
+static bool read_shape(const json_t *object, LoggedTensor *shape) {
     const json_t *lens = json_object_get(object, "lens");
     shape->type = json_string_value(json_object_get(object, "type"));
     shape->rank = (int)json_array_size(lens);
@@ -33,7 +33,7 @@ static bool read_shape(const json_t *object, Shape *shape) {
 }
 
 // The leading axes must step as one.
-static CallMatrix read_matrix(Record *record, const Shape *shape) {
+static CallMatrix read_matrix(Record *record, const LoggedTensor *shape) {
     int row = shape->rank - 2, column = shape->rank - 1;
     CallMatrix matrix = {.transposed = shape->strides[column] != 1};
     matrix.ld = shape->strides[matrix.transposed ? column : row];
@@ -61,7 +61,8 @@ static void fold_batch(GemmCall *call) {
     call->batch = 1;
 }
 
-static void add_product(Record *record, const Shape *a, const Shape *b, const Shape *c) {
+static void add_product(Record *record, const LoggedTensor *a, const LoggedTensor *b,
+                        const LoggedTensor *c) {
     GemmCall call = gemm_call_begin();
     call.m = c->lens[c->rank - 2];
     call.n = c->lens[c->rank - 1];
@@ -98,7 +99,7 @@ static void read_line(Record *record, char *text) {
     }
     json_error_t error;
     json_t *shapes = json_loads(strchrnul(text, '['), JSON_DISABLE_EOF_CHECK, &error);
-    Shape a, b, c;
+    LoggedTensor a, b, c;
     if (!shapes)
         record_refuse(record, "%s", error.text);
     else if (json_array_size(shapes) == 3 && read_shape(json_array_get(shapes, 0), &a) &&

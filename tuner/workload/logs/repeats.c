@@ -5,6 +5,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
 enum { BUCKET_BITS = 14, MOST_BYTES = 32 << 20 };
 
 typedef struct Repeat {
@@ -14,18 +17,8 @@ typedef struct Repeat {
     Increment increments[]; // followed by the text
 } Repeat;
 
-// Eight bytes at a time: a Digest would take most of the time that a log takes.
 static uint64_t hash_of(const char *text) {
-    uint64_t hash = 0;
-    for (size_t at = 0, length = strlen(text); at < length; at += 8) {
-        uint64_t word = 0;
-        if (at + 8 <= length)
-            memcpy(&word, text + at, 8);
-        else
-            memcpy(&word, text + at, length - at);
-        hash = (hash ^ (hash >> 32) ^ word) * 0x9e3779b97f4a7c15U;
-    }
-    return hash;
+    return XXH3_64bits(text, strlen(text));
 }
 
 static Repeat **bucket_of(const Repeats *repeats, uint64_t hash) {

@@ -3,7 +3,7 @@
 #ifndef GFXTUNE_WORKLOAD_LOGS_REPEATS_H
 #define GFXTUNE_WORKLOAD_LOGS_REPEATS_H
 
-#include "workload/source.h"
+#include "workload/workload_source.h"
 
 // Starts zeroed.
 typedef struct {

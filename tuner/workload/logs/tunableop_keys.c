@@ -1,5 +1,5 @@
 // PyTorch TunableOp's untuned and results files: "GemmTunableOp_Half_TN,tn_768_96_320_ld_...".
-#include "workload/logs/bench.h"
+#include "workload/blas_call.h"
 #include "workload/logs/log.h"
 
 #include <ctype.h>
@@ -36,9 +36,11 @@ static bool take_number(const char **text, const char *prefix, int64_t *value) {
     return true;
 }
 
-// What follows a scaled GEMM's sizes: "_rw_1_bias_BFloat16".
+// What follows a scaled GEMM's sizes: "_rw_1_bias_BFloat16", and perhaps "_swz_1_1".
 static bool read_scaling(Record *record, GemmCall *call, const char *text) {
     int64_t row_wise = 0;
+    if (strcasestr(text, "_swz_"))
+        record_decline(record, "swizzled block scales");
     if (!*text)
         record_assume(record, "one scale a tensor and no bias, which older keys leave out");
     else if (!take_number(&text, "_rw_", &row_wise) || row_wise > 1 ||
@@ -65,6 +67,8 @@ static bool read_params(Record *record, GemmCall *call, const char *text, bool b
         record_assume(record, "packed leading dimensions, which older keys leave out");
     else if (!take_number(&text, "_", &call->b.ld) || !take_number(&text, "_", &call->c.ld))
         return false;
+    if (strcasecmp(text, "_compute_bf16x9_r") == 0)
+        return record_type(record, "bf16x9") != NULL;
     return scaled ? read_scaling(record, call, text) : !*text;
 }
 

@@ -1,6 +1,6 @@
 // A row of a table, whose pairs are its columns and the cells that are not empty.
-#ifndef GFXTUNE_WORKLOAD_TABLES_ROWS_H
-#define GFXTUNE_WORKLOAD_TABLES_ROWS_H
+#ifndef GFXTUNE_WORKLOAD_TABLES_TABLE_ROWS_H
+#define GFXTUNE_WORKLOAD_TABLES_TABLE_ROWS_H
 
 #include "workload/record.h"
 

@@ -1,6 +1,6 @@
 // Tables as people save them: finds the separator and the header, and streams the rows.
 #include "base/memory.h"
-#include "workload/tables/rows.h"
+#include "workload/tables/table_rows.h"
 
 #include <csv.h>
 #include <ctype.h>
@@ -78,14 +78,14 @@ static bool is_header(const Strings *cells) {
 typedef struct {
     char separator;  // 0 if the head holds no table
     int header_line; // counted among the lines that are not empty; 0 if there is none
-} Shape;
+} TableLayout;
 
 static bool has_numbers(const char *line) {
     return isdigit((unsigned char)line[strcspn(line, "0123456789\r\n")]);
 }
 
 // A title may name the columns in prose, so a header counts only if a row of numbers follows it.
-static Shape survey(const char *head, char separator) {
+static TableLayout survey(const char *head, char separator) {
     Splitter splitter;
     int lines = 0, header = 0, rows = 0, with_digits = 0;
     for (const char *at = head; *(at += strspn(at, "\r\n")) && lines < LINES_SEARCHED;) {
@@ -105,16 +105,16 @@ static Shape survey(const char *head, char separator) {
         at += length;
     }
     bool is_table = header ? rows || lines <= header + 1 : 2 * rows > with_digits;
-    return is_table ? (Shape){separator, header} : (Shape){0};
+    return is_table ? (TableLayout){separator, header} : (TableLayout){0};
 }
 
-static Shape find_shape(const Source *source) {
-    Shape headless = {0};
+static TableLayout find_layout(const Source *source) {
+    TableLayout headless = {0};
     for (const char *separator = separators; *separator; separator++) {
-        Shape shape = survey(source->input.text.data, *separator);
-        if (shape.header_line)
-            return shape;
-        headless = headless.separator ? headless : shape;
+        TableLayout layout = survey(source->input.text.data, *separator);
+        if (layout.header_line)
+            return layout;
+        headless = headless.separator ? headless : layout;
     }
     return headless;
 }
@@ -230,17 +230,17 @@ static bool read_rows(Csv *csv, int header_line, Error *error) {
 }
 
 static bool read_csv(Source *source, Error *error) {
-    Shape shape = find_shape(source);
+    TableLayout layout = find_layout(source);
     Csv csv = {source};
-    splitter_begin(&csv.splitter, (char)(shape.separator ? shape.separator : ','));
-    bool ok = read_rows(&csv, shape.header_line, error);
+    splitter_begin(&csv.splitter, (char)(layout.separator ? layout.separator : ','));
+    bool ok = read_rows(&csv, layout.header_line, error);
     splitter_free(&csv.splitter);
     strings_free(&csv.columns);
     return ok;
 }
 
 static bool recognises(const Source *source) {
-    return find_shape(source).separator != 0;
+    return find_layout(source).separator != 0;
 }
 
 const Format csv_format = {"csv", false, recognises, read_csv};

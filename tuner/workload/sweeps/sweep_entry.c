@@ -1,8 +1,8 @@
 // A sweep's `model` and `import` entries. Their other keys become the settings of the named file.
+#include "workload/sweeps/sweep_entry.h"
 #include "base/files.h"
 #include "base/progress.h"
-#include "workload/choices.h"
-#include "workload/sweep.h"
+#include "workload/sweeps/choices.h"
 
 #include <stdlib.h>
 
@@ -65,7 +65,7 @@ static bool add_layer(Settings *settings, const Node *map, int layer, Error *err
 }
 
 // Defaults need not suit every entry, but an entry's own key was meant to do something.
-static bool check_used(const Entry *entry, const Settings *settings, size_t first_own,
+static bool check_used(const SweepEntry *entry, const Settings *settings, size_t first_own,
                        bool is_model, Error *error) {
     for (size_t i = first_own; i < settings->count; i++) {
         const char *name = settings->items[i].name;
@@ -80,7 +80,7 @@ static bool check_used(const Entry *entry, const Settings *settings, size_t firs
     return true;
 }
 
-static bool read_named(const Entry *entry, const Node *file, Settings *settings, bool is_model,
+static bool read_named(const SweepEntry *entry, const Node *file, Settings *settings, bool is_model,
                        Error *error) {
     const Source *sweep = entry->source;
     char *prefix =
@@ -95,7 +95,8 @@ static bool read_named(const Entry *entry, const Node *file, Settings *settings,
                      prefix,
                      capped_product(sweep->repeats, entry->count),
                      is_model,
-                     path};
+                     path,
+                     file};
     bool ok = path ? source_read(&source, error) || fail_here(file, error)
                    : source_read_inline_model(&source, file, error);
     free(path);
@@ -104,7 +105,7 @@ static bool read_named(const Entry *entry, const Node *file, Settings *settings,
     return ok;
 }
 
-static bool check_files(const Entry *entry, const Node *files, bool is_model, Error *error) {
+static bool check_files(const SweepEntry *entry, const Node *files, bool is_model, Error *error) {
     const Node *op = node_get(entry->layers[LAYER_ENTRY], "op");
     if (is_model && (op || entry_find(entry, "import")))
         return fail_at(files, error, "an entry takes 'model' or '%s', not both",
@@ -126,7 +127,7 @@ static bool check_files(const Entry *entry, const Node *files, bool is_model, Er
     return true;
 }
 
-bool entry_read_file(const Entry *entry, bool reads, Error *error) {
+bool entry_read_file(const SweepEntry *entry, bool reads, Error *error) {
     bool is_model = entry_find(entry, "model") != NULL;
     const Node *files = entry_find(entry, is_model ? "model" : "import");
     Settings settings = {.outer = entry->source->settings};

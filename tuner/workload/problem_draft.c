@@ -1,13 +1,16 @@
-#include "workload/draft.h"
+#include "workload/problem_draft.h"
 
+#include "base/memory.h"
 #include "base/number.h"
 
 #include <inttypes.h>
 #include <math.h>
+#include <stdlib.h>
+#include <string.h>
 
-Draft draft_begin(Record *record, const char *op) {
+ProblemDraft draft_begin(Record *record, const char *op) {
     Error error;
-    Draft draft = {record, {.op = op_find_loosely(op, &error)}};
+    ProblemDraft draft = {record, {.op = op_find_loosely(op, &error)}};
     if (!draft.problem.op)
         record_refuse(record, "%s", error.text);
     return draft;
@@ -19,7 +22,7 @@ static void blame(Record *record, const char *field, const Error *error) {
     record_fail(record, beyond_us ? RECORD_NOT_TUNABLE : RECORD_MALFORMED, "%s", error->text);
 }
 
-void draft_text(Draft *draft, const char *field, const char *value) {
+void draft_text(ProblemDraft *draft, const char *field, const char *value) {
     if (!value || draft->record->verdict != RECORD_TUNABLE)
         return;
     Error error;
@@ -28,22 +31,31 @@ void draft_text(Draft *draft, const char *field, const char *value) {
         blame(draft->record, field, &error);
 }
 
-void draft_integer(Draft *draft, const char *field, int64_t value) {
+void draft_integer(ProblemDraft *draft, const char *field, int64_t value) {
     draft_axes(draft, field, &value, 1);
 }
 
-void draft_real(Draft *draft, const char *field, double value) {
+void draft_real(ProblemDraft *draft, const char *field, double value) {
     char text[32];
     snprintf(text, sizeof text, "%.17g", value);
     draft_text(draft, field, isnan(value) ? NULL : text);
 }
 
-void draft_axes(Draft *draft, const char *field, const int64_t *values, int count) {
+void draft_axes(ProblemDraft *draft, const char *field, const int64_t *values, int count) {
     Text text = {0};
     for (int i = 0; i < count; i++)
         text_printf(&text, "%s%" PRId64, i ? "x" : "", values[i]);
     draft_text(draft, field, text.data);
     text_free(&text);
+}
+
+void draft_fields(ProblemDraft *draft, const char *fields) {
+    char *words = duplicate(fields ? fields : ""), *rest = NULL;
+    for (char *word = strtok_r(words, " ", &rest); word; word = strtok_r(NULL, " ", &rest)) {
+        const char *field = strsep(&word, "=");
+        draft_text(draft, field, word);
+    }
+    free(words);
 }
 
 static void add_finished(Record *record, Problem problem) {
@@ -82,7 +94,7 @@ static void supply_from(Record *record, const Problem *problem, int field, const
         supply_from(record, problem, field, suppliable);
 }
 
-void draft_add(const Draft *draft, const char *suppliable) {
+void draft_add(const ProblemDraft *draft, const char *suppliable) {
     if (draft->record->verdict == RECORD_TUNABLE)
         supply_from(draft->record, &draft->problem, 0, suppliable);
 }
@@ -96,7 +108,7 @@ int64_t sliding_same_padding(const Sliding *sliding, int axis) {
     return larger(0, round_up(size, stride) - stride + sliding_reach(sliding, axis) - size);
 }
 
-void draft_sliding(Draft *draft, const Sliding *sliding) {
+void draft_sliding(ProblemDraft *draft, const Sliding *sliding) {
     bool pools = draft->problem.op && equal(draft->problem.op->name, "pool");
     draft_axes(draft, "size", sliding->size, sliding->axes);
     draft_axes(draft, pools ? "window" : "filter", sliding->window, sliding->axes);

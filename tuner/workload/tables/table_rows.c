@@ -1,5 +1,5 @@
 // Rows that hold our own fields, or the arguments of BLAS.
-#include "workload/tables/rows.h"
+#include "workload/tables/table_rows.h"
 
 #include "workload/gemm_call.h"
 
@@ -77,7 +77,7 @@ void plain_read_row(Record *record) {
     op = op ? op : settings_word(record->source->settings, "op");
     read_name_and_count(record);
     COPY_STRING(record->origin, record_text(record, "origin", ""));
-    Draft draft = draft_begin(record, op ? op : "gemm");
+    ProblemDraft draft = draft_begin(record, op ? op : "gemm");
     for (int i = 0; draft.problem.op && i < draft.problem.op->field_count; i++) {
         const char *field = draft.problem.op->fields[i].name;
         const char *value = record_text(record, spellings_of(field), NULL);

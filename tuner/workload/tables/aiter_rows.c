@@ -1,7 +1,7 @@
 // AITER's tuned and untuned tables, where Y[M, N] = X[M, K] times the transpose of W[N, K].
 #include "base/files.h"
 #include "workload/gemm_call.h"
-#include "workload/tables/rows.h"
+#include "workload/tables/table_rows.h"
 
 #include <inttypes.h>
 #include <string.h>

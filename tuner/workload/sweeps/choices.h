@@ -1,6 +1,6 @@
 // The values that a sweep gives one key: a single value, a range, or a list of either.
-#ifndef GFXTUNE_WORKLOAD_CHOICES_H
-#define GFXTUNE_WORKLOAD_CHOICES_H
+#ifndef GFXTUNE_WORKLOAD_SWEEPS_CHOICES_H
+#define GFXTUNE_WORKLOAD_SWEEPS_CHOICES_H
 
 #include "base/yaml_tree.h"
 

@@ -1,18 +1,18 @@
-#include "workload/choices.h"
+#include "workload/sweeps/choices.h"
 
 #include <inttypes.h>
 #include <stdio.h>
 
 typedef struct {
     int64_t from, to, step, times;
-} Range;
+} SweepRange;
 
-static bool read_range(const Node *node, Range *range, Error *error) {
+static bool read_range(const Node *node, SweepRange *range, Error *error) {
     static const char *const keys[] = {"from", "to", "step", "times", NULL};
     const int64_t most = INT64_C(1) << 53;
     const Node *from = NULL, *to = NULL;
     const Node *step = node_get(node, "step"), *times = node_get(node, "times");
-    *range = (Range){.step = times ? 0 : 1, .times = 1};
+    *range = (SweepRange){.step = times ? 0 : 1, .times = 1};
     if (!node_check_keys(node, keys, error) || !node_require(node, "from", &from, error) ||
         !node_require(node, "to", &to, error))
         return false;
@@ -24,12 +24,12 @@ static bool read_range(const Node *node, Range *range, Error *error) {
            (!times || node_integer(times, "times", 2, most, &range->times, error));
 }
 
-static bool range_advance(const Range *range, int64_t *value) {
+static bool range_advance(const SweepRange *range, int64_t *value) {
     return !__builtin_mul_overflow(*value, range->times, value) &&
            (*value += range->step) <= range->to;
 }
 
-static int64_t range_length(const Range *range) {
+static int64_t range_length(const SweepRange *range) {
     if (range->step)
         return (range->to - range->from) / range->step + 1;
     int64_t length = 1;
@@ -39,7 +39,7 @@ static int64_t range_length(const Range *range) {
 }
 
 bool choices_count(const Node *node, int64_t most, int64_t *count, Error *error) {
-    Range range;
+    SweepRange range;
     if (node->kind == NODE_SCALAR) {
         if (!node->text[0] && !node->quoted)
             return fail_at(node, error, "a value is missing");
@@ -66,7 +66,7 @@ bool choices_visit(const Node *node, ChoiceVisitor *visit, void *context, Error 
                 return false;
         return true;
     }
-    Range range;
+    SweepRange range;
     if (!read_range(node, &range, error))
         return false;
     int64_t value = range.from;

@@ -1,6 +1,6 @@
 // One workload file while it is read, and the formats that it may have.
-#ifndef GFXTUNE_WORKLOAD_SOURCE_H
-#define GFXTUNE_WORKLOAD_SOURCE_H
+#ifndef GFXTUNE_WORKLOAD_WORKLOAD_SOURCE_H
+#define GFXTUNE_WORKLOAD_WORKLOAD_SOURCE_H
 
 #include "base/yaml_tree.h"
 #include "workload/input.h"
@@ -33,10 +33,12 @@ typedef struct Source {
     int64_t repeats;    // multiplies every count
     bool must_be_model;
 
-    const char *path;
+    const char *path;  // NULL for a model that is written out in a sweep
+    const Node *named; // where a sweep names this file or writes it out, or NULL
     Input input;
     Summary summary;
-    Journal *journal; // may be NULL
+    Journal *journal;   // may be NULL
+    WorkloadStep *step; // takes the problems too; may be NULL
 } Source;
 
 typedef struct {
@@ -52,7 +54,9 @@ extern const Format *const formats[];
 
 // The file itself, or the config.json of a model's folder. The caller frees it.
 char *workload_file(const char *path);
-// Set the members down to `path`, and zero the rest.
+// The file's name without its extension, or the folder of a config.json. The caller frees it.
+char *workload_name(const char *path);
+// Set the members down to `named`, and zero the rest.
 bool source_read(Source *source, Error *error);
 // The same for a model whose config.json is written out in a sweep.
 bool source_read_inline_model(Source *source, const Node *config, Error *error);
@@ -60,6 +64,9 @@ bool source_read_inline_model(Source *source, const Node *config, Error *error);
 // Takes a finished problem. Fails only at a limit.
 bool source_add(Source *source, const Problem *problem, const char *name, const char *origin,
                 int64_t count, Error *error);
+// The problems that follow, until the next call, are one forward pass of the model. A pass that is
+// known already takes no more.
+void source_begin_step(Source *source, const char *variant, int64_t tokens, int64_t tp);
 void source_count(Source *source, int64_t *counter, int64_t amount);
 // To be called before a small file is expanded into this many problems.
 bool source_reserve(Source *source, int64_t problems, Error *error);

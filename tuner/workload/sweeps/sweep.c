@@ -1,7 +1,6 @@
 // Sweep YAML: entries whose lists, ranges and shapes multiply out into problems.
-#include "workload/sweep.h"
-
-#include "workload/choices.h"
+#include "workload/sweeps/choices.h"
+#include "workload/sweeps/sweep_entry.h"
 
 #include <string.h>
 
@@ -11,7 +10,7 @@ static const char *const top_keys[] = {"name",     "description", "anchors",
                                        "defaults", "problems",    NULL};
 
 typedef struct {
-    Entry entry;
+    SweepEntry entry;
     bool expanding; // the first pass only checks and counts
 
     const char *origin;
@@ -20,18 +19,11 @@ typedef struct {
     int next_field;
 } Sweep;
 
-const Node *entry_find(const Entry *entry, const char *key) {
-    for (int layer = 0; layer < LAYER_COUNT; layer++)
-        if (node_get(entry->layers[layer], key))
-            return node_get(entry->layers[layer], key);
-    return NULL;
-}
-
-const Node *entry_innermost(const Entry *entry) {
+static const Node *entry_innermost(const SweepEntry *entry) {
     return entry->layers[entry->layers[LAYER_SHAPE] ? LAYER_SHAPE : LAYER_ENTRY];
 }
 
-static bool check_keys(const Entry *entry, const Op *op, int layer, Error *error) {
+static bool check_keys(const SweepEntry *entry, const Op *op, int layer, Error *error) {
     static const char *const words[] = {"shapes", "op", "name", "count", "origin", NULL};
     const Node *map = entry->layers[layer];
     for (size_t i = 0; map && i < map->count; i++) {
@@ -49,14 +41,14 @@ static bool check_keys(const Entry *entry, const Op *op, int layer, Error *error
     return true;
 }
 
-static bool read_text(const Entry *entry, const char *key, const char **text, Error *error) {
+static bool read_text(const SweepEntry *entry, const char *key, const char **text, Error *error) {
     const Node *node = entry_find(entry, key);
     *text = node && node->kind == NODE_SCALAR ? node->text : "";
     return !node || node_expect(node, NODE_SCALAR, key, error);
 }
 
 static bool choose_op(Sweep *sweep, Error *error) {
-    const Entry *entry = &sweep->entry;
+    const SweepEntry *entry = &sweep->entry;
     const Node *node = entry_find(entry, "op");
     const char *name = NULL;
     if (!read_text(entry, "op", &name, error))
@@ -70,7 +62,7 @@ static bool choose_op(Sweep *sweep, Error *error) {
 }
 
 static bool add_problem(const Sweep *sweep, Error *error) {
-    const Entry *entry = &sweep->entry;
+    const SweepEntry *entry = &sweep->entry;
     Problem problem = sweep->problem;
     if (!problem_finish(&problem, error)) {
         const Node *place = sweep->places[problem.refused_field];
@@ -120,7 +112,7 @@ static bool expand(Sweep *sweep, Error *error) {
     return ok;
 }
 
-static bool reserve(const Entry *entry, int64_t problems, Error *error) {
+static bool reserve(const SweepEntry *entry, int64_t problems, Error *error) {
     return source_reserve(entry->source, problems, error) ||
            fail_here(entry_innermost(entry), error);
 }
@@ -140,7 +132,7 @@ static bool count_problems(const Sweep *sweep, Error *error) {
 }
 
 static bool read_combination(Sweep *sweep, Error *error) {
-    Entry *entry = &sweep->entry;
+    SweepEntry *entry = &sweep->entry;
     const Node *count = entry_find(entry, "count");
     entry->count = 1;
     if (!read_text(entry, "name", &entry->name, error) ||

@@ -1,7 +1,7 @@
 // The arguments of rocblas-bench and hipblaslt-bench, which are the same in a command, in a profile
 // log and in a YAML test.
-#ifndef GFXTUNE_WORKLOAD_LOGS_BENCH_H
-#define GFXTUNE_WORKLOAD_LOGS_BENCH_H
+#ifndef GFXTUNE_WORKLOAD_BLAS_CALL_H
+#define GFXTUNE_WORKLOAD_BLAS_CALL_H
 
 #include "workload/gemm_call.h"
 

@@ -2,7 +2,7 @@
 #include "base/files.h"
 #include "base/memory.h"
 #include "base/progress.h"
-#include "workload/source.h"
+#include "workload/workload_source.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -75,34 +75,12 @@ static bool read_content(Source *source, Error *error) {
     return fail(error, EXIT_USAGE, "%s: no problem in this file: %s", name, why_none);
 }
 
-char *workload_file(const char *path) {
-    char *config = formatted("%s/config.json", path);
-    if (file_exists(config))
-        return config;
-    free(config);
-    return duplicate(path);
-}
-
 bool source_read(Source *source, Error *error) {
     if (!check_import(source, error))
         return false;
     bool ok = input_open(&source->input, source->path, error) && read_content(source, error);
     input_close(&source->input);
     return ok;
-}
-
-// Every model's file is called config.json, so that one is named after its folder.
-static char *workload_name(const char *path) {
-    char *resolved = equal(file_name(path), "config.json") ? path_beside(path, ".") : NULL;
-    char *folder = resolved ? realpath(resolved, NULL) : NULL;
-    char *name =
-        duplicate(equal(path, "-") ? "stdin" : file_name(folder && folder[1] ? folder : path));
-    char *extension = folder ? NULL : strrchr(name, '.');
-    if (extension && extension != name)
-        *extension = '\0';
-    free(folder);
-    free(resolved);
-    return name;
 }
 
 static bool read_one(Source shared, const char *path, Error *error) {

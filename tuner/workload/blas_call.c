@@ -1,4 +1,4 @@
-#include "workload/logs/bench.h"
+#include "workload/blas_call.h"
 
 #include "base/memory.h"
 #include "base/number.h"
@@ -197,7 +197,7 @@ static void read_epilogue(Bench *bench) {
 static void add_type(Text *key, const char *column, const char *spelling) {
     const char *name = type_name(spelling);
     size_t start = key->length + strlen(column) + 1;
-    if (!name || strcasestr(spelling, "_r"))
+    if (!name || (strcasestr(spelling, "_r") && !equal(name, "i32"))) // logs have i_r32
         text_printf(key, " %s=%.40s", column, spelling);
     else
         text_printf(key, " %s=%s_r", column, name);

@@ -1,7 +1,7 @@
 // MIOpenDriver's conv and pool commands, as MIOPEN_ENABLE_LOGGING_CMD=1 prints them.
 #include "base/memory.h"
-#include "workload/draft.h"
 #include "workload/logs/log.h"
+#include "workload/problem_draft.h"
 
 #include <ctype.h>
 #include <stdlib.h>
@@ -77,7 +77,7 @@ static void untranspose(Record *record, Sliding *sliding) {
     }
 }
 
-static void add_directions(const Draft *shape, bool transposed) {
+static void add_directions(const ProblemDraft *shape, bool transposed) {
     Record *record = shape->record;
     int64_t wanted = record_integer(record, "F forw", 0, 0);
     bool bias = record_integer(record, "b bias", 0, 0);
@@ -92,7 +92,7 @@ static void add_directions(const Draft *shape, bool transposed) {
     for (size_t i = 0; i < COUNT_OF(directions); i++) {
         if (wanted && !(wanted & (1 << i)))
             continue;
-        Draft draft = *shape;
+        ProblemDraft draft = *shape;
         draft_text(&draft, "direction", directions[i]);
         draft_text(&draft, "epilogue", bias && 1 << i == FORWARD ? "acc+bias" : NULL);
         draft_add(&draft, "align");
@@ -117,7 +117,7 @@ static void read_conv(Record *record, const char *dtype) {
     if (transposed)
         untranspose(record, &sliding);
 
-    Draft draft = draft_begin(record, "conv");
+    ProblemDraft draft = draft_begin(record, "conv");
     draft_integer(&draft, "n", record_integer(record, "n batchsize", 1, 100));
     draft_integer(&draft, transposed ? "k" : "c", record_integer(record, "c in_channels", 1, 3));
     draft_integer(&draft, transposed ? "c" : "k", record_integer(record, "k out_channels", 1, 32));
@@ -217,7 +217,7 @@ static void read_pool(Record *record, const char *dtype) {
     record_ignore_rest(record,
                        "t time i iter V verify w wall P print M index_position I index_type");
 
-    Draft draft = draft_begin(record, "pool");
+    ProblemDraft draft = draft_begin(record, "pool");
     draft_integer(&draft, "n", input.lengths[0]);
     draft_integer(&draft, "c", input.lengths[1]);
     draft_sliding(&draft, &sliding);
