@@ -18,7 +18,8 @@ static bool has_whole_pages(const Store *store, int64_t page_bytes) {
     return size_of(sqlite3_filename_wal(path)) > 0 || size_of(path) % page_bytes == 0;
 }
 
-bool store_check_integrity(Store *store, Error *error) {
+bool store_check_integrity(Store *store, bool must_be_quick, Error *error) {
+    enum { LARGE_FILE_BYTES = 16 << 20 };
     // The query holds a lock while the size is read.
     sqlite3_stmt *query = sql_query(store, "SELECT count(*) FROM sqlite_master", "");
     while (sql_step(store, query)) {
@@ -27,6 +28,8 @@ bool store_check_integrity(Store *store, Error *error) {
             sql_damaged(store,
                         "it ends in the middle of a page, as a copy that was cut short does");
     }
+    if (must_be_quick && size_of(store->path) > LARGE_FILE_BYTES)
+        return sql_finish(store, error);
     query = sql_query(store, "PRAGMA integrity_check(1)", "");
     while (sql_step(store, query)) {
         char *finding = column_string(query, 0), *last_line = strrchr(finding, '\n');

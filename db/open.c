@@ -114,7 +114,7 @@ Store *store_open_as(const char *path, StoreAccess access, Error *error) {
     bool current = false;
     bool ok = connect_to(store, access, error) &&
               store_check_format(store, access == STORE_CREATE, &current, error) &&
-              store_check_integrity(store, error);
+              store_check_integrity(store, access == STORE_LOOK_UP && current, error);
     if (ok && !current && (store->read_only || access == STORE_INSPECT))
         ok = move_to_copy(store, error);
     if (!ok || !(current || store_upgrade(store, error))) {

@@ -4,7 +4,6 @@
 #include "db/sql.h"
 #include "family/family.h"
 
-#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -50,31 +49,18 @@ static const Family *find_family(Store *store, const char *provider, const char 
     return NULL;
 }
 
-// The length of NAME in NAME123. Only the descriptor can tell where a name ends in a digit.
-static size_t name_length(const char *word, const Family *family, int position) {
-    size_t length = strlen(word);
-    while (length && isdigit((unsigned char)word[length - 1]))
-        length--;
-    for (int i = position; family && i < family->parameter_count; i++) {
-        const char *name = family->parameters[i].name;
-        if (starts_with(word, name) && strlen(name) >= length && word[strlen(name)])
-            return strlen(name);
-    }
-    return length;
-}
-
 static void add_parameters(Store *store, int64_t id, const char *provider, const Strings *words) {
     static const char insert[] = "INSERT OR IGNORE INTO instance_parameters VALUES (?, ?, ?)";
-    const Family *family = find_family(store, provider, words->items[0]);
     for (size_t i = 1; i < words->count; i++) {
         char *word = words->items[i];
-        size_t length = name_length(word, family, (int)i - 1);
+        size_t length = strcspn(word, "0123456789");
         if (!length || !word[length])
             continue;
         int64_t value = strtoll(word + length, NULL, 10);
         word[length] = '\0';
         sql_run(store, insert, "isi", id, word, value);
     }
+    const Family *family = find_family(store, provider, words->items[0]);
     for (int i = 0; family && i < family->parameter_count; i++)
         if (family->parameters[i].unnamed >= 0)
             sql_run(store, insert, "isi", id, family->parameters[i].name,

@@ -1,13 +1,16 @@
-// Removes history that nothing depends on.
+// Removes history that nothing depends on, and problems that no workload lists. Each kind puts its
+// trials in the table `old` and deletes their measurements; the rest is cleared away together.
 #include "db/upkeep.h"
 
 #include "db/sql.h"
+
+#include <math.h>
 
 // The trials before the oldest final that is kept. If there are fewer finals than that, it is the
 // oldest one; with none, a problem keeps only its instances' latest results.
 static const char find_old_trials[] =
     "INSERT INTO old SELECT id FROM trials t"
-    " WHERE finished_at < 1e6 * (86400 * (julianday('now') - 2440587.5) - ?2)"
+    " WHERE finished_at < ?2"
     " AND finished_at < coalesce((SELECT min(finished_at) FROM ("
     "     SELECT finished_at FROM trials WHERE problem_id = t.problem_id"
     "     AND device_id = t.device_id AND ranked ORDER BY finished_at DESC LIMIT ?1)), 9e18)";
@@ -24,6 +27,19 @@ static const char remove_superseded[] =
     "    OR m.fingerprint_id <> measurements.fingerprint_id OR m.status = 1"
     "    AND (SELECT tolerance FROM run_log WHERE id = later.run) >="
     "        (SELECT tolerance FROM run_log WHERE id = own.run)))";
+
+static const char find_unlisted[] =
+    "INSERT INTO unlisted SELECT id FROM problems p"
+    " WHERE id NOT IN (SELECT problem_id FROM workload_records)"
+    " AND NOT EXISTS (SELECT 1 FROM trials WHERE problem_id = p.id AND finished_at >= ?)";
+
+// Their `wrong` results stay, as they keep exports from using those instances on other shapes.
+static const char remove_unlisted[] =
+    "INSERT OR IGNORE INTO old SELECT id FROM trials WHERE problem_id IN unlisted;"
+    "DELETE FROM step_log WHERE id IN ("
+    "  SELECT step_id FROM step_records WHERE problem_id IN unlisted);"
+    "DELETE FROM measurements WHERE status <> 1 AND trial_id IN ("
+    "  SELECT id FROM trials WHERE problem_id IN unlisted)";
 
 // A run stays while it is the last to have seen a library, or holds a highest ceiling. One that has
 // not finished may be going on now.
@@ -46,18 +62,46 @@ static const char remove_leftovers[] =
     "DELETE FROM texts WHERE id NOT IN (SELECT fingerprint_id FROM measurements"
     "  UNION SELECT fingerprint_id FROM erratic"
     "  UNION SELECT detail_id FROM measurements WHERE detail_id IS NOT NULL);"
-    "DROP TABLE emptied; DROP TABLE old;";
+    "DELETE FROM step_records WHERE step_id NOT IN (SELECT id FROM step_log);"
+    "DELETE FROM unlisted WHERE id IN (SELECT problem_id FROM trials"
+    "  UNION SELECT problem_id FROM erratic);"
+    "DELETE FROM problem_fields WHERE problem_id IN unlisted;"
+    "DELETE FROM problems WHERE id IN unlisted;"
+    "DROP TABLE emptied; DROP TABLE old; DROP TABLE unlisted;";
 
-bool store_prune(Store *store, const Retention *keep, bool dry, int64_t *removed, Error *error) {
+static int64_t changed_rows(Store *store, const char *script) {
+    sql_script(store, script);
+    return sql_value(store, "SELECT changes()", "");
+}
+
+bool store_prune(Store *store, const Pruning *pruning, Pruned *pruned, Error *error) {
+    *pruned = (Pruned){0};
+    // With no age to spare, results from a clock that is ahead are not spared either.
+    double before = pruning->keep.seconds > 0
+                        ? (double)microseconds_now() - 1e6 * pruning->keep.seconds
+                        : INFINITY;
     sql_begin(store);
-    sql_script(store, "CREATE TEMP TABLE old (id INTEGER PRIMARY KEY)");
-    sql_run(store, find_old_trials, "id", keep->finals, keep->seconds);
-    sql_script(store, remove_superseded);
-    *removed = sql_value(store, "SELECT changes()", "");
-    sql_script(store, dry ? "ROLLBACK" : remove_leftovers);
+    sql_script(store, "CREATE TEMP TABLE old (id INTEGER PRIMARY KEY);"
+                      "CREATE TEMP TABLE unlisted (id INTEGER PRIMARY KEY)");
+    for (size_t i = 0; i < pruning->dropped_workloads.count; i++)
+        store_drop_workload(store, pruning->dropped_workloads.items[i]);
+    if (pruning->removes_history) {
+        sql_run(store, find_old_trials, "id", pruning->keep.finals, before);
+        pruned->results += changed_rows(store, remove_superseded);
+    }
+    if (pruning->removes_unlisted) {
+        sql_run(store, find_unlisted, "d", before);
+        pruned->problems = sql_value(store,
+                                     "SELECT count(DISTINCT problem_id) FROM trials t"
+                                     " WHERE problem_id IN unlisted AND EXISTS (SELECT 1"
+                                     " FROM measurements WHERE trial_id = t.id AND status <> 1)",
+                                     "");
+        pruned->results += changed_rows(store, remove_unlisted);
+    }
+    sql_script(store, pruning->dry ? "ROLLBACK" : remove_leftovers);
     if (!sql_finish(store, error))
         return false;
-    if (!dry && *removed)
+    if (!pruning->dry && pruned->results)
         sql_script(store, "VACUUM");
     return sql_finish(store, error) ||
            fail_within(error, "the history was removed, but the file was not made smaller");

@@ -53,8 +53,8 @@ extern const char device_filter[], workload_filter[];
 // In migrate.c. The first refuses a file that is not ours, or is of a newer format.
 bool store_check_format(Store *store, bool may_be_empty, bool *current, Error *error);
 bool store_upgrade(Store *store, Error *error);
-// In integrity.c
-bool store_check_integrity(Store *store, Error *error);
+// In integrity.c. To be quick, it does not read the pages of a large file.
+bool store_check_integrity(Store *store, bool must_be_quick, Error *error);
 // In journal.c. If no one else has the file open, the last leaves it without a log, so that it can
 // be copied and read from a read-only place.
 void journal_guard_checkpoints(Store *store);
@@ -67,6 +67,8 @@ void store_forget_descriptors(Store *store);
 // In write.c. The first adds the problem if it is new.
 int64_t store_problem_id(Store *store, const char *text);
 int64_t microseconds_now(void);
+// In workloads.c. It fails, as a statement would, if there is no such workload.
+void store_drop_workload(Store *store, const char *workload);
 // In fields.c
 void store_problem_fields(Store *store, int64_t problem_id, const Problem *problem);
 bool store_fields_are_current(Store *store);

@@ -11,6 +11,7 @@ typedef struct Store Store;
 typedef enum {
     STORE_INSPECT, // never writes to the file
     STORE_READ,    // upgrades a file of an older format, if it can be written
+    STORE_LOOK_UP, // the same, for a few rows: a large file is checked only for being cut short
     STORE_CHANGE,  // needs a file that can be written
     STORE_CREATE,  // the same, but creates it if it is missing
 } StoreAccess;

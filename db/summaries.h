@@ -4,7 +4,7 @@
 
 #include "db/store.h"
 
-// Appends `"name": [rows],` for each of records, nights, failures, tried and runs, as JSON.
+// Appends `"name": [rows],` as JSON, for each query in summaries.c.
 bool store_summaries(Store *store, const Selection *selection, Text *json, Error *error);
 
 #endif

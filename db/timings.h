@@ -11,6 +11,7 @@ typedef struct {
     int place; // in the final; 0 when it was not there
     double time_us;
     int64_t workspace_bytes;
+    bool same_load; // as the winner's
 } Timing;
 
 typedef struct {

@@ -13,14 +13,25 @@ typedef struct {
 // Adds all of the database at `path`, or nothing. That file is not changed.
 bool store_merge(Store *store, const char *path, ClockDoubts *doubts, Error *error);
 
-// What is kept beside each instance's latest result.
+// What pruning keeps beside each instance's latest result.
 typedef struct {
     int64_t finals; // the newest of each device and problem; at least 1
     double seconds; // everything younger than this
 } Retention;
 
-// Changes neither `best` nor what a run finds to do. With `dry` it only counts.
-bool store_prune(Store *store, const Retention *keep, bool dry, int64_t *removed, Error *error);
+typedef struct {
+    Retention keep;
+    bool removes_history;  // which changes neither `best` nor what a run finds to do
+    bool removes_unlisted; // problems that no workload lists and that have no result to keep by age
+    Strings dropped_workloads; // forgotten first
+    bool dry;                  // only counts
+} Pruning;
+
+typedef struct {
+    int64_t results, problems;
+} Pruned;
+
+bool store_prune(Store *store, const Pruning *pruning, Pruned *pruned, Error *error);
 
 typedef struct {
     int64_t runs, problems, results;

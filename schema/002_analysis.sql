@@ -174,10 +174,10 @@ SELECT r.run_id, d.arch, d.cu_count, d.name AS device_name, p.op, p.text AS prob
                      AND (later.finished_at > t.finished_at OR
                           (SELECT run_id FROM run_log WHERE id = later.run) > r.run_id)) AS is_newest
 FROM trials t
-JOIN measurements m ON m.trial_id = t.id
 JOIN run_log r ON r.id = t.run
 JOIN devices d ON d.id = t.device_id
 JOIN problems p ON p.id = t.problem_id
+CROSS JOIN measurements m ON m.trial_id = t.id
 JOIN instances i ON i.id = m.instance_id
 JOIN statuses s ON s.id = m.status;
 

@@ -1,6 +1,7 @@
 // invent DB ARCH CUS NAME [TAG [KERNELS]]: adds a run with made-up times. Each line of the input is
 //     PROBLEM | PROVIDER/INSTANCE TIME_OR_STATUS [WORKSPACE] | ...
-// or a problem alone, which gets a time for every instance of ours that applies.
+// or a problem alone, which gets a time for every instance of ours that applies. $LOAD is the run's
+// load, and $CEILINGS its ceilings, as in "memory=1e12 f16=1e14".
 #include "backend/arch.h"
 #include "base/memory.h"
 #include "base/number.h"
@@ -132,6 +133,19 @@ static void add_line(Store *store, const char *line) {
     strings_free(&kept);
 }
 
+static void add_ceilings(Store *store, const char *list) {
+    Strings words = {0};
+    strings_add_split(&words, list, ' ');
+    for (size_t i = 0; i < words.count; i++) {
+        char *rate = strchr(words.items[i], '=');
+        Ceiling ceiling = {words.items[i]};
+        *rate = '\0';
+        require(parse_real(rate + 1, &ceiling.rate, &error) &&
+                store_ceilings(store, &ceiling, 1, &error));
+    }
+    strings_free(&words);
+}
+
 int main(int argc, char **argv) {
     int64_t cu_count = 0;
     require(argc >= 5 && arch_device(argv[2], &device, &error) &&
@@ -147,10 +161,17 @@ int main(int argc, char **argv) {
     }
     families = provider_find(folders.count ? "user" : "gfxtune", &error);
     require(provider_open(families, &context, &state, &(Text){0}, &error));
-    RunDescription run = {&device, .tag = argc > 5 ? argv[5] : NULL, .compiler = "none",
-                          .cache = "cold", .kernel_folders = folders.count ? argv[6] : NULL};
+    RunDescription run = {&device,
+                          .tag = argc > 5 ? argv[5] : NULL,
+                          .compiler = "none",
+                          .cache = "cold",
+                          .load = getenv("LOAD"),
+                          .kernel_folders = folders.count ? argv[6] : NULL};
     Store *store = store_open(argv[1], true, &error);
     require(store && store_begin_run(store, &run, &error));
+    const char *ceilings = getenv("CEILINGS");
+    if (ceilings)
+        add_ceilings(store, ceilings);
     for (char line[4096]; fgets(line, sizeof line, stdin);)
         add_line(store, line);
     require(store_finish_run(store, &error));

@@ -40,9 +40,10 @@ static inline void assert_best(Store *store, const char *instances) {
 }
 
 static inline void assert_pruned(Store *store, Retention keep, bool dry, int64_t expected) {
-    int64_t removed = -1;
-    assert_succeeds(store_prune(store, &keep, dry, &removed, &error), &error);
-    assert_int_equal(removed, expected);
+    Pruned pruned;
+    Pruning pruning = {keep, .removes_history = true, .dry = dry};
+    assert_succeeds(store_prune(store, &pruning, &pruned, &error), &error);
+    assert_int_equal(pruned.results, expected);
 }
 
 static inline ClockDoubts merge_in(Store *store, const char *path) {

@@ -13,7 +13,8 @@ INSERT INTO devices VALUES (1, 'gfx942', 304, 'card');
 INSERT INTO run_log VALUES (1, '0123456789abcdef', 1, 'old', '2026-01-01T00:00:00.000Z',
     '2026-01-01T00:01:00.000Z', 'host', 'hip', NULL, 'cc', NULL, '1', 'cold', 1, NULL, NULL);
 INSERT INTO problems VALUES (1, 'gemm', 'gemm m=64 n=32 k=16', 65536, 14336);
-INSERT INTO instances VALUES (1, 'user', 'tiles.BM64_BN32'), (2, 'user', 'tiles.BM16_BN32');
+INSERT INTO instances VALUES (1, 'user', 'tiles.BM64.BN32'), (2, 'user', 'tiles.BM16.BN32'),
+    (3, 'gfxtune', 'gemm_avx2.MR6.NR16');
 INSERT INTO texts VALUES (1, 'fingerprint');
 INSERT INTO trials (id, run, device_id, problem_id, finished_at, ranked)
     VALUES (1, 1, 1, 1, 1767225630000000, 1);
@@ -39,13 +40,22 @@ test_format_1_merges_in_either_direction_and_the_source_stays_as_it_was() {
     GFXTUNE_DB=new.db expect_sql "SELECT m, dtype FROM gemm_best ORDER BY m" $'1|f32\n64|f32'
 }
 
+test_format_1_gets_the_new_views_as_far_as_it_can() {
+    format_1 gfxtune.db
+    expect_status 0 gfxtune export --format csv
+    expect_sql "SELECT family, flops, floor_us, load FROM best; SELECT try, tolerance FROM runs;
+                SELECT count(*) FROM current_results" $'tiles|65536.0||burst\nlikely|1.0\n2'
+    expect_sql "SELECT group_concat(name || value) FROM instance_params GROUP BY instance" \
+        $'MR6,NR16,VB32\nBM16,BN32\nBM64,BN32'
+}
+
 expect_readable_untouched() {
     local before
     before=$(cksum shelf/*)
     expect_status 0 gfxtune export --db "$1" --format csv
-    expect_in out tiles.BM64_BN32
+    expect_in out tiles.BM64.BN32
     expect_status 0 gfxtune report --db "$1"
-    expect_in out tiles.BM16_BN32
+    expect_in out tiles.BM16.BN32
     expect_status 0 gfxtune diff "$1" "$1"
     expect_status 0 gfxtune merge -o merged.db "$1"
     expect_status 0 gfxtune prune --db "$1" --older-than 0 --dry-run

@@ -100,6 +100,51 @@ TEST(pruning_keeps_the_winners_and_every_latest_result) {
     store_close(store);
 }
 
+// A step of two layers: m = `tokens`, `count` times over two records, and m = 1 once.
+static void add_step(Store *store, int64_t tokens, int64_t count) {
+    char *text = formatted("gemm m=%d n=1 k=1", (int)tokens);
+    WorkloadProblem body = {text}, head = {"gemm m=1 n=1 k=1"};
+    StepLayer layers[] = {{"body", &body, count - 1}, {"body", &body, 1}, {"head", &head, 1}};
+    WorkloadStep step = {"sweep", "model", "sampled=1", tokens, 1, layers, COUNT_OF(layers)};
+    Workloads workloads = {.steps = (WorkloadStep *[]){&step}, .step_count = 1};
+    assert_succeeds(store_workloads(store, &workloads, &error), &error);
+    free(text);
+}
+
+static void assert_steps(Store *store, const char *expected) {
+    assert_rows(
+        store,
+        "SELECT tokens || ':' || tuned || '/' || problems || ':' || quote(time_us) || ':' ||"
+        " quote(default_time_us) FROM steps ORDER BY tokens",
+        expected);
+}
+
+TEST(a_step_has_a_time_once_it_is_whole_and_outlives_its_run) {
+    Store *store = create("one.db"), *copy = create("copy.db");
+    Measurement own_pick = timed("vendor", "0", 7, 2);
+    own_pick.is_default = true;
+    next_run(store, NULL, NULL);
+    add_step(store, 8, 10);
+    assert_steps(store, "");
+    ADD(store, 8, timed("ours", "a", 5, 1), own_pick);
+    assert_steps(store, "8:1/2:NULL:NULL");
+    ADD(store, 1, timed("ours", "a", 2, 1));
+    assert_steps(store, "8:2/2:52.0:NULL");
+    merge_in(copy, "one.db");
+
+    next_run(store, NULL, NULL);
+    add_step(store, 1, 10);
+    ADD(store, 1, timed("ours", "a", 1, 1), own_pick);
+    assert_steps(store, "1:1/1:11.0:77.0 8:2/2:51.0:77.0");
+    add_step(store, 8, 20);
+    merge_in(store, "copy.db");
+    merge_in(copy, "one.db");
+    assert_steps(store, "1:1/1:11.0:77.0 8:2/2:101.0:147.0");
+    assert_steps(copy, "1:1/1:11.0:77.0 8:2/2:101.0:147.0");
+    store_close(copy);
+    store_close(store);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(winners_do_not_outlive_the_library_that_they_index),
@@ -107,6 +152,7 @@ int main(void) {
         cmocka_unit_test(a_clock_that_is_set_back_does_not_bring_back_an_old_winner),
         cmocka_unit_test(finals_of_the_same_instant_merge_alike_in_either_order),
         cmocka_unit_test(pruning_keeps_the_winners_and_every_latest_result),
+        cmocka_unit_test(a_step_has_a_time_once_it_is_whole_and_outlives_its_run),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -55,11 +55,15 @@ bool selection_from_options(Selection *selection, Error *error) {
     return ok;
 }
 
-bool query_from_options(Query *query, Error *error) {
+bool query_open(Query *query, StoreAccess access, Error *error) {
     *query = (Query){0};
     if (selection_from_options(&query->selection, error))
-        query->store = store_open(database_path(), false, error);
+        query->store = store_open_as(database_path(), access, error);
     return query->store != NULL;
+}
+
+bool query_from_options(Query *query, Error *error) {
+    return query_open(query, STORE_READ, error);
 }
 
 bool query_require_one_device(const Query *query, Error *error) {

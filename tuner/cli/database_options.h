@@ -20,6 +20,8 @@ typedef struct {
 } Query;
 
 // Close the store whether or not this succeeds.
+bool query_open(Query *query, StoreAccess access, Error *error);
+// With STORE_READ.
 bool query_from_options(Query *query, Error *error);
 // Fails, and lists them, when the selection holds several devices.
 bool query_require_one_device(const Query *query, Error *error);

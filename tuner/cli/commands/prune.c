@@ -7,43 +7,57 @@
 
 #include <inttypes.h>
 
-static struct {
-    const char *older_than;
-    int64_t keep;
-    bool dry;
-} given;
+static const char *older_than;
+static Pruning pruning;
 
 static const Option options[] = {
-    {"--older-than", "TIME", OPTION_TEXT, &given.older_than, NULL,
-     "such as 30d; nothing younger is removed, and 0 spares nothing"},
-    {"--keep", "N", OPTION_INTEGER, &given.keep, "1",
+    {"--older-than", "TIME", OPTION_TEXT, &older_than, NULL,
+     "remove replaced results older than this, such as 30d; 0 spares none"},
+    {"--keep", "N", OPTION_INTEGER, &pruning.keep.finals, "1",
      "the newest finals of each problem that stay, whatever their age"},
-    {"--dry-run", NULL, OPTION_SWITCH, &given.dry, NULL, "only count what would be removed"},
+    {"--unlisted", NULL, OPTION_SWITCH, &pruning.removes_unlisted, NULL,
+     "remove the problems that have left every workload, with their winners"},
+    {"--drop-workload", "NAME", OPTION_LIST, &pruning.dropped_workloads, NULL,
+     "forget a workload that is no longer run, so that its problems are unlisted"},
+    {"--dry-run", NULL, OPTION_SWITCH, &pruning.dry, NULL, "only count what would be removed"},
     {0},
 };
 
+static bool check_options(Error *error) {
+    if (!older_than && !pruning.removes_unlisted && !pruning.dropped_workloads.count)
+        return fail(error, EXIT_USAGE,
+                    "prune needs --older-than, as in --older-than 30d, or --unlisted");
+    pruning.removes_history = older_than != NULL;
+    if (older_than && !parse_duration(older_than, &pruning.keep.seconds, error))
+        return fail_within(error, "--older-than");
+    return pruning.keep.finals >= 1 ||
+           fail(error, EXIT_USAGE, "--keep must be at least 1: the newest final is the winner's");
+}
+
 static bool prune(const Strings *operands, Error *error) {
     (void)operands;
-    Retention keep = {.finals = given.keep};
-    if (!given.older_than)
-        return fail(error, EXIT_USAGE, "prune needs --older-than, as in --older-than 30d");
-    if (!parse_duration(given.older_than, &keep.seconds, error))
-        return fail_within(error, "--older-than");
-    if (given.keep < 1)
-        return fail(error, EXIT_USAGE,
-                    "--keep must be at least 1: the newest final is the winner's");
-    Store *store = store_open_as(database_path(), given.dry ? STORE_INSPECT : STORE_CHANGE, error);
+    if (!check_options(error))
+        return false;
+    Store *store =
+        store_open_as(database_path(), pruning.dry ? STORE_INSPECT : STORE_CHANGE, error);
     Census census;
-    int64_t removed = 0;
+    Pruned pruned;
     bool ok = store && store_census(store, &census, error) &&
-              store_prune(store, &keep, given.dry, &removed, error);
+              store_prune(store, &pruning, &pruned, error);
+    const char *verb = pruning.dry ? "would remove" : "removed";
+    if (ok && pruning.removes_unlisted)
+        note("gfxtune: %s %" PRId64 " of %" PRId64 " problems, which no workload lists", verb,
+             pruned.problems, census.problems);
     if (ok)
-        note("gfxtune: %s %" PRId64 " of %" PRId64 " results",
-             given.dry ? "would remove" : "removed", removed, census.results);
+        note("gfxtune: %s %" PRId64 " of %" PRId64 " results", verb, pruned.results,
+             census.results);
     store_close(store);
     return ok;
 }
 
-const Command prune_command = {
-    "prune",       "--older-than TIME",         "remove old results that newer ones have replaced",
-    OPERANDS_NONE, {options, database_options}, prune};
+const Command prune_command = {"prune",
+                               "--older-than TIME | --unlisted",
+                               "remove replaced results, or problems that left their workloads",
+                               OPERANDS_NONE,
+                               {options, database_options},
+                               prune};

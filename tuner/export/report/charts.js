@@ -1,4 +1,6 @@
 "use strict";
+// Elements, numbers and plots.
+
 // Elements are built from nodes and never from markup, so users' text stays text.
 function fill(node, attributes, children) {
   for (const [name, value] of Object.entries(attributes)) node.setAttribute(name, value);
@@ -12,6 +14,18 @@ const svg = (tag, attributes, ...children) =>
 const figure = (value) => Number(value.toPrecision(4)).toLocaleString("en", { maximumSignificantDigits: 4 });
 const least = (values) => values.reduce((a, b) => Math.min(a, b), Infinity);
 const most = (values) => values.reduce((a, b) => Math.max(a, b), -Infinity);
+const distinct = (values) => [...new Set(values)];
+const sum = (rows, value) => rows.reduce((total, row) => total + value(row), 0);
+const geometricMean = (values) => Math.exp(sum(values, Math.log) / values.length);
+
+function groupBy(rows, keyOf) {
+  const groups = new Map();
+  for (const row of rows) {
+    if (!groups.has(keyOf(row))) groups.set(keyOf(row), []);
+    groups.get(keyOf(row)).push(row);
+  }
+  return groups;
+}
 
 function roundTicks(low, high) {
   if (high / low > 8) {
@@ -35,8 +49,9 @@ function logAxis(label, values) {
 }
 
 function listAxis(label, names) {
-  const step = Math.ceil(names.length / 4);
-  const ticks = names.map((text, value) => ({ value, text })).filter((tick) => tick.value % step === 0);
+  const room = Math.max(Math.floor(52 / (most(names.map((name) => name.length)) + 3)), 1);
+  const step = Math.ceil(names.length / room);
+  const ticks = names.map((text, value) => ({ value, text })).filter((tick) => (names.length - 1 - tick.value) % step === 0);
   return { label, ticks, share: (value) => (value + 0.5) / names.length };
 }
 
@@ -46,10 +61,11 @@ function plot(across, up, lines, dots) {
   const x = (value) => left + across.share(value) * (width - left - 10);
   const y = (value) => (height - bottom) * (1 - up.share(value));
   const centred = { "text-anchor": "middle" };
+  const inside = (at, text) => Math.min(Math.max(at, 3.6 * text.length), width - 3.6 * text.length);
   const chart = svg("svg", { viewBox: `0 0 ${width} ${height}`, role: "img", "aria-label": `${up.label} against ${across.label}` },
     across.ticks.flatMap(({ value, text }) => [
       svg("line", { class: "grid", x1: x(value), x2: x(value), y2: height - bottom }),
-      svg("text", { x: x(value), y: height - bottom + 14, ...centred }, text)]),
+      svg("text", { x: inside(x(value), text), y: height - bottom + 14, ...centred }, text)]),
     up.ticks.flatMap(({ value, text }) => [
       svg("line", { class: "grid", x1: left, x2: width - 10, y1: y(value), y2: y(value) }),
       svg("text", { x: left - 5, y: Math.max(y(value) + 4, 9), "text-anchor": "end" }, text)]),
@@ -66,52 +82,11 @@ function plot(across, up, lines, dots) {
 
 // Every instance's time as a mark, from the winner's to eight times that.
 function strip(winner) {
-  const x = (time) => 3 + 48 * Math.min(Math.max(Math.log2(time / winner.time_us), 0), 3);
+  const x = (time) => 3 + 32 * Math.min(Math.max(Math.log2(time / winner.time_us), 0), 3);
   const mark = (time, colour, opacity, inset) => svg("line", {
     x1: x(time), x2: x(time), y1: inset, y2: 16 - inset, stroke: `var(--${colour})`, "stroke-width": 2, opacity });
-  return svg("svg", { width: 150, height: 16 },
+  return svg("svg", { width: 102, height: 16 },
     svg("title", {}, `${winner.verified} instances, up to ${figure(most(winner.times))} µs`),
     winner.times.map((time) => mark(time, "faint", 0.4, 3)),
     winner.default_us ? mark(winner.default_us, "default", 1, 0) : null, mark(winner.time_us, "tuned", 1, 0));
-}
-
-// Columns are {title, value(row), style, draw(row)}. A click on a title sorts by it.
-function sortableTable(columns, rows, firstSort) {
-  const pageSize = 200, body = html("tbody", {}), more = html("button", {});
-  const filter = html("input", { type: "search", placeholder: "Filter", "aria-label": "Filter" });
-  let shown = pageSize, sorted = firstSort, descending = true;
-  const isNumeric = (column) => rows.some((row) => typeof column.value(row) === "number");
-  const styles = columns.map((column) => column.style ?? (isNumeric(column) && !column.draw ? "number" : ""));
-  const heads = columns.map((column, i) => html("th", { class: styles[i] }, html("button", {}, column.title)));
-  const text = (value) => (typeof value === "number" ? (Number.isInteger(value) ? value.toLocaleString("en") : figure(value)) : value ?? "");
-  const collator = new Intl.Collator("en", { numeric: true });
-
-  function compare(left, right) {
-    const a = columns[sorted].value(left), b = columns[sorted].value(right);
-    if (a == null || b == null) return (a == null) - (b == null);
-    return (typeof a === "number" ? a - b : collator.compare(a, b)) * (descending ? -1 : 1);
-  }
-  function draw() {
-    const words = filter.value.toLowerCase().split(/\s+/);
-    const kept = rows.filter((row) => {
-      const line = columns.map((column) => column.value(row)).join(" ").toLowerCase();
-      return words.every((word) => line.includes(word));
-    }).sort(compare);
-    body.replaceChildren(...kept.slice(0, shown).map((row) => html("tr", {}, columns.map((column, i) =>
-      html("td", { class: styles[i], ...(styles[i] === "name" && { title: text(column.value(row)) }) },
-        column.draw ? column.draw(row) : text(column.value(row)))))));
-    heads.forEach((head, i) => head.setAttribute("aria-sort", i !== sorted ? "none" : descending ? "descending" : "ascending"));
-    more.hidden = kept.length <= shown;
-    more.textContent = `Show more of ${kept.length}`;
-  }
-  heads.forEach((head, i) => head.addEventListener("click", () => {
-    descending = i === sorted ? !descending : isNumeric(columns[i]);
-    sorted = i;
-    draw();
-  }));
-  more.addEventListener("click", () => { shown += 5 * pageSize; draw(); });
-  filter.addEventListener("input", draw);
-  draw();
-  return [rows.length > 10 ? filter : null,
-    html("div", { class: "scroll" }, html("table", {}, html("thead", {}, html("tr", {}, heads)), body), more)];
 }

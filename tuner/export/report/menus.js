@@ -1,0 +1,30 @@
+// The menus at the top, and the layout of the page.
+const menus = Object.fromEntries(["device", "load", "workload", "step"].map((id) => [id, document.getElementById(id)]));
+
+// Fills a menu and gives its choice, which stays if it is still on offer. Null is shown as "all".
+function offer(menu, values, preferred) {
+  const kept = values.indexOf(menu.offered?.[menu.selectedIndex]);
+  menu.replaceChildren(...values.map((value) => new Option(value ?? "all")));
+  menu.offered = values;
+  menu.selectedIndex = kept >= 0 ? kept : Math.max(values.indexOf(preferred), 0);
+  return values[menu.selectedIndex];
+}
+
+function draw() {
+  const device = offer(menus.device, devices), load = offer(menus.load, loadsOn(device));
+  const workload = offer(menus.workload, [null, ...workloadsOn(device)]);
+  const step = offer(menus.step, [null, ...select(device, load, workload, null).steps.map(({ label }) => label)]);
+  for (const menu of [menus.load, menus.step]) menu.parentElement.hidden = menu.length < 2;
+  const view = select(device, load, workload, step);
+  const row = (...panels) => {
+    const drawn = panels.map((make) => make(view)).filter(Boolean);
+    return drawn.length ? html("div", { class: "row charts" }, drawn) : null;
+  };
+  document.getElementById("main").replaceChildren(...[
+    headline(view), row(stepChart, againstDefault, roofline), row(stepTable, heatMap), problemTable(view),
+    row(trend), lastNight(view), twoDevices(view), workloadTable(view), failureGroups(view), runTable(view),
+  ].filter(Boolean));
+}
+
+document.querySelector("header").addEventListener("change", draw);
+draw();
