@@ -26,8 +26,10 @@ endif()
 
 # The build tree has the shape of an installation: bin/, lib/gfxtune/ and share/gfxtune/.
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share/gfxtune)
-file(RELATIVE_PATH kernels ${PROJECT_BINARY_DIR}/share/gfxtune ${PROJECT_SOURCE_DIR}/kernels)
-file(CREATE_LINK ${kernels} ${PROJECT_BINARY_DIR}/share/gfxtune/kernels SYMBOLIC)
+foreach(folder kernels architectures)
+    file(RELATIVE_PATH target ${PROJECT_BINARY_DIR}/share/gfxtune ${PROJECT_SOURCE_DIR}/${folder})
+    file(CREATE_LINK ${target} ${PROJECT_BINARY_DIR}/share/gfxtune/${folder} SYMBOLIC)
+endforeach()
 
 add_subdirectory(tuner)
 include(cmake/install.cmake OPTIONAL)

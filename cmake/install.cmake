@@ -3,8 +3,8 @@
 install(TARGETS gfxtune RUNTIME DESTINATION bin)
 install(DIRECTORY ${PROJECT_BINARY_DIR}/lib/gfxtune DESTINATION lib)
 install(DIRECTORY ${PROJECT_BINARY_DIR}/include DESTINATION .)
-install(DIRECTORY kernels configs db/queries examples DESTINATION share/gfxtune USE_SOURCE_PERMISSIONS
-        PATTERN lint.flags EXCLUDE PATTERN __pycache__ EXCLUDE)
+install(DIRECTORY kernels architectures configs db/queries examples DESTINATION share/gfxtune
+        USE_SOURCE_PERMISSIONS PATTERN lint.flags EXCLUDE PATTERN __pycache__ EXCLUDE)
 install(DIRECTORY schema DESTINATION share/gfxtune FILES_MATCHING PATTERN *.json)
 install(PROGRAMS scripts/nightly scripts/slurm-sweep DESTINATION share/gfxtune/scripts)
 install(DIRECTORY docs DESTINATION share/doc/gfxtune)

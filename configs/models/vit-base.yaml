@@ -10,6 +10,7 @@ problems:
       intermediate_size: 3072
       image_size: 224
       patch_size: 16
+      num_channels: 3
       num_labels: 1000
     dtype: f16
     batch: [1, 64]

@@ -3,9 +3,9 @@
 
 usage: models.py [CONFIG.json]...
 
-Each model is built on the meta device, which needs no weights. Besides the given files, it checks
-every architecture that gfxtune knows, with transformers' default config. Needs torch and
-transformers. $GFXTUNE names the program.
+Each model is built on the meta device, which needs no weights. Without files, it checks every
+architecture that gfxtune knows, twice: with a config that leaves everything to the defaults, and
+with that config as transformers saves it. Needs torch and transformers. $GFXTUNE names the program.
 """
 
 import json
@@ -22,69 +22,91 @@ import torch
 import transformers
 
 GFXTUNE = os.environ.get("GFXTUNE", "build/bin/gfxtune")
+ARCHITECTURES = Path(__file__).parents[2] / "architectures"
 # Enough for every expert to get a token.
 TOKENS = 4096
 
 # (outputs, inputs, has a bias) -> how many such matrices the model multiplies by
 Layers = Counter[tuple[int, int, bool]]
 
-# Siblings that gfxtune fuses into one product, as vLLM does.
+# Modules of one parent that gfxtune fuses into one product, as vLLM does: (parent, the rest).
 FUSED = [
-    r"[qkv]_proj|query|key|value",
-    r"gate_proj|up_proj|w1|w3|wi_0|wi_1",
-    r"q_a_proj|kv_a_proj_with_mqa",
+    (r"compressor|compressor\.indexer", r"kv_proj|gate_proj"),
+    (r"self_attn", r"[qkv]_proj|indexer\.[qk]_proj|b_proj|forget_gate\.f_a_proj"),
+    (r"self_attn", r"q_a_proj|kv_a_proj_with_mqa|kv_proj"),
+    (r"linear_attn", r"in_proj_qkv|in_proj_z"),
+    (r"linear_attn", r"in_proj_[ab]"),
+    (r"EncDecAttention", r"[kv]"),
+    (r"SelfAttention", r"[qkv]"),
+    (r"\w+", r"[qkv]_proj|query|key|value"),
+    (r"\w+", r"gate_proj|up_proj|wi_0|wi_1"),
 ]
 # What the summary says is left out.
-LEFT_OUT = re.compile(r"visual|vision|projector|pooler|seq_relationship")
+LEFT_OUT = re.compile(r"visual|vision|audio|projector|pooler|seq_relationship")
+# Types under which checkpoints are published, and those by which transformers knows their layers.
+RENAMED = {
+    "kimi_k2": "deepseek_v3",
+    "deepseek_ref": "deepseek_v4",
+    "minimax_m3": "minimax_m3_vl_text",
+    "step3p7": "step3p5",
+}
+# Some defaults are placeholders, with which transformers cannot build the model either.
+FILLED_IN = {
+    "deepseek_v2": {"num_experts_per_tok": 2},
+    "ministral": {"head_dim": 128},
+    "qwen3_vl_moe_text": {"head_dim": 128},
+}
 
 
 def fusion_group(path: str) -> str:
-    parent, _, leaf = path.rpartition(".")
-    fusable = FUSED + (["k|v"] if "EncDecAttention" in parent else ["q|k|v"])
-    for pattern in fusable:
-        if re.fullmatch(pattern, leaf):
-            return f"{parent}.{pattern}"
+    for parent, rest in FUSED:
+        if found := re.fullmatch(rf"(.*\.(?:{parent}))\.(?:{rest})", path):
+            return f"{found[1]}.{rest}"
     return path
 
 
-def matrices_of(module: Any, hidden: int) -> list[tuple[str, int, int, bool, int]]:
+def matrices_of(module: Any) -> list[tuple[str, int, int, bool, int]]:
     """(suffix of the path, outputs, inputs, has a bias, copies) for the module's own weights."""
-    if isinstance(module, torch.nn.Embedding | torch.nn.Conv2d):
+    if isinstance(module, torch.nn.Embedding | torch.nn.Conv1d | torch.nn.Conv2d):
         return []
+    kind = type(module).__name__
     found = []
     for name, weight in module.named_parameters(recurse=False):
         bias = getattr(module, "bias" if name == "weight" else f"{name}_bias", None) is not None
-        if name == "weight" and weight.dim() == 2:
-            transposed = type(module).__name__ == "Conv1D"
-            outputs, inputs = reversed(weight.shape) if transposed else weight.shape
-            found.append(("", outputs, inputs, bias, 1))
-        elif name.endswith("_proj") and weight.dim() == 3:  # experts, stacked either way round
-            experts, *sizes = weight.shape
-            sizes.remove(hidden)
-            outputs, inputs = (hidden, sizes[0]) if name == "down_proj" else (sizes[0], hidden)
-            found.append((f".{name}", outputs, inputs, bias, experts))
+        if (name in ("weight", "fn", "hc_fn") and weight.dim() == 2) or (
+            name.endswith("_proj") and weight.dim() == 3  # experts
+        ):
+            *experts, outputs, inputs = weight.shape
+            if kind in ("Conv1D", "GptOssExperts", "Llama4TextExperts"):
+                outputs, inputs = inputs, outputs
+            found.append((f".{name}" if experts else "", outputs, inputs, bias, sum(experts) or 1))
     return found
 
 
+def build(config: Any) -> Any:
+    """The language model with its head, or without where transformers has no class for that."""
+    builders = {
+        "vit": transformers.AutoModelForImageClassification,
+        **dict.fromkeys(["bert", "roberta", "xlm-roberta"], transformers.AutoModelForMaskedLM),
+        **dict.fromkeys(["t5", "mt5"], transformers.AutoModelForSeq2SeqLM),
+    }
+    if config.model_type in builders:
+        return builders[config.model_type].from_config(config)
+    if type(config) in transformers.MODEL_FOR_CAUSAL_LM_MAPPING:
+        return transformers.AutoModelForCausalLM.from_config(config)
+    body = getattr(transformers, type(config).__name__.replace("Config", "Model"))(config)
+    head = torch.nn.Linear(config.hidden_size, config.vocab_size, bias=False)
+    return torch.nn.ModuleDict({"model": body, "lm_head": head})
+
+
 def layers_of_transformers(config: Any) -> Layers:
-    if config.model_type == "vit":
-        builder = transformers.AutoModelForImageClassification
-    elif config.model_type in ("bert", "roberta", "xlm-roberta"):
-        builder = transformers.AutoModelForMaskedLM
-    elif config.model_type in ("t5", "mt5"):
-        builder = transformers.AutoModelForSeq2SeqLM
-    elif hasattr(config, "vision_config"):
-        builder = transformers.AutoModelForImageTextToText
-    else:
-        builder = transformers.AutoModelForCausalLM
     with torch.device("meta"):
-        model = builder.from_config(config)
-    hidden = config.get_text_config().hidden_size
+        model = build(config)
     groups: dict[str, tuple[int, int, bool, int]] = {}
     for path, module in model.named_modules():
-        for suffix, outputs, inputs, bias, copies in matrices_of(module, hidden):
+        for suffix, outputs, inputs, bias, copies in matrices_of(module):
             if not LEFT_OUT.search(path):
-                group = fusion_group(path + suffix)
+                group = fusion_group(path) + suffix
                 groups[group] = (groups.get(group, (0,))[0] + outputs, inputs, bias, copies)
     layers: Layers = Counter()
     for outputs, inputs, bias, copies in groups.values():
@@ -92,70 +114,73 @@ def layers_of_transformers(config: Any) -> Layers:
     return layers
 
 
-def run_gfxtune(path: Path) -> subprocess.CompletedProcess[str]:
-    command = [GFXTUNE, "problems", str(path), "--tokens", str(TOKENS), "--format", "json"]
-    return subprocess.run(command, capture_output=True, text=True, check=False)
-
-
 def layers_of_gfxtune(path: Path) -> Layers:
-    result = run_gfxtune(path)
+    options = ["--tokens", str(TOKENS), "--dtype", "bf16", "--format", "json"]
+    command = [GFXTUNE, "problems", str(path), *options]
+    result = subprocess.run(command, capture_output=True, text=True, check=False)
     if result.returncode:
         sys.exit(result.stderr)
     layers: Layers = Counter()
     for problem in json.loads(result.stdout):
         if problem["op"] == "gemm":
-            layers[problem["n"], problem["k"], "bias" in problem["epilogue"]] += problem["count"]
+            outputs = problem["n"] * problem["batch"]
+            layers[outputs, problem["k"], "bias" in problem["epilogue"]] += problem["count"]
     return layers
 
 
 def load_config(path: Path) -> Any:
+    """The language model's, or None if transformers does not have its layers."""
     keys = json.loads(path.read_text())
+    keys = keys.get("text_config", keys)
     keys.pop("quantization_config", None)
     model_type = keys.pop("model_type", "bert" if "type_vocab_size" in keys else "vit")
+    model_type = RENAMED.get(model_type, model_type)
+    # Kimi K3 calls itself a kimi_linear, which in transformers has no latent experts.
+    if model_type not in transformers.CONFIG_MAPPING or "routed_expert_hidden_size" in keys:
+        return None
     return transformers.AutoConfig.for_model(model_type, **keys)
 
 
-def agrees(label: str, path: Path) -> bool:
-    theirs, ours = layers_of_transformers(load_config(path)), layers_of_gfxtune(path)
-    print(f"{'ok' if ours == theirs else 'DIFFERENT':9} {label}: {theirs.total()} matrices")
+def check(label: str, path: Path) -> str:
+    ours, config = layers_of_gfxtune(path), load_config(path)
+    if config is None:
+        print(f"{'absent':9} {label}: not in this release of transformers")
+        return "absent"
+    theirs = layers_of_transformers(config)
+    verdict = "ok" if ours == theirs else "DIFFERENT"
+    print(f"{verdict:9} {label}: {theirs.total()} matrices", flush=True)
     if ours != theirs:
         print(f"  only gfxtune: {dict(ours - theirs)}\n  only transformers: {dict(theirs - ours)}")
-    return ours == theirs
+    return verdict
 
 
-def known_types(folder: Path) -> list[str]:
-    """gfxtune lists them when it refuses one. A nested one is checked inside its outer config."""
-    path = folder / "unknown.json"
-    path.write_text('{"model_type": "unknown"}')
-    listed = run_gfxtune(path).stderr.rpartition("one of")[2].strip(" )\n").split()
+def default_configs(folder: Path) -> list[Path]:
     names = {name.replace("-", "_"): name for name in transformers.CONFIG_MAPPING}
-    for name in listed:
-        if name not in names:
-            print(f"{'absent':9} {name}: not in this release of transformers")
-    outer = (re.sub(r"(_vl.*)_text$", r"\1", name) for name in listed if name in names)
-    return [names[name] for name in dict.fromkeys(outer)]
-
-
-def write_default_config(model_type: str, folder: Path) -> Path:
-    config = transformers.AutoConfig.for_model(model_type)
-    text = config.get_text_config()
-    # Some defaults are placeholders, with which transformers cannot build the model either.
-    for key, value in {"head_dim": 128, "num_experts_per_tok": 2}.items():
-        if hasattr(text, key) and getattr(text, key) is None:
-            setattr(text, key, value)
-    path = folder / f"{model_type}.json"
-    path.write_text(config.to_json_string(use_diff=False))
-    return path
+    paths = []
+    for description in sorted(ARCHITECTURES.glob("*.yaml")):
+        name = names.get(f"{description.stem}_text", names.get(description.stem))
+        if not name or name in RENAMED:
+            continue
+        keys: dict[str, Any] = {"num_labels": 2} if name == "vit" else FILLED_IN.get(name, {})
+        paths += [folder / f"{name}.bare.json", folder / f"{name}.saved.json"]
+        paths[-2].write_text(json.dumps({"model_type": name, **keys}))
+        paths[-1].write_text(transformers.AutoConfig.for_model(name, **keys).to_json_string(False))
+    return paths
 
 
 def main() -> int:
     transformers.logging.set_verbosity_error()
-    results = [agrees(Path(name).name, Path(name)) for name in sys.argv[1:]]
-    with tempfile.TemporaryDirectory() as name:
-        for model_type in known_types(Path(name)):
-            results.append(agrees(model_type, write_default_config(model_type, Path(name))))
-    print(f"{sum(results)} of {len(results)} agree with transformers {transformers.__version__}")
-    return 0 if all(results) else 1
+    with tempfile.TemporaryDirectory() as folder:
+        paths = [Path(name) for name in sys.argv[1:]] or default_configs(Path(folder))
+        verdicts = Counter(
+            check(path.parent.name if path.name == "config.json" else path.name, path)
+            for path in paths
+        )
+    print(
+        f"{verdicts['ok']} of {len(paths)} agree with transformers {transformers.__version__}, "
+        f"which lacks {verdicts['absent']}"
+    )
+    return 1 if verdicts["DIFFERENT"] or not verdicts["ok"] else 0
 
 
 if __name__ == "__main__":

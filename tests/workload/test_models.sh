@@ -1,22 +1,6 @@
 # shellcheck shell=bash
-# shellcheck source=tests/workload/listing.sh
-source "$ROOT/tests/workload/listing.sh"
-
-# Prints "NAME M N K COUNT", with other fields as in a problem, for each layer of a model.
-layers() {
-    gfxtune problems --format yaml "$@" 2>err |
-        sed -nE 's/[{}",]//g; s/ dtype: \w+//; s/ (m|n|k|count):/ /g; s/: /=/g; s/.* name=//p' | tr -s ' '
-}
-
-# expect_layers ARGUMENT... <<<LAYERS
-expect_layers() {
-    diff - <(layers "$@") || fail "other layers: $(cat err)"
-}
-
-# config_with JQ_FILTER: an edited copy of the small Llama's config in edited.json.
-config_with() {
-    jq "$1" "$SAMPLES/config.json" >edited.json
-}
+# shellcheck source=tests/workload/model_listing.sh
+source "$ROOT/tests/workload/model_listing.sh"
 
 test_a_grouped_query_decoder() {
     expect_layers "$SAMPLES/config.json" --tokens 20 --attention --context 50 <<'TEXT'
@@ -134,8 +118,10 @@ test_an_unknown_architecture_is_refused_by_name() {
 }
 
 test_a_bad_config_names_the_key_or_the_place() {
-    config_with 'del(.intermediate_size)'
-    expect_refusal "edited.json: 'intermediate_size' is missing" gfxtune problems edited.json
+    config_with '.intermediate_size = true'
+    expect_refusal "edited.json: 'intermediate_size' must be a whole number" gfxtune problems edited.json
+    config_with '.attention_bias = "perhaps"'
+    expect_refusal "'attention_bias' must be true or false" gfxtune problems edited.json
     config_with '.num_attention_heads = 0'
     expect_refusal "'num_attention_heads' must be a whole number from 1" gfxtune problems edited.json
     expect_refusal "stdin:5:" gfxtune problems - < <(head -n 4 "$SAMPLES/config.json")
@@ -153,64 +139,40 @@ test_the_shipped_models_load() {
     listed | head -n 4 | diff by_hand -
 }
 
-test_onnx_convolutions_and_pooling() {
-    make_onnx <"$SAMPLES/convnet.graph" >model.onnx
-    expect_problems model.onnx --batch 2 <<'TEXT'
-conv n=2 c=3 k=8 size=32x30 filter=3x3 stride=2x2 pad=1x0 pad_end=1x2 layout=nchw epilogue=acc+bias 1
-pool n=2 c=8 size=16x15 window=3x3 stride=2x2 layout=nchw ceil_mode=true 1
-conv n=2 c=8 k=8 size=8x7 filter=2x2 pad=1x1 pad_end=0x0 groups=4 layout=nchw 1
-conv n=2 c=4 k=16 size=16x13 filter=3x3 stride=2x2 pad=1x1 direction=bwd_data layout=nchw 1
-pool n=2 c=4 size=16x13 window=2x2 pad=1x1 pad_end=0x0 layout=nchw mode=avg count_pad=true 1
-pool n=2 c=4 size=16x13 window=16x13 layout=nchw mode=avg 1
-gemm m=2 n=10 k=4 epilogue=acc+bias 1
-TEXT
-    echo 'problems: [{model: model.onnx, batch: [1, 64], dtype: bf16, layout: nhwc}]' >sweep.yaml
-    expect_status 0 gfxtune problems sweep.yaml
-    expect_in out "pool n=64 c=4 size=16x13 window=16x13 mode=avg dtype=bf16" "gemm m=1 n=10 k=4 epilogue=acc+bias dtype=bf16"
+test_only_the_sampled_tokens_reach_the_vocabulary() {
+    expect_equal "$(layers "$SAMPLES/config.json" --tokens 2,100 --sampled 8 | grep -E '^(down|voc)')" \
+        "down 2 320 384 3
+vocabulary 2 1000 320
+down 100 320 384 3
+vocabulary 8 1000 320"
 }
 
-test_onnx_shapes_that_the_graph_computes() {
-    make_onnx <"$SAMPLES/attention.graph" >model.onnx
-    expect_refusal "give its size, as in --axis 'length=128'" gfxtune problems model.onnx
-    expect_problems model.onnx --batch 2 --axis length=6 <<'TEXT'
-gemm m=12 n=96 k=32 layout=rrr dtype=f16 1
-gemm m=6 n=6 k=8 layout=rrr batch=8 dtype=f16 1
-TEXT
-    expect_in err "a shape that is not known after Mystery" "not tunable: the operator Einsum"
-    echo "declare odd 10 N 4 length length" | cat "$SAMPLES/attention.graph" - | make_onnx >declared.onnx
-    echo 'problems: [{model: declared.onnx, axes: {length: 5}}]' >sweep.yaml
-    expect_status 0 gfxtune problems sweep.yaml
-    expect_in out "gemm m=5 n=8 k=5 layout=rrr batch=4 dtype=f16"
-    expect_in err "assumed: a batch of 1"
+test_a_missing_key_takes_the_default_of_transformers_and_a_null_may_differ() {
+    small_config mistral 'num_attention_heads: 16'
+    expect_equal "$(layers config.json --tokens 1 | grep -E '^(qkv|down)')" "qkv 1 128 64 4
+down 1 64 14336 4"
+    expect_in err "assumed: intermediate_size 14336, its default" "assumed: num_key_value_heads 8"
+    small_config mistral 'num_attention_heads: 16, num_key_value_heads: null'
+    expect_equal "$(layers config.json --tokens 1 | head -n 1)" "qkv 1 192 64 4"
 }
 
-test_onnx_products_and_resized_images() {
-    make_onnx >model.onnx <<'TEXT'
-input x 1 1 2 4 6
-reals scales 1 1 2 1.5
-node Resize x,,scales large
-integers pads 0 0 1 0 0 0 0 3
-node Pad large,pads padded
-node ReduceMean padded rows axes=1 keepdims=0
-weight stack 1 5 12 7
-node MatMul rows,stack products
-node ReduceSum products a axes=0 keepdims=0
-weight b 1 9 3
-weight c 1 7 3
-node Gemm a,b,c result transA=1 alpha=0.1 beta=2
-TEXT
-    expect_problems model.onnx --batch 1 <<'TEXT'
-gemm m=9 n=7 k=12 layout=rrr batch=5 stride_a=0 1
-gemm m=7 n=3 k=9 layout=crr alpha=0.1 beta=2 1
-TEXT
-    expect_refusal "the batch cannot be 8: the model fixes it at 1" gfxtune problems model.onnx --batch 8
+test_whatever_pythons_json_writes_is_read() {
+    local extras='"limits": [NaN, Infinity, -Infinity, 1e-05], "a": "\\ud83d \\u0000 \\" NaN \\\\",'
+    sed "1s/{/{$extras/" "$SAMPLES/config.json" >python.json
+    expect_equal "$(layers python.json --tokens 1 | head -n 1)" "qkv 1 480 320 3"
+    sed -E 's/("hidden_size"): *320/\1: NaN/' "$SAMPLES/config.json" >python.json
+    expect_refusal "'hidden_size' must be a whole number" gfxtune problems python.json
 }
 
-test_a_damaged_or_endless_onnx_model_is_refused() {
-    make_onnx <"$SAMPLES/convnet.graph" >model.onnx
-    expect_refusal "the ONNX model is cut short" gfxtune problems <(head -c 200 model.onnx)
-    printf 'node MatMul a,b c\nnest %d\n' 2 | make_onnx >branch.onnx
-    expect_refusal "not tunable: layers inside a branch or a loop" gfxtune problems branch.onnx
-    printf 'node MatMul a,b c\nnest %d\n' 300 | make_onnx >deep.onnx
-    expect_refusal "nested too deep" gfxtune problems deep.onnx
+test_a_near_relative_is_told_by_the_sizes_that_no_layer_used() {
+    small_config qwen3_5_moe_text 'linear_key_head_dim: 8, shared_expert_intermediate_size: 32'
+    expect_status 0 gfxtune problems config.json --set model_type=qwen3_moe
+    expect_in err "ignored: linear_key_head_dim, a size that no layer used" \
+        "ignored: shared_expert_intermediate_size, a size"
+    expect_status 0 gfxtune problems config.json
+    if grep ignored err; then fail "its own architecture uses them"; fi
+    small_config qwen3_5 'layer_types: ["full_attention", "novel_attention", "full_attention", "full_attention"]'
+    expect_refusal "'layer_types' has 'novel_attention' at layer 1" gfxtune problems config.json
+    small_config qwen3_5 'layer_types: ["full_attention"]'
+    expect_refusal "'layer_types' has no item for layer 1" gfxtune problems config.json
 }

@@ -1,12 +1,13 @@
 #include "cli/workload_options.h"
 
+#include "base/files.h"
 #include "base/memory.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-static Strings assignments, axes;
-static const char *tokens, *ranks, *context, *batch, *dtype, *columns;
+static Strings assignments, axes, architectures;
+static const char *tokens, *sampled, *ranks, *context, *batch, *dtype, *columns;
 static bool training, attention;
 
 const Option workload_options[] = {
@@ -15,6 +16,8 @@ const Option workload_options[] = {
     {"--columns", "NAMES", OPTION_TEXT, &columns, NULL, "of a table without a header, as in m,n,k"},
     {"--dtype", "TYPES", OPTION_TEXT, &dtype, NULL, "of a model, or of a file that gives no type"},
     {"--tokens", "SIZES", OPTION_TEXT, &tokens, NULL, "in one step of a model, as in 1,16,2048"},
+    {"--sampled", "SIZES", OPTION_TEXT, &sampled, NULL,
+     "the most tokens of a step that reach the vocabulary; all unless given"},
     {"--tp", "SIZES", OPTION_TEXT, &ranks, NULL, "ranks of a model's tensor parallelism"},
     {"--training", NULL, OPTION_SWITCH, &training, NULL, "add the gradients of a model's layers"},
     {"--attention", NULL, OPTION_SWITCH, &attention, NULL, "add a model's batched attention GEMMs"},
@@ -23,6 +26,8 @@ const Option workload_options[] = {
     {"--batch", "SIZES", OPTION_TEXT, &batch, NULL, "of an ONNX model or a vision transformer"},
     {"--axis", "NAME=SIZES", OPTION_LIST, &axes, NULL,
      "of another symbolic axis of an ONNX model; may be repeated"},
+    {"--architectures", "DIR", OPTION_LIST, &architectures, NULL,
+     "a folder of your own descriptions of models; may be repeated"},
     {0},
 };
 
@@ -44,6 +49,7 @@ static bool add_assignments(Settings *settings, const Strings *list, bool are_ax
 
 static bool add_flags(Settings *settings, Error *error) {
     const char *const flags[][2] = {{"tokens", tokens},
+                                    {"sampled", sampled},
                                     {"tp", ranks},
                                     {"context", context},
                                     {"batch", batch},
@@ -56,10 +62,23 @@ static bool add_flags(Settings *settings, Error *error) {
     return !columns || settings_add_argument(settings, "columns", columns, false, error);
 }
 
+static bool add_architectures(Settings *settings, Error *error) {
+    Setting *setting = architectures.count ? settings_add(settings, ARCHITECTURES_SETTING) : NULL;
+    Strings files = {0};
+    bool ok = true;
+    for (size_t i = 0; ok && i < architectures.count; i++) {
+        ok = list_folder(architectures.items[i], ".yaml", &files, error);
+        strings_add(&setting->values, architectures.items[i]);
+    }
+    strings_free(&files);
+    return ok;
+}
+
 bool workloads_from_operands(Workloads *workloads, const Strings *paths, Error *error) {
     Settings settings = {0};
     bool ok = add_assignments(&settings, &assignments, false, error) &&
               add_assignments(&settings, &axes, true, error) && add_flags(&settings, error) &&
+              add_architectures(&settings, error) &&
               workloads_read(workloads, paths, &settings, error);
     settings_free(&settings);
     return ok;

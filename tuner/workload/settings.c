@@ -15,7 +15,7 @@ static const struct {
     {"tokens", SETTING_SIZE},      {"tp", SETTING_SIZE},         {"context", SETTING_SIZE},
     {"training", SETTING_TRUTH},   {"attention", SETTING_TRUTH}, {"model_type", SETTING_WORD},
     {"columns", SETTING_WORD},     {"op", SETTING_WORD},         {"transa", SETTING_TRANSPOSE},
-    {"transb", SETTING_TRANSPOSE},
+    {"transb", SETTING_TRANSPOSE}, {"sampled", SETTING_SIZE},
 };
 
 static Kind kind_of(const char *name) {
@@ -153,4 +153,57 @@ const Strings *settings_for_field(Settings *settings, const char *name) {
 const char *settings_word(Settings *settings, const char *name) {
     const Strings *values = find(settings, name, true);
     return values ? values->items[0] : NULL;
+}
+
+int64_t options_combinations(const ModelOption *options, int count) {
+    int64_t combinations = 1;
+    for (int i = 0; i < count; i++)
+        if (options[i].values)
+            combinations = capped_product(combinations, (int64_t)options[i].values->count);
+    return combinations;
+}
+
+void options_choose(ModelOption *options, int count, int64_t number) {
+    for (ModelOption *option = options + count; option-- > options;) {
+        if (option->values) {
+            option->value = option->values->items[number % (int64_t)option->values->count];
+            number /= (int64_t)option->values->count;
+        }
+    }
+}
+
+int64_t option_size(const ModelOption *option, int64_t fallback) {
+    int64_t size = 0;
+    Error ignored; // the settings were checked when they were given
+    return option->value && parse_whole(option->value, 0, &size, &ignored) ? size : fallback;
+}
+
+bool option_is_true(const ModelOption *option) {
+    bool value = false;
+    Error ignored;
+    return option->value && parse_truth(option->value, &value, &ignored) && value;
+}
+
+static int compare_words(const void *left, const void *right) {
+    return strcmp(*(char *const *)left, *(char *const *)right);
+}
+
+char *options_describe(const ModelOption *options, int count, const char *but) {
+    Strings words = {0};
+    for (const ModelOption *option = options; option < options + count; option++) {
+        const char *value = option->value;
+        if (value && kind_of(option->name) == SETTING_TRUTH)
+            value = option_is_true(option) ? "true" : NULL;
+        if (value && equal(option->name, "dtype"))
+            value = type_name(value);
+        if (value && !listed(option->name, but))
+            *APPEND(words.items, words.count) = formatted("%s=%s", option->name, value);
+    }
+    if (words.count)
+        qsort((void *)words.items, words.count, sizeof *words.items, compare_words);
+    Text text = {0};
+    for (size_t i = 0; i < words.count; i++)
+        text_printf(&text, "%s%s", i ? " " : "", words.items[i]);
+    strings_free(&words);
+    return text_take(&text);
 }

@@ -9,6 +9,8 @@
 
 // In front of the name of an ONNX model's symbolic axis, it makes the name of a setting.
 #define AXIS_SETTING "axis "
+// The folders of --architectures. No sweep or --set can spell this name.
+#define ARCHITECTURES_SETTING "--architectures"
 
 typedef struct {
     char *name;
@@ -41,5 +43,20 @@ void settings_offer_names(Suggestion *suggestion);
 const Strings *settings_for_model(Settings *settings, const char *name);
 const Strings *settings_for_field(Settings *settings, const char *name);
 const char *settings_word(Settings *settings, const char *name);
+
+// A setting of a model, which is read once for each combination of its options' values.
+typedef struct {
+    const char *name;
+    const Strings *values; // NULL when it was not given
+    const char *value;     // in the chosen combination
+} ModelOption;
+
+int64_t options_combinations(const ModelOption *options, int count);
+// Each digit of `number` picks one option's value. The last option changes fastest.
+void options_choose(ModelOption *options, int count, int64_t number);
+int64_t option_size(const ModelOption *option, int64_t fallback);
+bool option_is_true(const ModelOption *option);
+// The chosen values as sorted name=value words, less the options in `but`. The caller frees it.
+char *options_describe(const ModelOption *options, int count, const char *but);
 
 #endif

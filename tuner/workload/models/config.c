@@ -1,40 +1,27 @@
 // Hugging Face's config.json: the model's layers for each way of running it that is asked for.
+#include "base/files.h"
 #include "base/memory.h"
 #include "base/number.h"
-#include "workload/models/architectures.h"
+#include "workload/models/model.h"
 
 #include <string.h>
 
-enum { MOST_MEBIBYTES = 64 };
+enum { MOST_MEBIBYTES = 64, MOST_INLINE_VALUES = 100000 };
 
-typedef enum {
-    TOKENS,
-    TP,
-    CONTEXT,
-    BATCH,
-    DTYPE,
-    TRAINING,
-    ATTENTION,
-    LAYOUT,
-    OPTION_COUNT
-} Option;
+// The last changes fastest. Those before TOKENS decide which layers there are.
+enum { TP, TOKENS, SAMPLED, CONTEXT, BATCH, DTYPE, TRAINING, ATTENTION, LAYOUT, OPTION_COUNT };
 
-static const char *const option_names[OPTION_COUNT] = {"tokens", "tp",       "context",   "batch",
-                                                       "dtype",  "training", "attention", "layout"};
+static const char *const option_names[OPTION_COUNT] = {
+    "tp", "tokens", "sampled", "context", "batch", "dtype", "training", "attention", "layout"};
 
 // From decoding one token to a prefill.
 static const Strings usual_tokens = {(char *[]){"1", "16", "128", "2048"}, 4};
 
-// The values of each option, or NULL.
-typedef const Strings *Options[OPTION_COUNT];
-
-static const char *read_own_type(Model *model, const json_t *outer) {
-    const char *spelling = json_string_value(config_find(model, "dtype torch_dtype"));
-    spelling = spelling ? spelling : json_string_value(json_object_get(outer, "dtype"));
-    spelling = spelling ? spelling : json_string_value(json_object_get(outer, "torch_dtype"));
-    if (config_find(model, "quantization_config") || json_object_get(outer, "quantization_config"))
-        source_remark(model->source, REMARK_IGNORED,
-                      "quantization_config: every layer has the one dtype");
+static const char *read_own_type(Model *model) {
+    const char *spelling = NULL;
+    for (int i = 0; !spelling && i < 4; i++)
+        spelling = json_string_value(
+            json_object_get(i < 2 ? model->config : model->outer, i % 2 ? "torch_dtype" : "dtype"));
     if (spelling && type_name(spelling))
         return type_name(spelling);
     if (settings_for_model(model->source->settings, "dtype"))
@@ -46,98 +33,153 @@ static const char *read_own_type(Model *model, const json_t *outer) {
     return "f32";
 }
 
-static void find_options(Model *model, Options options) {
-    bool takes_images = model_has(model, TRAIT_TAKES_IMAGES);
-    for (Option option = TOKENS; option < OPTION_COUNT; option++) {
-        bool applies = option != (takes_images ? CONTEXT : BATCH);
-        options[option] =
-            applies ? settings_for_model(model->source->settings, option_names[option]) : NULL;
-    }
-    if (options[TOKENS] && options[BATCH]) {
-        options[BATCH] = NULL;
+static void find_options(Model *model, ModelOption *options) {
+    const bool *uses = model->description.uses;
+    const bool unused[OPTION_COUNT] = {[SAMPLED] = !uses[VAR_SAMPLED],
+                                       [CONTEXT] = !uses[VAR_CONTEXT],
+                                       [BATCH] = !uses[VAR_IMAGES]};
+    for (int i = 0; i < OPTION_COUNT; i++)
+        options[i] = (ModelOption){
+            option_names[i],
+            unused[i] ? NULL : settings_for_model(model->source->settings, option_names[i])};
+    if (options[TOKENS].values && options[BATCH].values) {
+        options[BATCH].values = NULL;
         source_remark(model->source, REMARK_IGNORED, "batch, since tokens decides it");
     }
-    if (takes_images && !options[TOKENS] && !options[BATCH])
+    if (uses[VAR_IMAGES] && !options[TOKENS].values && !options[BATCH].values)
         source_remark(model->source, REMARK_ASSUMED, "one image; --batch chooses more");
-    if (!takes_images && !options[TOKENS]) {
-        options[TOKENS] = &usual_tokens;
+    if (!uses[VAR_IMAGES] && !options[TOKENS].values) {
+        options[TOKENS].values = &usual_tokens;
         source_remark(model->source, REMARK_ASSUMED,
                       "1, 16, 128 and 2048 tokens; --tokens chooses others");
     }
 }
 
-static int64_t size_or(const char *text, int64_t fallback) {
-    int64_t size = 0;
-    Error ignored; // the settings were checked when they were given
-    return text && parse_whole(text, 1, &size, &ignored) ? size : fallback;
+static void apply_options(Model *model, const ModelOption *options, const char *own_type) {
+    int64_t tokens = option_size(&options[TOKENS], 0);
+    const char *layout = options[LAYOUT].value;
+    model->variables[VAR_TOKENS] = whole(tokens);
+    model->variables[VAR_SAMPLED] = whole(smaller(tokens, option_size(&options[SAMPLED], tokens)));
+    model->variables[VAR_CONTEXT] = whole(option_size(&options[CONTEXT], tokens));
+    model->variables[VAR_IMAGES] = whole(option_size(&options[BATCH], 1));
+    model->variables[VAR_TP] = whole(option_size(&options[TP], 1));
+    model->variables[VAR_EP] = whole(1);
+    model->dtype = options[DTYPE].value ? options[DTYPE].value : own_type;
+    model->training = option_is_true(&options[TRAINING]);
+    model->attention = option_is_true(&options[ATTENTION]);
+    model->row_major_weights = layout && listed_loosely(layout, "rrr");
+    if (layout && !listed_loosely(layout, "rcr rrr nhwc nchw"))
+        model_fail(model, "a linear layer's layout is rcr or rrr, not %s", layout);
 }
 
-static bool is_true(const char *text) {
-    bool value = false;
-    Error ignored;
-    return text && parse_truth(text, &value, &ignored) && value;
+static void add_combinations(Model *model) {
+    const char *own_type = read_own_type(model);
+    char *beside =
+        model->source->path ? path_beside(model->source->path, "hf_quant_config.json") : NULL;
+    if (json_object_get(model->config, "quantization_config") ||
+        json_object_get(model->outer, "quantization_config") || (beside && file_exists(beside)))
+        source_remark(model->source, REMARK_IGNORED,
+                      "the checkpoint's quantization: every layer has the one dtype");
+    free(beside);
+    ModelOption options[OPTION_COUNT];
+    find_options(model, options);
+    int64_t combinations = options_combinations(options, OPTION_COUNT);
+    int64_t alike = options_combinations(options + TOKENS, OPTION_COUNT - TOKENS);
+    for (int64_t number = 0; number < combinations && !model->failed; number++) {
+        options_choose(options, OPTION_COUNT, number);
+        apply_options(model, options, own_type);
+        Error error;
+        if (number % alike == 0) {
+            model_find_layers(model);
+            int64_t layers = larger(1, model_count_problems(model));
+            if (!source_reserve(model->source, capped_product(alike, layers), &error))
+                model_fail(model, "%s", error.text);
+        }
+        char *variant = options_describe(options, OPTION_COUNT, "tokens batch tp");
+        source_begin_step(model->source, variant,
+                          option_size(&options[TOKENS], option_size(&options[BATCH], 1)),
+                          option_size(&options[TP], 1));
+        free(variant);
+        model_add_layers(model);
+    }
 }
 
-// Each digit of `number` picks one option's value.
-static void add_combination(Model *model, Options options, int64_t number, const char *own_type) {
-    const char *values[OPTION_COUNT] = {0};
-    for (int option = OPTION_COUNT; option-- > 0;) {
-        if (options[option]) {
-            values[option] = options[option]->items[number % (int64_t)options[option]->count];
-            number /= (int64_t)options[option]->count;
+// A near relative of a known architecture gives itself away by sizes that no layer needs.
+static void name_unused_sizes(Model *model, const Strings *known) {
+    const Strings sizes = {(char *[]){"*_size*", "*_dim", "*_dims", "*heads", "*_rank", "*experts",
+                                      "*_layers", "*_width", "*_gate"},
+                           9};
+    const char *key = NULL;
+    json_t *value = NULL;
+    json_object_foreach(model->config, key, value) {
+        if ((json_number_value(value) > 0 || json_array_size(value) || json_is_true(value)) &&
+            strings_match_glob(&sizes, key) && !strings_contain(known, key) &&
+            !strings_match_glob(&model->description.harmless, key))
+            source_remark(model->source, REMARK_IGNORED, "%.100s, a size that no layer used", key);
+    }
+}
+
+// Takes over `json`. `written` is the mapping of a sweep that it came from, or NULL.
+static bool read_model(Source *source, json_t *json, const Node *written, Error *error) {
+    Model model = {source, json, json, .error = error};
+    model_identify(&model);
+    model.variables = allocate(BUILT_IN_VARS + model.description.count, sizeof *model.variables);
+    model.states = allocate(1 + model.description.count, sizeof *model.states);
+    Strings known = {0};
+    model_list_keys(&model, &known);
+    // A real config has many keys that do not matter, but one that is written by hand has typos.
+    if (written && !model.failed) {
+        strings_add_split(&known, "model_type architectures dtype torch_dtype quantization_config",
+                          ' ');
+        *APPEND(known.items, known.count) = NULL;
+        model.failed = !node_check_keys(written, (const char *const *)known.items, error);
+    } else {
+        name_unused_sizes(&model, &known);
+    }
+    if (!model.failed)
+        add_combinations(&model);
+    strings_free(&known);
+    description_free(&model.description);
+    free(model.variables);
+    free(model.states);
+    free(model.layers);
+    json_decref(json);
+    return !model.failed;
+}
+
+// Python writes NaN, Infinity and lone surrogates, which are not JSON. None can be a size, so they
+// are overwritten: the numbers with {}, which a key that is read refuses.
+static void overwrite_python_extras(Text *text) {
+    bool in_string = false;
+    for (char *at = text->data; at && *at; at++) {
+        in_string ^= *at == '"';
+        if (in_string && strncasecmp(at, "\\ud", 3) == 0)
+            at[2] = '1';
+        at += in_string && *at == '\\' && at[1];
+        if (!in_string && (starts_with(at, "NaN") || starts_with(at + (*at == '-'), "Infinity"))) {
+            memset(at, ' ', *at == 'N' ? strlen("NaN") : strlen("Infinity") + (*at == '-'));
+            at[0] = '{';
+            at[1] = '}';
         }
     }
-    model->tokens = size_or(values[TOKENS], 0);
-    model->tp = size_or(values[TP], 1);
-    model->context = size_or(values[CONTEXT], model->tokens);
-    model->images = size_or(values[BATCH], 1);
-    model->dtype = values[DTYPE] ? values[DTYPE] : own_type;
-    model->training = is_true(values[TRAINING]);
-    model->attention = is_true(values[ATTENTION]);
-    model->row_major_weights = values[LAYOUT] && listed_loosely(values[LAYOUT], "rrr");
-    if (values[LAYOUT] && !listed_loosely(values[LAYOUT], "rcr rrr nhwc nchw"))
-        model_fail(model, "a linear layer's layout is rcr or rrr, not %s", values[LAYOUT]);
-    model->architecture->add_layers(model);
 }
 
-static void add_all(Model *model) {
-    const json_t *outer = model->config;
-    model_identify(model);
-    if (model->failed)
-        return;
-    const char *own_type = read_own_type(model, outer);
-    Options options = {0};
-    find_options(model, options);
-    int64_t combinations = 1;
-    for (Option option = TOKENS; option < OPTION_COUNT; option++)
-        combinations =
-            capped_product(combinations, options[option] ? (int64_t)options[option]->count : 1);
-
-    model->counting = true;
-    add_combination(model, options, 0, own_type);
-    model->counting = false;
-    Error error;
-    if (!source_reserve(model->source, capped_product(combinations, model->problems), &error))
-        model_fail(model, "%s", error.text);
-    for (int64_t number = 0; number < combinations && !model->failed; number++)
-        add_combination(model, options, number, own_type);
+json_t *parse_python_json(Text *text, const char *name, Error *error) {
+    overwrite_python_extras(text);
+    json_error_t syntax;
+    json_t *json = json_loadb(text_string(text), text->length,
+                              JSON_DECODE_INT_AS_REAL | JSON_ALLOW_NUL, &syntax);
+    if (!json)
+        error_set(error, EXIT_USAGE, "%s:%d:%d: %s", name, syntax.line, syntax.column, syntax.text);
+    return json;
 }
 
 static bool read_config(Source *source, Error *error) {
     Input *input = &source->input;
-    if (!input_read_all(input, MOST_MEBIBYTES, error))
-        return false;
-    json_error_t syntax;
-    json_t *json =
-        json_loadb(input->text.data, input->text.length, JSON_DECODE_INT_AS_REAL, &syntax);
-    if (!json)
-        return fail(error, EXIT_USAGE, "%s:%d:%d: %s", input->name, syntax.line, syntax.column,
-                    syntax.text);
-    Model model = {source, json, .error = error};
-    add_all(&model);
-    strings_free(&model.keys_read);
-    json_decref(json);
-    return !model.failed;
+    json_t *json = input_read_all(input, MOST_MEBIBYTES, error)
+                       ? parse_python_json(&input->text, input->name, error)
+                       : NULL;
+    return json && read_model(source, json, NULL, error);
 }
 
 static bool recognises(const Source *source) {
@@ -153,48 +195,39 @@ static bool recognises(const Source *source) {
 
 const Format config_format = {"config", true, recognises, read_config};
 
-static json_t *scalar_json(const Node *node) {
+// Aliases can make a small mapping stand for a vast one, so `room` counts the values down.
+static json_t *json_of(const Node *node, int64_t *room) {
     double number = 0;
     Error ignored;
-    if (node->kind != NODE_SCALAR || listed_loosely(node->text, "null ~"))
+    if (--*room < 0 || (node->kind == NODE_SCALAR && listed_loosely(node->text, "null ~")))
         return json_null();
-    return parse_real(node->text, &number, &ignored) ? json_real(number)
-                                                     : json_string_nocheck(node->text);
-}
-
-static json_t *value_json(const Node *node) {
-    if (node->kind != NODE_LIST)
-        return scalar_json(node);
-    json_t *list = json_array();
-    for (size_t i = 0; i < node->count; i++)
-        json_array_append_new(list, scalar_json(node->items[i]));
-    return list;
-}
-
-// A real config has many keys that do not matter, but one that is written by hand has typos.
-static bool check_keys_were_read(const Node *config, Strings *keys_read, Error *error) {
-    *APPEND(keys_read->items, keys_read->count) = NULL;
-    return node_check_keys(config, (const char *const *)keys_read->items, error);
+    if (node->kind == NODE_SCALAR && listed(node->text, "true false"))
+        return json_boolean(equal(node->text, "true"));
+    if (node->kind == NODE_SCALAR)
+        return parse_real(node->text, &number, &ignored) ? json_real(number)
+                                                         : json_string_nocheck(node->text);
+    json_t *json = node->kind == NODE_MAP ? json_object() : json_array();
+    for (size_t i = 0; i < node->count; i++) {
+        if (node->kind == NODE_MAP)
+            json_object_set_new_nocheck(json, node->keys[i]->text, json_of(node->items[i], room));
+        else
+            json_array_append_new(json, json_of(node->items[i], room));
+    }
+    return json;
 }
 
 bool source_read_inline_model(Source *source, const Node *config, Error *error) {
-    json_t *json = json_object();
-    bool ok = true;
-    for (size_t i = 0; ok && i < config->count; i++) {
-        json_object_set_new_nocheck(json, config->keys[i]->text, value_json(config->items[i]));
-        if (config->items[i]->kind == NODE_MAP)
-            ok =
-                fail_at(config->items[i], error, "write the language model's keys without nesting");
+    int64_t room = MOST_INLINE_VALUES;
+    json_t *json = json_of(config, &room);
+    if (room < 0) {
+        json_decref(json);
+        return fail_at(config, error, "a model may have at most %d values", MOST_INLINE_VALUES);
     }
     char *place = formatted("%s:%zu:%zu", config->file, config->line, config->column);
     source->input.name = place;
-    Model model = {source, json, .failed = !ok, .error = error};
-    add_all(&model);
-    ok = !model.failed && check_keys_were_read(config, &model.keys_read, error);
+    bool ok = read_model(source, json, config, error);
     if (ok && source->summary.remark_count)
         summary_print(&source->summary, place);
-    strings_free(&model.keys_read);
-    json_decref(json);
     free(place);
     return ok;
 }

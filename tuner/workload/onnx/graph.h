@@ -2,7 +2,7 @@
 #ifndef GFXTUNE_WORKLOAD_ONNX_GRAPH_H
 #define GFXTUNE_WORKLOAD_ONNX_GRAPH_H
 
-#include "workload/draft.h"
+#include "workload/problem_draft.h"
 
 #include <onnx/onnx.pb-c.h>
 

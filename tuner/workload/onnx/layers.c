@@ -117,9 +117,9 @@ static bool untranspose(const Graph *graph, Record *record, Sliding *sliding, Va
     return ok;
 }
 
-static Draft draft_over_image(const Graph *graph, Record *record, const char *op,
-                              const Sliding *sliding) {
-    Draft draft = draft_begin(record, op);
+static ProblemDraft draft_over_image(const Graph *graph, Record *record, const char *op,
+                                     const Sliding *sliding) {
+    ProblemDraft draft = draft_begin(record, op);
     draft_integer(&draft, "n", input(graph, 0)->dims[0]);
     draft_sliding(&draft, sliding);
     draft_text(&draft, "layout", graph->layout ? graph->layout : "nchw");
@@ -143,7 +143,7 @@ static bool read_convolution(const Graph *graph, Record *record, Value *output) 
                              : add_output_axes(&sliding, false, output));
     if (!known)
         record_refuse(record, "the sizes leave no output");
-    Draft draft = draft_over_image(graph, record, "conv", &sliding);
+    ProblemDraft draft = draft_over_image(graph, record, "conv", &sliding);
     draft_integer(&draft, "c", c);
     draft_integer(&draft, "k", k);
     draft_integer(&draft, "groups", groups);
@@ -162,7 +162,7 @@ static bool read_pooling(const Graph *graph, Record *record, Value *output) {
         return false;
     bool known = value_add_axis(output, data->dims[0]) && value_add_axis(output, data->dims[1]) &&
                  add_output_axes(&sliding, rounds_up, output);
-    Draft draft = draft_over_image(graph, record, "pool", &sliding);
+    ProblemDraft draft = draft_over_image(graph, record, "pool", &sliding);
     draft_integer(&draft, "c", data->dims[1]);
     draft_text(&draft, "mode", strstr(graph->node->op_type, "Max") ? "max" : "avg");
     draft_text(&draft, "ceil_mode", rounds_up ? "true" : NULL);

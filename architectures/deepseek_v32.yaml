@@ -1,0 +1,1 @@
+extends: [deepseek_v3, parts/indexer]

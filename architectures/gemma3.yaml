@@ -1,0 +1,3 @@
+extends: gemma2
+keys:
+  vocab_size: 262208

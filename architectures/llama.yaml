@@ -1,0 +1,1 @@
+extends: [parts/attention, parts/mlp]

@@ -1,0 +1,1 @@
+extends: minimax_m3_vl

@@ -1,0 +1,2 @@
+# The name of the class, MiniMaxM3SparseForCausalLM.
+extends: minimax_m3_vl

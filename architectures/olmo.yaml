@@ -1,0 +1,3 @@
+extends: llama
+keys:
+  vocab_size: 50304

@@ -1,0 +1,1 @@
+extends: qwen2_vl

@@ -1,0 +1,3 @@
+extends: llama_eagle3
+keys:
+  head_dim: 128

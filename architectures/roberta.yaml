@@ -1,0 +1,3 @@
+extends: bert
+keys:
+  vocab_size: 50265

@@ -1,0 +1,1 @@
+extends: step3p5
