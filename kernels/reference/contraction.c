@@ -51,19 +51,32 @@ GFXTUNE_INLINE int64_t place(const Arguments *p, const int64_t *strides, int64_t
            walk(column, GFXTUNE_N_AXES, p->n, strides + GFXTUNE_M_AXES);
 }
 
+GFXTUNE_INLINE int64_t left_line(const Arguments *p, int64_t batch, int64_t row) {
+    (void)p, (void)batch;
+    return row;
+}
+
+GFXTUNE_INLINE int64_t right_line(const Arguments *p, int64_t batch, int64_t column) {
+    (void)p, (void)batch;
+    return column;
+}
+
+GFXTUNE_INLINE bool may_transform(const Arguments *p) {
+    (void)p;
+    return false;
+}
+
 GFXTUNE_INLINE void expect(const Reference *r, int64_t batch, int64_t row, int64_t column,
-                           double sum) {
+                           Sum sum) {
     (void)batch;
     const Arguments *p = &r->p;
     Sizes sizes = sizes_of(p);
-    double c = p->beta != 0
-                   ? gfxtune_load_wide(p->c, place(p, p->c_strides, row, column), GFXTUNE_OUT)
-                   : 0;
+    Bounded c = p->beta != 0 ? bounded_input(p->c, place(p, p->c_strides, row, column), GFXTUNE_OUT)
+                             : exactly(0);
     Element element = {row * sizes.columns + column,
-                       sizes.depth,
                        p->alpha,
-                       sum,
                        p->beta,
+                       sum,
                        c,
                        row,
                        column,

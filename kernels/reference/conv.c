@@ -75,11 +75,27 @@ GFXTUNE_INLINE int64_t right_offset(const Arguments *p, int64_t group, int64_t c
                          FOR_DATA ? column : tap.outer);
 }
 
+// A line is a channel of the filter, or an image within a group.
+GFXTUNE_INLINE int64_t left_line(const Arguments *p, int64_t group, int64_t row) {
+    if (FOR_WEIGHT)
+        return group * per_group(p, p->k) + row;
+    return group * p->n + point_of(row, FOR_DATA ? p->size : p->out_size).outer;
+}
+
+GFXTUNE_INLINE int64_t right_line(const Arguments *p, int64_t group, int64_t column) {
+    int64_t channel = FOR_WEIGHT ? point_of(column, p->filter).outer : column;
+    return group * per_group(p, FOR_DATA || FOR_WEIGHT ? p->c : p->k) + channel;
+}
+
+GFXTUNE_INLINE bool may_transform(const Arguments *p) {
+    return area(p->filter) > 1;
+}
+
 GFXTUNE_INLINE void expect(const Reference *r, int64_t group, int64_t row, int64_t column,
-                           double sum) {
+                           Sum sum) {
     const Arguments *p = &r->p;
     Sizes sizes = sizes_of(p);
-    Element e = {0, sizes.depth, 1, sum, 0, 0, row, group * sizes.columns + column, 0, 0};
+    Element e = {0, 1, 0, sum, exactly(0), row, group * sizes.columns + column, 0, 0};
     if (FOR_WEIGHT) {
         Point tap = point_of(column, p->filter);
         e.index = e.mn = filter_offset(p, group, tap, row, tap.outer);

@@ -28,18 +28,30 @@ GFXTUNE_INLINE int64_t right_offset(const Arguments *p, int64_t batch, int64_t c
     return batch * p->stride_b + place(GFXTUNE_B_ROW_MAJOR, p->ldb, k, column);
 }
 
+GFXTUNE_INLINE int64_t left_line(const Arguments *p, int64_t batch, int64_t row) {
+    return (p->stride_a ? batch * p->m : 0) + row;
+}
+
+GFXTUNE_INLINE int64_t right_line(const Arguments *p, int64_t batch, int64_t column) {
+    return (p->stride_b ? batch * p->n : 0) + column;
+}
+
+GFXTUNE_INLINE bool may_transform(const Arguments *p) {
+    (void)p;
+    return false;
+}
+
 GFXTUNE_INLINE void expect(const Reference *r, int64_t batch, int64_t row, int64_t column,
-                           double sum) {
+                           Sum sum) {
     const Arguments *p = &r->p;
     int64_t offset = batch * p->stride_c + place(GFXTUNE_OUT_ROW_MAJOR, p->ldc, row, column);
-    double c = p->beta != 0 ? gfxtune_load_wide(p->c, offset, GFXTUNE_OUT) : 0;
+    Bounded c = p->beta != 0 ? bounded_input(p->c, offset, GFXTUNE_OUT) : exactly(0);
     int64_t by_rows = (batch * p->m + row) * p->n + column,
             by_columns = (batch * p->n + column) * p->m + row;
     Element element = {by_rows,
-                       p->k,
                        p->alpha,
-                       sum,
                        p->beta,
+                       sum,
                        c,
                        row,
                        column,

@@ -4,7 +4,7 @@
 #ifndef GFXTUNE_REFERENCE_PARALLEL_H
 #define GFXTUNE_REFERENCE_PARALLEL_H
 
-#include "check.h"
+#include "harness_arguments.h"
 
 #include <gfxtune/convert.h>
 
@@ -63,8 +63,20 @@ GFXTUNE_INLINE void combine_from_all(uint64_t *total, uint64_t value, bool maxim
         atomic_add(total, value);
 }
 
-GFXTUNE_INLINE double magnitude(double value) {
-    return value < 0 ? -value : value;
+// For an operation's `prepare`, outside GFXTUNE_PARALLEL.
+GFXTUNE_INLINE void ask_for_rounds(const gfxtune_reference_header *header, int64_t rounds) {
+#if GFXTUNE_GPU
+    if (blockIdx.x != 0 || threadIdx.x != 0)
+        return;
+#endif
+    *header->wanted_rounds = rounds;
+}
+
+// Bits that look random, and that every thread can work out for itself.
+GFXTUNE_INLINE uint64_t scrambled(uint64_t bits) {
+    bits = (bits ^ bits >> 32) * 0x9e3779b97f4a7c15U + 1;
+    bits = (bits ^ bits >> 29) * 0xbf58476d1ce4e5b9U;
+    return bits ^ bits >> 32;
 }
 
 #endif

@@ -4,47 +4,103 @@
 
 #include <gfxtune/convert.h>
 
-GFXTUNE_INLINE bool is_integer_type(int dtype) {
-    return dtype == GFXTUNE_I8 || dtype == GFXTUNE_I32;
-}
+// For what runs seldom. A reference is compiled for each combination of types, and on the CPU
+// inlining and vectorising these would take most of that time.
+#if GFXTUNE_GPU
+#define GFXTUNE_COLD GFXTUNE_INLINE
+#else
+#define GFXTUNE_COLD static __attribute__((cold, noinline, unused))
+#endif
 
-GFXTUNE_INLINE double unit_roundoff(int dtype) {
+typedef struct {
+    int bits;
+    int precision; // the bits of the significand, with the hidden one; 0 for an integer
+    double smallest_normal, largest;
+    bool saturates;
+} Format;
+
+GFXTUNE_INLINE Format format_of(int dtype) {
+    Format f64 = {64, 53, 0x1p-1022, 0x1.fffffffffffffp1023, false},
+           f32 = {32, 24, 0x1p-126, 0x1.fffffep127, false}, f16 = {16, 11, 0x1p-14, 65504, false},
+           bf16 = {16, 8, 0x1p-126, 0x1.fep127, false},
+           f8 = {8, 4, GFXTUNE_FNUZ ? 0x1p-7 : 0x1p-6, GFXTUNE_FNUZ ? 240 : 448, true},
+           i8 = {8, 0, 1, 127, true}, i32 = {32, 0, 1, 0x1p31 - 1, true};
     switch (dtype) {
     case GFXTUNE_F64:
-        return 0x1p-53;
+        return f64;
     case GFXTUNE_F32:
-        return 0x1p-24;
+        return f32;
     case GFXTUNE_F16:
-        return 0x1p-11;
+        return f16;
     case GFXTUNE_BF16:
-        return 0x1p-8;
+        return bf16;
+    case GFXTUNE_F8:
+        return f8;
+    case GFXTUNE_I8:
+        return i8;
     default:
-        return dtype == GFXTUNE_F8 ? 0x1p-4 : 0;
+        return i32;
     }
-}
-
-// The error of rounding to a whole number or a subnormal; for wider types, of flushing that.
-GFXTUNE_INLINE double absolute_roundoff(int dtype) {
-    if (is_integer_type(dtype))
-        return 0.5;
-    if (dtype == GFXTUNE_F8)
-        return GFXTUNE_FNUZ ? 0x1p-11 : 0x1p-10;
-    return dtype == GFXTUNE_F16 ? 0x1p-25 : 0x1p-126;
 }
 
 GFXTUNE_INLINE double infinity(void) {
     return gfxtune_bits_float(0x7f800000);
 }
 
-GFXTUNE_INLINE bool saturates(int dtype) {
-    return is_integer_type(dtype) || dtype == GFXTUNE_F8;
+GFXTUNE_INLINE double magnitude(double value) {
+    return value < 0 ? -value : value;
+}
+
+GFXTUNE_INLINE double smaller_of(double a, double b) {
+    return a < b ? a : b;
+}
+
+GFXTUNE_INLINE double larger_of(double a, double b) {
+    return a > b ? a : b;
+}
+
+// For exponents that a float can hold.
+GFXTUNE_INLINE double power_of_two(int exponent) {
+    return gfxtune_bits_float((uint32_t)(exponent + 127) << 23);
+}
+
+GFXTUNE_INLINE bool is_power_of_two(double value) {
+    return gfxtune_bits_float(gfxtune_float_bits((float)value) & 0x7f800000) == magnitude(value) &&
+           value != 0;
+}
+
+GFXTUNE_INLINE bool is_integer_type(int dtype) {
+    return format_of(dtype).precision == 0;
+}
+
+GFXTUNE_INLINE double unit_roundoff(int dtype) {
+    return is_integer_type(dtype) ? 0 : power_of_two(-format_of(dtype).precision);
+}
+
+// The error of rounding to a whole number or a subnormal. Below the range of a float, in which
+// allowances are kept, it is that of flushing.
+GFXTUNE_INLINE double absolute_roundoff(int dtype) {
+    return is_integer_type(dtype)
+               ? 0.5
+               : larger_of(format_of(dtype).smallest_normal * unit_roundoff(dtype), 0x1p-126);
+}
+
+// Hardware may take a subnormal of 16 bits or more for zero. Narrower types need theirs.
+GFXTUNE_INLINE bool flushes_subnormals(int dtype) {
+    return !is_integer_type(dtype) && format_of(dtype).bits >= 16;
+}
+
+GFXTUNE_INLINE bool may_be_flushed(int dtype, double value) {
+    return flushes_subnormals(dtype) && value != 0 &&
+           magnitude(value) < format_of(dtype).smallest_normal;
 }
 
 // From here up a value rounds to infinity.
 GFXTUNE_INLINE double overflow_threshold(int dtype) {
-    if (saturates(dtype) || dtype == GFXTUNE_F64)
+    Format format = format_of(dtype);
+    if (format.saturates || format.bits > 32)
         return infinity();
-    return (dtype == GFXTUNE_F16 ? 0x1p15 : 0x1p127) * (2 - unit_roundoff(dtype));
+    return format.largest / (2 - 2 * unit_roundoff(dtype)) * (2 - unit_roundoff(dtype));
 }
 
 GFXTUNE_INLINE double rounded_to(int dtype, double value) {
@@ -60,10 +116,8 @@ GFXTUNE_INLINE double rounded_to(int dtype, double value) {
 }
 
 GFXTUNE_INLINE double saturated(int dtype, double value) {
-    double least = rounded_to(dtype, -infinity()), most = rounded_to(dtype, infinity());
-    if (value < least)
-        return least;
-    return value > most ? most : value;
+    double most = format_of(dtype).largest, least = -most - is_integer_type(dtype);
+    return value < least ? least : smaller_of(most, value);
 }
 
 #endif

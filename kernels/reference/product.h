@@ -4,10 +4,15 @@
 //   Sizes sizes_of(p)
 //   left_offset(p, batch, row, k), right_offset(p, batch, column, k): in p->a and p->b, or -1
 //     for a zero of the padding
+//   left_line(p, batch, row), right_line(p, batch, column): numbered from 0, in rising order. Rows
+//     that share elements, or that an algorithm may mix, are one line; so are such columns
+//   bool may_transform(p): whether Winograd's algorithm or an FFT applies
 //   void expect(r, batch, row, column, sum)
 //   LEFT_K_FASTEST, RIGHT_K_FASTEST: which way to read, for speed alone
 #ifndef GFXTUNE_REFERENCE_PRODUCT_H
 #define GFXTUNE_REFERENCE_PRODUCT_H
+
+#include "product_error.h"
 
 enum { TILE = 128, DEPTH = GFXTUNE_GPU ? 16 : 128, PATCH = 8, LINE = TILE + (GFXTUNE_GPU ? 1 : 8) };
 
@@ -47,34 +52,10 @@ GFXTUNE_INLINE double widened(gfxtune_in value) {
     return read_exactly(&value, 0);
 }
 
-#if GFXTUNE_OUT == GFXTUNE_I32 && !defined(GFXTUNE_EPILOGUE)
-// Doing it twice changes nothing, as where windows overlap.
-GFXTUNE_INLINE void enlarge(const gfxtune_in *array, int64_t offset) {
-    enum { LARGE = 120 };
-    if (offset >= 0)
-        ((gfxtune_in *)array)[offset] = (gfxtune_in)(LARGE + (array[offset] & 7));
+GFXTUNE_COLD void expect_sum(const Reference *r, int64_t batch, int64_t row, int64_t column,
+                             double sum) {
+    expect(r, batch, row, column, judged_sum(r, batch, row, column, sum));
 }
-
-// Random signs keep a sum of i8 within the 24 bits of a float, and real data does not. So a few
-// rows of each factor become large and positive, for as long as an i32 holds their sums.
-GFXTUNE_KERNEL void prepare(Reference r) {
-    enum { LINES = 4, LONGEST = 1 << 16 };
-    Sizes sizes = sizes_of(&r.p);
-    int64_t depth = r.header.init == GFXTUNE_INIT_DECIMAL ? gfxtune_min(sizes.depth, LONGEST) : 0;
-    GFXTUNE_PARALLEL {
-        GFXTUNE_EACH (i, depth * LINES) {
-            enlarge(r.p.a,
-                    left_offset(&r.p, 0, (2 * (i % LINES) + 1) * sizes.rows / (2 * LINES + 1),
-                                i / LINES));
-            enlarge(r.p.b, right_offset(&r.p, 0, i % LINES % sizes.columns, i / LINES));
-        }
-    }
-}
-#else
-GFXTUNE_KERNEL void prepare(Reference r) {
-    (void)r;
-}
-#endif
 
 #if GFXTUNE_GPU
 #include "product_gpu.h"

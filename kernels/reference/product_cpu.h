@@ -54,7 +54,7 @@ static void expect_tile(const Reference *r, Sizes sizes, Corner corner) {
     }
     for (int64_t i = 0; i < rows; i++)
         for (int64_t j = 0; j < columns; j++)
-            expect(r, corner.batch, corner.row + i, corner.column + j, t.sums[i][j]);
+            expect_sum(r, corner.batch, corner.row + i, corner.column + j, t.sums[i][j]);
 }
 
 GFXTUNE_KERNEL void reference(Reference r) {

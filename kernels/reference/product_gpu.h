@@ -49,7 +49,7 @@ GFXTUNE_INLINE void expect_patch(const Reference *r, Sizes sizes, Corner corner,
 #pragma unroll 1
         for (int j = x; j < TILE; j += 16)
             if (row < sizes.rows && corner.column + j < sizes.columns)
-                expect(r, corner.batch, row, corner.column + j, lines[y][j]);
+                expect_sum(r, corner.batch, row, corner.column + j, lines[y][j]);
     }
 }
 

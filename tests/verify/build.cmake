@@ -6,3 +6,5 @@ if(OPENBLAS_LIBRARY AND OPENBLAS_INCLUDE_DIR)
     target_link_libraries(test_verify_reference PRIVATE ${OPENBLAS_LIBRARY})
     set_property(TEST verify.reference APPEND PROPERTY ENVIRONMENT OPENBLAS_NUM_THREADS=1)
 endif()
+
+add_test_program(every_pass verify/every_pass.c)

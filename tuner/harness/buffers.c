@@ -10,16 +10,16 @@ int64_t tensor_bytes(const Tensor *tensor) {
     return view_span(&tensor->view) * dtype_info(tensor->dtype)->bytes;
 }
 
-static void free_block(const Buffers *buffers, Block *block) {
+void block_free(const Backend *backend, Block *block) {
     if (block->memory)
-        buffers->backend->release(block->memory, block->bytes);
+        backend->release(block->memory, block->bytes);
     *block = (Block){0};
 }
 
-static bool allocate_block(const Buffers *buffers, Block *block, int64_t bytes, Error *error) {
-    free_block(buffers, block);
+bool block_allocate(const Backend *backend, Block *block, int64_t bytes, Error *error) {
+    block_free(backend, block);
     void *memory = NULL;
-    if (!buffers->backend->allocate(bytes, &memory, error))
+    if (!backend->allocate(bytes, &memory, error))
         return false;
     *block = (Block){memory, bytes};
     return true;
@@ -52,18 +52,18 @@ bool buffers_allocate(Buffers *buffers, const Backend *backend, const Problem *p
         error->out_of_memory = true;
         return false;
     }
-    return allocate_block(buffers, &buffers->first_set, buffers->regions[count], error) &&
-           allocate_block(buffers, &buffers->expected, expected, error) &&
-           allocate_block(buffers, &buffers->allowed, allowed, error);
+    return block_allocate(buffers->backend, &buffers->first_set, buffers->regions[count], error) &&
+           block_allocate(buffers->backend, &buffers->expected, expected, error) &&
+           block_allocate(buffers->backend, &buffers->allowed, allowed, error);
 }
 
 void buffers_resize(Buffers *buffers, int wanted_sets) {
-    free_block(buffers, &buffers->other_sets);
+    block_free(buffers->backend, &buffers->other_sets);
     int64_t room = smaller(most_rotation_bytes, buffers->backend->free_bytes() / 2);
     int64_t others = smaller(wanted_sets - 1, room / buffers->first_set.bytes);
     Error ignored;
-    if (others < 1 ||
-        !allocate_block(buffers, &buffers->other_sets, others * buffers->first_set.bytes, &ignored))
+    if (others < 1 || !block_allocate(buffers->backend, &buffers->other_sets,
+                                      others * buffers->first_set.bytes, &ignored))
         others = 0;
     buffers->set_count = 1 + (int)others;
 }
@@ -71,15 +71,15 @@ void buffers_resize(Buffers *buffers, int wanted_sets) {
 bool buffers_reserve_workspace(Buffers *buffers, int64_t bytes, bool *moved, Error *error) {
     int64_t guarded = round_up(bytes, ALIGNMENT) + 2 * (int64_t)GUARD_BYTES;
     *moved = guarded > buffers->workspace.bytes;
-    return !*moved || allocate_block(buffers, &buffers->workspace, guarded, error);
+    return !*moved || block_allocate(buffers->backend, &buffers->workspace, guarded, error);
 }
 
 void buffers_free(Buffers *buffers) {
-    free_block(buffers, &buffers->first_set);
-    free_block(buffers, &buffers->other_sets);
-    free_block(buffers, &buffers->expected);
-    free_block(buffers, &buffers->allowed);
-    free_block(buffers, &buffers->workspace);
+    block_free(buffers->backend, &buffers->first_set);
+    block_free(buffers->backend, &buffers->other_sets);
+    block_free(buffers->backend, &buffers->expected);
+    block_free(buffers->backend, &buffers->allowed);
+    block_free(buffers->backend, &buffers->workspace);
 }
 
 char *buffers_set(const Buffers *buffers, int set) {

@@ -12,6 +12,10 @@ typedef struct {
     int64_t bytes;
 } Block;
 
+// Frees what the block held.
+bool block_allocate(const Backend *backend, Block *block, int64_t bytes, Error *error);
+void block_free(const Backend *backend, Block *block);
+
 typedef struct {
     const Backend *backend;
     Tensor tensors[MAX_TENSORS];

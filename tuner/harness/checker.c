@@ -1,5 +1,6 @@
 #include "harness/checker.h"
 
+#include "base/memory.h"
 #include "base/number.h"
 #include "compiler/source.h"
 
@@ -16,6 +17,7 @@ static const char *const entries[CHECK_KERNEL_COUNT] = {
     [CHECK_FILL_POISON] = "fill_poison",
     [CHECK_COPY_ELEMENTS] = "copy_elements",
     [CHECK_COMPARE_OUTPUT] = "compare_output",
+    [CHECK_COUNT_TIES] = "count_ties",
     [CHECK_CHECKSUM] = "checksum",
     [CHECK_SURVEY] = "survey",
     [CHECK_READ_THROUGH] = "read_through",
@@ -27,8 +29,7 @@ static bool build(const Toolchain *toolchain, const char *name, const char *macr
     char *relative = formatted("reference/%s.c", name), *path = built_in_kernel_path(relative);
     Text source = {0}, code = {0};
     bool ok = source_flatten(path, &source, error);
-    Unit unit = {text_string(&source), digest_start(), macros};
-    digest_add(&unit.source_digest, unit.source);
+    Unit unit = {text_string(&source), source_digest(text_string(&source), name), macros};
     ok = ok && (backend ? toolchain_load(toolchain, &unit, backend, module, error)
                         : toolchain_build(toolchain, &unit, &code, error));
     if (!ok) {
@@ -45,7 +46,7 @@ static bool build(const Toolchain *toolchain, const char *name, const char *macr
 bool checker_build(const Toolchain *toolchain, const Problem *problem, Error *error) {
     Text macros = {0};
     problem_macros(problem, &macros);
-    bool ok = build(toolchain, "check", "", NULL, NULL, error) &&
+    bool ok = build(toolchain, "harness_kernels", "", NULL, NULL, error) &&
               build(toolchain, problem->op->name, text_string(&macros), NULL, NULL, error);
     text_free(&macros);
     return ok;
@@ -56,23 +57,25 @@ bool checker_open(Checker *checker, const Backend *backend, const Device *device
     *checker = (Checker){.backend = backend,
                          .device = device,
                          .toolchain = toolchain,
-                         .scratch_bytes = larger(2 * device->cache_bytes, least_scratch_bytes)};
-    if (!build(toolchain, "check", "", backend, &checker->module, error))
+                         .scratch = allocate(1, sizeof(Block))};
+    if (!build(toolchain, "harness_kernels", "", backend, &checker->module, error))
         return false;
     for (int i = 0; i < CHECK_KERNEL_COUNT; i++)
         if (!backend->find_kernel(checker->module, entries[i], 0, &checker->kernels[i], error))
             return false;
     return backend->allocate(findings_bytes, (void **)&checker->findings, error) &&
-           backend->allocate(checker->scratch_bytes, &checker->scratch, error) &&
-           backend->fill(checker->scratch, 1, checker->scratch_bytes, error);
+           backend->allocate(sizeof(int64_t), (void **)&checker->wanted_rounds, error);
 }
 
 // The checking module stays loaded: on the CPU it holds OpenMP's runtime, whose threads live on.
 void checker_close(Checker *checker) {
     if (checker->findings)
         checker->backend->release(checker->findings, findings_bytes);
+    if (checker->wanted_rounds)
+        checker->backend->release(checker->wanted_rounds, sizeof(int64_t));
     if (checker->scratch)
-        checker->backend->release(checker->scratch, checker->scratch_bytes);
+        block_free(checker->backend, checker->scratch);
+    free(checker->scratch);
     free(checker->reference_macros);
     *checker = (Checker){0};
 }
@@ -114,9 +117,7 @@ static bool load_reference(Checker *checker, const Problem *problem, Error *erro
         free(checker->reference_macros);
         checker->reference_module = checker->reference_macros = NULL;
         ok = build(checker->toolchain, problem->op->name, macros.data, checker->backend,
-                   &checker->reference_module, error) &&
-             checker->backend->find_kernel(checker->reference_module, "reference", 0,
-                                           &checker->reference_kernel, error);
+                   &checker->reference_module, error);
         if (ok)
             checker->reference_macros = text_take(&macros);
     }
@@ -124,8 +125,9 @@ static bool load_reference(Checker *checker, const Problem *problem, Error *erro
     return ok;
 }
 
-bool checker_launch_reference(Checker *checker, const Problem *problem, const Call *call,
-                              const gfxtune_reference_header *header, Error *error) {
+bool checker_launch_reference(Checker *checker, const char *entry, const Problem *problem,
+                              const Call *call, const gfxtune_reference_header *header,
+                              Error *error) {
     struct {
         gfxtune_reference_header header;
         Argument values[MAX_ARGUMENTS];
@@ -133,15 +135,28 @@ bool checker_launch_reference(Checker *checker, const Problem *problem, const Ca
     memcpy(arguments.values, call->values, sizeof arguments.values);
     LaunchShape shape = shape_for(checker, INT32_MAX);
     const Backend *backend = checker->backend;
-    void *prepare = NULL;
+    void *kernel = NULL;
     return load_reference(checker, problem, error) &&
-           backend->find_kernel(checker->reference_module, "prepare", 0, &prepare, error) &&
-           backend->launch(prepare, &shape, &arguments, sizeof arguments, error) &&
-           backend->launch(checker->reference_kernel, &shape, &arguments, sizeof arguments, error);
+           backend->find_kernel(checker->reference_module, entry, 0, &kernel, error) &&
+           backend->launch(kernel, &shape, &arguments, sizeof arguments, error);
+}
+
+static int64_t eviction_bytes(const Checker *checker) {
+    return larger(2 * checker->device->cache_bytes, least_scratch_bytes);
+}
+
+bool checker_reserve_scratch(const Checker *checker, int64_t bytes, Error *error) {
+    Block *scratch = checker->scratch;
+    bytes = smaller(round_up(bytes, 1 << 20), eviction_bytes(checker));
+    return bytes <= scratch->bytes || (checker->backend->wait(error) &&
+                                       block_allocate(checker->backend, scratch, bytes, error) &&
+                                       checker->backend->fill(scratch->memory, 1, bytes, error));
 }
 
 static bool read_scratch(const Checker *checker, int64_t bytes, int multiplications, Error *error) {
-    gfxtune_check_args arguments = {.source = checker->scratch,
+    if (!checker_reserve_scratch(checker, bytes, error))
+        return false;
+    gfxtune_check_args arguments = {.source = checker->scratch->memory,
                                     .count = bytes / 8,
                                     .window = multiplications,
                                     .poison = UINT64_MAX,
@@ -150,7 +165,12 @@ static bool read_scratch(const Checker *checker, int64_t bytes, int multiplicati
 }
 
 bool checker_evict_caches(const Checker *checker, Error *error) {
-    return read_scratch(checker, checker->scratch_bytes, 0, error);
+    return read_scratch(checker, eviction_bytes(checker), 0, error);
+}
+
+bool checker_keep_busy(const Checker *checker, int launches, Error *error) {
+    enum { MULTIPLICATIONS_PER_LAUNCH = 400 }; // each waits for the last: a few microseconds
+    return read_scratch(checker, 8, launches * MULTIPLICATIONS_PER_LAUNCH, error);
 }
 
 bool checker_launch_control(const Checker *checker, Error *error) {

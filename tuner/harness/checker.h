@@ -3,9 +3,10 @@
 #define GFXTUNE_HARNESS_CHECKER_H
 
 #include "compiler/toolchain.h"
+#include "harness/buffers.h"
 #include "ops/call.h"
 
-#include <reference/check.h>
+#include <reference/harness_arguments.h>
 
 typedef enum {
     CHECK_FILL_INPUT,
@@ -13,6 +14,7 @@ typedef enum {
     CHECK_FILL_POISON,
     CHECK_COPY_ELEMENTS,
     CHECK_COMPARE_OUTPUT,
+    CHECK_COUNT_TIES,
     CHECK_CHECKSUM,
     CHECK_SURVEY,
     CHECK_READ_THROUGH,
@@ -28,12 +30,12 @@ typedef struct {
     const Device *device;
     const Toolchain *toolchain;
     void *module, *kernels[CHECK_KERNEL_COUNT];
-    void *reference_module, *reference_kernel;
+    void *reference_module;
     char *reference_macros;
 
     // On the device:
-    void *scratch; // twice the last-level cache
-    int64_t scratch_bytes;
+    Block *scratch; // grows when it is needed, up to twice the last-level cache
+    int64_t *wanted_rounds;
     Findings *findings; // for the launch on each clock, and then for the inputs after them all
 } Checker;
 
@@ -45,9 +47,15 @@ void checker_close(Checker *checker);
 bool checker_launch(const Checker *checker, CheckKernel kernel, const gfxtune_check_args *arguments,
                     Error *error);
 bool checker_launch_survey(const Checker *checker, const gfxtune_survey_args *survey, Error *error);
-bool checker_launch_reference(Checker *checker, const Problem *problem, const Call *call,
-                              const gfxtune_reference_header *header, Error *error);
+// `entry` is a kernel of the operation's own file.
+bool checker_launch_reference(Checker *checker, const char *entry, const Problem *problem,
+                              const Call *call, const gfxtune_reference_header *header,
+                              Error *error);
+// Gives no more than an eviction takes, which is at least 32 MiB.
+bool checker_reserve_scratch(const Checker *checker, int64_t bytes, Error *error);
 bool checker_evict_caches(const Checker *checker, Error *error);
+// Occupies the device, and not its caches, for about as long as it takes to queue these launches.
+bool checker_keep_busy(const Checker *checker, int launches, Error *error);
 // The same work on every run, whose time tells how the device itself is doing.
 bool checker_launch_control(const Checker *checker, Error *error);
 

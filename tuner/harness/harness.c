@@ -3,6 +3,7 @@
 #include "base/files.h"
 #include "base/memory.h"
 #include "base/number.h"
+#include "base/random.h"
 #include "harness/inputs.h"
 #include "harness/npy.h"
 #include "harness/verify.h"
@@ -11,7 +12,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-enum { USUAL_ALIGN = 16 };
+enum { USUAL_ALIGN = 16, MOST_ROUNDS = 256, ELEMENTS_IN_ALL_ROUNDS = 1 << 24 };
 
 bool harness_open(Harness *harness, Checker *checker, const Problem *problem, Error *error) {
     *harness = (Harness){.checker = checker, .problem = *problem};
@@ -32,17 +33,53 @@ void harness_close(Harness *harness) {
     harness->checker = NULL;
 }
 
-bool harness_compute_reference(Harness *harness, Error *error) {
+// Each pass, and each round of the edge values, has inputs of its own.
+static uint64_t seed_of(const Harness *harness, gfxtune_init init) {
+    return (uint64_t)harness->conditions.seed * 4 + init + ((uint64_t)harness->round << 48);
+}
+
+static bool launch_reference(Harness *harness, const char *entry, gfxtune_init init, Error *error) {
     void *pointers[MAX_TENSORS];
     buffers_pointers(&harness->buffers, 0, pointers);
     Call call;
     call_init(&call, &harness->problem);
     call_bind(&call, pointers, NULL);
-    gfxtune_reference_header header = {
-        (double *)harness->buffers.expected.memory, (float *)harness->buffers.allowed.memory,
-        harness->conditions.init, fmax(1, harness->conditions.tolerance)};
-    return checker_launch_reference(harness->checker, &harness->problem, &call, &header, error) &&
+    uint64_t seed = seed_of(harness, init);
+    gfxtune_reference_header header = {.expected = (double *)harness->buffers.expected.memory,
+                                       .allowed = (float *)harness->buffers.allowed.memory,
+                                       .init = init,
+                                       .tolerance = fmax(1, harness->conditions.tolerance),
+                                       .seed = random_next(&seed),
+                                       .round = harness->round,
+                                       .wanted_rounds = harness->checker->wanted_rounds,
+                                       .factors_overlap = factors_overlap(&harness->buffers)};
+    return checker_launch_reference(harness->checker, entry, &harness->problem, &call, &header,
+                                    error);
+}
+
+// The same `init` and round give the same values again.
+static bool make_inputs(Harness *harness, gfxtune_init init, Error *error) {
+    return fill_inputs(harness->checker, &harness->buffers, init, seed_of(harness, init), error) &&
+           launch_reference(harness, "prepare", init, error);
+}
+
+bool harness_compute_reference(Harness *harness, Error *error) {
+    return launch_reference(harness, "reference", harness->conditions.init, error) &&
            record_checksums(harness, error);
+}
+
+// Only a small problem gets all the rounds that its reference would like.
+static bool count_rounds(Harness *harness, Error *error) {
+    int64_t elements = 1, wanted = 0;
+    for (int i = 0; i < harness->buffers.tensor_count; i++)
+        if (harness->buffers.tensors[i].role != TENSOR_UNUSED)
+            elements += view_count(&harness->buffers.tensors[i].view);
+    if (!harness->buffers.backend->read(&wanted, harness->checker->wanted_rounds, sizeof wanted,
+                                        error))
+        return false;
+    harness->rounds =
+        (int)larger(1, smaller(smaller(wanted, MOST_ROUNDS), ELEMENTS_IN_ALL_ROUNDS / elements));
+    return true;
 }
 
 bool harness_load(Harness *harness, const Conditions *conditions, Error *error) {
@@ -52,13 +89,18 @@ bool harness_load(Harness *harness, const Conditions *conditions, Error *error) 
     // Timing uses what an allocator gives, unless the problem itself says that pointers are worse.
     int64_t align = problem_integer(&harness->problem, "align");
     buffers->shift = conditions->awkward || align < USUAL_ALIGN ? align : 0;
+    if (conditions->cold && !checker_reserve_scratch(harness->checker, INT32_MAX, error))
+        return false;
     // No launch of a cold sample may find what an earlier one left in the cache.
     buffers_resize(buffers, conditions->cold ? conditions->launches : 1);
     if (conditions->cold)
         harness->conditions.launches = buffers->set_count;
 
     harness->output_poisoned = true;
-    bool ok = fill_inputs(harness->checker, buffers, conditions->init, conditions->seed, error) &&
+    harness->round = 0;
+    bool ok = buffers->backend->fill(harness->checker->wanted_rounds, 0, sizeof(int64_t), error) &&
+              make_inputs(harness, conditions->init, error) &&
+              (conditions->init != GFXTUNE_INIT_EDGE || count_rounds(harness, error)) &&
               poison_outputs(harness, 0, error) &&
               (!conditions->verify || harness_compute_reference(harness, error));
     for (int set = 1; ok && set < buffers->set_count; set++)
@@ -124,9 +166,14 @@ static bool move_addend_in_place(const Harness *harness, void **pointers, Error 
     return true;
 }
 
-static bool start_timing(const Harness *harness, int clock, Error *error) {
-    return (!harness->conditions.cold || checker_evict_caches(harness->checker, error)) &&
-           harness->checker->backend->start_clock(clock, error);
+// ROCm submits a graph launch by launch, and an idle device would time that too. An eviction keeps
+// the device busy by itself.
+static bool start_timing(const Harness *harness, int clock, bool is_graph, Error *error) {
+    const Checker *checker = harness->checker;
+    return (harness->conditions.cold
+                ? checker_evict_caches(checker, error)
+                : !is_graph || checker_keep_busy(checker, harness->conditions.launches, error)) &&
+           checker->backend->start_clock(clock, error);
 }
 
 static bool begin_check(Harness *harness, const Subject *subject, int clock, void **pointers,
@@ -135,14 +182,10 @@ static bool begin_check(Harness *harness, const Subject *subject, int clock, voi
     return (harness->output_poisoned || poison_outputs(harness, 0, error)) &&
            poison_workspace(harness, subject->instance->workspace_bytes, error) &&
            (!harness->conditions.awkward || move_addend_in_place(harness, pointers, error)) &&
-           start_timing(harness, clock, error);
+           start_timing(harness, clock, false, error);
 }
 
-bool harness_check(Harness *harness, const Subject *subject, Outcome *outcome, Error *error) {
-    if (!prepare(harness, subject, outcome, error))
-        return false;
-    if (outcome->status != STATUS_OK)
-        return true;
+static bool check_launch(Harness *harness, const Subject *subject, Outcome *outcome, Error *error) {
     const Backend *backend = harness->checker->backend;
     bool verify = harness->conditions.verify;
     void *pointers[MAX_TENSORS];
@@ -156,10 +199,44 @@ bool harness_check(Harness *harness, const Subject *subject, Outcome *outcome, E
     return true;
 }
 
+// A launch on other data comes first, to catch a kernel that remembers its inputs by their address.
+static bool check_on_edge_values(Harness *harness, const Subject *subject, Outcome *outcome,
+                                 Error *error) {
+    void *pointers[MAX_TENSORS];
+    buffers_pointers(&harness->buffers, 0, pointers);
+    harness->output_poisoned = false;
+    if (!make_inputs(harness, GFXTUNE_INIT_DECIMAL, error))
+        return false;
+    if (!enqueue(harness, subject, pointers, error) || !harness->buffers.backend->wait(error))
+        blame_launch(harness, outcome, error);
+    for (int round = 0; round < harness->rounds && outcome->status == STATUS_OK; round++) {
+        bool has_reference = round == harness->round;
+        harness->round = round;
+        if (!make_inputs(harness, GFXTUNE_INIT_EDGE, error) ||
+            (!has_reference && !harness_compute_reference(harness, error)) ||
+            !check_launch(harness, subject, outcome, error))
+            return false;
+    }
+    outcome->max_error = NAN; // errors at such different scales cannot be compared
+    return true;
+}
+
+bool harness_check(Harness *harness, const Subject *subject, Outcome *outcome, Error *error) {
+    if (!prepare(harness, subject, outcome, error))
+        return false;
+    if (outcome->status != STATUS_OK)
+        return true;
+    return harness->conditions.init == GFXTUNE_INIT_EDGE
+               ? check_on_edge_values(harness, subject, outcome, error)
+               : check_launch(harness, subject, outcome, error);
+}
+
 bool harness_screen(Harness *harness, const Subject *subjects, int count, Screening *screening,
                     Error *error) {
     const Backend *backend = harness->checker->backend;
     *screening = (Screening){0};
+    if (harness->conditions.init == GFXTUNE_INIT_EDGE)
+        return true;
     bool ok = clear_findings(harness, count, error);
     for (int i = 0; ok && i < count; screening->count = ++i) {
         Outcome prepared;
@@ -237,7 +314,7 @@ bool harness_sample(Harness *harness, const Subject *subject, bool recheck, Outc
     bool ok = find_graph(harness, subject, &graph, error) &&
               (!recheck || (poison_outputs(harness, last_set, error) &&
                             poison_workspace(harness, workspace_bytes, error))) &&
-              start_timing(harness, 0, error) &&
+              start_timing(harness, 0, graph != NULL, error) &&
               launch_samples(harness, subject, graph, 1, error) && backend->stop_clock(0, error) &&
               (!recheck || verify_set(harness, last_set, workspace_bytes, outcome, error)) &&
               backend->elapsed(0, &outcome->time_us, error);

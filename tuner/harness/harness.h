@@ -54,6 +54,7 @@ typedef struct {
     Buffers buffers;
     Conditions conditions;
     uint64_t checksums[MAX_TENSORS];
+    int rounds, round;    // of edge values: how many there are, and whose reference is held
     bool output_poisoned; // in the first set
     Recording *recordings;
     size_t recording_count;
@@ -72,9 +73,11 @@ bool harness_compute_reference(Harness *harness, Error *error);
 bool blame_preparing(Outcome *outcome, const Error *cause);
 
 // What an instance does wrong is in the outcome. These fail only when the machine does.
-// One launch on a poisoned output and workspace, compared with the reference.
+// One launch on a poisoned output and workspace, compared with the reference. On edge values it is
+// several launches, and the outcome has no error and no useful time.
 bool harness_check(Harness *harness, const Subject *subject, Outcome *outcome, Error *error);
-// Up to CLOCK_COUNT checks. This also fails if an instance is refused or crashes.
+// Up to CLOCK_COUNT checks, and none on edge values. This also fails if an instance is refused or
+// crashes.
 bool harness_screen(Harness *harness, const Subject *subjects, int count, Screening *screening,
                     Error *error);
 // One timed sample. With `recheck`, the last launch's output is compared too.

@@ -25,13 +25,16 @@ static bool fill_random(const Checker *checker, const Buffers *buffers, int tens
                         gfxtune_init init, uint64_t seed, Error *error) {
     gfxtune_view stored = view_stored(&buffers->tensors[tensor].view, NULL);
     gfxtune_check_args arguments = tensor_arguments(buffers, 0, tensor, &stored);
-    arguments.source = checker->scratch;
+    const Block *scratch = checker->scratch;
+    if (!checker_reserve_scratch(checker, arguments.count * 4, error))
+        return false;
+    arguments.source = scratch->memory;
     arguments.init = init;
     for (int64_t total = arguments.count; arguments.first < total;
          arguments.first += arguments.count) {
-        arguments.count = smaller(total - arguments.first, checker->scratch_bytes / 4);
-        if (!checker->backend->random(checker->scratch, arguments.count, seed, arguments.first,
-                                      error) ||
+        arguments.count = smaller(total - arguments.first, scratch->bytes / 4);
+        if (!checker->backend->random((uint32_t *)scratch->memory, arguments.count, seed,
+                                      arguments.first, error) ||
             !checker_launch(checker, CHECK_FILL_INPUT, &arguments, error))
             return false;
     }
@@ -61,31 +64,48 @@ static bool pair_terms(const Checker *checker, const Buffers *buffers, int tenso
     int axis = factor->summed_axis;
     gfxtune_view stored = view_stored(&factor->view, &axis);
     gfxtune_check_args arguments = tensor_arguments(buffers, 0, tensor, &stored);
-    arguments.source = checker->scratch;
     arguments.axis = axis;
     arguments.window =
         smaller(factor->summed_run ? factor->summed_run : stored.extents[axis], LONGEST_WINDOW);
     arguments.sign = factor->role == TENSOR_LEFT_FACTOR ? 1 : -1;
+    if (!checker_reserve_scratch(checker, arguments.window * 4, error))
+        return false;
+    arguments.source = checker->scratch->memory;
     int32_t *partners = choose_partners(arguments.window, seed);
-    bool ok = checker->backend->write(checker->scratch, partners, arguments.window * 4, error) &&
-              checker_launch(checker, CHECK_PAIR_TERMS, &arguments, error);
+    bool ok =
+        checker->backend->write(checker->scratch->memory, partners, arguments.window * 4, error) &&
+        checker_launch(checker, CHECK_PAIR_TERMS, &arguments, error);
     free(partners);
     return ok;
 }
 
-bool fill_inputs(const Checker *checker, const Buffers *buffers, gfxtune_init init, int64_t seed,
+static bool is_factor(const Tensor *tensor) {
+    return tensor->role == TENSOR_LEFT_FACTOR || tensor->role == TENSOR_RIGHT_FACTOR;
+}
+
+// A factor that a whole batch shares does not count.
+bool factors_overlap(const Buffers *buffers) {
+    for (int i = 0; i < buffers->tensor_count; i++) {
+        gfxtune_view view = buffers->tensors[i].view;
+        if (buffers->tensors[i].batched && view.strides[0] == 0)
+            view.extents[0] = 1;
+        if (is_factor(&buffers->tensors[i]) && !view_is_disjoint(&view))
+            return true;
+    }
+    return false;
+}
+
+bool fill_inputs(const Checker *checker, const Buffers *buffers, gfxtune_init init, uint64_t seeds,
                  Error *error) {
-    uint64_t seeds = (uint64_t)seed * 4 + init;
     uint64_t pairing_seed = random_next(&seeds);
     for (int i = 0; i < buffers->tensor_count; i++) {
         const Tensor *tensor = &buffers->tensors[i];
-        bool is_factor = tensor->role == TENSOR_LEFT_FACTOR || tensor->role == TENSOR_RIGHT_FACTOR;
         if (!tensor_is_input(tensor))
             continue;
         if (!checker->backend->fill(buffers_set(buffers, 0) + buffers->regions[i], NAN_BYTE,
                                     buffers->regions[i + 1] - buffers->regions[i], error) ||
             !fill_random(checker, buffers, i, init, random_next(&seeds), error) ||
-            (is_factor && init == GFXTUNE_INIT_INTEGER &&
+            (is_factor(tensor) && init == GFXTUNE_INIT_INTEGER &&
              !pair_terms(checker, buffers, i, pairing_seed, error)))
             return false;
     }

@@ -9,8 +9,11 @@
 gfxtune_check_args tensor_arguments(const Buffers *buffers, int set, int tensor,
                                     const gfxtune_view *view);
 
+// True if some rows or columns of a factor share elements.
+bool factors_overlap(const Buffers *buffers);
+
 // Fills the first set's inputs, and the padding and guards around them with NaN.
-bool fill_inputs(const Checker *checker, const Buffers *buffers, gfxtune_init init, int64_t seed,
+bool fill_inputs(const Checker *checker, const Buffers *buffers, gfxtune_init init, uint64_t seeds,
                  Error *error);
 
 #endif

@@ -68,7 +68,10 @@ static bool scan_output(Scan *scan, int index, Error *error) {
     add_guard(scan, index, tensor->dtype, base + buffers->regions[index], data);
     add_guard(scan, index, tensor->dtype, has_padding ? data : data + tensor_bytes(tensor),
               base + buffers->regions[index + 1]);
-    return checker_launch(scan->harness->checker, CHECK_COMPARE_OUTPUT, &arguments, error);
+    const Checker *checker = scan->harness->checker;
+    return (scan->harness->conditions.init != GFXTUNE_INIT_EDGE ||
+            checker_launch(checker, CHECK_COUNT_TIES, &arguments, error)) &&
+           checker_launch(checker, CHECK_COMPARE_OUTPUT, &arguments, error);
 }
 
 static bool scan_outputs(Scan *scan, int64_t workspace_bytes, Error *error) {
@@ -156,8 +159,9 @@ static void add_wrong_count(Text *detail, const Harness *harness, int index,
     add_position(detail, tensor, (int64_t)~found->first_wrong);
 }
 
-static bool describe_wrong(const Harness *harness, int set, int index,
-                           const gfxtune_findings *found, Text *detail, Error *error) {
+// Says what the first wrong element holds, which only the latest launch's output can tell.
+static bool add_wrong_value(const Harness *harness, int set, int index,
+                            const gfxtune_findings *found, Text *detail, Error *error) {
     const Buffers *buffers = &harness->buffers;
     const Tensor *tensor = &buffers->tensors[index];
     const Dtype *type = dtype_info(tensor->dtype);
@@ -176,13 +180,12 @@ static bool describe_wrong(const Harness *harness, int set, int index,
         !backend->read(&allowed, (const float *)buffers->allowed.memory + place, sizeof allowed,
                        error))
         return false;
-    add_wrong_count(detail, harness, index, found);
     if (bits == type->poison)
         text_add(detail, " was not written");
     else
         text_printf(detail, " is %.9g, not %.9g (within %.3g)",
                     dtype_value(tensor->dtype, harness->checker->device->arch, &bits), expected,
-                    allowed);
+                    fabsf(allowed));
     return true;
 }
 
@@ -203,6 +206,28 @@ static bool describe_strays(const Harness *harness, int set, const Findings find
     if (findings[WORKSPACE_FINDINGS].stray_count)
         text_add(detail, "wrote outside its workspace");
     return findings[WORKSPACE_FINDINGS].stray_count > 0;
+}
+
+// Where a sum may be inexact, either neighbour of a tie passes. Noise picks them at random, while a
+// wrong rounding rule misses all the ties of a class. It must also be exact where sums are 0.
+static void describe_ties(const Findings findings, Text *detail) {
+    enum { LEAST_MISSED = 16, MISSES_PER_HIT = 32 };
+    for (int i = 0; i < MAX_TENSORS; i++) {
+        const gfxtune_ties *ties = &findings[i].ties;
+        uint64_t met = 0, missed = 0;
+        bool by_rule = false;
+        for (int kind = 0; kind < GFXTUNE_TIE_CLASSES; kind++) {
+            met += ties->met[kind];
+            missed += ties->missed[kind];
+            by_rule |=
+                ties->missed[kind] >= LEAST_MISSED &&
+                ties->missed[kind] >= MISSES_PER_HIT * (ties->met[kind] - ties->missed[kind]);
+        }
+        if (by_rule && ties->noisy_zeros == 0)
+            text_printf(detail,
+                        "on edge values, %" PRIu64 " of %" PRIu64 " ties are not rounded to even",
+                        missed, met);
+    }
 }
 
 static bool describe_changed_input(const Harness *harness, const Findings findings, Text *detail) {
@@ -235,7 +260,7 @@ static double largest_error(const Findings findings) {
 }
 
 // Frees the detail.
-static void condemn_if_described(Outcome *outcome, Text *detail) {
+static void fail_if_described(Outcome *outcome, Text *detail) {
     if (detail->length && outcome->status == STATUS_OK) {
         outcome->status = STATUS_WRONG;
         COPY_STRING(outcome->detail, text_string(detail));
@@ -243,22 +268,41 @@ static void condemn_if_described(Outcome *outcome, Text *detail) {
     text_free(detail);
 }
 
+// Keeps a fault that the outcome has already. `is_latest` says that the output is still there.
+static bool judge_launch(const Harness *harness, int set, const Findings findings, bool is_latest,
+                         Outcome *outcome, Error *error) {
+    Text detail = {0}, stray = {0};
+    int wrong = first_wrong_tensor(findings);
+    bool ok = true;
+    if (wrong >= 0) {
+        add_wrong_count(&detail, harness, wrong, &findings[wrong]);
+        ok = !is_latest || add_wrong_value(harness, set, wrong, &findings[wrong], &detail, error);
+    } else {
+        describe_ties(findings, &detail);
+    }
+    outcome->tainted |= describe_strays(harness, set, findings, &stray);
+    fail_if_described(outcome, &detail);
+    fail_if_described(outcome, &stray);
+    return ok;
+}
+
+static void judge_inputs(const Harness *harness, const Findings findings, Outcome *outcome) {
+    Text detail = {0};
+    outcome->tainted |= describe_changed_input(harness, findings, &detail);
+    fail_if_described(outcome, &detail);
+}
+
 bool verify_set(const Harness *harness, int set, int64_t workspace_bytes, Outcome *outcome,
                 Error *error) {
     Findings findings;
     Scan scan = start_scan(harness, set, 0);
     if (!clear_findings(harness, 0, error) || !scan_inputs(&scan, error) ||
-        !scan_outputs(&scan, workspace_bytes, error) || !finish_scan(&scan, &findings, error))
+        !scan_outputs(&scan, workspace_bytes, error) || !finish_scan(&scan, &findings, error) ||
+        !judge_launch(harness, set, findings, true, outcome, error))
         return false;
-    Text detail = {0}, trespass = {0};
-    int wrong = first_wrong_tensor(findings);
-    bool ok = wrong < 0 || describe_wrong(harness, set, wrong, &findings[wrong], &detail, error);
+    judge_inputs(harness, findings, outcome);
     outcome->max_error = largest_error(findings);
-    outcome->tainted = describe_changed_input(harness, findings, &trespass) ||
-                       describe_strays(harness, set, findings, &trespass);
-    condemn_if_described(outcome, &detail);
-    condemn_if_described(outcome, &trespass);
-    return ok;
+    return true;
 }
 
 bool scan_launch(const Harness *harness, int launch, int64_t workspace_bytes, Error *error) {
@@ -267,31 +311,19 @@ bool scan_launch(const Harness *harness, int launch, int64_t workspace_bytes, Er
            checker_launch_survey(harness->checker, &scan.survey, error);
 }
 
-// Keeps the screening's first fault.
-static void judge_launch(const Harness *harness, const Findings findings, Outcome *fault) {
-    Text detail = {0}, trespass = {0};
-    int wrong = first_wrong_tensor(findings);
-    if (wrong >= 0)
-        add_wrong_count(&detail, harness, wrong, &findings[wrong]);
-    fault->tainted |= describe_strays(harness, 0, findings, &trespass);
-    condemn_if_described(fault, &detail);
-    condemn_if_described(fault, &trespass);
-}
-
 bool judge_launches(const Harness *harness, Screening *screening, Error *error) {
     Findings findings[CLOCK_COUNT + 1];
     Scan scan = start_scan(harness, 0, screening->count);
     if (!scan_inputs(&scan, error) || !finish_scan(&scan, findings, error))
         return false;
     Outcome *fault = &screening->fault;
-    Text detail = {0};
-    fault->tainted = describe_changed_input(harness, findings[screening->count], &detail);
-    condemn_if_described(fault, &detail);
+    judge_inputs(harness, findings[screening->count], fault);
     screening->suspect = -1;
     for (int i = 0; i < screening->count; i++) {
         if (fault->status == STATUS_OK)
             screening->suspect = i;
-        judge_launch(harness, findings[i], fault);
+        if (!judge_launch(harness, 0, findings[i], false, fault, error))
+            return false;
         screening->max_errors[i] = largest_error(findings[i]);
     }
     return true;
