@@ -47,6 +47,10 @@ def figures(build: Path, folder: Path, results: int, instances: int) -> dict[str
         "bytes a result": f"{database.stat().st_size / results:.1f}",
         "one row of `best`": query(database, ONE_ROW, 1),
         "all rows of `best`": query(database, "SELECT * FROM best", problems),
+        "one problem's `current_results`": query(
+            database, ONE_ROW.replace("best", "current_results"), instances
+        ),
+        "checking the file, as commands do": query(database, "PRAGMA integrity_check", 1),
         "exporting the header": measure(gfxtune, "export", "--db", database, "-o", folder / "t.h"),
         "`diff` with itself": measure(gfxtune, "diff", database, database),
     }

@@ -75,6 +75,7 @@ int main(int count, char **arguments) {
     Store *store = store_open(arguments[1], true, &error);
     bool ok =
         store && store_begin_run(store, &run, &error) &&
+        store_ceilings(store, (Ceiling[]){{"memory", 4e12}, {"bf16", 8e14}}, 2, &error) &&
         fill(store, strtoul(arguments[2], NULL, 10), strtoul(arguments[3], NULL, 10), &error) &&
         store_finish_run(store, &error);
     store_close(store);

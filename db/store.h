@@ -29,7 +29,6 @@ typedef struct {
     const char *provider;
     char *version;
 } LibraryVersion;
-typedef LibraryVersion Library; // the former name
 
 typedef struct {
     const Device *device;

@@ -68,6 +68,6 @@ say("burst", cells("Problems", 4));
 choose(menus.load, 0);
 say("sustained", cells("Problems", 4), "only");
 END
-    expect_in page 'headline 2 to 6 ms,4.000×' 'heat 2.00,3.00,1.00,' 'changes +25.0% t.BM1.BN1' 'beside 4 only' \
+    expect_in page 'headline 2 to 6 ms,4.000×' 'heat 2.00,1.00,3.00,' 'changes +25.0% t.BM1.BN1' 'beside 4 only' \
         'cut off 0' '4,000 GB/s ● bf16 800 TFLOP/s' 'one step 6 ms 2' 'burst 250' 'sustained 1 only'
 }

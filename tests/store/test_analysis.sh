@@ -92,3 +92,17 @@ test_prune_keeps_the_wrong_results_of_a_problem_that_it_removes() {
     expect_status 0 gfxtune prune --unlisted
     expect_sql "SELECT count(*) FROM best; SELECT instance FROM results; PRAGMA foreign_key_check" $'0\na'
 }
+
+test_a_models_steps_are_stored_and_a_smaller_run_keeps_them() {
+    stage 1
+    echo '{"model_type": "llama", "num_hidden_layers": 3, "hidden_size": 8, "num_attention_heads": 2,
+           "intermediate_size": 12, "vocab_size": 20}' >tiny.json
+    expect_status 0 gfxtune run tiny.json --dtype f32 --tokens 2,4 "${STAGED[@]}"
+    expect_status 0 gfxtune run tiny.json --dtype f32 --tokens 1 "${STAGED[@]}"
+    expect_sql "SELECT tokens, tp, problems, tuned, default_time_us FROM steps ORDER BY tokens" \
+        $'1|1|4|4|\n2|1|4|4|\n4|1|4|4|'
+    expect_sql "SELECT abs(time_us / (SELECT sum(time_us * CASE n WHEN 20 THEN 1 WHEN 24 THEN 6 ELSE 3 END)
+                                      FROM gemm_best WHERE m = 4) - 1) < 1e-9 FROM steps WHERE tokens = 4" 1
+    expect_status 0 gfxtune prune --unlisted
+    expect_sql "SELECT tokens FROM steps; PRAGMA foreign_key_check" 1
+}

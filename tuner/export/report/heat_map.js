@@ -42,7 +42,8 @@ function heatMap({ winners }) {
   const draw = () => {
     const winner = choices[problemMenu.selectedIndex], families = new Map(familiesOn(winner));
     const results = families.get(offer(familyMenu, [...families.keys()])), names = varyingParameters(results);
-    const down = offer(downMenu, names, names[1]), across = offer(acrossMenu, names.filter((name) => name !== down));
+    const down = offer(downMenu, names, names.includes("BM") ? "BM" : names[1]);
+    const across = offer(acrossMenu, names.filter((name) => name !== down), "BN");
     body.replaceChildren(heatTable(results, down, across, winner));
   };
   offer(problemMenu, choices.map((w) => w.problem));

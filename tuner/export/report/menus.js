@@ -21,8 +21,8 @@ function draw() {
     return drawn.length ? html("div", { class: "row charts" }, drawn) : null;
   };
   document.getElementById("main").replaceChildren(...[
-    headline(view), row(stepChart, againstDefault, roofline), row(stepTable, heatMap), problemTable(view),
-    row(trend), lastNight(view), twoDevices(view), workloadTable(view), failureGroups(view), runTable(view),
+    headline(view), row(stepChart, againstDefault, roofline), heatMap(view), row(stepTable, trend),
+    problemTable(view), lastNight(view), twoDevices(view), workloadTable(view), failureGroups(view), runTable(view),
   ].filter(Boolean));
 }
 

@@ -19,13 +19,13 @@ function withMenu(label, names, draw, first = 0) {
 function headline(view) {
   const card = (value, caption, bad) => html("section", {}, html("strong", { class: bad ? "bad" : "" }, value), html("p", {}, caption));
   const steps = view.step ? [view.step] : view.steps, compared = steps.filter((step) => step.speedup);
-  const range = (values) => distinct([least(values), most(values)].map(figure)).join(" to ");
+  const range = (values, text = (value) => figure(Number(value.toPrecision(3)))) => distinct([least(values), most(values)].map((value) => text(value))).join(" to ");
   const floored = view.winners.filter((w) => w.floor_us), unsolved = view.unsolved.length, faults = view.failures.length;
   const speedup = compared.length ? [geometricMean(compared.map((step) => step.speedup)), plural(compared.length, "step")]
     : [view.meanSpeedup, plural(view.compared.length, "problem")];
   return html("div", { class: "row figures" },
     card(`${view.winners.length}`, `problems solved${unsolved ? `, and ${unsolved} not` : ""}${view.otherLoad ? `; ${view.otherLoad} more under the other load` : ""}`, unsolved),
-    steps.length ? card(`${range(steps.map((step) => step.tuned_ms))} ms`, `a step, at ${range(steps.map((step) => step.tokens))} tokens`)
+    steps.length ? card(`${range(steps.map((step) => step.tuned_ms))} ms`, `a step; tokens: ${range(steps.map((step) => step.tokens), String)}`)
       : card(view.winners.length ? `${range(view.winners.map((w) => w.time_us))} µs` : "–", "a problem"),
     speedup[0] ? card(ratioText(speedup[0]), `as fast as the default, mean of ${speedup[1]}`) : card("–", "no library's default was timed"),
     floored.length ? card(`${geometricMean(floored.map((w) => w.time_us / w.floor_us)).toFixed(2)}×`, `the floor, mean of ${plural(floored.length, "problem")}`)
@@ -107,7 +107,7 @@ function lastNight({ changes }) {
     `${tag ?? day}: of ${plural(retuned.length, "problem")} tuned again, ${count((c) => moved(c) && c.percent > 0)} slower, ` +
     `${count((c) => moved(c) && c.percent < 0)} faster and ${count(replaced)} with another winner. Changes within 2% or the samples' spread do not count.`,
     rows.length ? sortableTable([
-      column("problem", "problem", "words"), column("before, µs", "earlier_us"), column("after, µs", "time_us"),
+      column("problem", "problem", "problem"), column("before, µs", "earlier_us"), column("after, µs", "time_us"),
       { title: "change", value: (c) => c.percent, style: "number",
         draw: (c) => html("span", { class: moved(c) && c.percent > 0 ? "bad" : "" }, `${c.percent > 0 ? "+" : ""}${c.percent.toFixed(1)}%`) },
       column("control, ×", "control_ratio"), column("winner", "instance", "name"),
@@ -118,7 +118,7 @@ function lastNight({ changes }) {
 function problemTable({ winners }) {
   return panel("Problems", "The spread runs from the winner (blue) to 8 times its time, with a mark for each instance; the default is orange.",
     sortableTable([
-      column("name", "name", "words"), column("problem", "problem", "words"), column("count", "count"),
+      column("name", "name", "words"), column("problem", "problem", "problem"), column("count", "count"),
       { title: "total, ms", value: (w) => (w.count * w.time_us) / 1000 },
       column("tuned, µs", "time_us"), column("default, µs", "default_us"), column("speed-up", "speedup"), column("floor, µs", "floor_us"),
       { title: "spread", value: (w) => w.times[w.times.length >> 1] / w.time_us, draw: strip },
@@ -139,7 +139,7 @@ function twoDevices({ device, winners }) {
     if (!rows.length) return html("p", {}, `${others[index]} has none of these problems.`);
     return [html("p", {}, `${others[index]} is ${ratioText(geometricMean(rows.map((row) => row.speedup)))} as fast as ${device}, mean of ${plural(rows.length, "problem")}.`),
       sortableTable([
-        column("name", "name", "words"), column("problem", "problem", "words"), column("here, µs", "time_us"), column("there, µs", "other_us"),
+        column("name", "name", "words"), column("problem", "problem", "problem"), column("here, µs", "time_us"), column("there, µs", "other_us"),
         column("speed-up there", "speedup"), column("winner here", "instance", "name"), column("winner there", "other_instance", "name"),
       ], rows, 4)];
   }));
@@ -159,7 +159,7 @@ function failureGroups({ failures, unsolved }) {
   if (!failures.length && !unsolved.length) return panel("Failures", "No instance was wrong, crashed, timed out or failed to compile.");
   const group = (title, counts, columns, rows) =>
     html("details", {}, html("summary", {}, html("span", { class: "bad" }, title), `: ${counts}`), sortableTable(columns, rows, 0, false));
-  const count = (rows, key) => plural(distinct(rows.map((row) => row[key])).length, key), problem = column("problem", "problem", "words");
+  const count = (rows, key) => plural(distinct(rows.map((row) => row[key])).length, key), problem = column("problem", "problem", "problem");
   return panel("Failures", "Those that no later run has cleared, by family. Open a line to see them.",
     unsolved.length ? group("no winner", count(unsolved, "problem"), [problem], unsolved) : null,
     [...groupBy(failures, (row) => `${row.family}, ${row.status}`)].sort((a, b) => b[1].length - a[1].length).map(([title, rows]) =>
