@@ -11,6 +11,15 @@ use_doubles() {
     export GFXTUNE_CLANG=$ROOT/tests/backend/doubles/clang
 }
 
+# For a test that must not meet the lists of solvers that the MIOpen provider has saved. They are
+# kept by the library's file, so this gives it a copy of its own.
+use_new_miopen() {
+    mkdir -p miopen
+    cp "$BUILD/doubles/libMIOpen.so" miopen
+    touch -d "@$RANDOM$RANDOM" miopen/libMIOpen.so
+    LD_LIBRARY_PATH=$PWD/miopen:$LD_LIBRARY_PATH
+}
+
 # Makes the folder `kernels`, with a GPU family `plain` for f32 rcr. It takes 40 us.
 add_plain_family() {
     mkdir kernels

@@ -6,7 +6,7 @@ test_a_failure_of_any_call_is_reported_and_gives_no_time() {
     use_doubles
     add_plain_family
     expect_status 0 profile_plain
-    local harmless='Free|Destroy|Unload|PCIBusId|RuntimeGetVersion|GetErrorString'
+    local harmless='Free|Destroy|Unload|PCIBusId|RuntimeGetVersion|GetErrorString|GetLastError'
     local call calls status
     mapfile -t calls < <(nm -Du "$BUILD/lib/gfxtune/hip.so" | grep -oE '\<hip[A-Za-z0-9]+')
     ((${#calls[@]} > 30)) || fail "only ${#calls[@]} calls were found"

@@ -1,8 +1,10 @@
 #include "../support/unit.h"
 
+#include "compiler/amd_options.h"
 #include "compiler/code_object.h"
 #include "compiler/compiler.h"
 
+#include <elf.h>
 #include <stdlib.h>
 
 // Holds VALUES numbers in registers across a barrier, with 1024 threads to a workgroup, which
@@ -47,6 +49,14 @@ TEST(a_kernel_that_fits_shows_what_it_uses) {
     text_free(&code);
 }
 
+// The ELF header's ABI version is the code object's less 2.
+TEST(code_for_an_arch_that_rocm_5_knows_is_of_version_4) {
+    Text code = compile(1, 4);
+    assert_int_equal(code.data[EI_ABIVERSION], 2);
+    text_free(&code);
+    assert_string_equal(code_object_option("gfx942"), "-mcode-object-version=5");
+}
+
 TEST(a_kernel_that_spills_says_how_many_registers) {
     Text code = compile(200, 4096);
     CodeResources used;
@@ -76,6 +86,7 @@ TEST(other_code_and_cut_notes_have_no_resources) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_kernel_that_fits_shows_what_it_uses),
+        cmocka_unit_test(code_for_an_arch_that_rocm_5_knows_is_of_version_4),
         cmocka_unit_test(a_kernel_that_spills_says_how_many_registers),
         cmocka_unit_test(other_code_and_cut_notes_have_no_resources),
     };

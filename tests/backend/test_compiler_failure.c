@@ -9,8 +9,7 @@ TEST(a_lack_of_memory_is_the_machines) {
         "virtual memory exhausted: Cannot allocate memory\n",
         "/usr/bin/ld: final link failed: memory exhausted\n",
         "LLVM ERROR: out of memory\nAllocation failed\n",
-        "terminate called after throwing an instance of 'St9bad_alloc'\n  what():  "
-        "std::bad_alloc\n",
+        "  what():  std::bad_alloc\n",
         "kernel.hip(80): catastrophic error: out of memory\n",
         "ptxas fatal   : Memory allocation failure\n",
         "cc: fatal error: Killed signal terminated program cc1\n",

@@ -119,3 +119,21 @@ END
         "plain.BM32.BN32 unsupported spills 7 registers"
     expect_equal "$(jq length out)" 3
 }
+
+test_a_refused_launch_costs_only_its_own_result() {
+    use_doubles
+    add_plain_family
+    sed -i 's/BM: \[32\]/BM: [16, 32]/' kernels/plain.yaml
+    sweep_of "gemm m=5 n="{7,8}" k=9" >sweep.yaml
+    sed -i 's/^block: .*/block: "BM == 16 ? 96 : 64"/' kernels/plain.yaml
+    expect_status 0 gfxtune run sweep.yaml --cache hot --kernels kernels --providers user
+    expect_sql "SELECT instance, status, count(*) FROM results GROUP BY 1, 2" \
+        $'plain.BM16.BN32|unsupported|2\nplain.BM32.BN32|ok|2'
+}
+
+test_a_hiprand_with_no_code_for_the_card_is_named() {
+    use_doubles
+    add_plain_family
+    DOUBLE_HIPRAND_LACKS_CARD=1 expect_status 3 profile_plain --cache hot
+    expect_in err "hipRAND crashed in its first launch" "no code for this card"
+}

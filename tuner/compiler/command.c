@@ -2,6 +2,7 @@
 #include "base/files.h"
 #include "base/memory.h"
 #include "base/process.h"
+#include "compiler/amd_options.h"
 #include "compiler/compiler.h"
 #include "compiler/failure.h"
 
@@ -10,7 +11,8 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { NEWEST_CLANG = 30, OLDEST_CLANG = 14 };
+// Before 15, clang lacks --offload-device-only.
+enum { NEWEST_CLANG = 30, OLDEST_CLANG = 15 };
 
 static const char host_flags[] =
     "-x c -std=gnu11 -O3 -march=native -ffp-contract=fast -fopenmp -fPIC";
@@ -112,15 +114,28 @@ static bool find_clang(Text *name, Error *error) {
 
 static bool compile_with_clang(const char *arch, const char *source, Text *code, Error *error) {
     char *target = formatted("--offload-arch=%s", arch);
-    bool ok = compile_with_program(clang_program, clang_flags, target, source, code, error);
+    char *flags = formatted("%s %s", clang_flags, code_object_option(arch));
+    bool ok = compile_with_program(clang_program, flags, target, source, code, error);
+    free(flags);
     free(target);
     return ok;
 }
 
+// `name` is like "Debian clang version 14.0.6". A wrapper script may say anything.
+static bool is_new_enough(const char *name, Error *error) {
+    static const char label[] = "clang version ";
+    const char *version = strstr(name, label);
+    return !version || strtol(version + strlen(label), NULL, 10) >= OLDEST_CLANG ||
+           fail(error, EXIT_MACHINE, "%s is too old: AMD kernels need clang %d or later", name,
+                OLDEST_CLANG);
+}
+
 static bool identify_clang(const char *arch, CompilerIdentity *identity, Error *error) {
-    text_add(&identity->detail, clang_flags);
+    text_printf(&identity->detail, "%s %s", clang_flags, code_object_option(arch));
     Text code = {0};
-    bool ok = find_clang(&identity->name, error) && compile_with_clang(arch, "", &code, error);
+    bool ok = find_clang(&identity->name, error) &&
+              is_new_enough(text_string(&identity->name), error) &&
+              compile_with_clang(arch, "", &code, error);
     text_free(&code);
     return ok;
 }

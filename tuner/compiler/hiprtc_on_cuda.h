@@ -24,7 +24,7 @@ typedef nvrtcResult hiprtcResult;
 #define hiprtcGetProgramLogSize nvrtcGetProgramLogSize
 
 #define VENDOR_COMPILER "NVRTC"
-#define VENDOR_OPTION "--disable-warnings"
+#define VENDOR_OPTIONS(arch) "--disable-warnings"
 
 static inline bool vendor_name_compiler(Text *name, Error *error) {
     int major = 0, minor = 0;

@@ -6,6 +6,7 @@
 
 #include "backend/arch.h"
 #include "backend/runtime.h"
+#include "compiler/amd_options.h"
 
 #include <dlfcn.h>
 #include <hip/hip_version.h>
@@ -24,7 +25,7 @@ static RocmLibrary hiprtc;
 #define hiprtcGetProgramLogSize LOADED(hiprtcGetProgramLogSize)
 
 #define VENDOR_COMPILER "hiprtc"
-#define VENDOR_OPTION "-O3"
+#define VENDOR_OPTIONS(arch) "-O3", code_object_option(arch)
 
 // hiprtcVersion says 9.0 in every release.
 static inline bool vendor_name_compiler(Text *name, Error *error) {

@@ -53,7 +53,7 @@ static bool compile(const char *arch, const char *source, Text *code, Error *err
     if (!check(hiprtcCreateProgram(&program, source, "kernel.hip", 0, NULL, NULL), error))
         return false;
     char *target = vendor_target_option(arch);
-    const char *options[] = {target, standard_option, VENDOR_OPTION};
+    const char *options[] = {target, standard_option, VENDOR_OPTIONS(arch)};
     hiprtcResult status = hiprtcCompileProgram(program, COUNT_OF(options), options);
     bool ok = status == HIPRTC_ERROR_COMPILATION
                   ? fail_with_log(program, error)
@@ -79,7 +79,9 @@ static bool accepts_arch(const char *arch) {
 static bool identify(const char *arch, CompilerIdentity *identity, Error *error) {
     if (!vendor_name_compiler(&identity->name, error))
         return false;
-    text_printf(&identity->detail, "%s " VENDOR_OPTION, standard_option);
+    const char *options[] = {standard_option, VENDOR_OPTIONS(arch)};
+    for (size_t i = 0; i < COUNT_OF(options); i++)
+        text_printf(&identity->detail, "%s%s", i ? " " : "", options[i]);
     return (arch_is_familiar(arch) ? vendor_knows_arch(arch) : accepts_arch(arch)) ||
            fail(error, EXIT_MACHINE, "%s does not know %s", text_string(&identity->name), arch);
 }

@@ -74,7 +74,7 @@ char *toolchain_cache_path(const Toolchain *toolchain, const Unit *unit) {
 
 static Digest digest_of(const char *bytes, size_t count) {
     Digest digest = digest_start();
-    digest_add_words(&digest, bytes, count);
+    digest_add_bytes(&digest, bytes, count);
     return digest;
 }
 

@@ -17,7 +17,7 @@ typedef struct {
     Store *store;
     Selection selection;
     const char *output; // "-" is standard output
-    const char *base;   // a table to update, or NULL
+    Strings bases;      // tables to update; where two have a key, the first counts
     const char *prefix; // of the names in generated code
     Limits limits;
 } ExportRequest;
@@ -35,6 +35,8 @@ const Exporter *exporter_find(const char *name, Error *error);
 
 // The selected winners, sorted by device. Fails when there is none.
 bool export_winners(const ExportRequest *request, Winners *winners, Error *error);
+// Says which of them were checked with a wider tolerance, or are wrong on another problem.
+bool export_warn_about(const ExportRequest *request, const Winners *winners, Error *error);
 // The file appears whole or not at all.
 bool export_bytes(const ExportRequest *request, const char *bytes, size_t count, Error *error);
 

@@ -14,7 +14,7 @@ endfunction()
 
 add_provider(rocblas hip rocblas.c blas_product.c)
 add_provider(hipblaslt hip hipblaslt.c blaslt.c blaslt_epilogue.c blas_product.c)
-add_provider(miopen hip miopen.c conv_call.c)
+add_provider(miopen hip miopen.c miopen_cache.c conv_call.c)
 add_provider(cublaslt cuda cublaslt.c blaslt.c blaslt_epilogue.c blas_product.c)
 add_provider(openblas cpu openblas.c blas_product.c)
 

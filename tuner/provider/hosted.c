@@ -294,7 +294,8 @@ bool hosted_open(const Provider *provider, const ProviderContext *context, void 
                                 .integer = field_integer,
                                 .real = field_real,
                                 .offer = offer,
-                                .data = tensor_data},
+                                .data = tensor_data,
+                                .cache_folder = context->toolchain->folder},
                        .provider = provider,
                        .module = module,
                        .library_path = context->library_path};

@@ -31,7 +31,20 @@ bool device_fails(const char *function) {
     return strcmp(device_setting("DOUBLE_FAILS", ""), function) == 0;
 }
 
-#define OUTCOME (device_fails(__func__) ? hipErrorUnknown : hipSuccess)
+static int kept_error;
+
+int device_keep_error(int status) {
+    return kept_error = status;
+}
+
+hipError_t hipGetLastError(void) {
+    int status = kept_error;
+    kept_error = hipSuccess;
+    return status;
+}
+
+#define OUTCOME                                                                                    \
+    (device_fails(__func__) ? (hipError_t)device_keep_error(hipErrorUnknown) : hipSuccess)
 #define OUTCOME_FOR(ordinal) ((ordinal) < card_count ? OUTCOME : hipErrorInvalidDevice)
 
 static void read_cards(void) {

@@ -2,6 +2,8 @@
 // code objects are the host's shared objects, which tests/backend/doubles/clang makes.
 //
 //   DOUBLE_LOG          a file that gets the size of each sweep through the caches
+//   DOUBLE_MEMORY_MB    allocations beyond this total fail
+//   DOUBLE_GRAPH_GAP    microseconds of delay between a graph's launches
 //   DOUBLE_REAL_CLOCK   events read the host's clock
 #include "base/clock.h"
 #include "device.h"
@@ -9,7 +11,7 @@
 #include <dlfcn.h>
 #include <elf.h>
 #include <hip/hip_runtime_api.h>
-#include <reference/check.h>
+#include <reference/harness_arguments.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -17,12 +19,13 @@
 #include <unistd.h>
 
 // Only the scratch that sweeps the caches is so large, and nothing looks at what it holds.
-enum { UNTOUCHED_BYTES = 128 << 20, HEADER_BYTES = 4096, MOST_TASKS = 256 };
+enum { UNTOUCHED_BYTES = 128 << 20, HEADER_BYTES = 4096, MOST_TASKS = 256, MOST_MODULES = 1024 };
+enum { REFUSED_BLOCK = 96 }; // for tests that need a launch to fail
 static const double kernel_us = 40;
 
 #define FAIL_IF_ASKED                                                                              \
     if (device_fails(__func__))                                                                    \
-    return hipErrorUnknown
+    return device_keep_error(hipErrorUnknown)
 
 typedef struct {
     int64_t words[LARGEST_TASK / sizeof(int64_t)];
@@ -42,6 +45,7 @@ typedef struct {
 
 static double now_us, events[256];
 static int event_count;
+static size_t allocated_bytes;
 static char the_stream;
 static Graph *recording;
 static void *sweeping_kernel;
@@ -94,13 +98,15 @@ hipError_t hipMemGetInfo(size_t *available, size_t *total) {
 }
 
 hipError_t hipMalloc(void **memory, size_t bytes) {
-    if (device_fails(__func__))
-        return hipErrorOutOfMemory;
+    size_t limit = strtoull(device_setting("DOUBLE_MEMORY_MB", "0"), NULL, 10) * 1000000;
+    if (device_fails(__func__) || (limit && allocated_bytes + bytes > limit))
+        return device_keep_error(hipErrorOutOfMemory);
     size_t *header = mmap(NULL, HEADER_BYTES + bytes, PROT_READ | PROT_WRITE,
                           MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     if (header == MAP_FAILED)
         return hipErrorOutOfMemory;
     *header = HEADER_BYTES + bytes;
+    allocated_bytes += bytes;
     *memory = (char *)header + HEADER_BYTES;
     return hipSuccess;
 }
@@ -108,6 +114,7 @@ hipError_t hipMalloc(void **memory, size_t bytes) {
 hipError_t hipFree(void *memory) {
     FAIL_IF_ASKED;
     size_t *header = (size_t *)((char *)memory - HEADER_BYTES);
+    allocated_bytes -= *header - HEADER_BYTES;
     munmap(header, *header);
     return hipSuccess;
 }
@@ -161,30 +168,46 @@ hipError_t hipMemcpyHtoDAsync(hipDeviceptr_t to, HOST_SOURCE from, size_t bytes,
     return queue_transfer(stream, (Transfer){to, from, bytes});
 }
 
+typedef struct {
+    void *library;
+    const void *image;
+    Elf64_Ehdr header;
+} Module;
+
 // The file stays open, because the loader would take a later one of the same name for it.
 hipError_t hipModuleLoadData(hipModule_t *module, const void *image) {
     FAIL_IF_ASKED;
+    static Module modules[MOST_MODULES];
+    static int count;
     const Elf64_Ehdr *header = image;
     size_t bytes = header->e_shoff + (size_t)header->e_shnum * header->e_shentsize;
     int file = memfd_create("code", MFD_CLOEXEC);
     char path[32];
     snprintf(path, sizeof path, "/proc/self/fd/%d", file);
-    *module = write(file, image, bytes) == (ssize_t)bytes ? dlopen(path, RTLD_NOW) : NULL;
-    return *module ? hipSuccess : hipErrorInvalidImage;
+    void *library = write(file, image, bytes) == (ssize_t)bytes ? dlopen(path, RTLD_NOW) : NULL;
+    if (!library || count == MOST_MODULES)
+        return device_keep_error(hipErrorInvalidImage);
+    modules[count] = (Module){library, image, *header};
+    *module = (hipModule_t)&modules[count++];
+    return hipSuccess;
 }
 
 hipError_t hipModuleUnload(hipModule_t module) {
     FAIL_IF_ASKED;
-    dlclose(module);
+    dlclose(((Module *)module)->library);
     return hipSuccess;
 }
 
+// Like the real runtime, this reads the caller's image again.
 hipError_t hipModuleGetFunction(hipFunction_t *function, hipModule_t module, const char *name) {
     FAIL_IF_ASKED;
-    *function = dlsym(module, name);
+    const Module *loaded = (Module *)module;
+    if (memcmp(loaded->image, &loaded->header, sizeof loaded->header) != 0)
+        return device_keep_error(hipErrorInvalidImage);
+    *function = dlsym(loaded->library, name);
     if (strcmp(name, "read_through") == 0)
         sweeping_kernel = *function;
-    return *function ? hipSuccess : hipErrorNotFound;
+    return *function ? hipSuccess : device_keep_error(hipErrorNotFound);
 }
 
 static void log_sweep(const gfxtune_check_args *arguments) {
@@ -209,8 +232,8 @@ hipError_t hipModuleLaunchKernel(hipFunction_t function, unsigned grid_x, unsign
                                  void **arguments, void **extra) {
     FAIL_IF_ASKED;
     if (extra || !grid_x || !grid_y || !grid_z || block_x * block_y * block_z > 1024 ||
-        shared_bytes > 64 << 10)
-        return hipErrorInvalidValue;
+        block_x == REFUSED_BLOCK || shared_bytes > 64 << 10)
+        return device_keep_error(hipErrorInvalidValue);
     Task task = {.microseconds = kernel_us};
     read_argument(&task.argument, arguments[0]);
     if (function == sweeping_kernel)
@@ -221,8 +244,12 @@ hipError_t hipModuleLaunchKernel(hipFunction_t function, unsigned grid_x, unsign
 }
 
 hipError_t hipEventCreateWithFlags(hipEvent_t *event, unsigned flags) {
-    (void)flags;
     FAIL_IF_ASKED;
+#ifdef hipEventDisableSystemFence
+    if (flags != hipEventDisableSystemFence) // it would flush the caches in the timed span
+        return hipErrorInvalidValue;
+#endif
+    (void)flags;
     *event = (hipEvent_t)&events[event_count++];
     return hipSuccess;
 }
@@ -277,8 +304,10 @@ hipError_t hipGraphLaunch(hipGraphExec_t executable, hipStream_t stream) {
     FAIL_IF_ASKED;
     const Graph *graph = (Graph *)executable;
     hipError_t status = hipSuccess;
-    for (int i = 0; status == hipSuccess && i < graph->count; i++)
+    for (int i = 0; status == hipSuccess && i < graph->count; i++) {
+        now_us += i ? strtod(device_setting("DOUBLE_GRAPH_GAP", "0"), NULL) : 0;
         status = submit(stream, &graph->tasks[i]);
+    }
     return status;
 }
 

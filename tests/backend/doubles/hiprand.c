@@ -1,9 +1,14 @@
 // The double of hipRAND.
+//
+//   DOUBLE_HIPRAND_LACKS_CARD   it crashes, as the real one does with no code for the card
 #include "backend/gpu/hiprand_api.h"
 #include "base/random.h"
 #include "device.h"
 
-enum { INTERNAL_ERROR = 999 };
+#include <signal.h>
+#include <stdlib.h>
+
+enum { LAUNCH_FAILURE = 201, INTERNAL_ERROR = 999 };
 
 typedef struct {
     uint64_t seed, offset;
@@ -47,6 +52,10 @@ static void draw(const void *argument) {
 }
 
 hiprandStatus_t hiprandGenerate(hiprandGenerator_t generator, unsigned *words, size_t count) {
+    if (getenv("DOUBLE_HIPRAND_LACKS_CARD"))
+        raise(SIGSEGV);
+    if (hipGetLastError() != hipSuccess)
+        return LAUNCH_FAILURE;
     Draw *asked = generator;
     asked->words = words;
     asked->count = count;

@@ -1,7 +1,9 @@
 // The GPU backend, written against the HIP runtime and hipRAND. It is built twice: as the `hip`
 // module against ROCm, and as the `cuda` module through a header that maps the names.
 #include "backend/backend.h"
+#include "backend/crash_note.h"
 #include "base/files.h"
+#include "base/memory.h"
 #include "base/module.h"
 
 #ifdef GFXTUNE_ON_CUDA
@@ -14,13 +16,25 @@
 #include <stdlib.h>
 #include <string.h>
 
+// ROCm's runtime goes on reading a module's image after it has loaded it.
+typedef struct {
+    hipModule_t module;
+    void *image;
+} KeptImage;
+
 static struct {
     hipStream_t stream;
     hipEvent_t starts[CLOCK_COUNT], stops[CLOCK_COUNT];
     hiprandGenerator_t generator;
+    bool has_generated;
+    KeptImage *images;
+    size_t image_count;
 } gpu;
 
+// ROCm 7 keeps an error until it is read, and the next library to launch takes it for its own. It
+// may be ours, one that we ignored or a provider's, so every call that is checked clears it.
 static bool check(hipError_t status, const char *doing, Error *error) {
+    vendor_forget_error();
     if (status == hipSuccess)
         return true;
     error_set(error, EXIT_MACHINE, "%s: %s (" VENDOR_API " error %d)", doing,
@@ -31,8 +45,7 @@ static bool check(hipError_t status, const char *doing, Error *error) {
 
 static bool check_random(hiprandStatus_t status, Error *error) {
     return status == HIPRAND_STATUS_SUCCESS ||
-           fail(error, EXIT_MACHINE, "the random number library failed with status %d",
-                (int)status);
+           fail(error, EXIT_MACHINE, VENDOR_RANDOM " failed with status %d", (int)status);
 }
 
 static int count_devices(Error *error) {
@@ -97,7 +110,7 @@ static bool describe(int ordinal, Device *device, Error *error) {
 
 static bool create_events(hipEvent_t events[CLOCK_COUNT], Error *error) {
     for (int i = 0; i < CLOCK_COUNT; i++)
-        if (!check(hipEventCreateWithFlags(&events[i], hipEventDefault), "creating an event",
+        if (!check(hipEventCreateWithFlags(&events[i], VENDOR_TIMING_EVENT), "creating an event",
                    error))
             return false;
     return true;
@@ -160,20 +173,49 @@ static bool write_memory(void *to, const void *host, int64_t bytes, Error *error
            wait_idle(error);
 }
 
+// A build of the library that lacks the card crashes in its first launch, and says nothing.
+static hiprandStatus_t generate(uint32_t *words, int64_t count) {
+    if (gpu.has_generated)
+        return hiprandGenerate(gpu.generator, words, (size_t)count);
+    crash_note_begin("gfxtune: " VENDOR_RANDOM " crashed in its first launch. It probably has no "
+                     "code for this card: install a build of it for the card's arch.\n");
+    hiprandStatus_t status = hiprandGenerate(gpu.generator, words, (size_t)count);
+    crash_note_end();
+    gpu.has_generated = true;
+    return status;
+}
+
 static bool random_words(uint32_t *words, int64_t count, uint64_t seed, int64_t offset,
                          Error *error) {
+    vendor_forget_error();
     return check_random(hiprandSetPseudoRandomGeneratorSeed(gpu.generator, seed), error) &&
            check_random(hiprandSetGeneratorOffset(gpu.generator, (uint64_t)offset), error) &&
-           check_random(hiprandGenerate(gpu.generator, words, (size_t)count), error);
+           check_random(generate(words, count), error);
 }
 
 static bool load(const char *path, const Text *code, void **module, Error *error) {
     (void)path;
-    return check(hipModuleLoadData((hipModule_t *)module, code->data), "loading code", error);
+    void *image = VENDOR_COPIES_IMAGES ? NULL : allocate(code->length + 1, 1);
+    if (image)
+        memcpy(image, code->data, code->length);
+    bool ok = check(hipModuleLoadData((hipModule_t *)module, image ? image : code->data),
+                    "loading code", error);
+    if (ok && image)
+        *APPEND(gpu.images, gpu.image_count) = (KeptImage){*module, image};
+    else
+        free(image);
+    return ok;
 }
 
 static void unload(void *module) {
     (void)hipModuleUnload(module);
+    for (size_t i = 0; i < gpu.image_count; i++) {
+        if (gpu.images[i].module == module) {
+            free(gpu.images[i].image);
+            gpu.images[i] = gpu.images[--gpu.image_count];
+            return;
+        }
+    }
 }
 
 static bool find_kernel(void *module, const char *entry, unsigned shared_bytes, void **kernel,

@@ -25,7 +25,6 @@ typedef curandStatus_t hiprandStatus_t;
 #define hipDeviceAttributeL2CacheSize CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE
 #define hipDeviceAttributeMultiprocessorCount CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT
 #define hipDeviceAttributeWarpSize CU_DEVICE_ATTRIBUTE_WARP_SIZE
-#define hipEventDefault CU_EVENT_DEFAULT
 #define hipStreamCaptureModeRelaxed CU_STREAM_CAPTURE_MODE_RELAXED
 #define hipStreamNonBlocking CU_STREAM_NON_BLOCKING
 
@@ -81,6 +80,9 @@ static inline hipError_t hipSetDevice(int ordinal) {
 }
 
 #define VENDOR_API "CUDA"
+#define VENDOR_RANDOM "cuRAND"
+#define VENDOR_COPIES_IMAGES true
+#define VENDOR_TIMING_EVENT CU_EVENT_DEFAULT
 #define VENDOR_SHARED_LIMIT CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN
 #define VENDOR_MODULE_VERSION_FILE "/sys/module/nvidia/version"
 
@@ -94,6 +96,9 @@ static inline hipError_t vendor_arch(int ordinal, char *arch, size_t size) {
     snprintf(arch, size, "sm_%d%d", major, minor);
     return status;
 }
+
+// The driver keeps no error.
+static inline void vendor_forget_error(void) {}
 
 #define vendor_upload_graph cuGraphUpload
 

@@ -17,7 +17,20 @@
 #include <hip/hip_version.h>
 
 #define VENDOR_API "HIP"
+#define VENDOR_RANDOM "hipRAND"
+#define VENDOR_COPIES_IMAGES false
 #define VENDOR_SHARED_LIMIT hipDeviceAttributeMaxSharedMemoryPerBlock
+
+// A default event flushes the caches when it is recorded, inside the time that it measures.
+#ifdef hipEventDisableSystemFence
+#define VENDOR_TIMING_EVENT hipEventDisableSystemFence
+#else
+#define VENDOR_TIMING_EVENT hipEventDefault
+#endif
+
+static inline void vendor_forget_error(void) {
+    (void)hipGetLastError();
+}
 
 static inline hipError_t vendor_arch(int ordinal, char *arch, size_t size) {
     hipDeviceProp_t properties = {0};

@@ -13,12 +13,13 @@ static const char *given_prefix;
 
 static const Option options[] = {
     {"--format", "FORMAT", OPTION_TEXT, &output_format, "header",
-     "header, bundle, csv, json, tunableop, rocblas, hipblaslt or aiter"},
+     "header, bundle, csv, json, tunableop, rocblas, hipblaslt, aiter or miopen"},
     {"--output", "PATH", OPTION_TEXT, &request.output, "-",
      "or -o; the file, or a bundle's folder; - is standard output"},
     {"--prefix", "NAME", OPTION_TEXT, &given_prefix, NULL,
      "of every name in a header or a bundle, in place of gfxtune"},
-    {"--base", "FILE", OPTION_TEXT, &request.base, NULL, "a vendor's table to update"},
+    {"--base", "FILE", OPTION_LIST, &request.bases, NULL,
+     "a vendor's table to update; may be repeated"},
     {0},
 };
 
@@ -39,7 +40,7 @@ static bool read_prefix(Error *error) {
 }
 
 static bool check_options(const Exporter *exporter, Error *error) {
-    if (request.base && !exporter->updates_base)
+    if (request.bases.count && !exporter->updates_base)
         return fail(error, EXIT_USAGE, "--base is for the vendors' formats, not %s",
                     exporter->name);
     if (given_prefix && !exporter->writes_code)

@@ -1,5 +1,7 @@
 // The hipBLASLt rows of the table that AITER_CONFIG_GEMM_BF16 names. It is read by column name.
 #include "base/memory.h"
+#include "base/number.h"
+#include "base/progress.h"
 #include "export/vendor/vendor_table.h"
 
 #include <gfxtune/words.h>
@@ -26,9 +28,14 @@ static char *key_of(const Strings *cells, const Strings *names) {
     return text_take(&key);
 }
 
-static bool read_header(const char *line, Error *error) {
+static bool read_header(const Strings *names, Error *error) {
     static const char *const needed[] = {"M", "N", "K", "dtype", "libtype", "solidx"};
-    strings_add_split(&columns, line, ',');
+    bool is_first = columns.count == 0;
+    for (size_t i = 0; i < names->count; i++)
+        if (is_first)
+            strings_add(&columns, names->items[i]);
+        else if (names->count != columns.count || !equal(names->items[i], columns.items[i]))
+            return fail(error, EXIT_USAGE, "the columns are not those of the first base");
     for (size_t i = 0; i < COUNT_OF(needed); i++)
         if (!strings_contain(&columns, needed[i]))
             return fail(error, EXIT_USAGE,
@@ -46,8 +53,8 @@ static char *instance_of(const Strings *cells) {
 }
 
 static bool read_line(VendorTable *table, const char *line, const Strings *cells, Error *error) {
-    if (!columns.count)
-        return read_header(line, error);
+    if (table->starts_base)
+        return read_header(cells, error);
     // Only a kernel's name, which is quoted and comes after all that we read, may hold commas.
     if (cells->count < columns.count || (cells->count > columns.count && !strchr(line, '"')))
         return fail(error, EXIT_USAGE, "there are %zu cells for %zu columns", cells->count,
@@ -58,6 +65,10 @@ static bool read_line(VendorTable *table, const char *line, const Strings *cells
 
 static bool begin(VendorTable *table, Error *error) {
     (void)error;
+    if (!table->request->bases.count)
+        note("gfxtune: warning: AITER_CONFIG_GEMM_BF16 replaces the tables that AITER ships. To "
+             "keep "
+             "their rows, give --base for each *bf16_tuned_gemm*.csv under aiter/configs");
     if (!columns.count)
         strings_add_split(&columns, all_columns, ',');
     for (size_t i = 0; i < columns.count; i++)
@@ -86,7 +97,7 @@ static void write_key_cells(Text *row, const Final *final, const BlasKey *call) 
                 python_truth(call->scaled));
 }
 
-static void add_keys(const Final *final, const BlasKey *call, Strings *keys) {
+static void add_key(const Final *final, const BlasKey *call, Strings *keys) {
     if (!call->is_linear_layer || !call->packed || call->batch > 1 || call->alpha != 1 ||
         call->beta != 0 || call->activation || !torch_type(call->dtype, false) ||
         !torch_type(call->out, false))
@@ -100,17 +111,40 @@ static void add_keys(const Final *final, const BlasKey *call, Strings *keys) {
     text_free(&row);
 }
 
-static bool can_name(const char *instance) {
-    return solution_index(instance, "hipblaslt") > 0;
+static void add_keys(const Pick *pick, Strings *keys) {
+    add_key(pick->final, &pick->call, keys);
 }
 
+// With no row for its M, AITER tries M rounded up to a step, and then to a power of two.
+static void add_padded_keys(const Pick *pick, Strings *keys) {
+    BlasKey padded = pick->call;
+    int64_t rows = padded.n, step = 16, power = 1;
+    for (int64_t limit = 256; limit <= 4096 && rows > limit; limit *= 4)
+        step *= 2;
+    while (power < rows)
+        power *= 2;
+    padded.n = round_up(rows, step);
+    add_key(pick->final, &padded, keys);
+    padded.n = rows > 8192 && padded.m > 4096 ? 8192 : power;
+    add_key(pick->final, &padded, keys);
+}
+
+static bool can_name(const Finalist *finalist) {
+    return solution_index(finalist->instance, "hipblaslt") > 0;
+}
+
+// Without a row AITER uses a default of its own, which we have not timed. So hipBLASLt's pick is
+// named only in place of a row that it has beaten.
 static void write_row(Text *out, const char *key, const Pick *pick) {
     (void)key;
+    if (pick->stays_default && !(pick->replaces_row && pick->finalist->is_default))
+        return;
     double us = pick->finalist->time_us;
     Text row = {0};
     write_key_cells(&row, pick->final, &pick->call);
     text_printf(&row, ",hipblaslt,%" PRId64 ",0,%.4f,,0.0,%.2f,%.2f",
-                pick->stays_default ? -1 : solution_index(pick->finalist->instance, "hipblaslt"),
+                can_name(pick->finalist) ? solution_index(pick->finalist->instance, "hipblaslt")
+                                         : -1,
                 us, pick->call.flops / us / 1e6, pick->call.bytes / us / 1e3);
     Strings cells = {0};
     strings_add_split(&cells, row.data, ',');
@@ -123,8 +157,16 @@ static void write_row(Text *out, const char *key, const Pick *pick) {
 }
 
 static bool write_table(const ExportRequest *request, Error *error) {
-    static const VendorFormat format = {"aiter",  {"hipblaslt"}, read_line, begin,
-                                        add_keys, can_name,      write_row};
+    static const VendorFormat format = {.name = "aiter",
+                                        .op = "gemm",
+                                        .providers = {"hipblaslt"},
+                                        .read_line = read_line,
+                                        .begin = begin,
+                                        .add_keys = add_keys,
+                                        .add_fallback_keys = add_padded_keys,
+                                        .can_name = can_name,
+                                        .write_row = write_row,
+                                        .needs_unique_keys = true};
     strings_add_split(&ours, all_columns, ',');
     bool ok = vendor_table_write(&format, request, error);
     strings_free(&columns);

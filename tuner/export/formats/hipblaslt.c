@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const char version_label[] = "Git Version: ";
+static const char version_label[] = "Git Version:";
 static const char columns[] =
     "transA,transB,grouped_gemm,batch_count,m,n,k,alpha,lda,stride_a,beta,ldb,stride_b,ldc,"
     "stride_c,ldd,stride_d,a_type,b_type,c_type,d_type,compute_type,scaleA,scaleB,scaleC,scaleD,"
@@ -17,10 +17,7 @@ static const char columns[] =
 static const char *const key_columns[] = {
     "transA", "transB", "batch_count", "m", "n", "k", "a_type", "b_type", "c_type", "compute_type"};
 
-static struct {
-    bool has_version;
-    char *header; // the latest line that was one
-} base;
+static char *base_header; // the latest line that was one
 
 // The version is "100201-5b515cf1bc".
 static const char *measured_revision(const VendorTable *table) {
@@ -31,8 +28,8 @@ static const char *measured_revision(const VendorTable *table) {
 static bool read_version(const VendorTable *table, const char *line, Error *error) {
     if (!starts_with(line, version_label))
         return fail(error, EXIT_USAGE, "hipBLASLt's table begins with '%s'", version_label);
-    base.has_version = true;
     const char *revision = line + strlen(version_label);
+    revision += strspn(revision, " "); // a distribution's build may have none
     return equal(revision, measured_revision(table)) ||
            vendor_table_refuse_version(table, "hipblaslt", revision, error);
 }
@@ -54,7 +51,7 @@ static bool read_row(VendorTable *table, const char *line, const Strings *cells,
         key_add_cell(&key, at < 0 ? "" : cells->items[at]);
         text_add(&key, ",");
     }
-    char *lines = formatted("%s\n%s", base.header ? base.header : columns, line);
+    char *lines = formatted("%s\n%s", base_header ? base_header : columns, line);
     vendor_table_add_base_row(table, text_take(&key), lines,
                               index > 0 ? formatted("hipblaslt.%" PRId64, index) : duplicate(""));
     free(lines);
@@ -62,15 +59,15 @@ static bool read_row(VendorTable *table, const char *line, const Strings *cells,
 }
 
 static bool read_line(VendorTable *table, const char *line, const Strings *cells, Error *error) {
-    if (!base.has_version || starts_with(line, version_label))
+    if (table->starts_base || starts_with(line, version_label))
         return read_version(table, line, error);
     if (strstr(line, "transA")) {
-        free(base.header);
-        base.header = duplicate(line);
+        free(base_header);
+        base_header = duplicate(line);
         return true;
     }
     Strings names = {0};
-    strings_add_split(&names, base.header ? base.header : columns, ',');
+    strings_add_split(&names, base_header ? base_header : columns, ',');
     bool ok = read_row(table, line, cells, &names, error);
     strings_free(&names);
     return ok;
@@ -78,12 +75,12 @@ static bool read_line(VendorTable *table, const char *line, const Strings *cells
 
 static bool begin(VendorTable *table, Error *error) {
     (void)error;
-    text_printf(&table->out, "%s%s\n", version_label, measured_revision(table));
+    text_printf(&table->out, "%s %s\n", version_label, measured_revision(table));
     return true;
 }
 
-static void add_keys(const Final *final, const BlasKey *call, Strings *keys) {
-    (void) final;
+static void add_keys(const Pick *pick, Strings *keys) {
+    const BlasKey *call = &pick->call;
     const char *type = rocm_type(call->dtype, call->fnuz);
     *APPEND(keys->items, keys->count) =
         formatted("%c,%c,%" PRId64 ",%" PRId64 ",%" PRId64 ",%" PRId64 ",%s,%s,%s,%s,",
@@ -91,8 +88,8 @@ static void add_keys(const Final *final, const BlasKey *call, Strings *keys) {
                   type, type, rocm_type(call->out, call->fnuz), rocm_compute_type(call->dtype));
 }
 
-static bool can_name(const char *instance) {
-    return solution_index(instance, "hipblaslt") > 0;
+static bool can_name(const Finalist *finalist) {
+    return solution_index(finalist->instance, "hipblaslt") > 0;
 }
 
 static void write_matrix(Text *out, const BlasMatrix *matrix) {
@@ -125,11 +122,17 @@ static void write_row(Text *out, const char *key, const Pick *pick) {
 }
 
 static bool write_table(const ExportRequest *request, Error *error) {
-    static const VendorFormat format = {"hipblaslt", {"hipblaslt"}, read_line, begin,
-                                        add_keys,    can_name,      write_row};
+    static const VendorFormat format = {.name = "hipblaslt",
+                                        .op = "gemm",
+                                        .providers = {"hipblaslt"},
+                                        .read_line = read_line,
+                                        .begin = begin,
+                                        .add_keys = add_keys,
+                                        .can_name = can_name,
+                                        .write_row = write_row};
     bool ok = vendor_table_write(&format, request, error);
-    free(base.header);
-    memset(&base, 0, sizeof base);
+    free(base_header);
+    base_header = NULL;
     return ok;
 }
 

@@ -1,6 +1,7 @@
 // The file that ROCBLAS_TENSILE_GEMM_OVERRIDE_PATH names. It holds Tensile's index plus 1.
 #include "base/memory.h"
 #include "base/number.h"
+#include "base/progress.h"
 #include "export/vendor/vendor_table.h"
 
 #include <inttypes.h>
@@ -15,7 +16,7 @@ static const char batched_columns[] = SIZES "stride_a,stride_b,stride_c," TYPES;
 enum { ALPHA = 6, BETA = 7, TYPE_CELLS = 3, PLAIN_CELLS = 15, BATCHED_CELLS = 18 };
 
 // Older releases list Tensile's t as t + 1. Newer ones list it as -t - 11, and give the positive
-// numbers to hipBLASLt's solutions, which this file cannot name.
+// numbers to hipBLASLt's solutions, which this file cannot name. In both, -9 is rocBLAS's GEMV.
 enum { NEW_OFFSET = 10, FIRST_NEW_RELEASE = 502 };
 static bool new_numbering;
 static const char *header_in_force;
@@ -25,8 +26,8 @@ static int64_t file_index(const char *instance) {
     return new_numbering ? -listed - NEW_OFFSET : listed;
 }
 
-static bool can_name(const char *instance) {
-    return file_index(instance) > 0;
+static bool can_name(const Finalist *finalist) {
+    return file_index(finalist->instance) > 0;
 }
 
 static const char *long_type_name(const char *type) {
@@ -74,7 +75,7 @@ static void write_header(Text *out, const char *columns) {
 
 static bool begin(VendorTable *table, Error *error) {
     if (!store_library_lists(table->request->store, table->device->device_id, "rocblas",
-                             "rocblas.-*", &new_numbering, error))
+                             "rocblas.-[1-9][0-9]*", &new_numbering, error))
         return false;
     char *end = NULL;
     long major = strtol(vendor_table_version(table, "rocblas"), &end, 10);
@@ -87,17 +88,26 @@ static bool begin(VendorTable *table, Error *error) {
             row->instance = formatted("rocblas.%" PRId64, -index - NEW_OFFSET);
         }
     }
+    if (!starts_with(table->device->arch, "gfx90"))
+        note("gfxtune: load this table with ROCBLAS_USE_HIPBLASLT=0: calls that rocBLAS passes to "
+             "hipBLASLt do not see it");
     write_header(&table->out, plain_columns);
     return true;
 }
 
-static void own_cells(const BlasKey *call, Strings *cells) {
+// The reader compares batch strides even for a lone product, and each entry point has its own:
+// gemm_ex those of a row that has none, sgemm and dgemm zeros, and a strided batch the caller's.
+typedef enum { STRIDES_GIVEN, STRIDES_OMITTED, STRIDES_ZERO, STRIDES_FORM_COUNT } Strides;
+
+static void own_cells(const BlasKey *call, Strides strides, Strings *cells) {
     Text row = {0};
     text_printf(&row, "%c,%c,%" PRId64 ",%" PRId64 ",%" PRId64 ",%" PRId64 ",1,", call->a.transpose,
                 call->b.transpose, call->m, call->n, call->batch, call->k);
     text_add_real(&row, call->beta);
     text_printf(&row, ",%" PRId64 ",%" PRId64 ",%" PRId64, call->a.ld, call->b.ld, call->c.ld);
-    if (call->batch > 1)
+    if (strides == STRIDES_ZERO)
+        text_add(&row, ",0,0,0");
+    else if (strides == STRIDES_GIVEN)
         text_printf(&row, ",%" PRId64 ",%" PRId64 ",%" PRId64, call->a.stride, call->b.stride,
                     call->c.stride);
     text_printf(&row, ",%s,%s,%s", rocm_type(call->dtype, false), rocm_type(call->out, false),
@@ -124,10 +134,14 @@ static bool origin_cells(const char *origin, const Strings *own, Strings *cells)
     return fits;
 }
 
-static void add_keys(const Final *final, const BlasKey *call, Strings *keys) {
+static void add_keys(const Pick *pick, Strings *keys) {
+    const Final *final = pick->final;
     Strings own = {0};
-    own_cells(call, &own);
-    *APPEND(keys->items, keys->count) = key_of(own.items, own.count);
+    for (int form = 0; form < (pick->call.batch > 1 ? 1 : STRIDES_FORM_COUNT); form++) {
+        strings_free(&own);
+        own_cells(&pick->call, (Strides)form, &own);
+        *APPEND(keys->items, keys->count) = key_of(own.items, own.count);
+    }
     for (size_t i = 0; i < final->origins.count; i++) {
         Strings logged = {0};
         if (origin_cells(final->origins.items[i], &own, &logged))
@@ -160,8 +174,15 @@ static void keep_row(Text *out, const BaseRow *row) {
 }
 
 static bool write_table(const ExportRequest *request, Error *error) {
-    static const VendorFormat format = {"rocblas", {"rocblas"}, read_line, begin,
-                                        add_keys,  can_name,    write_row, keep_row};
+    static const VendorFormat format = {.name = "rocblas",
+                                        .op = "gemm",
+                                        .providers = {"rocblas"},
+                                        .read_line = read_line,
+                                        .begin = begin,
+                                        .add_keys = add_keys,
+                                        .can_name = can_name,
+                                        .write_row = write_row,
+                                        .keep_row = keep_row};
     header_in_force = NULL;
     return vendor_table_write(&format, request, error);
 }

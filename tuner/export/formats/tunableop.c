@@ -58,7 +58,10 @@ static bool check_library(const VendorTable *table, int library, const char *ver
 }
 
 static bool read_validator(VendorTable *table, const char *name, const char *value, Error *error) {
-    text_printf(&table->out, "Validator,%s,%s\n", name, value);
+    char *line = formatted("Validator,%s,%s\n", name, value);
+    if (!strstr(text_string(&table->out), line)) // as another base has said
+        text_add(&table->out, line);
+    free(line);
     for (int i = 0; i < LIBRARY_COUNT; i++)
         if (equal(name, libraries[i].validator))
             return check_library(table, i, value, error);
@@ -110,8 +113,9 @@ static bool begin(VendorTable *table, Error *error) {
         return fail(error, EXIT_USAGE,
                     "%s; give --base a results file from the PyTorch that will load the table, as "
                     "one matmul with PYTORCH_TUNABLEOP_ENABLED=1 writes",
-                    table->request->base ? "the base has no PT_VERSION validator"
-                                         : "only PyTorch knows the validators that it will accept");
+                    table->request->bases.count
+                        ? "the base has no PT_VERSION validator"
+                        : "only PyTorch knows the validators that it will accept");
     bool on_amd = starts_with(table->device->arch, "gfx");
     if (on_amd && !torch.is_rocm)
         return fail(error, EXIT_USAGE,
@@ -182,7 +186,9 @@ static bool is_key_of(const char *key, const char *core) {
     return fits && style_of_key(key) == torch.keys;
 }
 
-static void add_keys(const Final *final, const BlasKey *call, Strings *keys) {
+static void add_keys(const Pick *pick, Strings *keys) {
+    const Final *final = pick->final;
+    const BlasKey *call = &pick->call;
     static const char label[] = "tunableop:";
     if (!type_name(call->dtype, false) || !type_name(call->out, false))
         return;
@@ -205,8 +211,13 @@ static int library_of(const char *instance) {
     return library;
 }
 
-static bool can_name(const char *instance) {
-    return torch.knows[library_of(instance)] && !ends_with(instance, ".default");
+// PyTorch gives hipBLASLt this much, and silently launches nothing if a solution needs more.
+static const int64_t hipblaslt_workspace_bytes = 76 << 20;
+
+static bool can_name(const Finalist *finalist) {
+    int library = library_of(finalist->instance);
+    return torch.knows[library] && !ends_with(finalist->instance, ".default") &&
+           (library != HIPBLASLT || finalist->workspace_bytes <= hipblaslt_workspace_bytes);
 }
 
 static void write_row(Text *out, const char *key, const Pick *pick) {
@@ -221,9 +232,14 @@ static void write_row(Text *out, const char *key, const Pick *pick) {
 }
 
 static bool write_table(const ExportRequest *request, Error *error) {
-    static const VendorFormat format = {
-        "tunableop", {"rocblas", "hipblaslt", "cublaslt"}, read_line, begin, add_keys, can_name,
-        write_row};
+    static const VendorFormat format = {.name = "tunableop",
+                                        .op = "gemm",
+                                        .providers = {"rocblas", "hipblaslt", "cublaslt"},
+                                        .read_line = read_line,
+                                        .begin = begin,
+                                        .add_keys = add_keys,
+                                        .can_name = can_name,
+                                        .write_row = write_row};
     memset(&torch, 0, sizeof torch);
     return vendor_table_write(&format, request, error);
 }

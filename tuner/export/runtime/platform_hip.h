@@ -10,9 +10,16 @@ typedef int gfxtune_context; // the device's ordinal
 typedef hipModule_t gfxtune_module;
 typedef hipFunction_t gfxtune_kernel;
 
+// ROCm 7 keeps an error until it is read, and the program would take ours for its own.
+static int gfxtune_succeeded(hipError_t status) {
+    if (status != hipSuccess)
+        (void)hipGetLastError();
+    return status == hipSuccess;
+}
+
 static int gfxtune_attach(gfxtune_context *context, int ordinal, gfxtune_card *card) {
     hipDeviceProp_t properties;
-    if (hipGetDeviceProperties(&properties, ordinal) != hipSuccess)
+    if (!gfxtune_succeeded(hipGetDeviceProperties(&properties, ordinal)))
         return 0;
     *context = ordinal;
     snprintf(card->arch, sizeof card->arch, "%s", properties.gcnArchName);
@@ -26,34 +33,31 @@ static void gfxtune_detach(gfxtune_context context) {
 }
 
 static int gfxtune_enter(gfxtune_context context, gfxtune_context *previous) {
-    return hipGetDevice(previous) == hipSuccess &&
-           (*previous == context || hipSetDevice(context) == hipSuccess);
+    return gfxtune_succeeded(hipGetDevice(previous)) &&
+           (*previous == context || gfxtune_succeeded(hipSetDevice(context)));
 }
 
 static void gfxtune_leave(gfxtune_context context, gfxtune_context previous) {
     if (previous != context)
-        (void)hipSetDevice(previous);
+        (void)gfxtune_succeeded(hipSetDevice(previous));
 }
 
 static int gfxtune_load(const gfxtune_code *code, gfxtune_module *module) {
-    return hipModuleLoadData(module, code->bytes) == hipSuccess;
+    return gfxtune_succeeded(hipModuleLoadData(module, code->bytes));
 }
 
 static void gfxtune_unload(gfxtune_module module) {
-    (void)hipModuleUnload(module);
+    (void)gfxtune_succeeded(hipModuleUnload(module));
 }
 
 static int gfxtune_resolve(gfxtune_module module, const char *entry, int64_t shared_limit,
                            gfxtune_kernel *kernel) {
     (void)shared_limit;
-    if (hipModuleGetFunction(kernel, module, entry) == hipSuccess)
-        return 1;
-    (void)hipGetLastError(); // or the program would take it for its own
-    return 0;
+    return gfxtune_succeeded(hipModuleGetFunction(kernel, module, entry));
 }
 
 static int gfxtune_clear(void *memory, int64_t bytes, void *stream) {
-    return hipMemsetD8Async(memory, 0, (size_t)bytes, (hipStream_t)stream) == hipSuccess;
+    return gfxtune_succeeded(hipMemsetD8Async(memory, 0, (size_t)bytes, (hipStream_t)stream));
 }
 
 static int gfxtune_encode(void *encoded, const void *memory, const gfxtune_map *map) {
@@ -65,8 +69,8 @@ static int gfxtune_start(gfxtune_kernel kernel, const gfxtune_launch *launch,
                          gfxtune_arguments *arguments, void *stream) {
     void *parameters[] = {arguments};
     const int64_t *grid = launch->grid, *block = launch->block;
-    return hipModuleLaunchKernel(kernel, (unsigned)grid[0], (unsigned)grid[1], (unsigned)grid[2],
-                                 (unsigned)block[0], (unsigned)block[1], (unsigned)block[2],
-                                 (unsigned)launch->shared_bytes, (hipStream_t)stream, parameters,
-                                 NULL) == hipSuccess;
+    return gfxtune_succeeded(hipModuleLaunchKernel(
+        kernel, (unsigned)grid[0], (unsigned)grid[1], (unsigned)grid[2], (unsigned)block[0],
+        (unsigned)block[1], (unsigned)block[2], (unsigned)launch->shared_bytes, (hipStream_t)stream,
+        parameters, NULL));
 }

@@ -17,7 +17,7 @@
 extern "C" {
 #endif
 
-#define GFXTUNE_PROVIDER_ABI 1
+#define GFXTUNE_PROVIDER_ABI 2
 
 /* One way to compute the current problem. Its strings are copied. */
 typedef struct {
@@ -62,6 +62,10 @@ struct gfxtune_host {
     /* For `run`. The device memory of "a", "b", "c", "out", "bias", "d0" to "d3" or "indices", as a
      * kernel gets it. It changes from one run to the next. "c" may be "out". */
     void *(*data)(const gfxtune_host *host, const char *tensor);
+
+    /* Since ABI 2. A folder for this arch in gfxtune's cache, where a provider may keep files from
+     * one run to the next. Other processes may use it at the same time. */
+    const char *cache_folder;
 };
 
 /* Each function gives true, or the false of host->fail. */
