@@ -114,16 +114,18 @@ bool store_library_lists(Store *store, int64_t device_id, const char *provider, 
 bool store_verdict(Store *store, const Final *final, const char *instance, Status *status,
                    Error *error) {
     char *provider = formatted("%.*s", (int)strcspn(instance, "."), instance);
-    *status =
-        (Status)sql_value(store,
-                          "SELECT coalesce((SELECT m.status FROM instances i"
-                          " CROSS JOIN trials t ON t.problem_id = ?3 AND t.device_id = ?1"
-                          " CROSS JOIN measurements m ON m.trial_id = t.id AND m.instance_id = i.id"
-                          " CROSS JOIN run_libraries l ON l.run = t.run AND l.provider = ?2"
-                          " WHERE i.provider = ?2 AND i.name = ?4 AND l.version = " CURRENT_VERSION
-                          " ORDER BY t.finished_at DESC LIMIT 1), ?5)",
-                          "isisi", final->device_id, provider, final->problem_id, instance,
-                          (int64_t)STATUS_UNSUPPORTED);
+    *status = (Status)sql_value(
+        store,
+        "SELECT coalesce((SELECT CASE WHEN EXISTS (SELECT 1 FROM erratic"
+        "     WHERE device_id = ?1 AND instance_id = i.id"
+        "     AND fingerprint_id = m.fingerprint_id) THEN 1 ELSE m.status END FROM instances i"
+        " CROSS JOIN trials t ON t.problem_id = ?3 AND t.device_id = ?1"
+        " CROSS JOIN measurements m ON m.trial_id = t.id AND m.instance_id = i.id"
+        " CROSS JOIN run_libraries l ON l.run = t.run AND l.provider = ?2"
+        " WHERE i.provider = ?2 AND i.name = ?4 AND l.version = " CURRENT_VERSION
+        " ORDER BY t.finished_at DESC LIMIT 1), ?5)",
+        "isisi", final->device_id, provider, final->problem_id, instance,
+        (int64_t)STATUS_UNSUPPORTED);
     free(provider);
     return sql_finish(store, error);
 }

@@ -40,7 +40,8 @@ bool store_library_version(Store *store, int64_t device_id, const char *provider
 // Whether that version has listed an instance whose name matches the glob.
 bool store_library_lists(Store *store, int64_t device_id, const char *provider, const char *glob,
                          bool *lists, Error *error);
-// What last became of an instance of that version; STATUS_UNSUPPORTED if it was never tried.
+// What last became of an instance of that version; STATUS_UNSUPPORTED if it was never tried, and
+// STATUS_WRONG if it is erratic.
 bool store_verdict(Store *store, const Final *final, const char *instance, Status *status,
                    Error *error);
 
