@@ -36,7 +36,7 @@ test_onnx() {
 }
 
 test_csv() {
-    fuzz csv shapes.csv blas.csv aiter.csv
+    fuzz csv shapes.csv blas.csv aiter.csv hipblaslt_results.txt
 }
 
 test_bench_tests() {
@@ -45,6 +45,14 @@ test_bench_tests() {
 
 test_bench_lines() {
     fuzz log rocblas.log hipblaslt.log profile.yaml
+}
+
+test_traces() {
+    fuzz log traces.log
+}
+
+test_missed_shapes() {
+    fuzz log missed_shapes.log
 }
 
 test_tunableop() {

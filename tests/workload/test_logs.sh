@@ -20,13 +20,13 @@ test_hipblaslt_commands() {
 gemm m=96 n=768 k=320 epilogue=gelu_tanh(acc+bias) dtype=bf16 bias_dtype=f32 1
 gemm m=16 n=256 k=128 epilogue=acc*d0*d1 dtype=f8 d0_dtype=f32 d0_shape=scalar d1_dtype=f32 d1_shape=n 1
 TEXT
-    expect_in err "not tunable: block scales" "not tunable: mixed types"
     expect_origins "$SAMPLES/hipblaslt.log" <<'TEXT'
 hipblaslt:transA=T transB=N batch_count=1 m=768 n=96 k=320 a_type=bf16_r b_type=bf16_r c_type=bf16_r compute_type=f32_r
 hipblaslt:transA=T transB=N batch_count=1 m=256 n=16 k=128 a_type=f8_r b_type=f8_r c_type=bf16_r compute_type=f32_r
 TEXT
     expect_line_declined "hipblaslt-bench -m 8 --swizzleA" "shuffled weights"
-    expect_line_declined "hipblaslt-bench -m 8 -m 16 --grouped_gemm" "grouped GEMM"
+    expect_line_declined "hipblaslt-bench -m 8 -m 16 --grouped_gemm" "a grouped GEMM whose weights differ"
+    expect_line_declined "hipblaslt-bench --scaleF 1" "'scaleF', which changes the arithmetic"
     expect_line_declined "hipblaslt-bench -r f32_r --compute_type xf32_r" "tf32 types"
     expect_line_declined "hipblaslt-bench --ldc 128 --ldd 256 --beta 1" "C and D with different strides"
     expect_line_declined "hipblaslt-bench --scaleA --beta 1" "scales on A and B together with beta"
@@ -88,7 +88,7 @@ gemm m=10 n=64 k=20 layout=rrr ldb=512 batch=8 dtype=f16 1
 gemm m=10 n=64 k=30 layout=rrr ldb=512 batch=8 stride_b=64 alpha=0.125 dtype=f16 1
 gemm m=16 n=256 k=128 epilogue=acc*d0*d1+bias dtype=f8 bias_dtype=f16 d0_dtype=f32 d0_shape=m d1_dtype=f32 d1_shape=n 1
 TEXT
-    expect_in err "not tunable: e5m2 types" "not tunable: complex types" \
+    expect_in err "not tunable: complex types" \
         "assumed: batch strides of one whole matrix: TunableOp's keys leave them out (1 record, at line 5)"
     sed -n '2,7s/^\([^,]*,[^,]*\).*/tunableop:\1/p' "$SAMPLES/tunableop.csv" | expect_origins "$SAMPLES/tunableop.csv"
     expect_line_gives '"GemmTunableOp_Half_TN";"tn_8_4_2";"Default";"0,01"' "gemm m=4 n=8 k=2 dtype=f16"
@@ -126,6 +126,40 @@ TEXT
     expect_line_declined "MIOpenDriver pool --input 1x2x4x4,64x32x8x1" "the layout with gaps"
 }
 
+test_miopens_own_log() {
+    local options="-n 3 -c 10 -H 4 -W 4 -k 7 -y 2 -x 2 -p 0 -q 0 -u 2 -v 2 -l 1 -j 1 -m trans -g 2 -F 1 -t 1"
+    local problem="conv n=3 c=14 k=10 size=8x8 filter=2x2 stride=2x2 groups=2 direction=bwd_data layout=nchw"
+    printf "MIOpen(HIP): Command [LogCmd%sConvolution] ./bin/MIOpenDriver conv $options\n" Find "" Find "" >logged.log
+    expect_problems logged.log <<<"$problem 2"
+    expect_line_gives "$(head -n 1 logged.log)" "$problem"
+    expect_line_gives "MIOpenDriver conv ${options/-k 7/-k 14}" "$problem"
+}
+
+test_traces() {
+    expect_problems "$SAMPLES/traces.log" <<'TEXT'
+gemm m=12 n=40 k=56 ldb=64 2
+gemm m=12 n=40 k=56 layout=crr batch=3 stride_b=0 alpha=0.5 beta=1 dtype=bf16 out=f32 1
+gemm m=12 n=40 k=56 lda=72 epilogue=relu(acc+bias) dtype=f16 bias_dtype=f32 1
+gemm m=20 n=32 k=16 layout=rrr batch=5 stride_a=0 beta=1 dtype=bf16 1
+gemm m=20 n=32 k=16 epilogue=acc*d0*d1 dtype=f8 d0_dtype=f32 d0_shape=m d1_dtype=f32 d1_shape=n 1
+gemm m=32 n=20 k=16 layout=rrr 1
+TEXT
+    expect_in err "10 records: 7 tunable, 3 not tunable; 2 other lines" "the routine rocblas_saxpy" \
+        "not tunable: tf32 types" "not tunable: the activation DGELU"
+    expect_origins <(sed -n 2p "$SAMPLES/traces.log") <<<"rocblas:transA=T transB=N M=40 N=12 batch_count=1 K=56 \
+alpha=1 beta=0 lda=64 ldb=56 ldc=40 input_type=f32_r output_type=f32_r compute_type=f32_r"
+}
+
+test_aiters_lines_about_missed_shapes() {
+    expect_problems <(head -n 6 "$SAMPLES/missed_shapes.log") <<'TEXT'
+gemm m=12 n=40 k=56 epilogue=acc+bias dtype=f16 out=f32 2
+gemm m=12 n=48 k=64 epilogue=acc*d0*d1 dtype=f8 d0_dtype=f32 d0_shape=m d1_dtype=f32 d1_shape=n 1
+gemm m=12 n=48 k=64 batch=3 dtype=bf16 1
+gemm m=12 n=48 k=64 batch=3 epilogue=acc*d0*d1 dtype=i8 out=bf16 d0_dtype=f32 d0_shape=m d1_dtype=f32 d1_shape=n 1
+TEXT
+    expect_in err "5 records: 5 tunable, 0 not tunable; 1 other line"
+}
+
 test_migraphx() {
     expect_problems "$SAMPLES/migraphx.log" <<'TEXT'
 gemm m=384 n=768 k=320 dtype=f16 1
@@ -139,8 +173,17 @@ test_ck_profiler() {
 gemm m=96 n=768 k=320 lda=328 dtype=f16 1
 gemm m=64 n=32 k=16 layout=crr ldc=40 dtype=bf16 1
 gemm m=8 n=16 k=32 layout=rrr batch=3 stride_b=0 1
+conv n=4 c=10 k=12 size=9x7 filter=3x1 stride=2x1 pad=1x0 groups=2 dtype=bf16 1
+conv n=4 c=5 k=6 size=9 filter=3 direction=bwd_weight dtype=f16 1
+gemm m=40 n=56 k=32 dtype=f8 1
+gemm m=8 n=16 k=32 alpha=0.5 beta=2 dtype=f16 1
+gemm m=8 n=16 k=32 layout=rrr epilogue=gelu_tanh(acc+d0+d1) dtype=f16 d0_shape=n 1
+gemm m=8 n=16 k=32 epilogue=acc*d0*d1 dtype=f8 d0_dtype=f32 d0_shape=m d1_dtype=f32 d1_shape=n 1
 TEXT
-    expect_in err "type 4 of gemm_universal" "the routine grouped_conv_fwd"
+    expect_in err "type 6 of gemm_universal" "the routine softmax"
+    expect_line_declined "ckProfiler grouped_conv_fwd 1 0 0 1 1 0 1 1 2 4 6 5 3 9 1 1 0 0" "groups as the outermost"
+    # Older versions have no argument for the type of indices.
+    expect_refusal malformed gfxtune problems - <<<"ckProfiler grouped_conv_fwd 1 1 1 1 0 1 2 1 4 6 5 3 3 9 9 1 1 1 1 1 1 1 1"
 }
 
 test_tensile_sizes_need_a_type_and_transposes() {
@@ -211,6 +254,9 @@ test_a_log_longer_than_its_head_streams_to_the_end() {
 test_a_file_without_a_problem_is_an_error() {
     : >empty.log
     expect_refusal "empty.log: no problem in this file: it is empty" gfxtune problems "$SAMPLES/rocblas.log" empty.log
+    echo "rocblas-bench -f axpy -n 8" >axpy.log
+    expect_line_gives "rocblas-bench -f gemm" "gemm m=128 n=128 k=128 layout=rrr" axpy.log
+    expect_in err "axpy.log: 1 record: 0 tunable" "the tool's default for m, n, k, transA, transB" "default for a_type"
     expect_refusal "it is not a sweep" gfxtune problems - <<<"Training finished."
     expect_refusal "none of its records can be tuned" gfxtune problems - <<<"rocblas-bench -f axpy -n 8"
     expect_refusal "it is compressed" gfxtune problems <(gzip <"$SAMPLES/rocblas.log")

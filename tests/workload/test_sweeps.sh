@@ -100,6 +100,22 @@ test_a_wrong_value_gives_its_place_and_cause() {
     expect_mistake "2:29: tp: 'two' is not a whole" "problems:" "  - {model: x.json, tp: [1, two]}"
 }
 
+test_slips_that_would_be_other_problems_are_refused() {
+    local conv="op: conv, n: 1, c: 1, k: 1" gemm="op: gemm, n: 1, k: 1"
+    expect_mistake "1:47: a list gives several problems; for the axes of one, write size: 28x28" \
+        "problems: [{$conv, size: [28, 28], filter: [5, 5]}]"
+    expect_mistake "1:" "problems: [{$conv, size: [[9, 9], [7, 7]], filter: 3}]"
+    expect_mistake "1:" "problems: [{$conv, size: 9x9, filter: 3, stride: [2, 2]}]"
+    expect_mistake "1:39: in a list, '4,096' is two values; write 4096" "problems: [{$gemm, m: [4,096]}]"
+    expect_mistake "1:42: in a list, '8,192' is two values; write 8192" "problems: [{$gemm, m: [1, 8,192, 16,384]}]"
+    expect_mistake "1:" "problems: [{model: absent.json, tokens: [1,024]}]"
+    expect_in err "write 1024"
+    echo "problems: [{$gemm, m: [64,128,256]}, {$conv, size: [9, 7], filter: 3}]" >sweep.yaml
+    expect_status 0 gfxtune problems sweep.yaml
+    expect_equal "$(listed | wc -l)" 5
+    expect_in err "each size is a problem with one axis; one with 2 is written 9x7"
+}
+
 test_a_mistake_in_the_last_file_stops_all_work() {
     sweep_of "gemm m=8 n=8 k=8" >good.yaml
     sweep_of "gemm m=8 n=8 k=8 dtype=f61" >bad.yaml

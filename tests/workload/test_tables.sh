@@ -27,24 +27,59 @@ TEXT
     expect_problems types.csv <<<"gemm m=4 n=8 k=2 dtype=f16 out=f32 1"
 }
 
+test_a_table_knows_every_field_that_a_command_does() {
+    cat >commands.log <<'TEXT'
+hipblaslt-bench --transA T -m 40 -n 12 -k 64 --a_type f8_r --b_type f8_r -r bf16_r --scaleA 1 --scaleB 2 --bias_vector --bias_type f32_r
+hipblaslt-bench -m 40 -n 20 -k 64 --ldd 48 --batch_count 2 --stride_d 1000 --activation_type relu
+TEXT
+    expect_status 0 gfxtune problems commands.log --format yaml
+    tail -n +2 out >expected
+    cp "$SAMPLES/hipblaslt_results.txt" printed
+    { echo "Git Version: 1234abc" && grep -E '^ +[TN],' printed | uniq -w 20 | sed 's/$/,77/'; } >headless
+    { head -n 1 headless && grep -m 1 transA printed | sed 's/.*://; s/$/,solution_index/' && tail -n +2 headless; } >named
+    local table
+    for table in printed headless named; do
+        expect_status 0 gfxtune problems "$table" --format yaml
+        tail -n +2 out | diff expected -
+        expect_not_in err ignored
+        expect_not_in err malformed
+    done
+    expect_refusal "there are 19 cells for 35 columns" gfxtune problems - < <(sed '3,$s/_r,[^,]*,[^,]*,f32_r.*//' named)
+    expect_refusal "'activation', which changes the arithmetic" gfxtune problems - <<<$'m,n,k,dtype,activation\n1,2,3,f16,relu'
+}
+
+test_a_formula_reads_back_without_its_apostrophe() {
+    sweep_of "gemm m=1 n=2 k=3 epilogue=-acc" | gfxtune problems - --format csv >a8w8_blockscale.csv
+    expect_in a8w8_blockscale.csv "'-acc"
+    expect_problems a8w8_blockscale.csv <<<"gemm m=1 n=2 k=3 epilogue=-acc 1"
+}
+
+test_files_over_a_limit_are_refused_before_they_are_parsed() {
+    { printf 'm,n,k,dtype\nbad,1,1,f16\n' && seq -f '%.0f,1,1,f16' 1000000; } >long.csv
+    expect_refusal "long.csv: more than 1000000 different rows" gfxtune problems long.csv
+    expect_not_in err malformed
+    make_onnx <"$SAMPLES/convnet.graph" >large.onnx
+    truncate -s 2049M large.onnx
+    expect_refusal "may have 2048 MiB at most" gfxtune problems large.onnx
+}
+
 test_aiter() {
     expect_problems "$SAMPLES/aiter.csv" <<'TEXT'
 gemm m=96 n=768 k=320 dtype=bf16 1
 gemm m=96 n=768 k=320 epilogue=acc+bias dtype=f16 out=f32 1
 gemm m=16 n=256 k=128 epilogue=acc*d0*d1 dtype=f8 d0_dtype=f32 d0_shape=scalar d1_dtype=f32 d1_shape=scalar 1
 TEXT
-    expect_in err "not tunable: shuffled weights (1 record, at line 5)"
     expect_origins "$SAMPLES/aiter.csv" <<'TEXT'
 aiter:M=96 N=768 K=320 bias=False dtype=torch.bfloat16 outdtype=torch.bfloat16 scaleAB=False bpreshuffle=False
 aiter:M=96 N=768 K=320 bias=True dtype=torch.float16 outdtype=torch.float32 scaleAB=False bpreshuffle=False
 aiter:M=16 N=256 K=128 bias=False dtype=torch.float8_e4m3fnuz outdtype=torch.bfloat16 scaleAB=True bpreshuffle=False
 TEXT
-    printf 'M,N,K,q_dtype_w\n4,8,16,torch.int8\t\n' | tee a8w8_bpreshuffle.csv >a8w8.csv
+    printf 'M,N,K,q_dtype_w\n4,8,16,torch.int8\t\n' >a8w8.csv
     expect_problems a8w8.csv \
         <<<"gemm m=4 n=8 k=16 epilogue=acc*d0*d1 dtype=i8 out=bf16 d0_dtype=f32 d0_shape=m d1_dtype=f32 d1_shape=n 1"
-    expect_refusal "shuffled weights, as the file's name says" gfxtune problems a8w8_bpreshuffle.csv
-    printf 'M,N,K\n4,8,16\n' >a8w8_blockscale.csv
-    expect_refusal "block scales, as the file's name says" gfxtune problems a8w8_blockscale.csv --dtype f8
+    printf 'B,M,N,K\n3,4,8,16\n' >a8w8_untuned_batched_gemm.csv
+    expect_problems a8w8_untuned_batched_gemm.csv --dtype i8 \
+        <<<"gemm m=4 n=8 k=16 batch=3 epilogue=acc*d0*d1 dtype=i8 out=bf16 d0_dtype=f32 d0_shape=m d1_dtype=f32 d1_shape=n 1"
 }
 
 test_a_header_or_type_is_never_guessed() {

@@ -5,6 +5,7 @@
 
 #include <ctype.h>
 #include <inttypes.h>
+#include <math.h>
 #include <string.h>
 
 // They steer the benchmark or the choice of a solution, and leave the problem as it is.
@@ -15,18 +16,20 @@ static const char harmless[] =
     "flush_memory_size use_gpu_timer print_kernel_info splitk wgm gsu_vector wgm_vector gpu_arch "
     "scale_type aux_type bias_source lde stride_e incx incy scan c_equal_d outofplace HMM "
     "pointer_mode_host pointer_mode_device log_function_name log_datatype activation_arg1 "
-    "activation_arg2 skip_slow_solution_ratio use_user_args";
+    "activation_arg2 skip_slow_solution_ratio use_user_args rotating_buffer "
+    "iterations " RESULT_COLUMNS;
 
 typedef struct {
     Record *record;
-    BenchForm form;
-    bool is_hipblaslt, batched, strided;
-    const char *precision, *a_type, *b_type, *c_type, *compute_type; // as the tool spells them
+    BlasForm form;
+    const char *library; // whose key the origin is; NULL for none
+    bool is_lt, batched, strided;
+    const char *precision, *a_type, *b_type, *c_type, *compute_type; // as spelled
     GemmCall call;
-} Bench;
+} BlasReading;
 
 // "gemm_strided_batched_ex", or in a profile "rocblas_sgemm_batched_64".
-static void read_rocblas_function(Bench *bench, const char *function) {
+static void read_rocblas_function(BlasReading *blas, const char *function) {
     static const char *const letters[] = {"h", "s", "d", "c", "z"};
     char name[64];
     COPY_STRING(name, function);
@@ -36,147 +39,192 @@ static void read_rocblas_function(Bench *bench, const char *function) {
     const char *routine = name + (starts_with(name, "rocblas_") ? strlen("rocblas_") : 0);
     for (size_t i = 0; i < COUNT_OF(letters); i++)
         if (routine[0] == letters[i][0] && starts_with(routine + 1, "gemm"))
-            bench->precision = letters[i];
-    routine += bench->precision != NULL;
+            blas->precision = letters[i];
+    routine += blas->precision != NULL;
     if (!listed(routine, "gemm gemm_batched gemm_strided_batched gemm_ex gemm_batched_ex "
                          "gemm_strided_batched_ex"))
-        record_decline(bench->record, "the routine %s", name);
-    bench->batched = strstr(routine, "batched") != NULL;
-    bench->strided = strstr(routine, "strided") != NULL;
+        record_decline(blas->record, "the routine %s", name);
+    blas->batched = strstr(routine, "batched") != NULL;
+    blas->strided = strstr(routine, "strided") != NULL;
 }
 
-static void read_function(Bench *bench) {
-    bool from_hipblaslt = bench->form == BENCH_HIPBLASLT_COMMAND;
+static void read_function(BlasReading *blas) {
+    Record *record = blas->record;
+    bool is_table = blas->form == BLAS_TABLE;
+    bool from_lt = blas->form == BLAS_HIPBLASLT_COMMAND ||
+                   (is_table && record_find(record, "grouped_gemm hipblaslt_Gflops"));
     const char *function =
-        record_text(bench->record, "f function rocblas_function", from_hipblaslt ? "matmul" : NULL);
-    if (!function)
-        record_refuse(bench->record, "the function is missing");
-    else if (bench->form != BENCH_ROCBLAS_COMMAND && listed_loosely(function, "matmul"))
-        bench->is_hipblaslt = bench->batched = bench->strided = true;
-    else
-        read_rocblas_function(bench, function);
+        record_text(record, "f function rocblas_function", from_lt ? "matmul" : NULL);
+    blas->is_lt = function && blas->form != BLAS_ROCBLAS_COMMAND &&
+                  listed_loosely(function, "matmul cublasLtMatmul");
+    blas->batched = blas->strided = true;
+    if (!function && !is_table)
+        record_refuse(record, "the function is missing");
+    else if (function && !blas->is_lt)
+        read_rocblas_function(blas, function);
+    if (function && !listed_loosely(function, "cublasLtMatmul"))
+        blas->library = blas->is_lt ? "hipblaslt" : "rocblas";
 }
 
 // Letters become the names that the tools' tables use.
-static const char *read_spelling(Bench *bench, const char *names, const char *fallback) {
+static const char *read_spelling(BlasReading *blas, const char *names, const char *fallback) {
     static const char *const spellings[][2] = {{"h", "f16_r"}, {"s", "f32_r"}, {"d", "f64_r"},
                                                {"c", "f32_c"}, {"z", "f64_c"}, {"x", "xf32_r"}};
-    const char *spelling = record_text(bench->record, names, fallback);
+    const char *spelling = record_text(blas->record, names, fallback);
+    if (!spelling)
+        return NULL;
     for (size_t i = 0; i < COUNT_OF(spellings); i++)
         if (listed_loosely(spelling, spellings[i][0]))
             return spellings[i][1];
-    return strncasecmp(spelling, "c_", 2) == 0 ? spelling + 2 : spelling;
+    // c_f32_r and COMPUTE_32F
+    return equal(names, "compute_type") && tolower((unsigned char)*spelling) == 'c' &&
+                   strchr(spelling, '_')
+               ? strchr(spelling, '_') + 1
+               : spelling;
 }
 
-static void read_types(Bench *bench) {
-    Record *record = bench->record;
-    GemmCall *call = &bench->call;
-    const char *usual = bench->is_hipblaslt ? "f16_r" : "f32_r";
-    const char *precision =
-        read_spelling(bench, "r precision", bench->precision ? bench->precision : usual);
-    bench->a_type = read_spelling(bench, "a_type", precision);
-    bench->b_type = read_spelling(bench, "b_type", precision);
-    bench->c_type = read_spelling(bench, "c_type", precision);
-    bench->compute_type =
-        read_spelling(bench, "compute_type", bench->is_hipblaslt ? "f32_r" : precision);
-    call->dtype = record_type(record, bench->a_type);
-    call->out = record_type(record, read_spelling(bench, "d_type", precision));
-    const char *compute = record_type(record, bench->compute_type);
-    if (!equal(call->dtype, record_type(record, bench->b_type)) ||
-        (call->beta != 0 && !equal(call->out, record_type(record, bench->c_type))) ||
+static bool differ(const char *type, const char *other) {
+    return type && other && !equal(type, other);
+}
+
+static void read_types(BlasReading *blas) {
+    Record *record = blas->record;
+    GemmCall *call = &blas->call;
+    bool is_table = blas->form == BLAS_TABLE;
+    const char *usual = blas->is_lt ? "f16_r" : "f32_r";
+    const char *precision = read_spelling(blas, is_table ? TYPE_COLUMN : "r precision",
+                                          blas->precision || is_table ? blas->precision : usual);
+    blas->a_type = read_spelling(blas, "a_type", precision);
+    blas->b_type = read_spelling(blas, "b_type", precision);
+    blas->c_type = read_spelling(blas, "c_type", is_table ? NULL : precision);
+    blas->compute_type =
+        read_spelling(blas, "compute_type", blas->is_lt || !precision ? "f32_r" : precision);
+    if (!precision)
+        record_require_type_setting(record);
+    call->dtype = record_type(record, blas->a_type);
+    call->b_dtype = record_type(record, blas->b_type);
+    call->out = record_type(record, is_table ? read_spelling(blas, OUTPUT_TYPE_COLUMN, blas->c_type)
+                                             : read_spelling(blas, "d_type", precision));
+    const char *compute = record_type(record, blas->compute_type);
+    if ((fabs(call->beta) > 0 && differ(call->out, record_type(record, blas->c_type))) ||
         type_name(record_text(record, "compute_input_typeA", "none")) ||
         type_name(record_text(record, "compute_input_typeB", "none")) ||
-        (equal(compute, "f64") && !equal(call->dtype, "f64")))
+        (equal(compute, "f64") && differ(call->dtype, "f64")))
         record_decline(record, "mixed types");
     if (record_integer(record, "math_mode", 0, 0))
         record_decline(record, "tf32 types");
-    if (listed(compute, "f16 bf16"))
+    if (listed(compute, "f16 bf16") && (!is_table || record_find(record, "compute_type")))
         record_assume(record, "sums in f32, though the call allows %s", compute);
 }
 
-static void read_matrix(Bench *bench, CallMatrix *matrix, const char *ld, const char *stride,
+// A table may leave it to the settings, but never to a guess.
+static bool read_transpose(const BlasReading *blas, const char *names, const char *setting) {
+    const char *letter = record_text(blas->record, names, blas->form == BLAS_TABLE ? NULL : "N");
+    letter = letter ? letter : settings_word(blas->record->source->settings, setting);
+    if (!letter)
+        record_fail(blas->record, RECORD_FATAL,
+                    "the transposes are not given; add them, as in --set transA=N --set transB=T");
+    return letter && record_transposed(blas->record, letter);
+}
+
+static void read_matrix(BlasReading *blas, CallMatrix *matrix, const char *ld, const char *stride,
                         bool is_output) {
-    Record *record = bench->record;
-    bool old_defaults = bench->form == BENCH_ROCBLAS_COMMAND;
-    int64_t least = gemm_call_least_ld(&bench->call, matrix);
+    Record *record = blas->record;
+    bool old_defaults = blas->form == BLAS_ROCBLAS_COMMAND;
+    int64_t least = gemm_call_least_ld(&blas->call, matrix);
     int64_t given = record_integer(record, ld, 0, PACKED);
+    if (blas->form == BLAS_TABLE) { // which no tool has mended, and the settings may complete
+        matrix->ld = given;
+        matrix->stride = record_integer(record, stride, 0, PACKED);
+        return;
+    }
     if (given != PACKED && given < least)
         record_assume(record, "a leading dimension that is too small is raised, as the tool does");
     matrix->ld = larger(least, given == PACKED && old_defaults ? 128 : given);
 
-    int64_t packed = gemm_call_packed_stride(&bench->call, matrix);
+    int64_t packed = gemm_call_packed_stride(&blas->call, matrix);
     matrix->stride = record_integer(record, stride, 0, old_defaults ? 16384 : packed);
     bool raises = !record_switch(record, "any_stride") &&
-                  (bench->form == BENCH_HIPBLASLT_COMMAND || (old_defaults && is_output));
-    if (!bench->strided) {
+                  (blas->form == BLAS_HIPBLASLT_COMMAND || (old_defaults && is_output));
+    if (!blas->strided) {
         matrix->stride = packed;
-    } else if (raises && matrix->stride < packed && bench->call.batch > 1) {
+    } else if (raises && matrix->stride < packed && blas->call.batch > 1) {
         matrix->stride = packed;
         record_assume(record,
                       "a short batch stride is raised, as the tool does without --any_stride");
     }
 }
 
-static void read_matrices(Bench *bench) {
-    Record *record = bench->record;
-    GemmCall *call = &bench->call;
-    read_matrix(bench, &call->a, "lda", "stride_a", false);
-    read_matrix(bench, &call->b, "ldb", "stride_b", false);
-    read_matrix(bench, &call->c, "ldc", "stride_c", true);
-    if (call->batch > 1 && !bench->strided)
+static void read_matrices(BlasReading *blas) {
+    Record *record = blas->record;
+    GemmCall *call = &blas->call;
+    read_matrix(blas, &call->a, "lda", "stride_a", false);
+    read_matrix(blas, &call->b, "ldb", "stride_b", false);
+    read_matrix(blas, &call->c, "ldc", "stride_c", true);
+    if (call->batch > 1 && !blas->strided)
         record_assume(record, "a batch given as pointers lies packed in memory");
 }
 
 // D takes the place of C, which must then lie in the same way or not be read.
-static void read_output(Bench *bench) {
-    GemmCall *call = &bench->call;
+static void read_output(BlasReading *blas) {
+    GemmCall *call = &blas->call;
     const CallMatrix c = call->c;
-    if (!record_find(bench->record, "ldd stride_d"))
+    if (!record_find(blas->record, "ldd stride_d"))
         return;
-    read_matrix(bench, &call->c, record_find(bench->record, "ldd") ? "ldd" : "ldc",
-                record_find(bench->record, "stride_d") ? "stride_d" : "stride_c", true);
-    if (call->beta != 0 && (c.ld != call->c.ld || (call->batch > 1 && c.stride != call->c.stride)))
-        record_decline(bench->record, "C and D with different strides");
+    read_matrix(blas, &call->c, record_find(blas->record, "ldd") ? "ldd" : "ldc",
+                record_find(blas->record, "stride_d") ? "stride_d" : "stride_c", true);
+    if (fabs(call->beta) > 0 &&
+        (c.ld != call->c.ld || (call->batch > 1 && c.stride != call->c.stride)))
+        record_decline(blas->record, "C and D with different strides");
 }
 
-// Once a switch, later a letter, and now a number.
+// Once a switch, later a letter, and now a number. Traces have the mode's name.
 static Scale read_scale(Record *record, const char *name) {
+    static const char *const spellings[] = {[SCALE_NONE] = "0 false none",
+                                            [SCALE_SCALAR] = "1 s scalar true f32_r SCALAR_32F",
+                                            [SCALE_VECTOR] = "2 v vector OUTER_VEC_32F",
+                                            [SCALE_MX] = "3 b block VEC32_UE8M0",
+                                            [SCALE_NVFP4] = "VEC16_UE4M3",
+                                            [SCALE_1X128] = "",
+                                            [SCALE_1X128_ACROSS] = "VEC128_32F",
+                                            [SCALE_128X128] = "BLK128x128_32F"};
     const char *value = record_find(record, name);
-    if (!value || listed_loosely(value, "0 false none"))
-        return SCALE_NONE;
-    if (!value[0] || listed_loosely(value, "1 s scalar true f32_r"))
-        return SCALE_SCALAR;
-    if (!listed_loosely(value, "2 v vector"))
-        record_decline(record, "block scales");
-    return SCALE_VECTOR;
+    if (!value || !*value)
+        return value ? SCALE_SCALAR : SCALE_NONE;
+    for (size_t scale = 0; scale < COUNT_OF(spellings); scale++)
+        if (listed_loosely(value, spellings[scale]))
+            return (Scale)scale;
+    record_decline(record, "the scale mode %.40s", value);
+    return SCALE_NONE;
 }
 
-static void read_epilogue(Bench *bench) {
+static void read_epilogue(BlasReading *blas) {
     static const char *const beyond_us[][2] = {
         {"gradient", "gradient epilogues"},
         {"use_e", "a second output"},
         {"amaxD", "a second output"},
         {"amaxScaleA", "scales found from the inputs"},
         {"amaxScaleB", "scales found from the inputs"},
+        {"amaxDPointer dAmaxPointer epilogueAuxPointer", "a second output"},
+        {"alphaVector pointerMode", "a vector of alphas"},
         {"scaleE", "a second output"},
         {"swizzleA", "shuffled weights"},
         {"swizzleB", "shuffled weights"},
     };
-    Record *record = bench->record;
-    GemmCall *call = &bench->call;
+    Record *record = blas->record;
+    GemmCall *call = &blas->call;
     for (size_t i = 0; i < COUNT_OF(beyond_us); i++)
-        if (record_switch(record, beyond_us[i][0]))
+        if (record_find(record, beyond_us[i][0]) &&
+            !listed_loosely(record_find(record, beyond_us[i][0]),
+                            "0 false POINTER_MODE_HOST POINTER_MODE_DEVICE"))
             record_decline(record, "%s", beyond_us[i][1]);
-    const char *groups = record_find(record, "grouped_gemm");
-    if (groups && !listed_loosely(groups, "0 false"))
-        record_decline(record, "grouped GEMM");
     if (record_integer(record, "batch_mode", 0, 0))
-        bench->strided = false;
+        blas->strided = false;
 
     call->a.scale = read_scale(record, "scaleA");
     call->b.scale = read_scale(record, "scaleB");
     call->c.scale = read_scale(record, "scaleD");
-    if (read_scale(record, "scaleC") && call->beta != 0)
+    if (read_scale(record, "scaleC") && fabs(call->beta) > 0)
         record_decline(record, "a scale on C");
     if (record_switch(record, "scaleAlpha_vector")) {
         if (call->a.scale)
@@ -185,8 +233,8 @@ static void read_epilogue(Bench *bench) {
     }
     call->activation =
         record_activation(record, record_text(record, "activation_type activation", "none"));
-    call->bias = record_switch(record, "bias_vector");
-    const char *bias_type = record_text(record, "bias_type", "default");
+    call->bias = record_switch(record, "bias_vector bias");
+    const char *bias_type = record_text(record, "bias_type biasDataType", "default");
     if (call->bias && !listed_loosely(bias_type, "default"))
         call->bias_dtype = record_type(record, bias_type);
     if (record_integer(record, "bias_stride", 0, 0) && call->bias && call->batch > 1)
@@ -204,8 +252,8 @@ static void add_type(Text *key, const char *column, const char *spelling) {
     make_lower_case(key->data + start);
 }
 
-static void add_rocblas_key(const Bench *bench, Text *key) {
-    const GemmCall *call = &bench->call;
+static void add_rocblas_key(const BlasReading *blas, Text *key) {
+    const GemmCall *call = &blas->call;
     text_printf(key, " M=%" PRId64 " N=%" PRId64 " batch_count=%" PRId64 " K=%" PRId64 " alpha=",
                 call->m, call->n, call->batch, call->k);
     text_add_real(key, call->alpha);
@@ -213,56 +261,100 @@ static void add_rocblas_key(const Bench *bench, Text *key) {
     text_add_real(key, call->beta);
     text_printf(key, " lda=%" PRId64 " ldb=%" PRId64 " ldc=%" PRId64, call->a.ld, call->b.ld,
                 call->c.ld);
-    if (bench->strided)
+    if (blas->strided)
         text_printf(key, " stride_a=%" PRId64 " stride_b=%" PRId64 " stride_c=%" PRId64,
                     call->a.stride, call->b.stride, call->c.stride);
-    add_type(key, "input_type", bench->a_type);
-    add_type(key, "output_type", bench->c_type);
+    add_type(key, "input_type", blas->a_type);
+    add_type(key, "output_type", blas->c_type);
 }
 
-static void write_origin(const Bench *bench) {
-    const GemmCall *call = &bench->call;
+static void write_origin(const BlasReading *blas) {
+    const GemmCall *call = &blas->call;
     Text key = {0};
-    text_printf(&key, "%s:transA=%c transB=%c", bench->is_hipblaslt ? "hipblaslt" : "rocblas",
-                call->a.transposed ? 'T' : 'N', call->b.transposed ? 'T' : 'N');
-    if (bench->is_hipblaslt) {
+    text_printf(&key, "%s:transA=%c transB=%c", blas->library, call->a.transposed ? 'T' : 'N',
+                call->b.transposed ? 'T' : 'N');
+    if (blas->is_lt) {
         text_printf(&key, " batch_count=%" PRId64 " m=%" PRId64 " n=%" PRId64 " k=%" PRId64,
                     call->batch, call->m, call->n, call->k);
-        add_type(&key, "a_type", bench->a_type);
-        add_type(&key, "b_type", bench->b_type);
-        add_type(&key, "c_type", bench->c_type);
+        add_type(&key, "a_type", blas->a_type);
+        add_type(&key, "b_type", blas->b_type);
+        add_type(&key, "c_type", blas->c_type);
     } else {
-        add_rocblas_key(bench, &key);
+        add_rocblas_key(blas, &key);
     }
-    add_type(&key, "compute_type", bench->compute_type);
-    COPY_STRING(bench->record->origin, key.data);
+    add_type(&key, "compute_type", blas->compute_type);
+    COPY_STRING(blas->record->origin, key.data);
     text_free(&key);
 }
 
-void bench_read(Record *record, BenchForm form) {
-    Bench bench = {record, form, .call = gemm_call_begin()};
-    GemmCall *call = &bench.call;
-    read_function(&bench);
-    call->column_major = true;
-    call->m = record_integer(record, "m sizem", 0, 128);
-    call->n = record_integer(record, "n sizen", 0, 128);
-    call->k = record_integer(record, "k sizek", 0, 128);
-    int64_t batch = record_integer(record, "batch_count batch", 0, 1);
-    call->batch = bench.batched ? batch : 1;
-    if (call->batch != batch)
+// A grouped call repeats its sizes for each product. Those that share the shape of their weights
+// are experts, whose tokens are BLAS's n.
+static void read_grouped(BlasReading *blas) {
+    Record *record = blas->record;
+    GemmCall *call = &blas->call;
+    int64_t groups = 0, given = 0, tokens = 0;
+    Error error;
+    for (const Pair *pair = record->pairs; pair < record->pairs + record->pair_count; pair++) {
+        int64_t size = 0;
+        if (!listed_loosely(pair->name, "m n k sizem sizen sizek") ||
+            !parse_whole(pair->value, 0, &size, &error))
+            continue;
+        char axis = (char)tolower((unsigned char)pair->name[strlen(pair->name) - 1]);
+        given += axis == 'n';
+        groups += axis == 'm';
+        tokens += axis == 'n' ? size : 0;
+        if (axis != 'n' && size != (axis == 'm' ? call->m : call->k))
+            record_decline(record, "a grouped GEMM whose weights differ in shape");
+    }
+    // The last size stands for those that are left out. A table gives only the first product's.
+    call->groups = larger(1, larger(groups, given));
+    call->n = tokens + (call->groups - given) * call->n;
+    if (blas->form != BLAS_HIPBLASLT_COMMAND)
+        record_decline(record, "a grouped GEMM without the sizes of each product");
+    record_assume(record, "the tokens of a grouped GEMM are routed afresh, and lie packed");
+    record_find(record, "lda ldb ldc ldd stride_a stride_b stride_c stride_d any_stride");
+}
+
+void blas_call_read(Record *record, BlasForm form) {
+    BlasReading blas = {record, form, .call = gemm_call_begin()};
+    GemmCall *call = &blas.call;
+    bool is_table = form == BLAS_TABLE;
+    const char *grouped = record_find(record, "grouped_gemm");
+    grouped = grouped && !listed_loosely(grouped, "0 false") ? grouped : NULL;
+    record->strict &= !grouped;
+    read_function(&blas);
+    call->column_major = !listed_loosely(record_text(record, "order", ""), "row");
+    gemm_call_read_sizes(call, record, is_table ? REQUIRED : 128);
+    if (!blas.batched && call->batch != 1) {
+        call->batch = 1;
         record_assume(record, "batch_count is 1 for a routine that takes no batch");
-    call->a.transposed = record_transposed(record, record_text(record, "transA transposeA", "N"));
-    call->b.transposed = record_transposed(record, record_text(record, "transB transposeB", "N"));
-    call->alpha = record_real(record, "alpha", 1);
-    call->beta = record_real(record, "beta", 0);
-    record->count = capped_product(record->count, record_integer(record, "call_count", 1, 1));
-    read_types(&bench);
+    }
+    call->alpha = record_real(record, "alpha", is_table && !blas.library ? NAN : 1);
+    call->beta = record_real(record, "beta", is_table && !blas.library ? NAN : 0);
+    record->count = capped_product(record->count, record_integer(record, COUNT_COLUMN, 1, 1));
+    read_types(&blas);
+    call->a.transposed = read_transpose(&blas, "transA transposeA", "transA");
+    call->b.transposed = read_transpose(&blas, "transB transposeB", "transB");
+    if (!is_table)
+        record_assume_defaults(record,
+                               "m sizem,n sizen,k sizek,transA transposeA,transB transposeB");
+    if (form == BLAS_ROCBLAS_COMMAND)
+        record_assume_defaults(record, "lda,ldb,ldc");
+    if (!is_table && !blas.precision)
+        record_assume_defaults(record, "a_type r precision,b_type r precision,d_type r precision");
     if (record_real(record, "alphai", 0) != 0 || record_real(record, "betai", 0) != 0)
         record_remark(record, REMARK_IGNORED, "imaginary parts of alpha and beta, for real types");
-    read_epilogue(&bench);
-    read_matrices(&bench);
-    write_origin(&bench);
-    read_output(&bench);
+    read_epilogue(&blas);
+    if (grouped) {
+        read_grouped(&blas);
+    } else {
+        read_matrices(&blas);
+        if (blas.library && blas.c_type && blas.b_type && (blas.is_lt || !is_table))
+            write_origin(&blas);
+        read_output(&blas);
+    }
+    if (!call->column_major && (call->bias || call->a.scale == SCALE_VECTOR))
+        record_decline(record, "a bias or a vector of scales with a row-major output");
     record_ignore_rest(record, harmless);
-    gemm_call_add(call, record, "align");
+    gemm_call_add(call, record, is_table ? "align dtype out alpha beta epilogue" : "align");
 }

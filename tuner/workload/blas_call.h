@@ -1,16 +1,14 @@
-// The arguments of rocblas-bench and hipblaslt-bench, which are the same in a command, in a profile
-// log and in a YAML test.
+// The one reader of a BLAS call's fields. Commands, YAML, traces and tables all become pairs that
+// are named as the options of rocblas-bench and hipblaslt-bench.
 #ifndef GFXTUNE_WORKLOAD_BLAS_CALL_H
 #define GFXTUNE_WORKLOAD_BLAS_CALL_H
 
 #include "workload/gemm_call.h"
 
-typedef enum { BENCH_ROCBLAS_COMMAND, BENCH_HIPBLASLT_COMMAND, BENCH_YAML } BenchForm;
+// The form decides what stands for a missing field. A table's come from the settings, the others'
+// from their tool, which YAML and traces name by their `function`.
+typedef enum { BLAS_ROCBLAS_COMMAND, BLAS_HIPBLASLT_COMMAND, BLAS_YAML, BLAS_TABLE } BlasForm;
 
-// From the record's pairs. YAML names its tool by its function.
-void bench_read(Record *record, BenchForm form);
-
-// Makes pairs of a one-line "{M: 16, transA: T}". Free the tree after the pairs' last use.
-void record_add_flow_map(Record *record, const char *text, YamlTree *tree);
+void blas_call_read(Record *record, BlasForm form);
 
 #endif

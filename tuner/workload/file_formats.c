@@ -61,9 +61,16 @@ static bool read_content(Source *source, Error *error) {
         return fail(error, EXIT_USAGE,
                     "%s is neither a config.json nor an ONNX model; other files take 'import'",
                     name);
+    size_t first_record = source->workloads->record_count;
     if (!format->read(source, error))
         return false;
     summary_print(summary, name);
+    // A search for a kernel shows that its problem occurs, but is no call.
+    for (size_t i = first_record; i < source->workloads->record_count; i++) {
+        WorkloadRecord *record = source->workloads->records[i];
+        record->problem->count += record->count ? 0 : source->repeats;
+        record->count += record->count ? 0 : source->repeats;
+    }
     if (summary->tunable || format->read == sweep_format.read)
         return true;
     if (summary->not_tunable)
@@ -72,7 +79,14 @@ static bool read_content(Source *source, Error *error) {
         why_none = "every record is malformed, as told above";
     else if (format != &log_format)
         why_none = "it has no records";
-    return fail(error, EXIT_USAGE, "%s: no problem in this file: %s", name, why_none);
+    error_set(error, EXIT_USAGE, "%s: no problem in this file: %s", name, why_none);
+    // A file that was understood need not stop the others.
+    if (format == &log_format && !summary->not_tunable && !summary->malformed)
+        return false;
+    if (!summary->not_tunable && !summary->malformed)
+        note("%s: no records", name);
+    source->usage->no_problem = *error;
+    return true;
 }
 
 bool source_read(Source *source, Error *error) {
@@ -108,6 +122,8 @@ bool workloads_read(Workloads *workloads, const Strings *paths, Settings *settin
         free(resolved);
     }
     strings_free(&seen);
+    if (ok && !workloads->problem_count && usage.no_problem.status)
+        return fail(error, EXIT_USAGE, "%s", usage.no_problem.text);
     for (size_t i = 0; ok && i < settings->count; i++)
         if (!settings->items[i].used)
             note("%s was given but not used: no file leaves it open", settings->items[i].name);

@@ -30,17 +30,11 @@ bool record_transposed(Record *record, const char *letter) {
     return !listed_loosely(letter, "N");
 }
 
-void gemm_call_read_transposes(GemmCall *call, Record *record) {
-    const char *a = record_text(record, "transA transposeA", NULL);
-    const char *b = record_text(record, "transB transposeB", NULL);
-    a = a ? a : settings_word(record->source->settings, "transA");
-    b = b ? b : settings_word(record->source->settings, "transB");
-    if (!a || !b)
-        record_fail(record, RECORD_FATAL,
-                    "the transposes are not given; add them, as in --set transA=N --set transB=T");
-    call->column_major = true;
-    call->a.transposed = a && record_transposed(record, a);
-    call->b.transposed = b && record_transposed(record, b);
+void gemm_call_read_sizes(GemmCall *call, Record *record, int64_t fallback) {
+    call->m = record_integer(record, "M sizem", 0, fallback);
+    call->n = record_integer(record, "N sizen", 0, fallback);
+    call->k = record_integer(record, "K sizek", 0, fallback);
+    call->batch = record_integer(record, BATCH_COLUMN, 0, 1);
 }
 
 const char *record_activation(Record *record, const char *name) {
@@ -48,6 +42,8 @@ const char *record_activation(Record *record, const char *name) {
         return "relu";
     if (listed_loosely(name, "gelu"))
         return "gelu_tanh"; // what hipBLASLt and cuBLASLt compute
+    if (listed_loosely(name, "silu swish"))
+        return "silu";
     if (!listed_loosely(name, "none"))
         record_decline(record, "the activation %.40s", name);
     return NULL;
@@ -67,6 +63,8 @@ static GemmCall as_row_major(const GemmCall *call) {
         swapped.n = call->m;
         swapped.a = call->b;
         swapped.b = call->a;
+        swapped.dtype = call->b_dtype ? call->b_dtype : call->dtype;
+        swapped.b_dtype = call->dtype;
     }
     return swapped;
 }
@@ -85,7 +83,7 @@ static void draft_matrix(ProblemDraft *draft, const GemmCall *call, const CallMa
 
 static void draft_scale(ProblemDraft *draft, Scale scale, const char *axis, int *operands,
                         Text *epilogue) {
-    if (scale == SCALE_NONE)
+    if (scale != SCALE_SCALAR && scale != SCALE_VECTOR)
         return;
     char field[24];
     snprintf(field, sizeof field, "d%d_dtype", *operands);
@@ -93,6 +91,25 @@ static void draft_scale(ProblemDraft *draft, Scale scale, const char *axis, int 
     snprintf(field, sizeof field, "d%d_shape", *operands);
     draft_text(draft, field, scale == SCALE_SCALAR ? "scalar" : axis);
     text_printf(epilogue, "*d%d", (*operands)++);
+}
+
+static void draft_blocks(ProblemDraft *draft, const GemmCall *call) {
+    static const char *const blocks[][2] = {[SCALE_MX] = {"1x32", "e8m0"},
+                                            [SCALE_NVFP4] = {"1x16", "f8"},
+                                            [SCALE_1X128] = {"1x128"},
+                                            [SCALE_1X128_ACROSS] = {"1x128"},
+                                            [SCALE_128X128] = {"128x128"}};
+    draft_text(draft, "a_block", blocks[call->a.scale][0]);
+    draft_text(draft, "a_scale_dtype", blocks[call->a.scale][1]);
+    draft_text(draft, "a_scale_layout", call->a.scale == SCALE_1X128_ACROSS ? "km" : NULL);
+    draft_text(draft, "b_block", blocks[call->b.scale][0]);
+    draft_text(draft, "b_scale_dtype", blocks[call->b.scale][1]);
+    if (call->b_dtype && !(call->dtype && equal(call->dtype, call->b_dtype)))
+        draft_text(draft, "b_dtype", call->b_dtype);
+    if (call->b.scale == SCALE_1X128_ACROSS)
+        record_assume(draft->record, "B's block scales lie in B's own order");
+    if (call->c.scale > SCALE_VECTOR)
+        record_decline(draft->record, "block scales on the output");
 }
 
 static void draft_epilogue(ProblemDraft *draft, const GemmCall *call) {
@@ -121,7 +138,11 @@ void gemm_call_add(const GemmCall *call, Record *record, const char *suppliable)
                            ours.c.transposed ? 'c' : 'r', '\0'};
     if (!ours.m || !ours.n || !ours.k || !ours.batch)
         record_decline(record, "a size of 0");
-    ProblemDraft draft = draft_begin(record, "gemm");
+    if (ours.groups && (ours.batch != 1 || ours.alpha != 1 || ours.beta != 0))
+        record_decline(record, "a grouped GEMM with a batch, alpha or beta");
+    ProblemDraft draft = draft_begin(record, ours.groups ? "grouped_gemm" : "gemm");
+    if (ours.groups)
+        draft_integer(&draft, "groups", ours.groups);
     draft_integer(&draft, "m", ours.m);
     draft_integer(&draft, "n", ours.n);
     draft_integer(&draft, "k", ours.k);
@@ -131,10 +152,13 @@ void gemm_call_add(const GemmCall *call, Record *record, const char *suppliable)
     draft_matrix(&draft, &ours, &ours.a, "lda", "stride_a");
     draft_matrix(&draft, &ours, &ours.b, "ldb", "stride_b");
     draft_matrix(&draft, &ours, &ours.c, "ldc", "stride_c");
-    draft_real(&draft, "alpha", ours.alpha);
-    draft_real(&draft, "beta", ours.beta);
+    if (!ours.groups) {
+        draft_real(&draft, "alpha", ours.alpha);
+        draft_real(&draft, "beta", ours.beta);
+    }
     draft_text(&draft, "dtype", ours.dtype);
     draft_text(&draft, "out", ours.out);
+    draft_blocks(&draft, &ours);
     draft_epilogue(&draft, &ours);
     draft_fields(&draft, ours.fields);
     draft_add(&draft, suppliable);

@@ -6,7 +6,17 @@
 
 enum { PACKED = -1 };
 
-typedef enum { SCALE_NONE, SCALE_SCALAR, SCALE_VECTOR } Scale;
+// Those after SCALE_VECTOR are scales for blocks. SCALE_1X128_ACROSS has m or n contiguous.
+typedef enum {
+    SCALE_NONE,
+    SCALE_SCALAR,
+    SCALE_VECTOR,
+    SCALE_MX,
+    SCALE_NVFP4,
+    SCALE_1X128,
+    SCALE_1X128_ACROSS,
+    SCALE_128X128
+} Scale;
 
 typedef struct {
     bool transposed; // against the call's own order
@@ -17,9 +27,11 @@ typedef struct {
 typedef struct {
     bool column_major; // as BLAS is
     int64_t m, n, k, batch;
+    int64_t groups; // 0 but for a grouped_gemm, where the rows of all groups together are given
     CallMatrix a, b, c;
     double alpha, beta;      // NaN when the record does not say
     const char *dtype, *out; // our words, or NULL
+    const char *b_dtype;     // NULL if it is A's
     bool bias;
     const char *bias_dtype, *activation; // may be NULL
     const char *fields;                  // more of ours, as for draft_fields, which are set last
@@ -31,10 +43,10 @@ GemmCall gemm_call_begin(void);
 int64_t gemm_call_least_ld(const GemmCall *call, const CallMatrix *matrix);
 int64_t gemm_call_packed_stride(const GemmCall *call, const CallMatrix *matrix);
 
-// These read what BLAS-like records share. N, T or C:
+// These read what BLAS-like records share. The batch is 1 unless it is given.
+void gemm_call_read_sizes(GemmCall *call, Record *record, int64_t fallback);
+// N, T or C.
 bool record_transposed(Record *record, const char *letter);
-// For a file with BLAS's sizes that may leave the transposes to the settings.
-void gemm_call_read_transposes(GemmCall *call, Record *record);
 // Our function for a library's activation; NULL for none.
 const char *record_activation(Record *record, const char *name);
 // For a file that may leave the type to the settings, but never to a guess.

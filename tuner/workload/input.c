@@ -2,13 +2,13 @@
 
 #include "base/memory.h"
 
-#include <ctype.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
-enum { BLOCK_BYTES = 1 << 16 };
+enum { BLOCK_BYTES = 1 << 16, PEEKED_BYTES = 4096 };
 
 static const struct {
     const char *bytes;
@@ -107,7 +107,10 @@ void input_close(Input *input) {
 }
 
 bool input_read_all(Input *input, int most_mebibytes, Error *error) {
-    return read_past(input, (size_t)most_mebibytes << 20, error) &&
+    size_t most = (size_t)most_mebibytes << 20;
+    struct stat file;
+    bool too_large = fstat(input->file, &file) == 0 && (size_t)file.st_size > most;
+    return (too_large || read_past(input, most, error)) &&
            (input->ended ||
             fail(error, EXIT_USAGE, "%s: a file of this kind may have %d MiB at most", input->name,
                  most_mebibytes));
@@ -121,11 +124,11 @@ static size_t find_line_end(Text *text, size_t at) {
     return at;
 }
 
-// Reads on until the line's end, and the byte that tells CR from CRLF, are in the text.
+// Reads on until the line's end, and what input_peek gives, are in the text.
 static bool reach_line_end(Input *input, size_t *end, Error *error) {
     Text *text = &input->text;
     input->overlong = false;
-    while ((*end = find_line_end(text, *end)) + 1 >= text->length && !input->ended) {
+    while ((*end = find_line_end(text, *end)) + PEEKED_BYTES >= text->length && !input->ended) {
         input->overlong |= *end - input->taken > LONGEST_LINE;
         size_t dropped = input->overlong ? *end : input->taken;
         drop_front(text, dropped);
@@ -152,6 +155,10 @@ bool input_read_line(Input *input, char **line, Error *error) {
     input->taken = end + (data[end] != '\0') + is_crlf;
     data[end] = '\0';
     return true;
+}
+
+const char *input_peek(const Input *input) {
+    return input->text.data + input->taken;
 }
 
 const char *input_first_content(const Input *input) {

@@ -36,6 +36,8 @@ bool input_read_all(Input *input, int most_mebibytes, Error *error);
 // with carriage returns, so these split a line into several of the same number.
 bool input_read_line(Input *input, char **line, Error *error);
 
+// What follows the last line read: the rest of the file, or at least its next 4 KiB.
+const char *input_peek(const Input *input);
 // The first line of the head that is not blank, a comment or a YAML document marker.
 const char *input_first_content(const Input *input);
 // Whether the head has `key:`, quoted or not, where a YAML or JSON key can stand.

@@ -18,7 +18,9 @@ ProblemDraft draft_begin(Record *record, const char *op) {
 
 // A library's call with types, an epilogue or overlaps that we lack is still a well-formed call.
 static void blame(Record *record, const char *field, const Error *error) {
-    bool beyond_us = listed(field, "out epilogue stride_c") || ends_with(field, "dtype");
+    bool beyond_us = listed(field, "out epilogue stride_c b_packing") ||
+                     ends_with(field, "dtype") || ends_with(field, "_block") ||
+                     ends_with(field, "_layout");
     record_fail(record, beyond_us ? RECORD_NOT_TUNABLE : RECORD_MALFORMED, "%s", error->text);
 }
 
@@ -58,12 +60,22 @@ void draft_fields(ProblemDraft *draft, const char *fields) {
     free(words);
 }
 
+static bool finish(Record *record, Problem *problem) {
+    Error error;
+    if (record->verdict == RECORD_TUNABLE && !problem_finish(problem, &error))
+        blame(record, problem->op->fields[problem->refused_field].name, &error);
+    return record->verdict == RECORD_TUNABLE;
+}
+
+void draft_check(const ProblemDraft *draft) {
+    Problem trial = draft->problem;
+    finish(draft->record, &trial);
+}
+
 static void add_finished(Record *record, Problem problem) {
     Error error;
-    if (!problem_finish(&problem, &error))
-        blame(record, problem.op->fields[problem.refused_field].name, &error);
-    else if (!source_add(record->source, &problem, record->name, record->origin, record->count,
-                         &error))
+    if (finish(record, &problem) &&
+        !source_add(record->source, &problem, record->name, record->origin, record->count, &error))
         record_fail(record, RECORD_FATAL, "%s", error.text);
 }
 

@@ -3,7 +3,6 @@
 #include "base/memory.h"
 #include "base/number.h"
 
-#include <ctype.h>
 #include <inttypes.h>
 #include <stdarg.h>
 #include <string.h>
@@ -15,7 +14,8 @@ void record_begin(Record *record, Source *source, int64_t line) {
     record->origin[0] = '\0';
     record->count = 1;
     record->pair_count = record->remark_count = 0;
-    record->exact_case = false;
+    record->exact_case = record->strict = false;
+    record->formatted_length = 0;
     record->verdict = RECORD_TUNABLE;
 }
 
@@ -81,47 +81,78 @@ void record_add_pair(Record *record, const char *name, const char *value) {
             (Pair){name, value, false, loose_hash(name, strlen(name))};
 }
 
-static bool is_flag(const char *word) {
-    return word[0] == '-' && word[1] && word[1] != '.' && !isdigit((unsigned char)word[1]);
+void record_replace_pair(Record *record, const char *name, const char *value) {
+    for (int i = 0; i < record->pair_count; i++)
+        if (strcasecmp(record->pairs[i].name, name) == 0)
+            record->pairs[i].value = value;
+    record_add_pair(record, name, value);
 }
 
-static bool ends_command(const char *word) {
-    return strchr("#|>&", word[0]) || starts_with(word, "2>");
+char *record_format(Record *record, const char *format, ...) {
+    char *text = record->formatted + record->formatted_length;
+    size_t room = sizeof record->formatted - record->formatted_length;
+    va_list arguments;
+    va_start(arguments, format);
+    size_t length = (size_t)vsnprintf(text, room, format, arguments);
+    va_end(arguments);
+    if (length + 1 >= room)
+        record_refuse(record, "the record is too long");
+    else
+        record->formatted_length += length + 1;
+    return text;
 }
 
-void record_add_flags(Record *record, char *text) {
-    static const char separators[] = " \t\"'";
-    Pair *awaiting = NULL;
-    char *rest = NULL;
-    text[strcspn(text, ";\\")] = '\0';
-    for (char *word = strtok_r(text, separators, &rest); word && !ends_command(word);
-         word = strtok_r(NULL, separators, &rest)) {
-        if (is_flag(word)) {
-            char *equals = strchr(word, '=');
-            if (equals)
-                *equals = '\0';
-            record_add_pair(record, word + 1 + (word[1] == '-'), equals ? equals + 1 : "");
-            awaiting = equals ? NULL : &record->pairs[record->pair_count - 1];
-        } else if (awaiting) {
-            awaiting->value = word;
-            awaiting = NULL;
-        } else {
-            record_refuse(record, "'%.200s' is neither an option nor its value", word);
-        }
+void record_add_words(Record *record, const char *names, char **text, const char *separators) {
+    for (char *rest = record_format(record, "%s", names), *name; (name = strsep(&rest, " "));) {
+        const char *word = "";
+        while (word && !*word)
+            word = strsep(text, separators);
+        if (!word)
+            record_refuse(record, "%s is missing; was the line cut short?",
+                          equal(name, "-") ? "an argument" : name);
+        else if (!equal(name, "-"))
+            record_add_pair(record, name, word);
     }
-    if (record->pair_count == 0)
-        record_refuse(record, "the command has no options; was the line cut short?");
+}
+
+void record_assume_defaults(Record *record, const char *values) {
+    Text absent = {0};
+    for (char *rest = record_format(record, "%s", values), *names; (names = strsep(&rest, ","));)
+        if (!record_find(record, names))
+            text_printf(&absent, "%s%.*s", absent.length ? ", " : "", (int)strcspn(names, " "),
+                        names);
+    if (absent.length)
+        record_assume(record, "the tool's default for %s", absent.data);
+    text_free(&absent);
 }
 
 static bool is_named(const Record *record, const Pair *pair, const char *names) {
     return record->exact_case ? listed(pair->name, names) : listed_loosely(pair->name, names);
 }
 
+static bool changes_arithmetic(const Pair *pair) {
+    static const char fields[] =
+        "alpha beta lda ldb ldc ldd stride_a stride_b stride_c stride_d a_type b_type c_type "
+        "d_type "
+        "compute_type bias_vector activation activation_type epilogue layout gradient grouped_gemm";
+    return !listed_loosely(pair->value, "0 0.0 false none default") &&
+           (listed_loosely(pair->name, fields) || strncasecmp(pair->name, "scale", 5) == 0 ||
+            strncasecmp(pair->name, "swizzle", 7) == 0);
+}
+
 void record_ignore_rest(Record *record, const char *harmless) {
     Text names = {0};
-    for (int i = 0; i < record->pair_count; i++)
-        if (!record->pairs[i].used && !is_named(record, &record->pairs[i], harmless))
-            text_printf(&names, "%s'%.40s'", names.length ? ", " : "", record->pairs[i].name);
+    for (const Pair *pair = record->pairs; pair < record->pairs + record->pair_count; pair++) {
+        if (pair->used || is_named(record, pair, harmless))
+            continue;
+        // The end of a line that was cut reads as an unknown switch.
+        bool is_last_switch = !*pair->value && pair + 1 == record->pairs + record->pair_count;
+        if (record->strict || is_last_switch)
+            record_refuse(record, "'%.40s' is unknown; was the line cut or wrapped?", pair->name);
+        else if (changes_arithmetic(pair))
+            record_decline(record, "'%.40s', which changes the arithmetic", pair->name);
+        text_printf(&names, "%s'%.40s'", names.length ? ", " : "", pair->name);
+    }
     if (names.length)
         record_remark(record, REMARK_IGNORED, "%s", names.data);
     text_free(&names);
@@ -134,6 +165,8 @@ static const Pair *find_pair(Record *record, const char *names) {
         uint64_t hash = loose_hash(name, length);
         for (Pair *pair = record->pairs; pair < record->pairs + record->pair_count; pair++) {
             if (pair->name_hash == hash && is_named(record, pair, names)) {
+                if (record->strict && found && found->name_hash == hash && !equal(found->value, pair->value))
+                    record_refuse(record, "%.40s is there twice; were lines mixed?", pair->name);
                 pair->used = true;
                 found = !found || pair > found ? pair : found;
             }
@@ -194,6 +227,8 @@ bool record_switch(Record *record, const char *names) {
 }
 
 const char *record_type(Record *record, const char *spelling) {
+    if (!spelling)
+        return NULL;
     const char *name = type_name(spelling);
     if (!name)
         record_refuse(record, "unknown type '%.200s'", spelling);

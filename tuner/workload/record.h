@@ -6,6 +6,19 @@
 
 #include "workload/workload_source.h"
 
+// The spellings of a table's columns.
+#define TYPE_COLUMN "dtype type data_type precision a_type input_type in_dtype"
+#define OUTPUT_TYPE_COLUMN "out out_dtype out_type output_type otype"
+#define BATCH_COLUMN "batch b batch_count batch_size"
+#define COUNT_COLUMN "count counts call_count calls"
+// What a tuner found, which follows the problem in its tables.
+#define RESULT_COLUMNS                                                                             \
+    "us solution_index solidx libtype kernelId splitK kernelName solution_name err_ratio tflops "  \
+    "bw "                                                                                          \
+    "hipblaslt_Gflops hipblaslt_GB/s rocblas_Gflops rocblas_GB/s CPU_Gflops CPU_us norm_error "    \
+    "atol "                                                                                        \
+    "rtol gfx gcnArchName cu_num CUs"
+
 enum { MOST_PAIRS = 256, MOST_RECORD_REMARKS = 8 };
 
 typedef enum { RECORD_TUNABLE, RECORD_NOT_TUNABLE, RECORD_MALFORMED, RECORD_FATAL } Verdict;
@@ -27,6 +40,11 @@ typedef struct {
     Pair pairs[MOST_PAIRS];
     int pair_count;
     bool exact_case; // of the pairs' names
+    // A library wrote it, or it was joined from several lines: an unknown name or two values for
+    // one are then signs of damage.
+    bool strict;
+    char formatted[4096]; // for record_format
+    size_t formatted_length;
 
     Verdict verdict;
     Error cause;
@@ -47,9 +65,15 @@ void record_remark(Record *record, RemarkKind kind, const char *format, ...) PRI
 
 // The strings must outlast the record. A later pair hides an earlier one of the same name.
 void record_add_pair(Record *record, const char *name, const char *value);
-// Cuts a command's "-m 16 --transA T --bias_vector" into pairs.
-void record_add_flags(Record *record, char *text);
-// Remarks on the pairs that no one has asked for, but for the `harmless` ones.
+void record_replace_pair(Record *record, const char *name, const char *value);
+// Takes a word off `*text` for each of `names`, and refuses too few. The name "-" skips one.
+void record_add_words(Record *record, const char *names, char **text, const char *separators);
+// A short text that lasts as long as the record.
+char *record_format(Record *record, const char *format, ...) PRINTF_LIKE(2);
+// Remarks on those of the comma-separated values that the record leaves to its tool's defaults.
+void record_assume_defaults(Record *record, const char *values);
+// Remarks on the pairs that no one has asked for, but for the `harmless` ones. One that is known
+// to change the arithmetic makes the record not tunable.
 void record_ignore_rest(Record *record, const char *harmless);
 
 // `names` are one value's spellings, separated by spaces. The fallback stands for a value that is
@@ -60,7 +84,7 @@ const char *record_text(Record *record, const char *names, const char *fallback)
 int64_t record_integer(Record *record, const char *names, int64_t least, int64_t fallback);
 double record_real(Record *record, const char *names, double fallback);
 bool record_switch(Record *record, const char *names);
-// Our word for the type, after declining one that we cannot tune.
+// Our word for the type, after declining one that we cannot tune. NULL gives NULL.
 const char *record_type(Record *record, const char *spelling);
 
 #endif

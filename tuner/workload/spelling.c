@@ -9,6 +9,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
 int64_t capped_product(int64_t a, int64_t b) {
     int64_t product = 0;
     return __builtin_mul_overflow(a, b, &product) ? MOST_WHOLE + 1
@@ -86,6 +89,10 @@ uint64_t loose_hash(const char *word, size_t length) {
     return hash;
 }
 
+uint64_t text_hash(const char *text) {
+    return XXH3_64bits(text, strlen(text));
+}
+
 bool listed_loosely(const char *word, const char *list) {
     for (; *list; list = next_listed(list))
         if (starts_list_loosely(word, list))
@@ -134,20 +141,25 @@ const char *type_name(const char *spelling) {
     static const struct {
         const char *name, *spellings;
     } types[] = {
-        {"f64", "f64 fp64 float64 double f64_r double_type"},
-        {"f32", "f32 fp32 float32 float single f32_r float_type bf16x9 bf16x9_r"},
-        {"f16", "f16 fp16 float16 half f16_r half_type"},
-        {"bf16", "bf16 bfp16 bfloat16 bf16_r bf16_type"},
+        {"f64", "f64 fp64 float64 double f64_r double_type r_64f 64f"},
+        {"f32", "f32 fp32 float32 float single f32_r float_type r_32f 32f 32f_pedantic bf16x9 "
+                "bf16x9_r 32f_emulated_16bfx9"},
+        {"f16", "f16 fp16 float16 half f16_r half_type r_16f 16f"},
+        {"bf16", "bf16 bfp16 bfloat16 bf16_r bf16_type r_16bf"},
         {"f8", "f8 fp8 e4m3 fp8_e4m3 float8_e4m3fn float8_e4m3fnuz f8_r f8_fnuz_r f8_ocp_r "
-               "fp8e4m3fn_type fp8e4m3fnuz_type"},
-        {"i8", "i8 int8 i8_r int8_type"},
-        {"i32", "i32 int32 i32_r i_r32 int32_type"},
+               "fp8e4m3fn_type fp8e4m3fnuz_type r_8f_e4m3 r_8f_e4m3_fnuz"},
+        {"bf8", "bf8 e5m2 bf8_r bf8_fnuz_r bf8_ocp_r float8_e5m2 float8_e5m2fnuz fp8e5m2_type "
+                "r_8f_e5m2 r_8f_e5m2_fnuz"},
+        {"f4", "f4 fp4 fp4x2 e2m1 f4_r float4_e2m1fn_x2 r_4f_e2m1"},
+        {"i4", "i4 int4"},
+        {"i8", "i8 int8 i8_r int8_type r_8i"},
+        {"i32", "i32 int32 i32_r i_r32 int32_type r_32i 32i"},
         {"complex", "f16_c bf16_c f32_c f64_c i8_c i32_c complex64 complex128 cfloat cdouble "
-                    "c10::complex<float> c10::complex<double>"},
-        {"tf32", "tf32 xf32 xf32_r f32_fast_f16_r f32_fast_bf16_r f32_f16_r f32_bf16_r"},
-        {"e5m2", "e5m2 bf8 bf8_r bf8_fnuz_r bf8_ocp_r float8_e5m2 float8_e5m2fnuz fp8e5m2_type"},
-        {"unsigned", "u8 uint8 u8_r u32_r uint8_type"},
-        {"sub-byte", "i4 int4 fp4 fp4x2 f4_r f6_r bf6_r float4_e2m1fn_x2"},
+                    "c10::complex<float> c10::complex<double> c_16f c_32f c_64f"},
+        {"tf32", "tf32 xf32 xf32_r f32_fast_f16_r f32_fast_bf16_r f32_f16_r f32_bf16_r 32xf "
+                 "32f_fast_tf32 32f_fast_16f 32f_fast_16bf 32f_16f 32f_16bf"},
+        {"unsigned", "u8 uint8 u8_r u32_r uint8_type r_8u"},
+        {"6-bit", "f6_r bf6_r r_6f_e2m3 r_6f_e3m2"},
     };
     if (strncasecmp(spelling, "torch.", 6) == 0)
         spelling += 6;
@@ -158,7 +170,7 @@ const char *type_name(const char *spelling) {
 }
 
 bool type_is_tunable(const char *name) {
-    return listed(name, "f64 f32 f16 bf16 f8 i8 i32");
+    return !listed(name, "complex tf32 unsigned 6-bit");
 }
 
 static char *plain_value(const Field *field, const char *text) {

@@ -17,6 +17,7 @@ char *trim(char *text);
 bool listed(const char *word, const char *list);
 // The same, but in any letter case and with any underscores, hyphens and spaces: "Batch Count".
 bool listed_loosely(const char *word, const char *list);
+uint64_t text_hash(const char *text);
 // Equal for words that are loosely the same.
 uint64_t loose_hash(const char *word, size_t length);
 

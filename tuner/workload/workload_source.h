@@ -21,6 +21,7 @@ typedef struct {
 // What the files of one command have used, against the limits.
 typedef struct {
     int64_t expanded_problems, imports;
+    Error no_problem; // why the last file that gave none did not
 } Usage;
 
 typedef struct Source {

@@ -18,13 +18,35 @@ static const char *locate_command(const char *line, const char *marker) {
     return NULL;
 }
 
+static bool is_pair(const Record *record, int index, const char *names) {
+    return index < record->pair_count && listed(record->pairs[index].name, names);
+}
+
+// The libraries print their options in a fixed order, so a logged command is known by its start.
+// The names of what such a command has near its end, or NULL for one that a person wrote.
+static const char *logged_ending(Record *record) {
+    if (is_pair(record, 0, "api_method") && is_pair(record, 1, "m grouped_gemm"))
+        return record_find(record, "bias_source") ? "compute_type" : "d_type r precision";
+    int alpha = is_pair(record, 1, "r") ? 7 : 6;
+    if (!is_pair(record, 0, "f") || !is_pair(record, alpha - 5, "transposeA"))
+        return NULL;
+    const char *function = record->pairs[0].value;
+    if (!is_pair(record, alpha, "alpha") || !is_pair(record, alpha + 1, "lda a_type"))
+        return ends_with(function, "_ex") ? "a_type r precision" : NULL;
+    return alpha == 6 ? "compute_type" : strstr(function, "batched") ? "batch_count batch" : "ldc";
+}
+
 static void read_command(Record *record, char *text) {
     bool is_rocblas = strncasecmp(text, "rocblas", strlen("rocblas")) == 0;
     record_add_flags(record, text + (skip_word(text) - text));
-    bench_read(record, is_rocblas ? BENCH_ROCBLAS_COMMAND : BENCH_HIPBLASLT_COMMAND);
+    const char *ending = logged_ending(record);
+    if (ending && !record_find(record, ending))
+        record_refuse(record, "the logged command lacks --%.*s; was the line cut short?",
+                      (int)strcspn(ending, " "), ending);
+    blas_call_read(record, is_rocblas ? BLAS_ROCBLAS_COMMAND : BLAS_HIPBLASLT_COMMAND);
 }
 
-const LineFormat bench_command_line = {"-bench", locate_command, read_command};
+const LineFormat bench_command_line = {"-bench", locate_command, read_command, command_joint};
 
 void record_add_flow_map(Record *record, const char *text, YamlTree *tree) {
     const char *end = strchr(text, '}');
@@ -61,8 +83,12 @@ static const char *locate_profile(const char *line, const char *marker) {
 static void read_profile(Record *record, char *text) {
     YamlTree tree;
     record_add_flow_map(record, text, &tree);
-    bench_read(record, BENCH_YAML);
+    blas_call_read(record, BLAS_YAML);
     yaml_tree_free(&tree);
 }
 
-const LineFormat bench_profile_line = {"function", locate_profile, read_profile};
+static const char *profile_joint(const char *text, const char *next) {
+    return strchr(text, '}') || !memchr(next, ':', strcspn(next, "\r\n")) ? NULL : " ";
+}
+
+const LineFormat bench_profile_line = {"function", locate_profile, read_profile, profile_joint};

@@ -114,7 +114,7 @@ static bool add_case(Tests *tests, int count) {
             record_decline(&record, "*%.80s, which an included file defines", value + 1);
     }
     record.name = record_text(&record, "name", "");
-    bench_read(&record, BENCH_YAML);
+    blas_call_read(&record, BLAS_YAML);
     return record_end(&record, tests->error);
 }
 

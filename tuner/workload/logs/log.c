@@ -5,14 +5,15 @@
 #include "workload/logs/repeats.h"
 
 #include <ctype.h>
-#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
 // TunableOp comes first, because its lines may quote a profile line.
 static const LineFormat *const line_formats[] = {
-    &tunableop_line, &bench_command_line, &bench_profile_line, &miopen_line,
-    &migraphx_line,  &ck_profiler_line,   &tensile_line};
+    &tunableop_line,     &bench_command_line, &bench_profile_line, &miopen_line,
+    &migraphx_line,      &ck_profiler_line,   &tensile_line,       &lt_trace_line,
+    &rocblas_trace_line, &aiter_gemm_line,    &aiter_moe_line,     &triton_config_line};
+enum { FORMAT_COUNT = COUNT_OF(line_formats), MOST_WRAPPED_LINES = 32 };
 
 typedef struct {
     Source *source;
@@ -46,7 +47,7 @@ static Log log_begin(Source *source) {
     for (size_t format = 0; format < COUNT_OF(line_formats); format++) {
         for (size_t place = 0; place < SHORTEST_MARKER; place++) {
             unsigned char letter = (unsigned char)line_formats[format]->marker[place];
-            log.places[letter] |= UINT64_C(1) << (8 * place + format);
+            log.places[letter] |= UINT64_C(1) << (FORMAT_COUNT * place + format);
             log.places[toupper(letter)] = log.places[letter];
         }
     }
@@ -59,27 +60,37 @@ static void log_free(Log *log) {
     text_free(&log->joined);
 }
 
-// A bit for each format whose marker may be in the line. One pass of Shift-And looks for all: byte
-// i of `matched` has the formats whose first i + 1 letters have just been seen.
+// A bit for each format whose marker may be in the line. One pass of Shift-And looks for all: group
+// i of the bits of `matched` has the formats whose first i + 1 letters have just been seen.
 static unsigned sift(const Log *log, const char *line) {
-    _Static_assert(COUNT_OF(line_formats) <= 8, "each format has one bit of a byte");
+    _Static_assert(FORMAT_COUNT * SHORTEST_MARKER <= 64, "a bit for each letter of each marker");
     uint64_t matched = 0, ever = 0;
     for (; *line; line++) {
-        matched = (matched << 8 | 0xff) & log->places[(unsigned char)*line];
+        matched = (matched << FORMAT_COUNT | ((1 << FORMAT_COUNT) - 1)) &
+                  log->places[(unsigned char)*line];
         ever |= matched;
     }
-    return (unsigned)(ever >> (8 * (SHORTEST_MARKER - 1)));
+    return (unsigned)(ever >> (FORMAT_COUNT * (SHORTEST_MARKER - 1)));
 }
 
-// Edits the line's spaces. `*start` points into `lower_case`.
+// Drops colours, and makes plain the no-break spaces of a command that was copied from a web page.
+static void clean(char *line) {
+    char *to = line + strcspn(line, "\033\xc2");
+    for (const char *at = to; *at; at += *at != '\0') {
+        if (starts_with(at, "\033["))
+            at += 2 + strspn(at + 2, "0123456789;");
+        else
+            *to++ = (char)(starts_with(at, "\xc2\xa0") && at++ ? ' ' : *at);
+    }
+    *to = '\0';
+}
+
+// Cleans the line. `*start` points into `lower_case`.
 static const LineFormat *find_record(Log *log, char *line, const char **start) {
     unsigned candidates = sift(log, line);
     if (!candidates || is_comment(line))
         return NULL;
-    // Commands that were copied from a web page have no-break spaces.
-    for (char *at = line; (at = strchr(at, '\xc2')); at++)
-        if (at[1] == '\xa0')
-            at[0] = at[1] = ' ';
+    clean(line);
     text_clear(&log->lower_case);
     text_add(&log->lower_case, line);
     char *lower_case = log->lower_case.data;
@@ -109,30 +120,84 @@ static int64_t uniq_count(const char *line) {
     return spaces && spaces + digits == 7 && line[7] == ' ' ? strtoll(line, NULL, 10) : 0;
 }
 
-// A script may continue a command over several lines. `*text` becomes the whole.
-static bool join_continued(Log *log, char **text, Error *error) {
+// Past the "> " of a shell's prompt or of a quoted message.
+static const char *unquoted(const char *line) {
+    while (*line == '>')
+        line += 1 + (line[1] == ' ');
+    return line;
+}
+
+// What joins the next line to `text`, or NULL. A script's mark of a continued line is cut off.
+static const char *find_joint(const Log *log, const LineFormat *format, char *text, bool *wrapped) {
+    size_t length = strlen(text);
+    while (length && strchr(" \t", text[length - 1]))
+        length--;
+    if (length > 1 &&
+        (text[length - 1] == '\\' || (strchr("`^", text[length - 1]) && text[length - 2] == ' '))) {
+        text[length - 1] = '\0';
+        return " ";
+    }
+    const char *next = unquoted(input_peek(&log->source->input));
+    const char *joint = format->joint && *next ? format->joint(text, next) : NULL;
+    if (!joint)
+        return NULL;
+    char start[256]; // of a line that may be a record of its own
+    snprintf(start, sizeof start, "%.*s", (int)strcspn(next, "\r\n"), next);
+    for (const LineFormat *const *other = line_formats; other < line_formats + FORMAT_COUNT;
+         other++)
+        if (strcasestr(start, (*other)->marker))
+            return NULL;
+    *wrapped = true;
+    return joint;
+}
+
+// `*text` becomes the whole of a record that goes on over several lines.
+static bool join_lines(Log *log, const LineFormat *format, char **text, bool *wrapped,
+                       Error *error) {
     Text *joined = &log->joined;
-    text_clear(joined);
-    for (char *line = *text; line && joined->length < LONGEST_LINE;) {
-        text_add(joined, line);
-        if (!ends_with(line, "\\"))
-            break;
-        joined->data[joined->length - 1] = ' ';
+    const char *joint = NULL;
+    for (int lines = 0; lines < MOST_WRAPPED_LINES * (*wrapped ? 1 : MOST_PAIRS) &&
+                        (joint = find_joint(log, format, *text, wrapped));
+         lines++) {
+        char *line = NULL;
+        joined->length = lines ? strlen(*text) : 0;
+        text_printf(joined, "%s%s", lines ? "" : *text, joint);
         if (!input_read_line(&log->source->input, &line, error))
             return false;
+        if (line)
+            clean(line);
+        text_add(joined, line && joined->length < LONGEST_LINE ? unquoted(line) : "");
+        *text = joined->data;
     }
-    *text = joined->data;
     return true;
 }
 
+// Makes every address but the null one 0x1, so that repeated calls have one text.
+static void hide_addresses(char *text) {
+    char *to = text;
+    for (const char *at = text; *at;) {
+        bool is_address = at[0] == '0' && (at[1] | ' ') == 'x' && isxdigit((unsigned char)at[2]);
+        if (is_address) {
+            const char *hidden = at[2] == '0' && !isxdigit((unsigned char)at[3]) ? "0x0" : "0x1";
+            for (at += 2; isxdigit((unsigned char)*at);)
+                at++;
+            to = mempcpy(to, hidden, 3);
+        } else {
+            *to++ = *at++;
+        }
+    }
+    *to = '\0';
+}
+
 static bool read_record(Log *log, const LineFormat *format, char *text, int64_t counted,
-                        Error *error) {
+                        bool ends_line, Error *error) {
     Source *source = log->source;
     Record record;
     record_begin(&record, source, source->input.line);
-    if (ends_with(text, "\\") && !join_continued(log, &text, error))
+    if (ends_line && !join_lines(log, format, &text, &record.strict, error))
         return false;
-    *strchrnul(text, '\033') = '\0'; // the end of a colour
+    if (format->has_addresses)
+        hide_addresses(text);
     if (counted) {
         record.count = counted;
         record_assume(&record, "the number in front is a count from uniq -c");
@@ -160,10 +225,10 @@ static bool read_records(Log *log, const LineFormat *format, char *line, const c
     bool ok = true;
     for (const char *next; ok && (next = find_from(format, lower_case, start + 1)); start = next) {
         char *text = formatted("%.*s ", (int)(next - start), line + (start - lower_case));
-        ok = read_record(log, format, text, counted, error);
+        ok = read_record(log, format, text, counted, false, error);
         free(text);
     }
-    return ok && read_record(log, format, line + (start - lower_case), counted, error);
+    return ok && read_record(log, format, line + (start - lower_case), counted, true, error);
 }
 
 static bool read_line(Log *log, char *line, Error *error) {

@@ -99,7 +99,7 @@ static void add_directions(const ProblemDraft *shape, bool transposed) {
     }
 }
 
-static void read_conv(Record *record, const char *dtype) {
+static void read_conv(Record *record, const char *dtype, bool logged) {
     Sliding sliding = {.axes = read_axis_count(record, "_ spatial_dim")};
     int axes = sliding.axes;
     read_axes(record, (AxisFlags){"! in_d", "H in_h", "W in_w"}, 1, 32, axes, sliding.size);
@@ -120,8 +120,14 @@ static void read_conv(Record *record, const char *dtype) {
     ProblemDraft draft = draft_begin(record, "conv");
     draft_integer(&draft, "n", record_integer(record, "n batchsize", 1, 100));
     draft_integer(&draft, transposed ? "k" : "c", record_integer(record, "c in_channels", 1, 3));
-    draft_integer(&draft, transposed ? "c" : "k", record_integer(record, "k out_channels", 1, 32));
-    draft_integer(&draft, "groups", record_integer(record, "g group_count", 1, 1));
+    // The driver's -k counts all groups, but the library logs a transposed filter's own extent.
+    int64_t groups = record_integer(record, "g group_count", 1, 1);
+    draft_integer(&draft, transposed ? "c" : "k",
+                  capped_product(record_integer(record, "k out_channels", 1, 32),
+                                 transposed && logged ? groups : 1));
+    draft_integer(&draft, "groups", groups);
+    record_assume_defaults(
+        record, "n batchsize,c in_channels,k out_channels,H in_h,W in_w,y fil_h,x fil_w");
     draft_sliding(&draft, &sliding);
     draft_text(&draft, "layout", read_conv_layout(record));
     draft_text(&draft, "dtype", dtype);
@@ -192,6 +198,7 @@ static PoolInput read_pool_input(Record *record) {
                        {record_integer(record, "n batchsize", 1, 100),
                         record_integer(record, "c in_channels", 1, 3)},
                        "nchw"};
+    record_assume_defaults(record, "n batchsize,c in_channels,H in_h,W in_w");
     read_axes(record, (AxisFlags){"D in_d", "H in_h", "W in_w"}, 1, 32, axes, input.lengths + 2);
     return input;
 }
@@ -229,13 +236,21 @@ static void read_pool(Record *record, const char *dtype) {
 }
 
 static const char *locate(const char *line, const char *marker) {
-    (void)line;
     const char *command = skip_word(marker), *options = skip_word(command);
+    const char *logger = memrchr(line, '[', (size_t)(marker - line));
     bool cut_short = !*options && (starts_with(command, "conv") || starts_with(command, "pool"));
-    return isalpha((unsigned char)*command) && (*options == '-' || cut_short) ? command : NULL;
+    if (!isalpha((unsigned char)*command) || (*options != '-' && !cut_short))
+        return NULL;
+    return logger && starts_with(logger, "[logcmd") ? logger : command;
 }
 
 static void read_line(Record *record, char *text) {
+    // "[LogCmdFindConvolution] ./bin/MIOpenDriver conv" is a search, which the calls follow.
+    bool logged = *text == '[';
+    if (strncasecmp(text, "[logcmdfind", strlen("[logcmdfind")) == 0)
+        record->count = 0;
+    if (logged)
+        text += skip_word(strcasestr(text, "miopendriver")) - text;
     char *options = text + (skip_word(text) - text);
     text[strcspn(text, " \t")] = '\0';
     make_lower_case(text);
@@ -247,7 +262,13 @@ static void read_line(Record *record, char *text) {
     }
     record->exact_case = true;
     record_add_flags(record, options);
-    (convolves ? read_conv : read_pool)(record, *type ? record_type(record, type) : "f32");
+    if (logged && !record_find(record, "F t"))
+        record_refuse(record, "the logged command lacks -F; was the line cut short?");
+    const char *dtype = *type ? record_type(record, type) : "f32";
+    if (convolves)
+        read_conv(record, dtype, logged);
+    else
+        read_pool(record, dtype);
 }
 
-const LineFormat miopen_line = {"miopendriver", locate, read_line};
+const LineFormat miopen_line = {"miopendriver", locate, read_line, command_joint};

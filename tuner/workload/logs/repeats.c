@@ -5,9 +5,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define XXH_INLINE_ALL
-#include <xxhash.h>
-
 enum { BUCKET_BITS = 14, MOST_BYTES = 32 << 20 };
 
 typedef struct Repeat {
@@ -16,10 +13,6 @@ typedef struct Repeat {
     size_t count;
     Increment increments[]; // followed by the text
 } Repeat;
-
-static uint64_t hash_of(const char *text) {
-    return XXH3_64bits(text, strlen(text));
-}
 
 static Repeat **bucket_of(const Repeats *repeats, uint64_t hash) {
     return &repeats->buckets[hash >> (64 - BUCKET_BITS)];
@@ -38,7 +31,7 @@ void repeats_remember(Repeats *repeats, const char *text, const Journal *journal
         repeats->buckets = (Repeat **)allocate(1 << BUCKET_BITS, sizeof(Repeat *));
     repeats->bytes += bytes;
     Repeat *repeat = allocate(1, bytes);
-    repeat->hash = hash_of(text);
+    repeat->hash = text_hash(text);
     repeat->count = journal->count;
     memcpy(repeat->increments, journal->increments, increment_bytes);
     memcpy(text_of(repeat), text, text_bytes);
@@ -47,7 +40,7 @@ void repeats_remember(Repeats *repeats, const char *text, const Journal *journal
 }
 
 bool repeats_replay(const Repeats *repeats, const char *text) {
-    uint64_t hash = hash_of(text);
+    uint64_t hash = text_hash(text);
     Repeat *repeat = repeats->buckets ? *bucket_of(repeats, hash) : NULL;
     while (repeat && (repeat->hash != hash || !equal(text_of(repeat), text)))
         repeat = repeat->next;

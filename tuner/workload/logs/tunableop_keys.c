@@ -1,5 +1,5 @@
 // PyTorch TunableOp's untuned and results files: "GemmTunableOp_Half_TN,tn_768_96_320_ld_...".
-#include "workload/blas_call.h"
+#include "workload/gemm_call.h"
 #include "workload/logs/log.h"
 
 #include <ctype.h>
@@ -36,6 +36,21 @@ static bool take_number(const char **text, const char *prefix, int64_t *value) {
     return true;
 }
 
+// CUDA's keys say all: "_a_T_b_T_c_T_as_T_bs_T_ast_4_bst_5_dscale_0_fast_0", before the bias.
+static bool take_scale_modes(const char **text, GemmCall *call) {
+    static const Scale modes[] = {SCALE_SCALAR, SCALE_VECTOR,       SCALE_NVFP4,
+                                  SCALE_MX,     SCALE_1X128_ACROSS, SCALE_128X128};
+    int64_t a = 0, b = 0, scales_output = 0, fast = 0;
+    *text = strcasestr(*text, "_ast_");
+    if (!take_number(text, "_ast_", &a) || !take_number(text, "_bst_", &b) || a > 5 || b > 5 ||
+        !take_number(text, "_dscale_", &scales_output) || !take_number(text, "_fast_", &fast))
+        return false;
+    call->a.scale = modes[a];
+    call->b.scale = modes[b];
+    call->c.scale = scales_output ? SCALE_SCALAR : SCALE_NONE;
+    return true;
+}
+
 // What follows a scaled GEMM's sizes: "_rw_1_bias_BFloat16", and perhaps "_swz_1_1".
 static bool read_scaling(Record *record, GemmCall *call, const char *text) {
     int64_t row_wise = 0;
@@ -43,10 +58,15 @@ static bool read_scaling(Record *record, GemmCall *call, const char *text) {
         record_decline(record, "swizzled block scales");
     if (!*text)
         record_assume(record, "one scale a tensor and no bias, which older keys leave out");
-    else if (!take_number(&text, "_rw_", &row_wise) || row_wise > 1 ||
-             (*text && strncasecmp(text, "_bias_", strlen("_bias_")) != 0))
+    else if (strcasestr(text, "_ast_") ? !take_scale_modes(&text, call)
+                                       : !take_number(&text, "_rw_", &row_wise) || row_wise > 1)
         return false;
-    call->a.scale = call->b.scale = row_wise ? SCALE_VECTOR : SCALE_SCALAR;
+    if (*text && strncasecmp(text, "_bias_", strlen("_bias_")) != 0)
+        return false;
+    // MX shares its key with a scale for the tensor, but f4 comes in no other way.
+    bool is_f4 = call->dtype && equal(call->dtype, "f4");
+    if (!call->a.scale)
+        call->a.scale = call->b.scale = row_wise ? SCALE_VECTOR : is_f4 ? SCALE_MX : SCALE_SCALAR;
     const char *bias = *text ? text + strlen("_bias_") : "None";
     call->bias = !listed_loosely(bias, "None");
     call->bias_dtype = call->bias ? record_type(record, bias) : NULL;
@@ -55,6 +75,8 @@ static bool read_scaling(Record *record, GemmCall *call, const char *text) {
 
 static bool read_params(Record *record, GemmCall *call, const char *text, bool batched,
                         bool scaled) {
+    if (strchr(text, '*'))
+        record_decline(record, "a key with a wildcard for a size");
     if (strspn(text, "ntcNTC") != 2)
         return false;
     call->a.transposed = tolower((unsigned char)text[0]) != 'n';
@@ -88,8 +110,7 @@ static void read_scaled_types(Record *record, GemmCall *call, char *text) {
     }
     call->dtype = record_type(record, types[0]);
     call->out = record_type(record, types[2]);
-    if (!equal(call->dtype, record_type(record, types[1])))
-        record_decline(record, "mixed types");
+    call->b_dtype = record_type(record, types[1]);
 }
 
 // With PYTORCH_TUNABLEOP_BLAS_LOG=1, the line also has what the key cannot say.
@@ -151,4 +172,11 @@ static void read_line(Record *record, char *text) {
     read_key(record, op, params, map && map >= rest ? map : NULL);
 }
 
-const LineFormat tunableop_line = {"tunableop_", locate, read_line};
+// No line starts with "20_ld_" but the rest of a key.
+static const char *joint(const char *text, const char *next) {
+    const char *rest = next + strspn(next, "0123456789");
+    bool goes_on = (*rest == '_' && isalnum((unsigned char)rest[1])) || starts_with(next, "ld_");
+    return goes_on && strchr(text, ',') == strrchr(text, ',') ? "" : NULL;
+}
+
+const LineFormat tunableop_line = {"tunableop_", locate, read_line, joint};

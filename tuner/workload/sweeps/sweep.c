@@ -126,6 +126,9 @@ static bool count_problems(const Sweep *sweep, Error *error) {
         int64_t count = setting ? (int64_t)setting->count : !choices;
         if (choices && !choices_count(choices, MOST_PROBLEMS, &count, error))
             return false;
+        if (choices && op->fields[field].kind == FIELD_AXES &&
+            !choices_check_axes(choices, op->fields[field].name, error))
+            return false;
         product = capped_product(product, count);
     }
     return reserve(&sweep->entry, product, error);

@@ -1,14 +1,25 @@
 // Tables as people save them: finds the separator and the header, and streams the rows.
+#include "base/files.h"
 #include "base/memory.h"
-#include "workload/tables/table_rows.h"
+#include "workload/aiter.h"
+#include "workload/blas_call.h"
 
 #include <csv.h>
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
 // How far down the header may be.
-enum { LINES_SEARCHED = 50 };
+enum { LINES_SEARCHED = 100 };
+
+// hipBLASLt's first tuning files have no header.
+static const char tuning_file_start[] = "Git Version:";
+static const char tuning_file_columns[] =
+    "transA,transB,grouped_gemm,batch_count,m,n,k,alpha,lda,stride_a,beta,ldb,stride_b,ldc,stride_"
+    "c,"
+    "ldd,stride_d,a_type,b_type,c_type,d_type,compute_type,scaleA,scaleB,scaleC,scaleD,amaxD,"
+    "activation_type,bias_vector,bias_type,rotating,,,us,solution_index,gfx,cu_num";
 
 static const char separators[] = ",;\t| ";
 
@@ -23,6 +34,8 @@ static void take_cell(void *text, size_t length, void *context) {
     Splitter *splitter = context;
     char *copy = formatted("%.*s", (int)length, length ? (const char *)text : "");
     const char *cell = trim(copy);
+    // An apostrophe keeps a spreadsheet from taking "-acc" for a formula.
+    cell += cell[0] == '\'' && cell[1] && strchr("=+-@", cell[1 + strspn(cell + 1, " ")]);
     if (splitter->separator != ' ' || *cell)
         strings_add(&splitter->cells, cell);
     free(copy);
@@ -72,7 +85,8 @@ static size_t count_numbers(const Strings *cells) {
 static bool is_header(const Strings *cells) {
     int sizes =
         !!count_named(cells, "m c") + !!count_named(cells, "n") + !!count_named(cells, "k size");
-    return sizes == 3 || (sizes == 2 && !count_numbers(cells));
+    return count_named(cells, "token model_dim inter_dim") == 3 || sizes == 3 ||
+           (sizes == 2 && !count_numbers(cells));
 }
 
 typedef struct {
@@ -124,26 +138,46 @@ typedef struct {
     Splitter splitter;
     Strings columns;
     bool has_header;
-    void (*read_row)(Record *record);
+    enum { PLAIN_ROWS, BLAS_ROWS, AITER_GEMM_ROWS, AITER_MOE_ROWS } kind;
+    unsigned aiter_scheme;
+    bool lists_solutions; // of one call, as hipblaslt-bench prints them
 } Csv;
 
+// By the names of the kernels up to the next header, or else by the file's.
+static unsigned find_aiter_scheme(const Csv *csv) {
+    const char *rows = input_peek(&csv->source->input), *end = strcasestr(rows, "kernelName");
+    char *names = formatted("%.*s", (int)(end ? end - rows : LONGEST_LINE), rows);
+    unsigned scheme = count_named(&csv->columns, "kernelName") ? aiter_scheme(names) : 0;
+    free(names);
+    return scheme | aiter_scheme(file_name(csv->source->path));
+}
+
 static bool take_columns(Csv *csv, const Strings *names, Error *error) {
-    strings_free(&csv->columns);
-    bool is_blas = settings_word(csv->source->settings, "transA") != NULL;
-    bool is_aiter = is_aiter_file_name(csv->source->path);
+    Strings *columns = &csv->columns;
+    strings_free(columns);
+    csv->lists_solutions =
+        names->count && names->items[0][0] == '[' && strstr(names->items[0], "]:");
     for (size_t i = 0; i < names->count && i < MOST_PAIRS; i++) {
         const char *name = trim(names->items[i]);
-        if (listed_loosely(name, "m n k dtype") && count_named(&csv->columns, name) &&
-            strcasecmp(name, "d_type") != 0)
+        if (csv->lists_solutions && i == 0) // "[0]:transA"
+            name = strchr(name, ':') + 1;
+        if (strcasecmp(name, "d_type") == 0 && count_named(names, "a_type"))
+            name = "out"; // the type of D, and no loose spelling of dtype
+        if (listed_loosely(name, "m n k dtype") && count_named(columns, name))
             return fail(error, EXIT_USAGE, "%s: the column '%s' is there twice",
                         csv->source->input.name, name);
-        strings_add(&csv->columns, name);
-        is_blas |= is_blas_column(name);
-        is_aiter |= is_aiter_column(name);
+        strings_add(columns, name);
     }
-    csv->read_row = is_aiter ? aiter_read_row : plain_read_row;
-    if (is_blas)
-        csv->read_row = blas_read_row;
+    csv->aiter_scheme = count_named(columns, "op") ? 0 : find_aiter_scheme(csv);
+    csv->kind = PLAIN_ROWS;
+    if (count_named(columns, "model_dim"))
+        csv->kind = AITER_MOE_ROWS;
+    else if (count_named(columns, "transA transB transposeA transposeB") ||
+             settings_word(csv->source->settings, "transA"))
+        csv->kind = BLAS_ROWS;
+    else if (csv->aiter_scheme ||
+             count_named(columns, "outdtype scaleAB bpreshuffle q_dtype_w cu_num libtype"))
+        csv->kind = AITER_GEMM_ROWS;
     return true;
 }
 
@@ -172,6 +206,11 @@ static void take_cells(const Csv *csv, Record *record) {
     bool misfits = csv->splitter.separator == ' ' && cells->count < columns->count;
     for (size_t i = columns->count; i < cells->count; i++)
         misfits |= cells->items[i][0] != '\0';
+    // A tuner's row goes on to its results, so one that stops before them was cut.
+    const Strings reached = {columns->items,
+                             cells->count < columns->count ? cells->count : columns->count};
+    misfits |=
+        count_named(columns, "us solution_index") && !count_named(&reached, "us solution_index");
     if (misfits)
         record_refuse(record, "there are %zu cells for %zu columns", cells->count, columns->count);
     for (size_t i = 0; i < columns->count; i++) {
@@ -182,6 +221,38 @@ static void take_cells(const Csv *csv, Record *record) {
     }
 }
 
+static const char *spellings_of(const char *field) {
+    static const char *const spellings[][2] = {{"dtype", TYPE_COLUMN},
+                                               {"b_dtype", "b_dtype b_type"},
+                                               {"out", OUTPUT_TYPE_COLUMN " c_type"},
+                                               {"batch", BATCH_COLUMN}};
+    for (size_t i = 0; i < COUNT_OF(spellings); i++)
+        if (equal(field, spellings[i][0]))
+            return spellings[i][1];
+    return field;
+}
+
+// The columns are our own fields.
+static void read_plain_row(Record *record) {
+    const char *op = record_text(record, "op", NULL);
+    op = op ? op : settings_word(record->source->settings, "op");
+    record->count = record_integer(record, COUNT_COLUMN, 1, 1);
+    COPY_STRING(record->origin, record_text(record, "origin", ""));
+    ProblemDraft draft = draft_begin(record, op ? op : "gemm");
+    for (int i = 0; draft.problem.op && i < draft.problem.op->field_count; i++) {
+        const char *field = draft.problem.op->fields[i].name;
+        const char *value = record_text(record, spellings_of(field), NULL);
+        if (!value && equal(field, "dtype"))
+            record_require_type_setting(record);
+        draft_text(&draft, field, listed(field, "dtype out") ? record_type(record, value) : value);
+    }
+    if (!record_find(record, "epilogue") && record_switch(record, "bias"))
+        draft_text(&draft, "epilogue", "acc+bias");
+    record_type(record, record_text(record, "compute_type", NULL));
+    record_ignore_rest(record, "problem");
+    draft_add(&draft, NULL);
+}
+
 static bool read_row(Csv *csv, int64_t line, Error *error) {
     const Strings *cells = &csv->splitter.cells, *columns = &csv->columns;
     if (!has_word_or_number(cells))
@@ -189,14 +260,23 @@ static bool read_row(Csv *csv, int64_t line, Error *error) {
     if (is_header(cells)) // tables that were joined
         return !csv->has_header || take_columns(csv, cells, error);
     if (!columns->count || cells->items[0][0] == '#' ||
-        (!csv->has_header && !count_numbers(cells))) {
+        (!count_numbers(cells) && (!csv->has_header || 2 * cells->count < columns->count))) {
         csv->source->summary.other_lines++;
         return true;
     }
     Record record;
     record_begin(&record, csv->source, line);
     take_cells(csv, &record);
-    csv->read_row(&record);
+    record.name = record_text(&record, "name layer", "");
+    record.count = !csv->lists_solutions;
+    if (csv->kind == PLAIN_ROWS)
+        read_plain_row(&record);
+    else if (csv->kind == BLAS_ROWS)
+        blas_call_read(&record, BLAS_TABLE);
+    else if (csv->kind == AITER_GEMM_ROWS)
+        aiter_read_gemm(&record, csv->aiter_scheme);
+    else
+        aiter_read_moe(&record);
     return record_end(&record, error);
 }
 
@@ -204,12 +284,18 @@ static bool read_rows(Csv *csv, int header_line, Error *error) {
     Input *input = &csv->source->input;
     Splitter *splitter = &csv->splitter;
     const Strings *given = settings_for_model(csv->source->settings, "columns");
+    Strings known = {0};
+    if (!header_line && !given && starts_with(input->text.data, tuning_file_start)) {
+        strings_add_split(&known, tuning_file_columns, ',');
+        given = &known;
+    }
     csv->has_header = header_line && !given;
     if (!header_line && !given)
         return fail(error, EXIT_USAGE,
                     "%s: the table has no header; name its columns, as in --columns m,n,k",
                     input->name);
     bool ok = !given || take_columns(csv, given, error);
+    strings_free(&known);
     int64_t row_line = 0;
     for (char *line = NULL; ok && (ok = input_read_line(input, &line, error)) && line;) {
         if (input->overlong || (!splitter->complete && input->line > row_line + LINES_SEARCHED))
@@ -229,11 +315,39 @@ static bool read_rows(Csv *csv, int header_line, Error *error) {
     return ok;
 }
 
+// A quick pass over a large file, so that too many rows are refused before any is parsed.
+static bool check_length(const Source *source, int header_line, Error *error) {
+    struct stat file;
+    if (equal(source->path, "-") || fstat(source->input.file, &file) != 0 ||
+        file.st_size < 4 * (off_t)MOST_PROBLEMS)
+        return true;
+    const size_t slots = 2 * (size_t)MOST_PROBLEMS;
+    uint64_t *seen = allocate(slots, sizeof *seen);
+    int64_t rows = -header_line;
+    Input input;
+    bool ok = input_open(&input, source->path, error);
+    for (char *line = NULL;
+         ok && rows <= MOST_PROBLEMS && (ok = input_read_line(&input, &line, error)) && line;) {
+        uint64_t hash = text_hash(line) | 1;
+        size_t slot = hash % slots;
+        while (seen[slot] && seen[slot] != hash)
+            slot = (slot + 1) % slots;
+        rows += !seen[slot] && *line;
+        seen[slot] = hash;
+    }
+    input_close(&input);
+    free(seen);
+    return ok &&
+           (rows <= MOST_PROBLEMS || fail(error, EXIT_USAGE, "%s: more than %d different rows",
+                                          source->input.name, MOST_PROBLEMS));
+}
+
 static bool read_csv(Source *source, Error *error) {
     TableLayout layout = find_layout(source);
     Csv csv = {source};
     splitter_begin(&csv.splitter, (char)(layout.separator ? layout.separator : ','));
-    bool ok = read_rows(&csv, layout.header_line, error);
+    bool ok = check_length(source, layout.header_line, error) &&
+              read_rows(&csv, layout.header_line, error);
     splitter_free(&csv.splitter);
     strings_free(&csv.columns);
     return ok;
