@@ -18,7 +18,7 @@ test_merging_gives_the_same_in_any_order_and_when_repeated() {
     expect_status 0 tune --shard 0/2 --db a.db
     expect_status 0 tune --shard 1/2 --db "b 'c'.db"
     sweep 3 4
-    ACT_1=wrong expect_status 0 tune --db :memory:
+    ACT_1=fault expect_status 0 tune --db :memory:
     cp a.db a.copy
 
     expect_status 0 gfxtune merge -o forward.db a.db "b 'c'.db" :memory:
@@ -31,7 +31,7 @@ test_merging_gives_the_same_in_any_order_and_when_repeated() {
     cmp <(gfxtune export --db forward.db) <(gfxtune export --db backward.db)
     cmp a.db a.copy
 
-    ACT_1=wrong expect_status 0 tune --db backward.db
+    ACT_1=fault expect_status 0 tune --db backward.db
     expect_in err "skipped 2 of 2"
     expect_refusal "there is no database typo.db" gfxtune merge -o new.db a.db typo.db
     expect_refusal "merge needs -o" gfxtune merge a.db
@@ -78,6 +78,21 @@ test_a_failure_is_a_regression_once_and_a_skipped_problem_never() {
     expect_equal "$(changes)" "newly_wrong gemm m=2"
     expect_status 1 gfxtune diff finals worse --format csv
     expect_equal "$(changes)" "newly_crashed gemm m=2 vanished gemm m=2"
+}
+
+test_diff_names_both_instances_when_a_vendor_takes_over() {
+    # shellcheck source=tests/backend/doubles.sh
+    source "$ROOT/tests/backend/doubles.sh"
+    use_doubles
+    sweep_of "gemm m=5 n=7 k=19" >sweep.yaml
+    STAGED=(--backend hip --providers "rocblas,hipblaslt" --cache hot --retune all)
+    export DOUBLE_HIPBLASLT="21:61"
+    DOUBLE_ROCBLAS="11:200 12:60" expect_status 0 tune --tag monday
+    DOUBLE_ROCBLAS="11:200 12:120" expect_status 0 tune --tag tuesday
+    expect_status 1 gfxtune diff monday tuesday --all
+    grep -qE "^provider_slower .* rocblas.12 +60\b.* 120\b" out
+    grep -qE "^provider_steady .* hipblaslt.21 " out
+    grep -qE "^unchanged .* hipblaslt.21 .* rocblas.12" out
 }
 
 test_pruning_changes_neither_the_exports_nor_what_is_left_to_do() {

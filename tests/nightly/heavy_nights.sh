@@ -64,6 +64,39 @@ test_a_night_that_was_cut_short_is_resumed_and_never_overlapped() {
     expect_refusal "--db cannot be given" night --db other.db
 }
 
+test_stopping_a_night_stops_its_run_and_frees_the_lock() {
+    stage 1 && sweep 1
+    ACT_1=hang "$ROOT/scripts/nightly" "the 'table'" sweep.yaml "${STAGED[@]}" >log 2>&1 &
+    local night=$! status=0
+    eventually test -s hanging
+    kill -TERM $night
+    wait $night || status=$?
+    expect_equal $status 4
+    flock --nonblock "the 'table'/lock" true
+    eventually has_ended "$(cat hanging)"
+    expect_published
+}
+
+test_a_failed_export_stops_nothing_else_and_a_base_can_be_given() {
+    # shellcheck source=tests/backend/doubles.sh
+    source "$ROOT/tests/backend/doubles.sh"
+    use_doubles
+    sweep_of "gemm m=5 n=7 k=19" >sweep.yaml
+    STAGED=(--backend hip --providers rocblas --cache hot)
+    export DOUBLE_ROCBLAS="11:100 12:70" GFXTUNE_FORMATS="tunableop json"
+    expect_status 1 night
+    expect_in err "table.tunableop could not be written"
+    expect_in "$current/table.json" rocblas.12
+
+    printf 'Validator,%s\n' PT_VERSION,2.9.1 GCN_ARCH_NAME,gfx942 ROCBLAS_VERSION,4.2.0.abc123 >base.csv
+    GFXTUNE_BASE_TUNABLEOP=base.csv expect_status 0 night
+    expect_in "$current/table.tunableop" Gemm_Rocblas_12
+    expect_status 1 night
+    expect_in err "the last one is kept"
+    expect_in "$current/table.tunableop" Gemm_Rocblas_12
+    expect_sql "SELECT count(DISTINCT tag) FROM tunings" 3
+}
+
 test_the_manuals_systemd_units_are_valid() {
     command -v systemd-analyze >/dev/null || skip "there is no systemd-analyze"
     awk '/^# \/etc\/systemd\/system\// { unit = $2; sub(/.*\//, "", unit) } /^```$/ { unit = "" }

@@ -102,6 +102,45 @@ test_a_sweep_names_the_shard_that_failed_and_resumes_it() {
     expect_sql "SELECT count(*), count(DISTINCT problem), count(DISTINCT run_id), tag FROM results" "6|6|4|a b; c"
 }
 
+# Runs each job at once. It skips the shard $SKIPPED, and runs $BEFORE_MERGE ahead of the merge.
+use_stand_in_sbatch() {
+    mkdir bin
+    cat >bin/sbatch <<'END'
+#!/bin/bash
+while [[ $1 == -* ]]; do
+    case $1 in
+    --array) shards=${2//,/ } && shift ;;
+    --output) log=${2//%%/%} && shift ;;
+    --job-name | --dependency) shift ;;
+    esac
+    shift
+done
+echo 1
+[[ $shards ]] || { eval "$BEFORE_MERGE" && exec "$@" &>"$log"; }
+for shard in $shards; do
+    [[ $shard == "$SKIPPED" ]] || SLURM_ARRAY_TASK_ID=$shard "$@" &>/dev/null
+done
+exit 0
+END
+    printf '#!/bin/sh\n' >bin/squeue
+    chmod +x bin/*
+    PATH=$PWD/bin:$PATH
+}
+
+test_a_resumed_sweep_covers_what_an_imported_file_has_gained() {
+    use_stand_in_sbatch
+    stage 1 && sweep 1 2 3
+    mv sweep.yaml imported.yaml
+    echo "{problems: [{import: imported.yaml}]}" >sweep.yaml
+    export GFXTUNE_DB="100% 'mine'.db"
+    SKIPPED=1 expect_status 1 submit --wait
+    sed -i 's/3]/3,4,5,6,7]/' imported.yaml
+    BEFORE_MERGE="sed -i s/7]/7,8]/ imported.yaml" expect_status 1 submit --wait
+    expect_in err "tunes 3 of 3 shards" "changed during the sweep"
+    expect_status 0 submit --wait
+    expect_sql "SELECT count(*), count(DISTINCT problem) FROM results" "8|8"
+}
+
 test_bad_usage_submits_nothing() {
     expect_refusal "--shards needs a number" "$ROOT/scripts/slurm-sweep" sweep.yaml
     expect_refusal "there is no workload file" "$ROOT/scripts/slurm-sweep" --shards=2

@@ -13,6 +13,8 @@ enum { PROBLEMS = 32 };
 typedef struct {
     Standing standings[PROBLEMS];
     size_t count;
+    Standing leaders[2];
+    size_t leader_count;
 } Night;
 
 // Each time and control is off by a uniform share of up to `wobble`.
@@ -24,9 +26,11 @@ static Night night_of(size_t count, double wobble, uint64_t seed) {
         double time = 2 * (double)(random_next(&seed) >> 11) * 0x1p-53 - 1;
         double control = 2 * (double)(random_next(&seed) >> 11) * 0x1p-53 - 1;
         night.standings[i] = (Standing){.place = {"gfx942", "card", names[i], 304},
+                                        .provider = "ours",
                                         .instance = "a",
                                         .fingerprint = "f",
                                         .cache = "cold",
+                                        .load = "sustained",
                                         .time_us = 100 * (1 + wobble * time),
                                         .spread = 0.01,
                                         .control_us = 20 * (1 + wobble * control),
@@ -37,9 +41,26 @@ static Night night_of(size_t count, double wobble, uint64_t seed) {
     return night;
 }
 
+// One problem, which the faster of two providers wins.
+static Night contest_of(double ours_us, double theirs_us, uint64_t seed) {
+    Night night = night_of(1, 0, seed);
+    night.leaders[0] = night.leaders[1] = night.standings[0];
+    night.leaders[0].time_us = ours_us;
+    night.leaders[1].time_us = theirs_us;
+    night.leaders[1].provider = "theirs";
+    night.leader_count = 2;
+    night.standings[0] = night.leaders[theirs_us < ours_us];
+    return night;
+}
+
+static Snapshot snapshot_of(Night *night) {
+    return (Snapshot){night->standings, night->count, .leaders = night->leaders,
+                      .leader_count = night->leader_count};
+}
+
 static void assert_changes(Night *old, Night *new, const char *expected) {
-    Changes changes = find_changes(&(Snapshot){old->standings, old->count},
-                                   &(Snapshot){new->standings, new->count}, 0.05);
+    Snapshot before = snapshot_of(old), after = snapshot_of(new);
+    Changes changes = find_changes(&before, &after, 0.05);
     int counts[CHANGE_KIND_COUNT] = {0};
     for (size_t i = 0; i < changes.count; i++)
         counts[changes.items[i].kind]++;
@@ -119,6 +140,25 @@ TEST(two_devices_are_never_compared) {
     assert_changes(&old, &new, "2 vanished;2 added;");
 }
 
+TEST(a_sustained_time_is_never_compared_with_a_burst) {
+    Night old = night_of(PROBLEMS, 0, 1), new = night_of(PROBLEMS, 0, 2);
+    for (size_t i = 0; i < PROBLEMS; i++) {
+        old.standings[i].load = "burst";
+        new.standings[i].time_us *= 1.2;
+    }
+    assert_changes(&old, &new, "32 inconclusive;");
+}
+
+TEST(a_provider_that_takes_the_lead_does_not_hide_the_others_slowdown) {
+    Night old = contest_of(100, 102, 1), new = contest_of(300, 102, 2);
+    assert_changes(&old, &new, "1 provider_slower;1 provider_steady;");
+    assert_changes(&new, &old, "1 provider_steady;1 provider_faster;");
+    old = contest_of(100, 150, 1), new = contest_of(300, 150, 2);
+    assert_changes(&old, &new, "1 slower;1 provider_slower;1 provider_steady;");
+    old = contest_of(100, 101, 1), new = contest_of(101, 100, 2);
+    assert_changes(&old, &new, "");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(noise_is_no_regression_and_ten_percent_in_one_problem_is),
@@ -128,6 +168,8 @@ int main(void) {
         cmocka_unit_test(a_move_that_the_control_shares_is_not_the_kernels_fault),
         cmocka_unit_test(a_whole_card_is_told_from_a_change_to_every_kernel),
         cmocka_unit_test(two_devices_are_never_compared),
+        cmocka_unit_test(a_sustained_time_is_never_compared_with_a_burst),
+        cmocka_unit_test(a_provider_that_takes_the_lead_does_not_hide_the_others_slowdown),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -72,6 +72,8 @@ test_bad_values_are_refused_before_anything_is_written() {
     expect_refusal "is not a time" tune --budget=-1h
     expect_refusal "is not a time" tune --budget 30m1h
     expect_refusal "--devices takes numbers joined by commas, or all" tune --devices first
+    expect_refusal "0.5 is less than 1" tune --tolerance 0.5
+    expect_refusal "--tolerance: " tune --tolerance inf
     expect_refusal "--devices names 0 twice" tune --devices 0,0
     expect_refusal "there is no cpu device 1" tune --devices 0,1
     [[ ! -e gfxtune.db ]]
@@ -85,4 +87,16 @@ test_an_empty_selection_names_its_cause() {
     echo "archs: [x86-64]" >>kernels/staged.yaml
     expect_status 1 tune
     expect_in err "the provider user has no instance for" "no chosen provider offers an instance"
+}
+
+test_a_night_can_be_sized_for_an_arch_with_no_card_and_no_compiler() {
+    stage 1 2 3 && sweep 1 2
+    mv kernels/staged.{c,hip}
+    sed -i 's/staged\.c$/staged.hip\nblock: 64\ngrid: 1/' kernels/staged.yaml
+    GFXTUNE_CLANG=absent expect_status 0 tune --dry-run --arch gfx942 --format csv
+    expect_in out "gemm m=1 n=4 k=4,1,3,3,3," "gemm m=2 n=4 k=4,1,3,3,0," gfx942
+    expect_in err "2 of 2 problems to tune, 6 instances to run and 3 to compile"
+    expect_refusal "--arch needs --dry-run" tune --arch gfx942
+    expect_refusal "gfx942" tune --dry-run --arch gfx42
+    [[ ! -e gfxtune.db ]]
 }

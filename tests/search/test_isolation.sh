@@ -88,3 +88,79 @@ test_a_stopped_run_keeps_its_finished_problems_and_leaves_no_worker() {
     expect_status 0 tune
     expect_last_run "3:1:ok 3:2:ok 3:3:ok"
 }
+
+test_an_instance_that_changes_its_process_is_blamed_alone() {
+    stage 1 2 3 && sweep 1
+    local act detail
+    while read -r act detail; do
+        rm -f gfxtune.db
+        OMP_NUM_THREADS=2 ACT_2=$act expect_status 0 tune --timeout 20
+        expect_sql "SELECT instance, instr(detail, '$detail') > 0 FROM results WHERE status <> 'ok'" "staged.ID2|1"
+    done <<END
+round_down left the rounding mode
+round_down_in_threads s threads
+leak_file left files open
+change_folder changed the working directory
+lower_limit changed a resource limit
+fork_and_return left a child process
+fork_and_fault killed by signal 11
+END
+}
+
+# failing_compiler TIMES COMMAND: `compiler` runs the command in place of its first few builds of ID 1.
+failing_compiler() {
+    cat >compiler <<END
+#!/bin/bash
+for word; do
+    if grep -qs "define ID 1" -- "\$word" && ((\$(wc -l <failures) < $1)); then
+        echo >>failures
+        $2
+        exit 1
+    fi
+done
+exec cc "\$@"
+END
+    chmod +x compiler
+    : >failures
+    export GFXTUNE_CC=$PWD/compiler
+    edit_family
+}
+
+test_a_compiler_that_breaks_down_is_tried_again() {
+    stage 1 2 && sweep 1
+    local no_memory="echo cc1: out of memory allocating 65536 bytes"
+    failing_compiler 1 "$no_memory"
+    expect_status 0 tune
+    expect_last_run "1:1:ok 1:2:ok"
+
+    failing_compiler 2 "$no_memory"
+    expect_status 0 tune
+    expect_last_run "1:1:no_memory 1:2:ok"
+    expect_status 0 tune
+    expect_winners 1:1
+
+    failing_compiler 1 "echo cc: internal compiler error: Bus error"
+    expect_status 0 tune
+    expect_last_run "1:1:compile_error 1:2:ok"
+    expect_status 0 tune
+    expect_winners 1:1
+}
+
+test_an_instance_that_the_system_kept_killing_is_tried_again() {
+    stage 1 2 && sweep 1
+    ACT_1=be_killed expect_status 0 tune
+    expect_last_run "1:1:crashed 1:2:ok"
+    expect_status 0 tune
+    expect_winners 1:1
+}
+
+test_a_library_that_aborts_costs_only_its_own_instances() {
+    stage 1 && sweep 1 2
+    sed 's/^    host->offer(host, &(gfxtune_solution){.name = "block8".*/if (m == 1) __builtin_abort();/' \
+        "$ROOT/tests/vendor/example/loops.c" >loops.c
+    cc -shared -fPIC -I "$ROOT/tuner/provider/include" loops.c -o loops.cpu.so
+    GFXTUNE_PROVIDER_PATH=. expect_status 0 tune --providers user,loops
+    expect_in err "loops could not list its instances"
+    expect_sql "SELECT m, instance, status FROM gemm_results ORDER BY 1, 2" \
+        $'1|loops|unsupported\n1|staged.ID1|ok\n2|loops.block64|ok\n2|staged.ID1|ok'
+}

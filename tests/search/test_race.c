@@ -3,6 +3,7 @@
 
 #include "base/memory.h"
 #include "base/random.h"
+#include "search/final.h"
 #include "search/race.h"
 
 #include <math.h>
@@ -70,7 +71,7 @@ static size_t run_race(FakeCard *card) {
     Error error;
     Sampler sampler = {take, card};
     assert_true(race(&card->candidates, &sampler, false, &error));
-    assert_true(run_final(&card->candidates, &sampler, false, &error));
+    assert_true(run_final(&card->candidates, &sampler, NULL, false, &error));
     return (size_t)(candidates_winner(&card->candidates) - candidates);
 }
 
@@ -171,7 +172,7 @@ TEST(a_few_long_kernels_meet_only_in_the_final) {
     Sampler sampler = {take, &card};
     assert_true(race(&card.candidates, &sampler, false, &error));
     assert_int_equal(card.turns, 0);
-    assert_true(run_final(&card.candidates, &sampler, false, &error));
+    assert_true(run_final(&card.candidates, &sampler, NULL, false, &error));
     assert_int_equal(three[1].place, 1);
     assert_int_equal(three[0].place, 2);
     assert_int_equal(three[2].place, 0);
@@ -194,7 +195,7 @@ TEST(the_best_survives_a_bad_check_and_a_bad_sample) {
     Error error;
     Sampler sampler = {take_with_a_hiccup, &card};
     assert_true(race(&card.candidates, &sampler, false, &error));
-    assert_true(run_final(&card.candidates, &sampler, false, &error));
+    assert_true(run_final(&card.candidates, &sampler, NULL, false, &error));
     assert_int_equal(pair[0].place, 1);
 }
 

@@ -8,6 +8,7 @@
 #include "base/process.h"
 #include "base/progress.h"
 #include "cli/database_options.h"
+#include "family/plan.h"
 
 #include <stdlib.h>
 
@@ -15,6 +16,7 @@ enum { GPU_LOOKAHEAD = 3 };
 
 static struct {
     const char *backend, *devices, *library_path, *providers, *search, *cache, *retune, *tag;
+    const char *tried, *load, *tolerance;
     int64_t seed;
     Strings kernels, instances;
     double timeout;
@@ -36,6 +38,8 @@ const Option instance_options[] = {
      "only instances whose names match; may be repeated"},
     {"--providers", "LIST", OPTION_TEXT, &given.providers, NULL,
      "only these providers, joined by commas, such as gfxtune,user"},
+    {"--try", "likely|all", OPTION_CHOICE, &given.tried, NULL,
+     "all includes instances thought slow (default: all, except on archs we have measured)"},
     {0},
 };
 
@@ -44,6 +48,10 @@ const Option tuning_options[] = {
      "race repeats only instances that could win; full repeats all"},
     {"--cache", "cold|hot", OPTION_CHOICE, &given.cache, "cold",
      "whether timed launches may find their data in the cache"},
+    {"--load", "sustained|burst", OPTION_CHOICE, &given.load, "sustained",
+     "sustained times winners as a card runs them without pause; burst is quicker"},
+    {"--tolerance", "FACTOR", OPTION_TEXT, &given.tolerance, "1",
+     "widens the allowance for rounding, never for a missing term"},
     {"--timeout", "SECONDS", OPTION_SECONDS, &given.timeout, NULL,
      "for one launch (default: 60, and more for large problems)"},
     {"--retune", "all|finalists", OPTION_CHOICE, &given.retune, NULL,
@@ -64,6 +72,8 @@ static bool is_given_as(const char *option, const char *value) {
 static SearchSettings settings_from_options(void) {
     SearchSettings settings = {.full = is_given_as(given.search, "full"),
                                .hot = is_given_as(given.cache, "hot"),
+                               .burst = is_given_as(given.load, "burst"),
+                               .tolerance = 1,
                                .tag = given.tag,
                                .resumes = given.tag != NULL,
                                .init = GFXTUNE_INIT_DECIMAL,
@@ -159,6 +169,20 @@ static bool choose_devices(Search *search, size_t kind, size_t *kinds, Error *er
     return ok;
 }
 
+static bool parse_tolerance(double *factor, Error *error) {
+    if (!parse_real(given.tolerance, factor, error))
+        return fail_within(error, "--tolerance");
+    return *factor >= 1 ||
+           fail(error, EXIT_USAGE, "--tolerance only widens the allowance: %s is less than 1",
+                given.tolerance);
+}
+
+static bool finish_opening(Search *search, Error *error) {
+    search->settings.tries_all =
+        given.tried ? equal(given.tried, "all") : !trusts_guesses(search->runner.setup.device.arch);
+    return search_open(search, error);
+}
+
 static bool begin_search(Search *search, WorkerRole role, Error *error) {
     *search = (Search){
         .settings = settings_from_options(),
@@ -168,6 +192,8 @@ static bool begin_search(Search *search, WorkerRole role, Error *error) {
     };
     if (given.library_path && !file_exists(given.library_path))
         return fail(error, EXIT_USAGE, "--library-path: there is no %s", given.library_path);
+    if (given.tolerance && !parse_tolerance(&search->settings.tolerance, error))
+        return false;
     catch_stop_signals();
     return split_providers(given.providers, &search->settings.providers, error);
 }
@@ -176,10 +202,10 @@ bool search_from_options(Search *search, const char *arch, WorkerRole role, Erro
     return begin_search(search, role, error) &&
            (arch ? arch_device(arch, &search->runner.setup.device, error)
                  : choose_devices(search, 0, NULL, error)) &&
-           search_open(search, error);
+           finish_opening(search, error);
 }
 
 bool search_on_devices(Search *search, size_t kind, size_t *kinds, Error *error) {
     return begin_search(search, WORKER_RUNS, error) && choose_devices(search, kind, kinds, error) &&
-           search_open(search, error);
+           finish_opening(search, error);
 }

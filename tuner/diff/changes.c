@@ -1,3 +1,6 @@
+// A move in a winner's time counts only when it is beyond the noise, which is the largest of the
+// user's threshold, the errors of the two finals, and the scatter among the problems whose code did
+// not change. A move that the control kernel shares is the card's, not the kernel's.
 #include "diff/changes.h"
 
 #include "base/memory.h"
@@ -5,6 +8,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum { LEAST_FOR_A_CARD = 3, LEAST_FOR_SCATTER = 8 };
 // A night compares hundreds of problems, so a move must be this many standard errors.
@@ -14,9 +18,10 @@ static const double must_be_visible = 0.10;
 static const double most_scatter = 0.25;
 
 const char *change_name(ChangeKind kind) {
-    static const char *const names[CHANGE_KIND_COUNT] = {"card_slower",  "vanished",    "slower",
-                                                         "inconclusive", "card_faster", "faster",
-                                                         "added",        "unchanged"};
+    static const char *const names[CHANGE_KIND_COUNT] = {
+        "card_slower",     "vanished",        "slower",       "provider_slower",
+        "provider_steady", "provider_faster", "inconclusive", "card_faster",
+        "faster",          "added",           "unchanged"};
     return names[kind];
 }
 
@@ -41,9 +46,16 @@ static bool is_same_final(const Change *change) {
     return change->old->finished_at == change->new->finished_at && change->ratio == 1;
 }
 
+// NULL when both sides were timed in the same way.
+static const char *difference_in_method(const Standing *old, const Standing *new) {
+    if (!equal(old->cache, new->cache))
+        return "one side was timed hot and the other cold";
+    return equal(old->load, new->load) ? NULL
+                                       : "one side had a sustained load and the other bursts";
+}
+
 static bool is_comparable(const Change *change) {
-    return change->old && change->new && !is_same_final(change) &&
-           equal(change->old->cache, change->new->cache);
+    return change->old && change->new && !isnan(change->ratio) && !is_same_final(change);
 }
 
 // A fingerprint covers a whole family or library, so the winner may be another of its instances.
@@ -106,7 +118,7 @@ static void judge_problem(Change *change, double least_noise, int card_sign) {
     if (is_same_final(change))
         return;
     if (!is_comparable(change)) {
-        change->detail = "one side was timed hot and the other cold";
+        change->detail = difference_in_method(change->old, change->new);
         return;
     }
     double error = hypot(error_of(change->old), error_of(change->new));
@@ -150,16 +162,76 @@ static double typical_error(const Change *first, const Change *end) {
     return error;
 }
 
+static Change pair_of(const Standing *old, const Standing *new) {
+    bool comparable = old && new && !difference_in_method(old, new);
+    return (Change){.kind = new ? CHANGE_ADDED : CHANGE_VANISHED,
+                    .place = new ? &new->place : &old->place,
+                    .old = old,
+                    .new = new,
+                    .ratio = comparable ? new->time_us / old->time_us : NAN,
+                    .control_ratio = comparable ? new->control_us / old->control_us : NAN,
+                    .noise = NAN};
+}
+
+// The first of the place's leaders, or where it would be.
+static const Standing *find_leaders(const Snapshot *snapshot, const Place *place) {
+    size_t low = 0, high = snapshot->leader_count;
+    while (low < high) {
+        size_t middle = (low + high) / 2;
+        if (compare_places(&snapshot->leaders[middle].place, place) < 0)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return snapshot->leaders + low;
+}
+
+static bool leads_at(const Snapshot *snapshot, const Standing *leader, const Place *place) {
+    return leader < snapshot->leaders + snapshot->leader_count &&
+           compare_places(&leader->place, place) == 0;
+}
+
+// A provider that takes the lead hides how much the last one lost. So each is compared with itself,
+// and all are listed unless nothing moved: two providers that are level change places by chance.
+static void judge_providers(Changes *changes, Change winners, const Snapshot *old,
+                            const Snapshot *new, double least_noise, int card_sign) {
+    const Place *place = winners.place;
+    if (!is_comparable(&winners) || equal(winners.old->provider, winners.new->provider))
+        return;
+    size_t before = changes->count;
+    bool moved = winners.kind == CHANGE_SLOWER || winners.kind == CHANGE_FASTER;
+    for (const Standing *a = find_leaders(old, place); leads_at(old, a, place); a++) {
+        for (const Standing *b = find_leaders(new, place); leads_at(new, b, place); b++) {
+            if (!equal(a->provider, b->provider))
+                continue;
+            Change change = pair_of(a, b);
+            judge_problem(&change, least_noise, card_sign);
+            ChangeKind kind = change.kind;
+            change.kind = kind == CHANGE_SLOWER   ? CHANGE_PROVIDER_SLOWER
+                          : kind == CHANGE_FASTER ? CHANGE_PROVIDER_FASTER
+                                                  : CHANGE_PROVIDER_STEADY;
+            moved |= change.kind != CHANGE_PROVIDER_STEADY;
+            *APPEND(changes->items, changes->count) = change;
+        }
+    }
+    if (!moved)
+        changes->count = before;
+}
+
 // Judges the changes from `first` to `end`, which are one card's, and appends the card's own.
-static void judge_card(Changes *changes, size_t first, size_t end, double least_noise) {
+static void judge_card(Changes *changes, size_t first, size_t end, const Snapshot *old,
+                       const Snapshot *new, double least_noise) {
     Ratios ratios = gather_ratios(&changes->items[first], &changes->items[end]);
     double noise = fmax(
         least_noise, errors_in_noise * typical_error(&changes->items[first], &changes->items[end]));
     int sign = card_moved(&ratios, noise, 1) - card_moved(&ratios, noise, -1);
     double problem_noise = fmax(least_noise, scatter_of(&ratios.same_code));
-    for (size_t i = first; i < end; i++)
-        if (changes->items[i].old && changes->items[i].new)
-            judge_problem(&changes->items[i], problem_noise, sign);
+    for (size_t i = first; i < end; i++) {
+        if (!changes->items[i].old || !changes->items[i].new)
+            continue;
+        judge_problem(&changes->items[i], problem_noise, sign);
+        judge_providers(changes, changes->items[i], old, new, problem_noise, sign);
+    }
     Change card = {.kind = sign > 0 ? CHANGE_CARD_SLOWER : CHANGE_CARD_FASTER,
                    .place = changes->items[first].place,
                    .ratio = quantile_of(&ratios.all, 0.5, 1),
@@ -171,17 +243,6 @@ static void judge_card(Changes *changes, size_t first, size_t end, double least_
     free(ratios.all.items);
     free(ratios.same_code.items);
     free(ratios.control.items);
-}
-
-static Change pair_of(const Standing *old, const Standing *new) {
-    bool both = old && new;
-    return (Change){.kind = new ? CHANGE_ADDED : CHANGE_VANISHED,
-                    .place = new ? &new->place : &old->place,
-                    .old = old,
-                    .new = new,
-                    .ratio = both ? new->time_us / old->time_us : NAN,
-                    .control_ratio = both ? new->control_us / old->control_us : NAN,
-                    .noise = NAN};
 }
 
 static Changes pair_up(const Snapshot *old, const Snapshot *new) {
@@ -200,7 +261,9 @@ static Changes pair_up(const Snapshot *old, const Snapshot *new) {
 
 static int compare_changes(const void *left, const void *right) {
     const Change *a = left, *b = right;
-    return a->kind != b->kind ? (int)a->kind - (int)b->kind : compare_places(a->place, b->place);
+    int order =
+        a->kind != b->kind ? (int)a->kind - (int)b->kind : compare_places(a->place, b->place);
+    return order || !a->new || !b->new ? order : strcmp(a->new->provider, b->new->provider);
 }
 
 Changes find_changes(const Snapshot *old, const Snapshot *new, double least_noise) {
@@ -210,7 +273,7 @@ Changes find_changes(const Snapshot *old, const Snapshot *new, double least_nois
         while (end < problems &&
                compare_devices(changes.items[first].place, changes.items[end].place) == 0)
             end++;
-        judge_card(&changes, first, end, least_noise);
+        judge_card(&changes, first, end, old, new, least_noise);
     }
     if (changes.count)
         qsort(changes.items, changes.count, sizeof(Change), compare_changes);

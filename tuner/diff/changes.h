@@ -8,6 +8,9 @@ typedef enum {
     CHANGE_CARD_SLOWER,
     CHANGE_VANISHED,
     CHANGE_SLOWER,
+    CHANGE_PROVIDER_SLOWER, // these compare a provider with itself, when the lead has changed hands
+    CHANGE_PROVIDER_STEADY,
+    CHANGE_PROVIDER_FASTER,
     CHANGE_INCONCLUSIVE,
     CHANGE_CARD_FASTER,
     CHANGE_FASTER,
@@ -34,7 +37,7 @@ typedef struct {
 const char *change_name(ChangeKind kind);
 
 static inline bool is_regression(ChangeKind kind) {
-    return kind <= CHANGE_SLOWER;
+    return kind <= CHANGE_PROVIDER_SLOWER;
 }
 
 // A move by less than `least_noise` never counts. Free the items, which borrow from the snapshots.

@@ -11,13 +11,15 @@
 #include <string.h>
 
 enum { POLL_MILLISECONDS = 100, LONGEST_BUILD_SECONDS = 600 };
+static const char unfinished[] = "the compiler did not finish";
 
 struct Build {
     char *key;
     char *problem; // the first that asked for it
     const Provider *provider;
     char *instance; // both NULL for the kernels that check
-    bool finished, died_once;
+    bool finished, retried;
+    Status status;
     char *failure;
 };
 
@@ -71,19 +73,14 @@ static int compare_keys(const void *left, const void *right) {
     return strcmp(((const Build *)left)->key, ((const Build *)right)->key);
 }
 
-// Sizes are run-time arguments, so only what is compiled in sets problems apart.
-static void describe_variant(const char *text, char variant[DIGEST_TEXT_SIZE]) {
-    Problem problem;
-    Error ignored;
+Digest variant_of(const Problem *problem) {
     Text macros = {0};
-    if (problem_parse(&problem, text, &ignored)) {
-        text_add(&macros, problem.op->name);
-        problem_macros(&problem, &macros);
-    }
+    problem_macros(problem, &macros);
     Digest digest = digest_start();
+    digest_add(&digest, problem->op->name);
     digest_add(&digest, text_string(&macros));
-    digest_text(&digest, variant);
     text_free(&macros);
+    return digest;
 }
 
 // `candidate` is NULL for the kernels that check.
@@ -113,8 +110,11 @@ static void add_to_order(BuildOrder *order, const Build *build, size_t candidate
 
 void builders_order(Builders *builders, const char *problem, const Candidates *candidates,
                     BuildOrder *order) {
+    Problem parsed;
+    Digest digest =
+        problem_parse(&parsed, problem, &(Error){0}) ? variant_of(&parsed) : digest_start();
     char variant[DIGEST_TEXT_SIZE];
-    describe_variant(problem, variant);
+    digest_text(&digest, variant);
     for (size_t i = 0; i < candidates->count; i++) {
         const Candidate *candidate = &candidates->items[i];
         if (!candidate_is_live(candidate) || !candidate->instance.needs_build)
@@ -143,26 +143,39 @@ static bool begin_build(const Builders *builders, Builder *builder, Build *build
     return true;
 }
 
-// A compiler can be killed for the memory that the others use, so one death is forgiven.
+bool compiler_broke_down(const char *detail) {
+    return starts_with(detail, unfinished) || strstr(detail, "internal compiler error") ||
+           strstr(detail, "frontend command failed");
+}
+
+// A compiler may run out of memory, or be killed, because of the others beside it. So it gets a
+// second try now, and a failure that is not the source's is tried again by the next run.
 static bool collect(const Builders *builders, Builder *builder, Error *error) {
     Reply reply;
     WorkerEvent event = worker_receive(&builder->worker, 0, &reply);
     Build *build = builder->build;
     builder->build = NULL;
-    if (event == WORKER_DIED && !build->died_once) {
-        build->died_once = true;
+    bool replied = event == WORKER_REPLIED, failed = !replied || !reply.ok;
+    bool lacked_memory = failed && replied && reply.error.out_of_memory;
+    if ((event == WORKER_DIED || lacked_memory) && !build->retried) {
+        build->retried = true;
         return begin_build(builders, builder, build, error);
     }
     build->finished = true;
-    if (event == WORKER_REPLIED && reply.ok)
+    if (!failed)
         return true;
     if (event == WORKER_INTERRUPTED || !build->instance ||
-        (event == WORKER_REPLIED && reply.error.status != EXIT_FOUND)) {
+        (replied && !lacked_memory && reply.error.status != EXIT_FOUND)) {
         *error = reply.error;
         return false;
     }
-    build->failure =
-        duplicate(event == WORKER_TIMED_OUT ? "the compiler did not finish" : reply.error.text);
+    build->status = lacked_memory ? STATUS_NO_MEMORY : STATUS_COMPILE_ERROR;
+    if (event == WORKER_TIMED_OUT)
+        build->failure = formatted("%s in %d s", unfinished, LONGEST_BUILD_SECONDS);
+    else if (event == WORKER_DIED)
+        build->failure = formatted("%s: %s", unfinished, reply.error.text);
+    else
+        build->failure = duplicate(reply.error.text);
     return true;
 }
 
@@ -200,7 +213,7 @@ bool builders_deliver(BuildOrder *order, Candidates *candidates) {
             return false;
         if (build->failure)
             candidate_fail(&candidates->items[order->items[order->finished].candidate],
-                           STATUS_COMPILE_ERROR, build->failure);
+                           build->status, build->failure);
     }
     return true;
 }

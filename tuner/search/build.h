@@ -18,6 +18,11 @@ typedef struct {
     size_t first_asked; // the instances that no earlier order had
 } BuildOrder;
 
+// The same for problems that share compiled code. Sizes are run-time arguments, and do not count.
+Digest variant_of(const Problem *problem);
+// Whether a stored compile error says more about the machine at that time than about the source.
+bool compiler_broke_down(const char *detail);
+
 // Workers start only when there is work for them. With none, orders are only counted.
 Builders *builders_open(const WorkerSetup *setup, size_t count);
 void builders_close(Builders *builders);

@@ -32,10 +32,11 @@ Measurement candidate_measurement(const Candidate *candidate) {
                          .samples = timed ? samples : 0,
                          .workspace_bytes = candidate->instance.workspace_bytes,
                          .place = candidate->place,
-                         .is_default = candidate->instance.is_default};
+                         .is_default = candidate->instance.is_default,
+                         .erratic = candidate->erratic};
 }
 
-const Candidate *candidates_winner(const Candidates *candidates) {
+Candidate *candidates_winner(const Candidates *candidates) {
     FOR_EACH_CANDIDATE (candidate, candidates)
         if (candidate->place == 1)
             return candidate;

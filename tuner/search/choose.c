@@ -1,7 +1,9 @@
 #include "search/choose.h"
 
 #include "base/memory.h"
+#include "search/build.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -14,22 +16,40 @@ static int compare_with_past(const void *key, const void *element) {
     return order ? order : strcmp(candidate->instance.name, past->instance);
 }
 
-static bool is_fresh(const Candidate *candidate) {
-    return candidate->past && equal(candidate->past->fingerprint, candidate->instance.fingerprint);
+static bool was_left_to_try_all(const PastResult *past) {
+    return past->status == STATUS_UNSUPPORTED && past->detail &&
+           ends_with(past->detail, left_to_try_all);
+}
+
+// A pass under a wider tolerance, or a failure under a narrower one, says nothing about this one.
+static bool past_applies(const Candidate *candidate, const SearchSettings *settings) {
+    const PastResult *past = candidate->past;
+    double tolerance = fmax(1, settings->tolerance);
+    return past && equal(past->fingerprint, candidate->instance.fingerprint) &&
+           !(past->status == STATUS_OK && past->tolerance > tolerance) &&
+           !(past->status == STATUS_WRONG && past->tolerance < tolerance) &&
+           !(was_left_to_try_all(past) && !candidate->unlikely);
 }
 
 static bool has_fresh_time(const Candidate *candidate) {
-    return is_fresh(candidate) && candidate->past->status == STATUS_OK;
+    return candidate->past_applies && candidate->past->status == STATUS_OK && !candidate->barred;
 }
 
 static bool is_ranked(const PastResult *past) {
     return past && past->place && (past->status == STATUS_OK || past->status == STATUS_NO_MEMORY);
 }
 
-// Memory may have been short only because something else was using it.
+// Failures that may have been the machine's, and leaders that missed the last final.
 static bool deserves_another_try(const PastResult *past, const SearchSettings *settings) {
+    const char *detail = past->detail ? past->detail : "";
     return past->status == STATUS_NO_MEMORY || past->owed_final ||
-           (past->status == STATUS_TIMEOUT && settings->timeout_seconds > past->timeout_seconds);
+           (past->status == STATUS_TIMEOUT && settings->timeout_seconds > past->timeout_seconds) ||
+           (past->status == STATUS_COMPILE_ERROR && compiler_broke_down(detail)) ||
+           (past->status == STATUS_CRASHED && was_killed_from_outside(detail));
+}
+
+static bool ranked_under_another_load(const PastResult *past, const SearchSettings *settings) {
+    return is_ranked(past) && !equal(past->load, load_name(settings));
 }
 
 static bool is_to_be_retuned(const PastResult *past, const SearchSettings *settings) {
@@ -40,13 +60,39 @@ static bool is_to_be_retuned(const PastResult *past, const SearchSettings *setti
 }
 
 static bool is_due(const Candidate *candidate, const SearchSettings *settings, bool has_winner) {
-    return !is_fresh(candidate) || deserves_another_try(candidate->past, settings) ||
-           is_to_be_retuned(candidate->past, settings) ||
+    const PastResult *past = candidate->past;
+    return !candidate->past_applies || deserves_another_try(past, settings) ||
+           is_to_be_retuned(past, settings) || ranked_under_another_load(past, settings) ||
            (!has_winner && has_fresh_time(candidate));
 }
 
-// A finalist's time is from sustained launches and the others' are not, so those are compared
-// only with each other.
+// A `wrong` holds until the code changes, so it is stored again without a launch that might pass.
+static bool is_held_wrong(const Candidate *candidate) {
+    return candidate->past_applies && candidate->past->status == STATUS_WRONG;
+}
+
+static bool may_be_chosen(const Candidate *candidate) {
+    return !candidate->barred || is_held_wrong(candidate);
+}
+
+// What `--try all` has run stays in the search, whatever the guesses say.
+static void recall_past(Candidate *candidate, const History *history,
+                        const SearchSettings *settings) {
+    if (history->count)
+        candidate->past = bsearch(candidate, history->results, history->count,
+                                  sizeof *history->results, compare_with_past);
+    const PastResult *past = candidate->past;
+    if (candidate->unlikely && past && !was_left_to_try_all(past) &&
+        (is_ranked(past) || equal(past->fingerprint, candidate->instance.fingerprint))) {
+        free(candidate->detail);
+        candidate->detail = NULL;
+        candidate->status = STATUS_OK;
+        candidate->unlikely = false;
+    }
+    candidate->past_applies = past_applies(candidate, settings);
+}
+
+// Adds the provider's fastest few that are not yet chosen. False if it has none.
 static bool choose_challengers(Candidates *candidates, const Provider *provider) {
     for (int count = 0; count < CHALLENGERS_PER_PROVIDER; count++) {
         Candidate *next = NULL;
@@ -68,7 +114,7 @@ static bool has_fresh_leader(const Candidates *candidates, const Provider *provi
         if (candidate->provider == provider && is_ranked(candidate->past) &&
             (!leader || candidate->past->place < leader->past->place))
             leader = candidate;
-    return leader && is_fresh(leader);
+    return leader && leader->past_applies && !leader->barred;
 }
 
 // A provider's candidates stand together.
@@ -80,12 +126,16 @@ static void choose_rivals(Candidates *candidates, const SearchSettings *settings
     FOR_EACH_CANDIDATE (candidate, candidates) {
         const PastResult *past = candidate->past;
         bool was_finalist = is_ranked(past);
-        bool known_to_fail = is_fresh(candidate) && !has_fresh_time(candidate);
-        bool is_retimed = settings->retune == RETUNE_FINALISTS && is_fresh(candidate);
+        bool known_to_fail = candidate->past_applies && !has_fresh_time(candidate);
+        bool is_retimed = candidate->past_applies && (settings->retune == RETUNE_FINALISTS ||
+                                                      ranked_under_another_load(past, settings));
         candidate->prequalified =
             candidate->instance.is_default || (was_finalist && (past->place == 1 || is_retimed));
         candidate->chosen |= was_finalist || (past && past->owed_final) ||
                              (candidate->prequalified && !known_to_fail);
+        candidate->chosen &= may_be_chosen(candidate);
+        if (candidate->chosen && is_held_wrong(candidate))
+            candidate_fail(candidate, STATUS_WRONG, past->detail ? past->detail : "");
     }
     // A leader that has changed may have got slower than those whose times come next.
     FOR_EACH_CANDIDATE (candidate, candidates)
@@ -107,16 +157,17 @@ static bool is_retired(const Candidates *candidates, const PastResult *past) {
 
 bool choose_candidates(Candidates *candidates, const History *history,
                        const SearchSettings *settings) {
-    bool has_winner = false, has_work = false;
+    bool has_winner = false, has_stand_in = false, has_work = false;
     FOR_EACH_CANDIDATE (candidate, candidates) {
-        if (history->count)
-            candidate->past = bsearch(candidate, history->results, history->count,
-                                      sizeof *history->results, compare_with_past);
+        recall_past(candidate, history, settings);
         has_winner |= is_ranked(candidate->past);
+        has_stand_in |= has_fresh_time(candidate);
     }
     FOR_EACH_CANDIDATE (candidate, candidates) {
-        candidate->chosen = candidate->wanted && is_due(candidate, settings, has_winner);
-        has_work |= candidate->chosen;
+        candidate->chosen = candidate->wanted && may_be_chosen(candidate) &&
+                            is_due(candidate, settings, has_winner);
+        has_work |=
+            candidate->chosen || (candidate->barred && is_ranked(candidate->past) && has_stand_in);
     }
     for (size_t i = 0; i < history->count; i++)
         has_work |= has_winner && history->results[i].place == 1 &&

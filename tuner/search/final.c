@@ -1,13 +1,16 @@
-// The final: who is in it, and how its rounds become a ranking.
+// The final times each provider's best few instances, the vendor's own pick and the last winner
+// afresh. They take turns, in rounds, so that any drift of the card hits them all alike. The drift
+// is then divided out: each time is divided by how slow its round was for the typical finalist.
+#include "search/final.h"
+
 #include "base/memory.h"
-#include "search/race.h"
 
 #include <math.h>
 #include <stdlib.h>
 
 enum { SETTLING_ROUNDS = 4 };
 
-// How far behind a provider's best its second, third... may have scored and enter.
+// How far behind a provider's best its second, third and so on may have scored and still qualify.
 static const double margins[] = {1, 1.05, 1.02, 1.015, 1.01, 1.01};
 static const double errors_in_margin = 4;
 // A provider this far behind another sends only its best, whatever the drift between their races.
@@ -42,8 +45,8 @@ static double best_time(const Subset *subset) {
     return best_us;
 }
 
-// Scores that are noisy widen the margins. One that was ever well ahead may have been disturbed
-// the other times.
+// Noisy scores widen the margins. A candidate that once beat the leader qualifies too, since
+// something may have disturbed its other samples.
 static bool qualifies(const Subset *contenders, size_t rank) {
     const Samples *leading = &contenders->items[0]->scores, *own = &contenders->items[rank]->scores;
     if (rank >= COUNT_OF(margins) || own->count == 0)
@@ -74,7 +77,7 @@ static Subset choose_finalists(const Candidates *candidates) {
 static int most_rounds(const Subset *finalists) {
     double round_us = 0;
     for (size_t i = 0; i < finalists->count; i++)
-        round_us += candidate_time(finalists->items[i]) * finalists->items[i]->launches;
+        round_us += candidate_time(finalists->items[i]) * candidate_launches(finalists->items[i]);
     int least = round_us > 2 * budget_us ? 3 : 5;
     return (int)fmax(least, fmin(MOST_SAMPLES, ceil(budget_us / round_us)));
 }
@@ -151,14 +154,41 @@ static bool run_rounds(Subset finalists, const Sampler *sampler, bool full, bool
     return ok;
 }
 
-bool run_final(Candidates *candidates, const Sampler *sampler, bool full, Error *error) {
+static void sort_by_time(const Subset *finalists) {
+    qsort((void *)finalists->items, finalists->count, sizeof(Candidate *), compare_times);
+}
+
+// Leaves the finalists in order. `whole` is cleared if one fails.
+static bool rank_finalists(Subset finalists, const Sampler *sampler, const SustainedLoad *load,
+                           bool full, bool *whole, Error *error) {
+    bool at_power_limit = false;
+    if (load) {
+        sort_by_time(&finalists);
+        if (!warm_card(finalists.items[0], load, sampler, &at_power_limit, error))
+            return false;
+        *whole = candidate_is_live(finalists.items[0]);
+    }
+    if (at_power_limit)
+        keep_card_busy(&finalists);
+    if (!run_rounds(finalists, sampler, full, whole, error))
+        return false;
+    sort_by_time(&finalists);
+    bool ok =
+        !at_power_limit || !*whole || time_winner_alone(&finalists, load, sampler, full, error);
+    *whole &= candidate_is_live(finalists.items[0]);
+    for (size_t i = 0; i < finalists.count; i++)
+        finalists.items[i]->lead_in = 0;
+    return ok;
+}
+
+bool run_final(Candidates *candidates, const Sampler *sampler, const SustainedLoad *load, bool full,
+               Error *error) {
     bool ok = true;
     // When a finalist fails, the next best takes its place in a new final.
     for (bool whole = false; ok && !whole;) {
         Subset finalists = choose_finalists(candidates);
         whole = true;
-        ok = finalists.count == 0 || run_rounds(finalists, sampler, full, &whole, error);
-        qsort((void *)finalists.items, finalists.count, sizeof(Candidate *), compare_times);
+        ok = finalists.count == 0 || rank_finalists(finalists, sampler, load, full, &whole, error);
         for (size_t i = 0; ok && whole && i < finalists.count; i++)
             finalists.items[i]->place = (int)i + 1;
         free((void *)finalists.items);

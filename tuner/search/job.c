@@ -28,10 +28,11 @@ static bool is_incumbent(const Job *job, const Search *search, const Provider *p
 static bool list_incumbent(Job *job, const Search *search, Runner *runner, const Provider *provider,
                            Error *error) {
     Reply reply;
-    if (!runner_ask(runner, REQUEST_PROVIDER, provider, &reply, error))
+    if (!search_ask_provider(runner, provider, &reply, error))
         return false;
-    if (reply.available)
-        library_versions_add(&job->versions, provider, reply.text);
+    if (!reply.available)
+        return true;
+    library_versions_add(&job->versions, provider, reply.text);
     return search_list_provider(search, runner, provider, false, &job->candidates, error);
 }
 
@@ -58,6 +59,8 @@ bool job_plan(Job *job, const Search *search, Runner *planner, Error *error) {
 }
 
 bool job_choose(Job *job, const Search *search, Runner *runner, Error *error) {
+    FOR_EACH_CANDIDATE (candidate, &job->candidates) // it may have been found out since the plan
+        candidate->barred = erratic_list_bars(search->erratic, candidate);
     return list_and_choose(job, search, runner, true, error);
 }
 
@@ -80,7 +83,7 @@ static void warn_of_absent_winner(const Job *job, const Trial *trial) {
                  trial->owed_finals[i]->instance, job->problem);
 }
 
-bool job_record(const Job *job, const Search *search, Error *error) {
+bool job_record(const Job *job, Search *search, Error *error) {
     Trial trial = {.problem = job->problem,
                    .versions = job->versions.items,
                    .version_count = job->versions.count,
@@ -94,7 +97,11 @@ bool job_record(const Job *job, const Search *search, Error *error) {
             *APPEND(trial.measurements, trial.measurement_count) = candidate_measurement(candidate);
     find_absent_leaders(&job->candidates, &job->history, &trial);
     warn_of_absent_winner(job, &trial);
-    bool ok = store_trial(search->store, &trial, error);
+    bool has_wrong = false;
+    for (size_t i = 0; i < trial.measurement_count; i++)
+        has_wrong |= trial.measurements[i].status == STATUS_WRONG;
+    bool ok = store_trial(search->store, &trial, error) &&
+              (!has_wrong || erratic_list_read(&search->erratic, search->store, error));
     free(trial.measurements);
     free((void *)trial.owed_finals);
     return ok;

@@ -26,7 +26,7 @@ bool job_plan(Job *job, const Search *search, Runner *planner, Error *error);
 // Adds the instances of vendors' libraries, and settles the choice.
 bool job_choose(Job *job, const Search *search, Runner *runner, Error *error);
 bool job_measure(Job *job, const Search *search, Runner *runner, Error *error);
-bool job_record(const Job *job, const Search *search, Error *error);
+bool job_record(const Job *job, Search *search, Error *error);
 // Leaves only the problem.
 void job_clear(Job *job);
 

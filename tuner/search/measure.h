@@ -4,8 +4,11 @@
 
 #include "search/search.h"
 
-// Checks each live candidate on integers and then on the timed inputs, races them and holds the
-// final. `control` gets the control kernel's times in that final.
+// For single launches on these inputs.
+Conditions conditions_for(const SearchSettings *settings, gfxtune_init init);
+
+// Verifies the live candidates, races them and runs the final. `control` gets the control kernel's
+// times in that final.
 bool measure_candidates(Runner *runner, const SearchSettings *settings, Candidates *candidates,
                         Samples *control, Error *error);
 

@@ -239,7 +239,8 @@ static void set_up(Pipeline *pipeline) {
     bool overlaps = !device_is_cpu(&first->setup.device) || feeders > 1;
     pipeline->slot_count = overlaps ? PROBLEMS_AHEAD + feeders : 1;
     pipeline->slots = allocate(pipeline->slot_count, sizeof(Slot));
-    pipeline->own_planner = runner_like(first, &first->setup.device, WORKER_BUILDS);
+    pipeline->own_planner = runner_like(first, &first->setup.device,
+                                        first->role == WORKER_LISTS ? WORKER_LISTS : WORKER_BUILDS);
     pipeline->planner = overlaps ? &pipeline->own_planner : first;
     int64_t free_cores = larger(1, core_count() - (overlaps ? (int64_t)feeders : 0));
     pipeline->builders =

@@ -135,15 +135,22 @@ static double fixed_seconds(const QueuedProblem *queued, const Device *device) {
            TURNS_IN_A_FINAL * (guess_launch_seconds(queued, device) + speed->turn_seconds);
 }
 
-double queued_typical_seconds(const QueuedProblem *queued, const Device *device) {
+static double typical_seconds(const QueuedProblem *queued, const Device *device) {
     int turns = device_is_cpu(device) ? 30 : 400;
     return fixed_seconds(queued, device) +
            turns * (guess_launch_seconds(queued, device) + speed_of(device)->turn_seconds);
 }
 
+Task *queue_tasks(const ProblemQueue *queue, const Device *device) {
+    Task *tasks = allocate(queue->count, sizeof *tasks);
+    for (size_t i = 0; i < queue->count; i++)
+        tasks[i] = (Task){queue->items[i].problem->text, typical_seconds(&queue->items[i], device)};
+    return tasks;
+}
+
 double queued_seconds(const QueuedProblem *queued, const Device *device, const Job *job,
-                      bool full) {
-    double turns = full ? 2 + MOST_SAMPLES : 3, seconds = 0;
+                      const SearchSettings *settings) {
+    double turns = settings->full ? 2 + MOST_SAMPLES : 3, seconds = 0;
     FOR_EACH_CANDIDATE (candidate, &job->candidates) {
         if (!candidate_is_live(candidate))
             continue;
@@ -152,5 +159,6 @@ double queued_seconds(const QueuedProblem *queued, const Device *device, const J
                                                           : guess_launch_seconds(queued, device);
         seconds += turns * (launch + speed_of(device)->turn_seconds);
     }
-    return seconds > 0 ? seconds + fixed_seconds(queued, device) : 0;
+    double warming = search_warms(settings, device) ? likely_warming_seconds(queued->flops) : 0;
+    return seconds > 0 ? seconds + fixed_seconds(queued, device) + warming : 0;
 }

@@ -2,7 +2,7 @@
 #ifndef GFXTUNE_SEARCH_QUEUE_H
 #define GFXTUNE_SEARCH_QUEUE_H
 
-#include "search/job.h"
+#include "search/pipeline.h"
 
 typedef struct {
     const WorkloadProblem *problem;
@@ -25,8 +25,10 @@ void queue_keep_shard(ProblemQueue *queue, size_t shard, size_t shards);
 double queued_importance(const QueuedProblem *queued);
 void queue_sort_by_importance(ProblemQueue *queue);
 
-// Rough seconds on the device, for a typical list of instances or for those that the job chose.
-double queued_typical_seconds(const QueuedProblem *queued, const Device *device);
-double queued_seconds(const QueuedProblem *queued, const Device *device, const Job *job, bool full);
+// A task for each problem, weighed by its likely time on the device. The caller frees them.
+Task *queue_tasks(const ProblemQueue *queue, const Device *device);
+// Roughly how long the device will take over the candidates that the job has chosen.
+double queued_seconds(const QueuedProblem *queued, const Device *device, const Job *job,
+                      const SearchSettings *settings);
 
 #endif

@@ -9,6 +9,7 @@
 static const double least_timeout_seconds = 60, slowest_healthy_ratio = 100;
 static const double least_preparing_seconds = 120, least_screening_seconds = 2,
                     least_watching_seconds = 0.2;
+static const double longest_listing_seconds = 600;
 
 void runner_close(Runner *runner) {
     worker_stop(&runner->worker);
@@ -44,7 +45,8 @@ static bool may_ask_again(const Runner *runner, WorkerEvent event) {
 static WorkerEvent ask_once(Runner *runner, RequestKind kind, Reply *reply) {
     runner->request.kind = kind;
     worker_send(&runner->worker, &runner->request);
-    return worker_receive(&runner->worker, INFINITY, reply);
+    bool may_hang = kind == REQUEST_PROVIDER || kind == REQUEST_LIST; // in a vendor's library
+    return worker_receive(&runner->worker, may_hang ? longest_listing_seconds : INFINITY, reply);
 }
 
 bool runner_ask(Runner *runner, RequestKind kind, const Provider *provider, Reply *reply,
@@ -57,6 +59,10 @@ bool runner_ask(Runner *runner, RequestKind kind, const Provider *provider, Repl
     if (may_ask_again(runner, event))
         return runner_ask(runner, kind, NULL, reply, error);
     return is_good(event, reply, error);
+}
+
+bool runner_lost_worker(const Runner *runner, const Error *error) {
+    return !runner->worker.pid && error->status == EXIT_MACHINE;
 }
 
 bool runner_list(Runner *runner, const Provider *provider, Candidates *candidates, Error *error) {
@@ -105,6 +111,7 @@ static void send_turn(Runner *runner, RequestKind kind, const Candidate *candida
     name_instance(runner, candidate);
     runner->request.kind = kind;
     runner->request.launches = candidate->launches;
+    runner->request.lead_in = candidate->lead_in;
     worker_send(&runner->worker, &runner->request);
 }
 
@@ -115,7 +122,8 @@ static double time_allowed(const Runner *runner, RequestKind kind, const Candida
     double launch = runner->timeout_seconds > 0
                         ? runner->timeout_seconds
                         : fmax(least_timeout_seconds, slowest_healthy_ratio * runner->load_seconds);
-    double others = kind == REQUEST_CHECK ? 0 : 4e-6 * candidate->launches * candidate->first_us;
+    double others =
+        kind == REQUEST_CHECK ? 0 : 4e-6 * candidate_launches(candidate) * candidate->first_us;
     return launch + others + runner->load_seconds;
 }
 
@@ -210,6 +218,7 @@ static bool receive_turn(Runner *runner, RequestKind kind, Candidate *candidate,
         return false;
     }
     take_outcome(runner, kind, candidate, &reply.outcome);
+    candidate->erratic = reply.erratic;
     return true;
 }
 

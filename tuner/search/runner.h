@@ -3,7 +3,7 @@
 #ifndef GFXTUNE_SEARCH_RUNNER_H
 #define GFXTUNE_SEARCH_RUNNER_H
 
-#include "search/candidate.h"
+#include "search/steady_state.h"
 #include "worker/worker.h"
 
 // Set the first four members and zero the rest. One thread at a time may use it.
@@ -14,6 +14,7 @@ typedef struct {
     size_t lookahead;       // requests that may wait behind the one that is running
 
     Worker worker;
+    PowerHistory power;
     Request request; // holds the current problem and conditions
     bool loaded;
     double load_seconds;
@@ -30,6 +31,8 @@ void runner_set_problem(Runner *runner, const char *problem);
 // For a request about no instance. If a new worker dies of it too, the machine has failed.
 bool runner_ask(Runner *runner, RequestKind kind, const Provider *provider, Reply *reply,
                 Error *error);
+// After a request has failed: whether that is because the worker died or hung.
+bool runner_lost_worker(const Runner *runner, const Error *error);
 bool runner_list(Runner *runner, const Provider *provider, Candidates *candidates, Error *error);
 
 // May lower runner->request.conditions.launches.

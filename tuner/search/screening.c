@@ -13,9 +13,13 @@ static const double longest_load_seconds = 1;
 
 // Preparing comes first, since it may compile, which is no part of a launch's time.
 static bool check_one_by_one(Runner *runner, Subset group, double each, Error *error) {
-    Subset ready = {(Candidate **)allocate(group.count, sizeof(Candidate *)), group.count};
-    memcpy((void *)ready.items, (const void *)group.items, group.count * sizeof(Candidate *));
+    Subset ready = {(Candidate **)allocate(group.count, sizeof(Candidate *)), 0};
+    for (size_t i = 0; i < group.count; i++)
+        if (group.items[i]->turns == 0)
+            ready.items[ready.count++] = group.items[i];
     bool ok = runner_measure(runner, REQUEST_PREPARE, &ready, 0, error);
+    memcpy((void *)ready.items, (const void *)group.items, group.count * sizeof(Candidate *));
+    ready.count = group.count;
     subset_drop_failed(&ready);
     ok = ok && runner_measure(runner, REQUEST_CHECK, &ready, each * (double)group.count, error);
     free((void *)ready.items);
@@ -36,6 +40,7 @@ static void keep_unrepeated_fault(Subset group, const Screening *screening) {
     }
     char *detail = formatted("%s, but not on a second try", screening->fault.detail);
     candidate_fail(group.items[last], STATUS_WRONG, detail);
+    group.items[last]->erratic = true;
     free(detail);
 }
 

@@ -2,13 +2,19 @@
 #ifndef GFXTUNE_SEARCH_SEARCH_H
 #define GFXTUNE_SEARCH_SEARCH_H
 
+#include "search/erratic.h"
 #include "search/runner.h"
 
 typedef enum { RETUNE_NOTHING, RETUNE_FINALISTS, RETUNE_ALL } Retune;
 
 typedef struct {
     Strings providers, instances; // names and globs; empty for all
-    bool full, hot, skip_verify;
+    bool full, hot, burst;
+    bool tries_all;    // those that a family's `worth_trying` leaves out too
+    bool skip_verify;  // only time
+    bool verify_only;  // only verify: no race and no final
+    bool verifies_all; // every instance meets the edge values, not only the finalists
+    double tolerance;  // multiplies the allowance for rounding
     Retune retune;
     const char *tag;
     bool resumes;      // what was measured under the tag is not retuned
@@ -34,7 +40,18 @@ typedef struct {
     size_t provider_count;
     Text compiler, libraries;
     LibraryVersions versions;
+    ErraticList *erratic; // NULL without a store
 } Search;
+
+static inline const char *load_name(const SearchSettings *settings) {
+    return settings->burst ? "burst" : "sustained";
+}
+
+// A CPU is always timed as it is.
+bool search_warms(const SearchSettings *settings, const Device *device);
+
+// Ends the detail of an instance that was left out as unlikely to win.
+extern const char left_to_try_all[];
 
 // The others' instances can be listed and compiled ahead, while the device is busy.
 static inline bool provider_needs_device(const Provider *provider) {
@@ -49,6 +66,8 @@ bool search_record_in(Search *search, const char *path, const char *run_id, Erro
 bool search_look_in(Search *search, const char *path, Error *error);
 void search_close(Search *search);
 
+// A library that takes its worker down on being opened is not `available`.
+bool search_ask_provider(Runner *runner, const Provider *provider, Reply *reply, Error *error);
 // Appends the wanted providers' instances. `problem` may be NULL.
 bool search_list(Search *search, const char *problem, Candidates *candidates, Error *error);
 // Appends one provider's instances for the runner's problem.

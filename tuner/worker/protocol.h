@@ -50,6 +50,7 @@ typedef struct {
     char provider[PROVIDER_NAME_SIZE], instance[INSTANCE_NAME_SIZE];
     Conditions conditions;
     int launches; // in this sample; no more than the conditions allow
+    int lead_in;  // untimed samples ahead of it
     union {
         InstanceGroup group;   // to screen
         char folder[PATH_MAX]; // to dump to
@@ -60,6 +61,7 @@ typedef struct {
     bool ok, available, more;
     Error error;
     Outcome outcome;
+    bool erratic; // the outcome is wrong, but the instance has been right on the same inputs
     union {
         Instance instance;
         Screening screening;

@@ -3,10 +3,10 @@
 #include "backend/runtime.h"
 #include "base/clock.h"
 #include "base/memory.h"
-#include "base/number.h"
-#include "worker/protocol.h"
+#include "worker/launch.h"
 
 #include <fcntl.h>
+#include <fenv.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
@@ -147,6 +147,8 @@ static bool list_instances(Server *server, const Request *request, Error *error)
         if (open->provider->describe)
             open->provider->describe(open->state, i);
         reply.instance = open->instances[i];
+        if (!server->context.toolchain) // and so no compile cache to look in
+            reply.instance.needs_build = open->provider->build && !reply.instance.declined[0];
         send_reply(&reply);
     }
     return open != NULL;
@@ -171,15 +173,6 @@ static bool load(Server *server, const Request *request, Reply *reply) {
     return ok;
 }
 
-static bool sample(Harness *harness, const Subject *subject, const Request *request, Reply *reply) {
-    int most = harness->conditions.launches;
-    harness->conditions.launches = (int)smaller(most, request->launches);
-    bool ok = harness_sample(harness, subject, request->kind == REQUEST_CHECKED_SAMPLE,
-                             &reply->outcome, &reply->error);
-    harness->conditions.launches = most;
-    return ok;
-}
-
 static bool answer_about_instance(Server *server, const Request *request, Reply *reply) {
     Error *error = &reply->error;
     Subject subject;
@@ -191,13 +184,10 @@ static bool answer_about_instance(Server *server, const Request *request, Reply 
     case REQUEST_PREPARE:
         return subject.provider->prepare(subject.state, subject.index, error) ||
                blame_preparing(&reply->outcome, error);
-    case REQUEST_CHECK:
-        return harness_check(&server->harness, &subject, &reply->outcome, error);
-    case REQUEST_SAMPLE:
-    case REQUEST_CHECKED_SAMPLE:
-        return sample(&server->harness, &subject, request, reply);
-    default:
+    case REQUEST_DUMP:
         return harness_dump(&server->harness, &subject, request->folder, error);
+    default:
+        return launch_instance(&server->harness, &subject, request, reply);
     }
 }
 
@@ -297,9 +287,13 @@ int worker_serve(const Strings *kernel_folders) {
     Error start_error = {0};
     bool started = start(&server, &start_error);
     Request request;
+    pid_t self = getpid();
     while (recv(WORKER_SOCKET, &request, sizeof request, 0) == sizeof request) {
         Reply reply = {.error = start_error};
+        fesetenv(FE_DFL_ENV); // loading a library may have changed it
         reply.ok = started && answer(&server, &request, &reply);
+        if (getpid() != self) // a kernel has forked, and its child has returned too
+            _exit(EXIT_DONE);
         send_reply(&reply);
         if (reply.outcome.tainted)
             _exit(EXIT_FOUND);

@@ -87,10 +87,17 @@ void worker_stop(Worker *worker) {
     reap(worker);
 }
 
+#define KILLED_BY "the worker was killed by signal "
+
+bool was_killed_from_outside(const char *detail) {
+    return starts_with(detail, KILLED_BY) &&
+           strtol(detail + strlen(KILLED_BY), NULL, 10) == SIGKILL;
+}
+
 static WorkerEvent report_death(Worker *worker, Error *error) {
     int status = reap(worker);
     if (WIFSIGNALED(status))
-        error_set(error, EXIT_MACHINE, "the worker was killed by signal %d (%s)", WTERMSIG(status),
+        error_set(error, EXIT_MACHINE, KILLED_BY "%d (%s)", WTERMSIG(status),
                   strsignal(WTERMSIG(status)));
     else
         error_set(error, EXIT_MACHINE, "the worker exited with status %d", WEXITSTATUS(status));
@@ -114,6 +121,13 @@ static bool is_interrupted(const Worker *worker) {
     return stop_requested() || (worker->cancelled && *worker->cancelled);
 }
 
+// The socket does not show it while a process that the worker forked holds the other end.
+static bool has_ended(const Worker *worker) {
+    siginfo_t ending = {0};
+    waitid(P_PID, (id_t)worker->pid, &ending, WEXITED | WNOHANG | WNOWAIT);
+    return ending.si_pid != 0;
+}
+
 // A pause of our own, as when a scheduler suspends the job, is not held against the worker.
 WorkerEvent worker_receive(Worker *worker, double seconds, Reply *reply) {
     struct pollfd waiting = {.fd = worker->socket, .events = POLLIN};
@@ -121,6 +135,8 @@ WorkerEvent worker_receive(Worker *worker, double seconds, Reply *reply) {
         double since = clock_seconds();
         if (poll(&waiting, 1, POLL_MILLISECONDS) > 0 && !stop_requested())
             return read_reply(worker, reply) ? WORKER_REPLIED : report_death(worker, &reply->error);
+        if (has_ended(worker) && poll(&waiting, 1, 0) == 0)
+            return report_death(worker, &reply->error);
         waited += fmin(clock_seconds() - since, 2e-3 * POLL_MILLISECONDS);
         if (waited > seconds && !stop_requested()) {
             worker_kill(worker);

@@ -31,6 +31,9 @@ void worker_kill(Worker *worker);
 // Lets an idle worker clean up.
 void worker_stop(Worker *worker);
 
+// Whether this account of a worker's death points to the system, as when memory runs out.
+bool was_killed_from_outside(const char *detail);
+
 // Always false.
 bool fail_as_stopped(Error *error);
 

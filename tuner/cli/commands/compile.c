@@ -36,7 +36,7 @@ static bool compile_problem(Search *search, Builders *builders, const char *prob
     build_order_free(&order);
     FOR_EACH_CANDIDATE (candidate, &candidates) {
         tally->compiled += ok && candidate_is_live(candidate);
-        if (candidate->status == STATUS_COMPILE_ERROR &&
+        if ((candidate->status == STATUS_COMPILE_ERROR || candidate->status == STATUS_NO_MEMORY) &&
             !strings_contain(&tally->broken, candidate->instance.name)) {
             strings_add(&tally->broken, candidate->instance.name);
             note("%s does not compile for %s: %s", candidate->instance.name, problem,

@@ -137,15 +137,24 @@ static bool print_new_failures(const Side *old, const Side *new, Table *table, s
     return true;
 }
 
+static bool is_listed(const Change *change) {
+    return given.all || change->kind != CHANGE_UNCHANGED;
+}
+
+// A table for people leaves out the columns that would say nothing.
 static Table *begin_table(const Changes *changes) {
-    bool one_device = true;
-    for (size_t i = 0; i < changes->count; i++)
-        one_device &= compare_devices(changes->items[0].place, changes->items[i].place) == 0;
+    bool one_device = true, same_instances = true;
+    for (size_t i = 0; i < changes->count; i++) {
+        const Change *change = &changes->items[i];
+        one_device &= compare_devices(changes->items[0].place, change->place) == 0;
+        same_instances &= !is_listed(change) || !change->old || !change->new ||
+                          equal(change->old->instance, change->new->instance);
+    }
     bool for_people = equal(output_format, "table");
     Table *table =
         output_table(for_people && one_device ? "change" : "change arch cu_count device_name");
     table_columns(table, "problem instance old_us new_us ratio noise control_ratio detail");
-    if (!for_people)
+    if (!for_people || !same_instances)
         table_columns(table, "provider old_instance");
     return table;
 }
@@ -176,7 +185,7 @@ static bool compare_sides(const Side *old, const Side *new, double threshold, Er
     bool ok = print_new_failures(old, new, table, &failures, error);
     for (size_t i = 0; ok && i < changes.count; i++) {
         counts[changes.items[i].kind]++;
-        if (given.all || changes.items[i].kind != CHANGE_UNCHANGED)
+        if (is_listed(&changes.items[i]))
             print_change(&changes.items[i], table);
     }
     (ok ? table_end : table_discard)(table);

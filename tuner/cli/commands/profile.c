@@ -3,6 +3,7 @@
 #include "base/progress.h"
 #include "cli/command.h"
 #include "cli/search_options.h"
+#include "search/measure.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -68,6 +69,7 @@ static void print_candidates(const Problem *problem, const Candidates *candidate
 static void adjust_settings(SearchSettings *settings) {
     settings->retune = RETUNE_ALL;
     settings->resumes = false;
+    settings->verifies_all = true;
     settings->skip_verify = given.no_verify;
     if (!equal(given.init, "decimal"))
         settings->init = equal(given.init, "int") ? GFXTUNE_INIT_INTEGER : GFXTUNE_INIT_ONES;
@@ -80,6 +82,13 @@ static bool begin_recording(Search *search, Error *error) {
         return search_record_in(search, given.db, NULL, error);
     note("gfxtune: nothing will be stored: only verified times on decimal inputs are");
     return true;
+}
+
+static bool dump(Search *search, const Candidate *winner, Error *error) {
+    Conditions timed = conditions_for(&search->settings, search->settings.init);
+    timed.verify = false;
+    return runner_load(&search->runner, &timed, error) &&
+           runner_dump(&search->runner, winner, given.dump, error);
 }
 
 static bool profile_problem(Search *search, const Problem *problem, const char *text,
@@ -95,7 +104,7 @@ static bool profile_problem(Search *search, const Problem *problem, const char *
     free(cause);
     ok = ok && (!search->store || store_finish_run(search->store, error)) &&
          (winner || fail(error, EXIT_FOUND, "no verified instance: %s", text)) &&
-         (!given.dump || runner_dump(&search->runner, winner, given.dump, error));
+         (!given.dump || dump(search, winner, error));
     candidates_free(&candidates);
     return ok;
 }

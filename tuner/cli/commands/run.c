@@ -2,7 +2,6 @@
 #include "base/clock.h"
 #include "base/memory.h"
 #include "base/number.h"
-#include "base/process.h"
 #include "base/progress.h"
 #include "cli/command.h"
 #include "cli/database_options.h"
@@ -10,19 +9,18 @@
 #include "cli/search_options.h"
 #include "cli/workload_options.h"
 #include "export/export.h"
-#include "search/pipeline.h"
+#include "search/dry_run.h"
 #include "search/queue.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 enum { MOST_LISTED = 20 };
-static const double seconds_to_compile = 1;
 
 static struct {
     Strings only;
-    const char *shard, *budget;
-    bool dry;
+    const char *shard, *budget, *arch;
+    bool dry, list;
 } given;
 
 static const Option options[] = {
@@ -34,8 +32,20 @@ static const Option options[] = {
      "such as 6h: what matters most goes first, and nothing starts later"},
     {"--dry-run", NULL, OPTION_SWITCH, &given.dry, NULL,
      "print what there is to do and a rough time; store nothing"},
+    {"--arch", "ARCH", OPTION_TEXT, &given.arch, NULL,
+     "with --dry-run: for a typical device of this arch, with no card"},
+    {"--list", NULL, OPTION_SWITCH, &given.list, NULL,
+     "only print the problems that would be taken, in their order"},
     {0},
 };
+
+// What the run leaves on one kind of device.
+typedef struct {
+    Winners winners;
+    Strings unsolved;
+    Strings finished_before;
+    size_t skipped, left;
+} KindResults;
 
 typedef struct {
     Workloads workloads;
@@ -43,20 +53,25 @@ typedef struct {
     double deadline;
     char run_id[RUN_ID_SIZE];
     size_t kinds; // of device; each tunes every problem
+    KindResults *results;
+    size_t result_count;
 
+    // On the current kind:
     Search search;
     size_t reported;
-    bool *settled; // for each problem of the queue, on the current kind
-    Strings finished_before;
-
-    Winners winners;
-    Strings unsolved;
-    size_t skipped, left;
-
-    Table *plan; // of a dry run
-    size_t to_tune, to_run, to_compile;
-    double seconds;
+    bool *settled; // for each problem of the queue
 } Run;
+
+static KindResults *current_results(const Run *run) {
+    return &run->results[run->result_count - 1];
+}
+
+static void free_results(KindResults *results) {
+    winners_free(&results->winners);
+    strings_free(&results->unsolved);
+    strings_free(&results->finished_before);
+    *results = (KindResults){0};
+}
 
 // Failures are named as they happen, but only the first of each kind on a problem.
 static void report_problem(const Job *job, size_t number, size_t total) {
@@ -103,41 +118,15 @@ static bool tally_job(void *context, size_t task, Job *job, Error *error) {
                            .cu_count = device->cu_count,
                            .device_name = device->name,
                            .problem = job->problem};
-    size_t before = run->winners.count;
-    if (!store_winners(run->search.store, &selection, &run->winners, error))
+    KindResults *results = current_results(run);
+    size_t before = results->winners.count;
+    if (!store_winners(run->search.store, &selection, &results->winners, error))
         return false;
-    if (run->winners.count == before || (job->measured && !candidates_winner(&job->candidates)))
-        *APPEND(run->unsolved.items, run->unsolved.count) = describe_unsolved(&run->search, job);
+    if (results->winners.count == before || (job->measured && !candidates_winner(&job->candidates)))
+        *APPEND(results->unsolved.items, results->unsolved.count) =
+            describe_unsolved(&run->search, job);
     else if (!job->measured)
-        strings_add(&run->finished_before, job->problem);
-    return true;
-}
-
-static bool estimate_job(void *context, size_t task, Job *job, Error *error) {
-    (void)error;
-    Run *run = context;
-    const QueuedProblem *queued = &run->queue.items[task];
-    const Device *device = &run->search.runner.setup.device;
-    size_t applicable = 0, to_run = 0;
-    FOR_EACH_CANDIDATE (candidate, &job->candidates) {
-        applicable += candidate->wanted && candidate->status == STATUS_OK;
-        to_run += candidate_is_live(candidate);
-    }
-    double seconds = queued_seconds(queued, device, job, run->search.settings.full);
-    table_text(run->plan, "device_name", device->name);
-    table_text(run->plan, "problem", job->problem);
-    table_integer(run->plan, "count", queued->problem->count);
-    table_integer(run->plan, "instances", (int64_t)applicable);
-    table_integer(run->plan, "to_run", (int64_t)to_run);
-    table_integer(run->plan, "to_compile", (int64_t)job->order.first_asked);
-    table_figure(run->plan, "estimate_s", seconds);
-    table_end_row(run->plan);
-    run->settled[task] = true;
-    run->to_tune += job->has_work;
-    run->to_run += to_run;
-    run->to_compile += job->order.first_asked;
-    run->seconds += seconds / (double)(1 + run->search.other_count) +
-                    seconds_to_compile * (double)job->order.first_asked / core_count();
+        strings_add(&results->finished_before, job->problem);
     return true;
 }
 
@@ -154,90 +143,126 @@ static void say_what_is_left(Run *run, const char *state) {
     if (left)
         note("gfxtune: %zu of %zu problems are %s, with %.3g%% of the work", left, run->queue.count,
              state, 100 * left_work / work);
-    run->left += left;
-}
-
-static bool open_database(Run *run, Error *error) {
-    Search *search = &run->search;
-    if (given.dry)
-        return search_look_in(search, database_path(), error);
-    if (!search_record_in(search, database_path(), run->run_id[0] ? run->run_id : NULL, error))
-        return false;
-    COPY_STRING(run->run_id, store_run_id(search->store));
-    return store_workloads(search->store, &run->workloads, error);
-}
-
-static bool finish_run(const Run *run, Error *error) {
-    return store_adoptions(run->search.store, &run->finished_before, error) &&
-           (run->left || store_finish_run(run->search.store, error));
+    current_results(run)->left = left;
 }
 
 static bool work_through(Run *run, Error *error) {
-    const ProblemQueue *queue = &run->queue;
-    Task *tasks = allocate(queue->count, sizeof *tasks);
-    for (size_t i = 0; i < queue->count; i++)
-        tasks[i] =
-            (Task){queue->items[i].problem->text,
-                   queued_typical_seconds(&queue->items[i], &run->search.runner.setup.device)};
-    run->settled = allocate(queue->count, sizeof *run->settled);
+    Store *store = run->search.store;
+    Task *tasks = queue_tasks(&run->queue, &run->search.runner.setup.device);
+    run->settled = allocate(run->queue.count, sizeof *run->settled);
     run->reported = 0;
-    Agenda agenda = {
-        tasks, queue->count, given.dry, run->deadline, given.dry ? estimate_job : tally_job, run};
+    Agenda agenda = {tasks, run->queue.count, false, run->deadline, tally_job, run};
     bool ok = pipeline_run(&run->search, &agenda, error);
     if (ok || error->status == EXIT_STOPPED)
         say_what_is_left(run, ok ? "left" : "not reached");
-    ok = ok && (given.dry || finish_run(run, error));
-    run->skipped += run->finished_before.count;
-    strings_free(&run->finished_before);
+    const KindResults *results = current_results(run);
+    ok = ok && store_adoptions(store, &results->finished_before, error) &&
+         (results->left || store_finish_run(store, error));
     free(run->settled);
     free(tasks);
     return ok;
 }
 
-static bool tune_on_each_kind(Run *run, Error *error) {
+// An instance may prove erratic after it has won other problems. Those then need new finals, which
+// take a run of their own, since a run stores each problem once.
+static bool tune_on_kind(Run *run, size_t kind, Error *error) {
+    Search *search = &run->search;
+    KindResults *results = APPEND(run->results, run->result_count);
+    size_t skipped = 0;
     bool ok = true;
-    for (size_t kind = 0; ok && kind < run->kinds; kind++) {
-        ok = search_on_devices(&run->search, kind, &run->kinds, error) &&
-             open_database(run, error) && work_through(run, error);
-        search_close(&run->search);
+    for (bool again = true, first = true; ok && again; first = false) {
+        free_results(results);
+        const char *run_id = first && run->run_id[0] ? run->run_id : NULL;
+        ok = search_on_devices(search, kind, &run->kinds, error) &&
+             search_record_in(search, database_path(), run_id, error) &&
+             store_workloads(search->store, &run->workloads, error);
+        if (ok && !run->run_id[0])
+            COPY_STRING(run->run_id, store_run_id(search->store));
+        if (!first)
+            search->settings.retune = RETUNE_NOTHING;
+        size_t erratic_before = erratic_list_count(search->erratic);
+        ok = ok && work_through(run, error);
+        again = erratic_list_count(search->erratic) > erratic_before &&
+                erratic_list_has_any(search->erratic, &results->winners);
+        skipped = first ? results->finished_before.count : skipped;
+        search_close(search);
     }
+    results->skipped = skipped;
     return ok;
 }
 
-static bool summarise(const Run *run, Error *error) {
-    size_t total = run->queue.count * run->kinds;
-    if (run->skipped)
-        note("gfxtune: skipped %zu of %zu problems, which were already finished", run->skipped,
-             total);
+static void print_winners(const Run *run) {
     Table *table = output_table(run->kinds > 1 ? "device_name problem" : "problem");
     table_columns(table, "provider instance time_us tflops gbps default_time_us speedup");
-    for (size_t i = 0; i < run->winners.count; i++) {
-        winner_cells(&run->winners.items[i], table);
-        table_end_row(table);
+    for (size_t kind = 0; kind < run->result_count; kind++) {
+        const Winners *winners = &run->results[kind].winners;
+        for (size_t i = 0; i < winners->count; i++) {
+            winner_cells(&winners->items[i], table);
+            table_end_row(table);
+        }
     }
     table_end(table);
     fflush(stdout);
-    for (size_t i = 0; i < run->unsolved.count; i++)
-        note("no verified instance: %s", run->unsolved.items[i]);
-    if (run->left)
-        return fail(error, EXIT_STOPPED, "the budget is spent; the same command resumes%s",
-                    resumes_without_repeating() ? "" : ", but --retune needs a --tag for that");
-    return run->unsolved.count == 0 ||
-           fail(error, EXIT_FOUND,
-                "%zu of %zu problems have no verified instance; the `results` view has the reasons",
-                run->unsolved.count, total);
 }
 
-static bool dry_run(Run *run, Error *error) {
-    run->plan = output_table("problem count instances to_run to_compile estimate_s device_name");
-    bool ok = tune_on_each_kind(run, error);
-    (ok ? table_end : table_discard)(run->plan);
+static bool summarise(const Run *run, Error *error) {
+    size_t total = run->queue.count * run->kinds, skipped = 0, left = 0, unsolved = 0;
+    for (size_t kind = 0; kind < run->result_count; kind++) {
+        skipped += run->results[kind].skipped;
+        left += run->results[kind].left;
+    }
+    if (skipped)
+        note("gfxtune: skipped %zu of %zu problems, which were already finished", skipped, total);
+    print_winners(run);
+    for (size_t kind = 0; kind < run->result_count; kind++)
+        for (size_t i = 0; i < run->results[kind].unsolved.count; i++, unsolved++)
+            note("no verified instance: %s", run->results[kind].unsolved.items[i]);
+    if (left)
+        return fail(error, EXIT_STOPPED, "the budget is spent; the same command resumes%s",
+                    resumes_without_repeating() ? "" : ", but --retune needs a --tag for that");
+    return unsolved == 0 ||
+           fail(error, EXIT_FOUND,
+                "%zu of %zu problems have no verified instance; the `results` view has the reasons",
+                unsolved, total);
+}
+
+static bool tune_on_each_kind(Run *run, Error *error) {
+    for (size_t kind = 0; kind < run->kinds; kind++)
+        if (!tune_on_kind(run, kind, error))
+            return false;
+    return summarise(run, error);
+}
+
+// The compiler only tells what is in the cache already, so we can do without it.
+static bool open_without_card(Search *search, Error *error) {
+    if (search_from_options(search, given.arch, WORKER_BUILDS, error))
+        return true;
+    if (error->status != EXIT_MACHINE)
+        return false;
+    search_close(search);
+    return search_from_options(search, given.arch, WORKER_LISTS, error);
+}
+
+static bool dry_run(const ProblemQueue *queue, Error *error) {
+    Estimate estimate = {
+        output_table("problem count instances to_run to_compile estimate_s device_name")};
+    bool ok = true;
+    for (size_t kind = 0, kinds = 1; ok && kind < kinds; kind++) {
+        Search search;
+        ok = (given.arch ? open_without_card(&search, error)
+                         : search_on_devices(&search, kind, &kinds, error) &&
+                               search_look_in(&search, database_path(), error)) &&
+             estimate_run(&search, queue, &estimate, error);
+        search_close(&search);
+    }
+    (ok ? table_end : table_discard)(estimate.table);
     fflush(stdout);
-    char *time = duration_text(run->seconds);
+    char *time = duration_text(estimate.seconds);
     if (ok)
         note("gfxtune: %zu of %zu problems to tune, %zu instances to run and %zu to compile; a "
-             "rough estimate is %s",
-             run->to_tune, run->queue.count * run->kinds, run->to_run, run->to_compile, time);
+             "rough estimate is %s%s",
+             estimate.to_tune, estimate.problems, estimate.to_run, estimate.to_compile, time,
+             given.arch ? ", for a first run on one device without vendors' libraries" : "");
     free(time);
     return ok;
 }
@@ -271,14 +296,20 @@ static bool fill_queue(Run *run, const Strings *operands, Error *error) {
 }
 
 static bool tune(const Strings *operands, Error *error) {
+    if (given.arch && !given.dry)
+        return fail(error, EXIT_USAGE, "--arch needs --dry-run: a real run uses the devices here");
     Run run = {.kinds = 1};
-    bool ok = fill_queue(&run, operands, error) &&
-              (given.dry ? dry_run(&run, error)
-                         : tune_on_each_kind(&run, error) && summarise(&run, error));
+    bool ok = fill_queue(&run, operands, error);
+    if (ok && given.list)
+        for (size_t i = 0; i < run.queue.count; i++)
+            puts(run.queue.items[i].problem->text);
+    else if (ok)
+        ok = given.dry ? dry_run(&run.queue, error) : tune_on_each_kind(&run, error);
     free(run.queue.items);
     workloads_free(&run.workloads);
-    winners_free(&run.winners);
-    strings_free(&run.unsolved);
+    for (size_t kind = 0; kind < run.result_count; kind++)
+        free_results(&run.results[kind]);
+    free(run.results);
     return ok;
 }
 

@@ -1,0 +1,120 @@
+// Finals on a made-up card that slows at its power limit, in the way that an H200 does.
+#include "tests/support/unit.h"
+
+#include "base/memory.h"
+#include "search/final.h"
+
+#include <math.h>
+
+enum { FINALISTS = 3 };
+
+typedef struct {
+    Candidate finalists[FINALISTS];
+    double rested_us;           // the first finalist's launch; each next one is 3% slower
+    double slowdown[FINALISTS]; // in the long run, at the limit
+    double busy_us;             // since the last rest
+    double total_us;
+    double fails_after_us; // the first finalist does, if this is not 0
+    PowerHistory history;
+} FakeCard;
+
+// Full clocks, then a fall to a plateau, then a swing of one second around the long-run mean.
+static double share_of_slowdown(double busy_us) {
+    if (busy_us < 800e3)
+        return 0.85 * fmin(1, fmax(0, (busy_us - 40e3) / 60e3));
+    return 1 + 0.6 * sin(2 * M_PI * (busy_us - 800e3) / 1e6);
+}
+
+static bool take(void *context, const Subset *subset, Round round, Error *error) {
+    (void)round, (void)error;
+    FakeCard *card = context;
+    for (size_t i = 0; i < subset->count; i++) {
+        Candidate *candidate = subset->items[i];
+        int index = (int)(candidate - card->finalists);
+        candidate->latest_us = card->rested_us * (1 + 0.03 * index) *
+                               (1 + card->slowdown[index] * share_of_slowdown(card->busy_us));
+        double turn_us = candidate->latest_us * candidate_launches(candidate);
+        // Short turns leave the card idle for much of the time, and it recovers.
+        card->busy_us = fmax(0, card->busy_us + (turn_us < 1e3 ? -20e3 : turn_us));
+        card->total_us += turn_us;
+        if (index == 0 && card->fails_after_us > 0 && card->total_us > card->fails_after_us)
+            candidate->status = STATUS_CRASHED;
+    }
+    return true;
+}
+
+static void rest(void *context, double seconds) {
+    if (seconds >= 0.05)
+        ((FakeCard *)context)->busy_us = 0;
+}
+
+// Gives the winner's time.
+static double tune(FakeCard *card, double flops, bool sustained) {
+    static const Provider provider = {.name = "ours"};
+    for (int i = 0; i < FINALISTS; i++)
+        card->finalists[i] = (Candidate){.provider = &provider,
+                                         .chosen = true,
+                                         .prequalified = true,
+                                         .launches = (int)ceil(250 / card->rested_us),
+                                         .first_us = card->rested_us * (1 + 0.03 * i) + 4,
+                                         .integer_us = card->rested_us * (1 + 0.03 * i) + 4};
+    Candidates candidates = {card->finalists, FINALISTS};
+    SustainedLoad load = {{.flops = flops, .bytes = 4e7}, 132, &card->history};
+    card->total_us = 0;
+    Error error;
+    assert_true(run_final(&candidates, &(Sampler){take, card, rest}, sustained ? &load : NULL,
+                          false, &error));
+    return candidate_time(candidates_winner(&candidates));
+}
+
+TEST(the_time_is_the_long_run_mean_whatever_the_card_did_before) {
+    for (int busy_ms = 0; busy_ms < 2000; busy_ms += 130) {
+        FakeCard large = {.rested_us = 1200, .slowdown = {.2, .2, .2}, .busy_us = 1e3 * busy_ms};
+        assert_float_equal(tune(&large, 1e12, true) / (1200 * 1.2), 1, 0.02);
+        FakeCard small = {.rested_us = 25, .slowdown = {.2, .2, .2}, .busy_us = 1e3 * busy_ms};
+        assert_float_equal(tune(&small, 2e10, true) / (25 * 1.2), 1, 0.03);
+        assert_true(small.total_us < 350e3);
+    }
+}
+
+TEST(a_burst_is_timed_on_the_card_as_it_is) {
+    FakeCard card = {.rested_us = 25, .slowdown = {.2, .2, .2}};
+    assert_float_equal(tune(&card, 2e10, false), 25, 0.01);
+}
+
+TEST(the_instance_that_holds_up_best_at_the_limit_wins) {
+    FakeCard card = {.rested_us = 25, .slowdown = {.2, .1, .2}};
+    tune(&card, 2e10, true);
+    assert_int_equal(card.finalists[1].place, 1);
+    assert_true(candidate_time(&card.finalists[0]) > candidate_time(&card.finalists[1]));
+}
+
+TEST(a_rate_that_did_not_slow_the_card_is_not_tried_again) {
+    FakeCard card = {.rested_us = 25};
+    assert_float_equal(tune(&card, 2e9, true), 25, 0.01);
+    assert_true(card.total_us > 100e3 && card.total_us < 200e3);
+    tune(&card, 1e9, true);
+    assert_true(card.total_us < 10e3);
+    card.slowdown[0] = card.slowdown[1] = card.slowdown[2] = 0.1;
+    assert_true(tune(&card, 4e9, true) > 27);
+}
+
+TEST(a_leader_that_fails_under_load_gives_way) {
+    for (int after_ms = 1; after_ms < 1000; after_ms *= 3) {
+        FakeCard card = {
+            .rested_us = 1200, .slowdown = {.2, .2, .2}, .fails_after_us = 1e3 * after_ms};
+        assert_float_equal(tune(&card, 1e12, true) / (1200 * 1.03 * 1.2), 1, 0.02);
+        assert_int_equal(card.finalists[0].place, 0);
+    }
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(the_time_is_the_long_run_mean_whatever_the_card_did_before),
+        cmocka_unit_test(a_burst_is_timed_on_the_card_as_it_is),
+        cmocka_unit_test(the_instance_that_holds_up_best_at_the_limit_wins),
+        cmocka_unit_test(a_rate_that_did_not_slow_the_card_is_not_tried_again),
+        cmocka_unit_test(a_leader_that_fails_under_load_gives_way),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
