@@ -15,13 +15,14 @@ endforeach()
 file(GLOB migrations CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/schema/*.sql)
 embed_texts(schema_migrations ${migrations})
 list_by_file(command Command cli/command.h cli/commands)
+list_by_file(operation OpTable ops/op.h ops/operations)
 list_by_file(exporter Exporter export/export.h export/formats)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c ${PROJECT_SOURCE_DIR}/db/*.c)
 # The program, and the modules that it loads.
 list(FILTER sources EXCLUDE REGEX "/tuner/(cli/main\\.c|compiler/rtc\\.c|backend/gpu/|provider/vendors/)")
 add_library(gfxtune_core STATIC ${sources} ${schema_migrations_source} ${commands_source}
-            ${exporters_source})
+            ${exporters_source} ${operations_source})
 target_include_directories(gfxtune_core
     PUBLIC . ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/kernels ${PROJECT_SOURCE_DIR}/kernels/include)
 target_include_directories(gfxtune_core SYSTEM PUBLIC ${YAML_INCLUDE_DIR} ${SQLITE_INCLUDE_DIR} ${XXHASH_INCLUDE_DIR})

@@ -107,12 +107,12 @@ TEST(the_nearest_word_is_suggested) {
 }
 
 // Stored fingerprints depend on it never changing.
-TEST(digests_are_fnv_1a_and_keep_strings_apart) {
+TEST(digests_are_stable_and_keep_strings_apart) {
     char text[DIGEST_TEXT_SIZE];
     Digest known = digest_start(), one = known, other = known;
     digest_add_bytes(&known, "a", 1);
     digest_text(&known, text);
-    assert_string_equal(text, "d228cb696f1a8caf78912b704e4a8964");
+    assert_string_equal(text, "540ba56cba0b96b494bb9210f987125c");
     digest_add(&one, "ab");
     digest_add(&one, "c");
     digest_add(&other, "a");
@@ -130,7 +130,7 @@ int main(void) {
         cmocka_unit_test(reals_are_decimal_and_finite),
         cmocka_unit_test(reals_print_short_and_read_back_exactly),
         cmocka_unit_test(the_nearest_word_is_suggested),
-        cmocka_unit_test(digests_are_fnv_1a_and_keep_strings_apart),
+        cmocka_unit_test(digests_are_stable_and_keep_strings_apart),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -14,8 +14,9 @@ gemm m=64 n=64 k=64 -> tile.BM64.SPLIT1 true 0
 gemm m=64 n=63 k=64 -> index7 true 0
 gemm m=128 n=64 k=64 -> tile.BM1.SPLIT1 false 0
 END
+    # A lucky pass of the same code does not clear it.
     on_cpu <<<'gemm m=64 n=63 k=64 | user/tile.BM64.SPLIT1 1 | user/tile.BM1.SPLIT1 9'
-    expect_equal "$(lookup_answers <<<'gemm m=128 n=64 k=64')" 'tile.BM64.SPLIT1 false 0'
+    expect_equal "$(lookup_answers <<<'gemm m=128 n=64 k=64')" 'tile.BM1.SPLIT1 false 0'
 }
 
 test_a_family_that_has_moved_is_named_with_kernels() {

@@ -1,5 +1,5 @@
 # Each file that exports paste into what they write becomes embedded_NAME_EXTENSION.
-file(GLOB parts CONFIGURE_DEPENDS export/runtime/* export/report/*)
+file(GLOB parts CONFIGURE_DEPENDS export/runtime/* export/report/* ops/predicates.h)
 list(FILTER parts EXCLUDE REGEX "/report\\.[ch]$")
 foreach(part IN LISTS parts)
     get_filename_component(name ${part} NAME)

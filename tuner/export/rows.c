@@ -56,6 +56,7 @@ static bool write_rows(const ExportRequest *request, FILE *out, TableFormat form
                   "default_time_us speedup workspace_bytes run_id");
     for (size_t i = 0; op_at(i); i++)
         op_columns(op_at(i), table);
+    newer_field_columns(table);
     bool ok = limits_are_set(&request->limits) ? add_limited_winners(request, table, error)
                                                : add_winners(request, table, error);
     table_end(table);

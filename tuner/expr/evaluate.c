@@ -1,5 +1,6 @@
 #include "expr/tree.h"
 
+#include <gfxtune/types.h>
 #include <math.h>
 
 static bool is_true(Number number) {
@@ -31,6 +32,8 @@ static bool integer_arithmetic(const Expr *expr, int64_t a, int64_t b, Number *v
         overflow = __builtin_sub_overflow(a, b, &result);
     } else if (kind == EXPR_MULTIPLY) {
         overflow = __builtin_mul_overflow(a, b, &result);
+    } else if (kind == EXPR_HAS_BIT) {
+        result = b >= 0 && b < 64 && (uint64_t)a >> b & 1;
     } else if (b == 0) {
         return fail_in(expr, "division by zero", error);
     } else if (a == INT64_MIN && b == -1) {
@@ -97,6 +100,12 @@ static bool apply_binary(const Expr *expr, Number left, Number right, Number *va
     }
 }
 
+// 0 for a number that is no type's.
+static Number type_bits(Number type) {
+#define BITS_IF_TYPE(number, name, storage, bits, ...) +(type.integer == (number)) * (int64_t)(bits)
+    return whole(0 GFXTUNE_TYPES(BITS_IF_TYPE));
+}
+
 static bool multiply_axes(const Symbol *symbol, const Number *axes, Number *value, Error *error) {
     *value = whole(1);
     for (int i = 0; i < symbol->most_axes; i++)
@@ -141,6 +150,11 @@ bool expr_evaluate(const Expr *expr, const Number *variables, Number *value, Err
         return false;
     if (kind == EXPR_INDEX) {
         *value = axis_value(expr->symbol, variables, first);
+        return true;
+    }
+    if (kind == EXPR_BITS || kind == EXPR_IS_WHOLE) {
+        *value = kind == EXPR_BITS ? type_bits(first)
+                                   : whole(!first.is_real || first.real == trunc(first.real));
         return true;
     }
     if (kind == EXPR_CHOOSE)

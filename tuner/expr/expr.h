@@ -74,6 +74,9 @@ void expr_digest(const Expr *expr, Digest *digest);
 // A variable with an index below `limit` on which the expression depends, or NULL.
 const Symbol *expr_variable_below(const Expr *expr, int64_t limit);
 
+// The highest index of a variable on which it depends, or -1.
+int64_t expr_last_variable(const Expr *expr);
+// Directly, or through a definition.
 bool expr_uses(const Expr *expr, const Symbol *symbol);
 // The size of the largest number that is written in it.
 double expr_largest_number(const Expr *expr);

@@ -1,6 +1,7 @@
 #include "expr/tree.h"
 
 #include "base/memory.h"
+#include "base/number.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -29,6 +30,9 @@ const Operator expr_operators[EXPR_KIND_COUNT] = {
     [EXPR_CEIL_DIV] = {"ceil_div", FORM_CALL, 9, 2},
     [EXPR_ROUND_UP] = {"round_up", FORM_CALL, 9, 2},
     [EXPR_AXES] = {"axes", FORM_CALL, 9, 1},
+    [EXPR_BITS] = {"bits", FORM_CALL, 9, 1},
+    [EXPR_HAS_BIT] = {"has_bit", FORM_CALL, 9, 2},
+    [EXPR_IS_WHOLE] = {"is_whole", FORM_CALL, 9, 1},
     [EXPR_RELU] = {"relu", FORM_CALL, 9, 1, "relu", true},
     [EXPR_GELU] = {"gelu", FORM_CALL, 9, 1, "gelu", true},
     [EXPR_GELU_TANH] = {"gelu_tanh", FORM_CALL, 9, 1, "gelu_tanh", true},
@@ -81,8 +85,21 @@ const Symbol *expr_variable_below(const Expr *expr, int64_t limit) {
     return found;
 }
 
+int64_t expr_last_variable(const Expr *expr) {
+    if (!expr)
+        return -1;
+    const Symbol *symbol = expr->symbol;
+    int64_t last = -1;
+    if (symbol && symbol->kind != SYMBOL_CONSTANT)
+        last = symbol->definition ? expr_last_variable(symbol->definition) : symbol->value;
+    for (size_t i = 0; i < COUNT_OF(expr->operands); i++)
+        last = larger(last, expr_last_variable(expr->operands[i]));
+    return last;
+}
+
 bool expr_uses(const Expr *expr, const Symbol *symbol) {
-    bool found = expr && expr->symbol == symbol;
+    bool found = expr && expr->symbol &&
+                 (expr->symbol == symbol || expr_uses(expr->symbol->definition, symbol));
     for (size_t i = 0; expr && !found && i < COUNT_OF(expr->operands); i++)
         found = expr_uses(expr->operands[i], symbol);
     return found;

@@ -113,13 +113,22 @@ static bool read_strings(const Node *list, const char *what, Strings *strings, E
     return true;
 }
 
+static bool names_field_or_word(const Op *op, const char *name) {
+    const Symbol *symbol = scope_find(&op->scope, name);
+    return op_field(op, name, NULL) >= 0 || (symbol && symbol->kind == SYMBOL_CONSTANT);
+}
+
+// One descriptor may serve several operations, so a field or word of any of them may be listed.
 static bool read_handles(Family *family, const Node *list, Error *error) {
     if (!read_strings(list, "a field's name", &family->handles, error))
         return false;
-    for (size_t i = 0; i < family->handles.count; i++)
-        if (!equal(family->handles.items[i], "epilogue") &&
-            op_field(family->op, family->handles.items[i], error) < 0)
+    for (size_t i = 0; i < family->handles.count; i++) {
+        size_t op = 0;
+        while (op_at(op) && !names_field_or_word(op_at(op), family->handles.items[i]))
+            op++;
+        if (!op_at(op) && op_field(family->op, family->handles.items[i], error) < 0)
             return fail_here(node_item(list, i), error);
+    }
     return true;
 }
 
@@ -142,11 +151,6 @@ static bool read_source(Family *family, const Families *families, const Node *no
     return true;
 }
 
-// Bit `dtype` of matrix_dtypes.
-static const char on_matrix_cores[] =
-    "matrix_dtypes / (dtype == f64 ? 2 : dtype == f32 ? 4 : dtype == f16 ? 8 : dtype == bf16 ? 16 "
-    ": dtype == f8 ? 32 : 64) % 2 == 1";
-
 static void open_scope(Family *family) {
     static const char *const device_variables[] = {"cu_count",   "wave_size",     "shared_limit",
                                                    "simd_bytes", "matrix_dtypes", "sm"};
@@ -156,7 +160,7 @@ static void open_scope(Family *family) {
                   NULL);
     Error ignored;
     scope_add(&family->scope, "on_matrix_cores", SYMBOL_DEFINITION, 0,
-              expr_parse(on_matrix_cores, &family->scope, NULL, &ignored));
+              expr_parse("has_bit(matrix_dtypes, dtype)", &family->scope, NULL, &ignored));
 }
 
 static bool read_descriptor(Family *family, const Families *families, const Node *root,

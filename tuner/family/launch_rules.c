@@ -40,6 +40,19 @@ static bool read_launches(Family *family, const Node *root, Error *error) {
     return true;
 }
 
+static bool find_tensor_argument(const Op *op, const Node *name, int *argument, Error *error) {
+    Suggestion suggestion = {.given = name->text};
+    for (*argument = 0; *argument < op->argument_count; ++*argument) {
+        const ArgumentSource *source = &op->arguments[*argument];
+        if (source->from == FROM_TENSOR && equal(source->name, name->text))
+            return true;
+        if (source->from == FROM_TENSOR)
+            suggestion_offer(&suggestion, source->name);
+    }
+    suggestion_refuse(&suggestion, "tensor", error);
+    return fail_here(name, error);
+}
+
 static bool read_tensor_map(Family *family, const Node *map, Error *error) {
     static const char *const keys[] = {"tensor",  "element_bytes", "extents", "box",
                                        "strides", "swizzle_bytes", "when",    "workspace_offset",
@@ -54,12 +67,8 @@ static bool read_tensor_map(Family *family, const Node *map, Error *error) {
     if (!ok || !node_expect(required, NODE_SCALAR, "tensor", error))
         return false;
     TensorMapRule *rule = &family->maps[family->map_count++];
-    const char *pointers[MAX_TENSORS + 1] = {0};
-    for (int i = 0; !equal(family->op->table->arguments[i], "workspace"); i++)
-        pointers[i] = family->op->table->arguments[i];
-    rule->argument = choose_word(required->text, pointers, "tensor", error);
-    if (rule->argument < 0)
-        return fail_here(required, error);
+    if (!find_tensor_argument(family->op, required, &rule->argument, error))
+        return false;
     return read_expression(family, node_get(map, "when"), &rule->when, error) &&
            read_expression(family, node_get(map, "workspace_offset"), &rule->workspace_offset,
                            error) &&

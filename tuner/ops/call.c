@@ -1,37 +1,25 @@
 #include "ops/call.h"
 
-#include "ops/epilogue.h"
+#include "ops/operands.h"
 
 #include <inttypes.h>
 
-static void add_argument(Call *call, const Problem *problem, const Tensor *tensors,
-                         const char *name) {
-    for (int i = 0; i < call->tensor_count; i++) {
-        if (equal(tensors[i].name, name)) {
-            call->tensor_at[i] = call->count++;
-            return;
+void call_init(Call *call, const Problem *problem) {
+    const Op *op = problem->op;
+    *call = (Call){.count = op->argument_count, .tensor_count = op->tensor_count};
+    for (int i = 0; i < op->argument_count; i++) {
+        const ArgumentSource *source = &op->arguments[i];
+        if (source->from == FROM_TENSOR) {
+            call->tensor_at[source->index] = i;
+        } else if (source->from == FROM_WORKSPACE) {
+            call->workspace_at = i;
+        } else {
+            Number value = source->from == FROM_SLOT ? problem->values[source->index]
+                                                     : problem_value(problem, source->name);
+            call->values[i] = value.is_real ? (Argument){.real = value.real}
+                                            : (Argument){.integer = value.integer};
         }
     }
-    if (equal(name, "workspace")) {
-        call->workspace_at = call->count++;
-        return;
-    }
-    int field = op_field(problem->op, name, NULL);
-    if (field >= 0 && problem->op->fields[field].kind == FIELD_AXES) {
-        for (int slot = problem->op->slots[field]; slot < problem->op->slots[field + 1]; slot++)
-            call->values[call->count++].integer = problem->values[slot].integer;
-        return;
-    }
-    Number value = problem_value(problem, name);
-    call->values[call->count++] =
-        value.is_real ? (Argument){.real = value.real} : (Argument){.integer = value.integer};
-}
-
-void call_init(Call *call, const Problem *problem) {
-    Tensor tensors[MAX_TENSORS];
-    *call = (Call){.tensor_count = problem_tensors(problem, tensors)};
-    for (const char *const *name = problem->op->table->arguments; *name; name++)
-        add_argument(call, problem, tensors, *name);
 }
 
 void call_bind(Call *call, void *const *tensors, void *workspace) {

@@ -4,8 +4,6 @@
 
 #include "ops/problem.h"
 
-enum { MAX_ARGUMENTS = 128 };
-
 typedef union {
     void *pointer;
     int64_t integer;

@@ -3,7 +3,7 @@
 #include "base/number.h"
 #include "base/suggest.h"
 #include "ops/dtype.h"
-#include "ops/epilogue.h"
+#include "ops/rules.h"
 
 #include <stdarg.h>
 #include <stdlib.h>
@@ -12,7 +12,6 @@
 
 // Doubles hold every integer up to here, and so do the readers of our JSON.
 static const int64_t largest_field = INT64_C(1) << 53;
-enum { LARGEST_ALIGN = 256 };
 
 static bool parse_word(const Field *field, const char *text, int64_t *number, Error *error) {
     Suggestion suggestion = {.given = text};
@@ -29,15 +28,19 @@ static bool parse_word(const Field *field, const char *text, int64_t *number, Er
 
 static bool parse_axes(const Field *field, const char *text, Number *values, int *count,
                        Error *error) {
+    bool is_none = field->is_block && equal(text, "none");
     Strings parts = {0};
-    strings_add_split(&parts, text, 'x');
+    strings_add_split(&parts, is_none ? "0x0" : text, 'x');
     *count = (int)parts.count;
+    int64_t least = field->is_block ? !is_none : field->least;
     bool ok = parts.count <= (size_t)field->most_axes ||
               fail(error, EXIT_USAGE, "'%.200s' has more than %d axes", text, field->most_axes);
+    if (field->is_block && parts.count != 2)
+        ok = fail(error, EXIT_USAGE, "'%.200s' must be two numbers, such as 1x128, or none", text);
     for (int i = 0; ok && i < field->most_axes; i++) {
         values[i] = whole(0);
         ok = i >= *count ||
-             parse_integer(parts.items[i], field->least, largest_field, &values[i].integer, error);
+             parse_integer(parts.items[i], least, largest_field, &values[i].integer, error);
     }
     strings_free(&parts);
     return ok;
@@ -66,7 +69,10 @@ static bool parse_value(Problem *problem, int index, const char *text, Error *er
     case FIELD_AXES:
         return parse_axes(field, text, value, &problem->given[index], error);
     case FIELD_EPILOGUE:
-        return epilogue_set(problem, text, &value->integer, error);
+        if (!epilogue_parse(text, problem->epilogue, &problem->operands_used, error))
+            return false;
+        value->integer = epilogue_hash(problem->epilogue);
+        return true;
     default:
         return parse_word(field, text, &value->integer, error);
     }
@@ -77,7 +83,9 @@ bool problem_set(Problem *problem, int field, const char *text, Error *error) {
            fail_within(error, "%s", problem->op->fields[field].name);
 }
 
-bool problem_refuse(Problem *problem, const char *field, Error *error, const char *format, ...) {
+PRINTF_LIKE(4)
+static bool problem_refuse(Problem *problem, const char *field, Error *error, const char *format,
+                           ...) {
     char cause[ERROR_TEXT_SIZE];
     va_list arguments;
     va_start(arguments, format);
@@ -141,27 +149,59 @@ static bool complete_field(Problem *problem, int field, Error *error) {
     return true;
 }
 
-static bool validate_types(Problem *problem, Error *error) {
-    int64_t in = problem_integer(problem, "dtype"), out = problem_integer(problem, "out");
-    if (out == in || out == GFXTUNE_F32)
-        return true;
-    if (in != GFXTUNE_F8 && in != GFXTUNE_I8)
-        return problem_refuse(problem, "out", error, "must be f32 or the same as dtype");
-    return out == GFXTUNE_F16 || out == GFXTUNE_BF16 || (in == GFXTUNE_I8 && out == GFXTUNE_I32) ||
-           problem_refuse(problem, "out", error, "must be %s, f16, bf16 or f32",
-                          in == GFXTUNE_I8 ? "i32, i8" : "f8");
+static bool check_rules(Problem *problem, Error *error) {
+    Text message = {0};
+    const ValidityRule *broken = find_broken_rule(problem->op, problem->values, &message);
+    if (broken)
+        problem_refuse(problem, broken->field, error, "%s", text_string(&message));
+    text_free(&message);
+    return !broken;
 }
 
-static bool validate_align(Problem *problem, Error *error) {
+static bool uses_operand(const Problem *problem, int operand) {
+    return problem->operands_used >> (operand - 1) & 1;
+}
+
+// Otherwise one computation would have several keys, and a lookup of one would miss the others.
+static bool check_unused_operands(Problem *problem, Error *error) {
+    for (int i = 0; i < problem->op->field_count; i++) {
+        const Field *field = &problem->op->fields[i];
+        if (field->operand && problem->given[i] && !uses_operand(problem, field->operand) &&
+            !problem_is_default(problem, i))
+            return problem_refuse(problem, field->name, error, "the epilogue does not use %s",
+                                  operand_names[field->operand - 1]);
+    }
+    return true;
+}
+
+// An expression of the tables, none of which fails on a problem that obeys the rules.
+static int64_t table_value(const Problem *problem, const Expr *expr) {
+    int64_t value = 0;
+    Error ignored;
+    expr_integer(expr, problem->values, &value, &ignored);
+    return value;
+}
+
+// All but the view.
+static Tensor unshaped_tensor(const Problem *problem, int index) {
+    const Op *op = problem->op;
+    const TensorRow *row = &op->table->tensors[index];
+    bool used = row->operand ? uses_operand(problem, row->operand)
+                             : !row->used || table_value(problem, op->tensor_uses[index]);
+    return (Tensor){.name = row->name,
+                    .role = used ? row->role : TENSOR_UNUSED,
+                    .fill = row->fill,
+                    .dtype = (int)table_value(problem, op->tensor_dtypes[index])};
+}
+
+static bool check_align(Problem *problem, Error *error) {
     int64_t align = problem_integer(problem, "align");
-    if ((align & (align - 1)) != 0 || align > LARGEST_ALIGN)
-        return problem_refuse(problem, "align", error, "must be a power of two up to %d",
-                              LARGEST_ALIGN);
-    Tensor tensors[MAX_TENSORS];
-    for (int i = 0, count = problem_tensors(problem, tensors); i < count; i++)
-        if (tensors[i].role != TENSOR_UNUSED && align < dtype_info(tensors[i].dtype)->bytes)
+    for (int i = 0; i < problem->op->tensor_count; i++) {
+        Tensor tensor = unshaped_tensor(problem, i);
+        if (tensor.role != TENSOR_UNUSED && align < dtype_info(tensor.dtype)->bytes)
             return problem_refuse(problem, "align", error, "is less than an element of %s",
-                                  tensors[i].name);
+                                  tensor.name);
+    }
     return true;
 }
 
@@ -169,8 +209,8 @@ bool problem_finish(Problem *problem, Error *error) {
     for (int i = 0; i < problem->op->field_count; i++)
         if (!complete_field(problem, i, error))
             return false;
-    return validate_types(problem, error) && problem->op->table->validate(problem, error) &&
-           epilogue_validate(problem, error) && validate_align(problem, error);
+    return check_rules(problem, error) && check_unused_operands(problem, error) &&
+           check_align(problem, error);
 }
 
 static bool parse_assignment(Problem *problem, char *word, Error *error) {
@@ -238,19 +278,11 @@ int problem_axes(const Problem *problem, const char *name, int64_t values[GFXTUN
     return count;
 }
 
-bool problem_limit_product(Problem *problem, const char *field, double factor, double most,
-                           Error *error) {
-    int64_t values[GFXTUNE_MAX_RANK];
-    for (int axis = 0, count = problem_axes(problem, field, values); axis < count; axis++)
-        factor *= (double)values[axis];
-    return factor < most ||
-           problem_refuse(problem, field, error,
-                          "too large: it makes a dimension of %.3g, and the limit is %.3g", factor,
-                          most);
-}
-
 int problem_tensors(const Problem *problem, Tensor tensors[MAX_TENSORS]) {
-    return problem->op->table->tensors(problem, tensors);
+    for (int i = 0; i < problem->op->tensor_count; i++)
+        tensors[i] = unshaped_tensor(problem, i);
+    problem->op->table->shape(problem, tensors);
+    return problem->op->tensor_count;
 }
 
 double problem_flops(const Problem *problem) {
@@ -264,7 +296,22 @@ double problem_bytes(const Problem *problem) {
         gfxtune_view stored = view_stored(&tensors[i].view, NULL);
         if (tensors[i].role != TENSOR_UNUSED)
             bytes += (double)smaller(view_count(&stored), view_span(&stored)) *
-                     dtype_info(tensors[i].dtype)->bytes;
+                     dtype_info(tensors[i].dtype)->bits / 8;
     }
     return bytes;
+}
+
+const char *problem_unhandled(const Problem *problem, const Strings *handles) {
+    const Op *op = problem->op;
+    for (int i = 0; i < op->field_count; i++) {
+        const Field *field = &op->fields[i];
+        if (field->opt_in && !strings_contain(handles, field->name) &&
+            !problem_is_default(problem, i))
+            return field->name;
+        for (const Word *word = field->words; word && word->name; word++)
+            if (word->is_new && word->number == problem->values[op->slots[i]].integer &&
+                !strings_contain(handles, word->name))
+                return word->name;
+    }
+    return NULL;
 }

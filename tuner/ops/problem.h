@@ -3,9 +3,8 @@
 #define GFXTUNE_OPS_PROBLEM_H
 
 #include "base/table.h"
+#include "ops/epilogue.h"
 #include "ops/op.h"
-
-enum { EPILOGUE_SIZE = 256 };
 
 struct Problem {
     const Op *op;
@@ -29,8 +28,11 @@ void problem_field_text(const Problem *problem, int field, Text *out);
 bool field_needs_quotes(const Field *field);
 // The key of every stored result. The caller frees it.
 char *problem_text(const Problem *problem);
-// A column for each field of the operation, and a cell for `op` and each field of the problem.
+// A column for each field that the operation had in format 1; and, to follow all of those, for
+// every field of every operation that has none yet.
 void op_columns(const Op *op, Table *table);
+void newer_field_columns(Table *table);
+// A cell for `op` and for each field.
 void problem_cells(const Problem *problem, Table *table);
 
 // A field or definition, which the operation must have.
@@ -44,12 +46,8 @@ double problem_flops(const Problem *problem);
 // Each input read once and each output written once.
 double problem_bytes(const Problem *problem);
 
-// For an operation's `validate`: `return problem_refuse(...)`.
-bool problem_refuse(Problem *problem, const char *field, Error *error, const char *format, ...)
-    PRINTF_LIKE(4);
-
-// For a per-axis field whose values multiply out to more than `most`, times `factor`.
-bool problem_limit_product(Problem *problem, const char *field, double factor, double most,
-                           Error *error);
+// The first field or word of the problem that a family or provider must list in its `handles`, and
+// does not. NULL if there is none.
+const char *problem_unhandled(const Problem *problem, const Strings *handles);
 
 #endif

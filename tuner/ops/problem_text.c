@@ -26,6 +26,10 @@ void problem_field_text(const Problem *problem, int field, Text *out) {
         text_add(out, problem->epilogue[0] ? problem->epilogue : "acc");
         break;
     case FIELD_AXES:
+        if (info->is_block && !value.integer) {
+            text_add(out, "none");
+            break;
+        }
         for (int axis = 0, count = problem_axes(problem, info->name, axes); axis < count; axis++)
             text_printf(out, "%s%" PRId64, axis ? "x" : "", axes[axis]);
         break;
@@ -47,8 +51,15 @@ char *problem_text(const Problem *problem) {
 }
 
 void op_columns(const Op *op, Table *table) {
-    for (int i = 0; i < op->field_count; i++)
-        table_columns(table, op->fields[i].name);
+    for (int i = 0; op->table->rank && i < op->field_count; i++)
+        if (!op->fields[i].is_new)
+            table_columns(table, op->fields[i].name);
+}
+
+void newer_field_columns(Table *table) {
+    for (size_t i = 0; op_at(i); i++)
+        for (const Field *field = op_at(i)->fields; field->name; field++)
+            table_columns(table, field->name);
 }
 
 void problem_cells(const Problem *problem, Table *table) {

@@ -1,5 +1,7 @@
 #include "ops/tensor.h"
 
+#include "ops/predicates.h"
+
 #include <stddef.h>
 
 static const int64_t most_elements = INT64_C(1) << 56;
@@ -55,16 +57,12 @@ static void sort_axes(const gfxtune_view *view, int order[GFXTUNE_MAX_RANK]) {
 }
 
 bool view_is_disjoint(const gfxtune_view *view) {
-    int order[GFXTUNE_MAX_RANK] = {0};
-    sort_axes(view, order);
-    int64_t inner_span = 1;
-    for (int64_t i = view->rank - 1; i >= 0; i--) {
-        int64_t extent = view->extents[order[i]], stride = view->strides[order[i]];
-        if (extent > 1 && stride < inner_span)
-            return false;
-        inner_span += (extent - 1) * stride;
+    int64_t axes[2 * GFXTUNE_MAX_RANK] = {0};
+    for (int64_t i = 0; i < view->rank; i++) {
+        axes[2 * i] = view->extents[i];
+        axes[2 * i + 1] = view->strides[i];
     }
-    return true;
+    return gfxtune_strides_nest(axes, 2 * (int)view->rank);
 }
 
 gfxtune_view view_merged(const gfxtune_view *view) {

@@ -6,7 +6,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-enum { MAX_TENSORS = 10 };
+enum { MAX_TENSORS = 16 };
 
 typedef enum {
     TENSOR_UNUSED, // kernels are given the first output in its place
@@ -17,9 +17,18 @@ typedef enum {
     TENSOR_OUTPUT,
 } TensorRole;
 
+// What an input's values stand for, which decides how the harness makes them up.
+typedef enum {
+    FILL_VALUES,
+    FILL_SCALES,      // of a factor's blocks
+    FILL_ZERO_POINTS, // of an integer factor's blocks
+    FILL_INDICES,     // only some are valid, so the reference's `prepare` writes them
+} TensorFill;
+
 typedef struct {
     const char *name;
     TensorRole role;
+    TensorFill fill;
     int dtype;
     gfxtune_view view;
     bool batched;       // the first axis is a batch, which people leave out when it is 1

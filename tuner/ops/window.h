@@ -43,14 +43,33 @@ extern const Word image_layouts[];
 #define SLIDING_ARGUMENTS                                                                          \
     "stride", "dilation", "pad", "pad_end", "out_size_0", "out_size_1", "out_size_2"
 
-// Kernels number pixels, channels and taps in 32 bits.
-#define LARGEST_DIMENSION 0x1p31
+// Kernels number pixels, channels and taps in 32 bits. `window` names the field with its size.
+// clang-format off
+#define SHORT_AXES(x) \
+    {x, x "[axis] < 536870912", "too large: each axis must be below 2^29", "spatial_axes"}
+#define WINDOW_RULES(window) \
+    SHORT_AXES("size"), SHORT_AXES("pad"), SHORT_AXES("pad_end"), SHORT_AXES("stride"), \
+    SHORT_AXES("dilation"), \
+    {window, TRAVEL(window, "axis") " >= 0", \
+     "spans {dilation[axis] * (" window "[axis] - 1) + 1} on axis {axis}, more than the padded " \
+     "input's {size[axis] + pad[axis] + pad_end[axis]}", "spatial_axes"}, \
+    {"n", "n < 2147483648", "too large: it must be below 2^31"}, \
+    {"c", "c < 2147483648", "too large: it must be below 2^31"}, \
+    {"size", "n * size < 2147483648", "too large: the input would have 2^31 pixels or more"}, \
+    {window, window " < 2147483648", "too large: it would have 2^31 taps or more"}, \
+    {"pad", "n * out_size < 2147483648", "too large: the output would have 2^31 pixels or more"}, \
+    {"c", "n * (size + out_size) * c < 4503599627370496", \
+     "the images would be larger than any memory"}
+// clang-format on
 
-// `window` names the field that holds its size.
-bool window_validate(Problem *problem, const char *window, Error *error);
+// A kernel may take one axis's values for all.
+#define AXES_DIFFER                                                                                \
+    "spatial_axes > 1 && (stride[0] != stride[1] || dilation[0] != dilation[1] || pad[0] != "      \
+    "pad[1])"
 
 // Packed, with its axes in the order of `layout`. `spatial` names a per-axis field, or "out_size".
-Tensor image_tensor(const Problem *problem, int64_t count, int64_t channels, const char *spatial);
+gfxtune_view image_view(const Problem *problem, int64_t count, int64_t channels,
+                        const char *spatial);
 int channel_axis(const Problem *problem);
 
 #endif

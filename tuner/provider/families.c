@@ -2,6 +2,7 @@
 #include "base/files.h"
 #include "base/memory.h"
 #include "compiler/code_object.h"
+#include "expr/tree.h"
 #include "family/fingerprint.h"
 #include "family/plan.h"
 #include "provider/provider.h"
@@ -22,6 +23,13 @@ typedef struct {
 } Member;
 
 typedef struct {
+    const Expr *condition;
+    int64_t parameters; // how many must have their values
+} ValidTerm;
+
+typedef struct {
+    ValidTerm *terms; // of the family whose members are being added
+    size_t term_count;
     ProviderContext context;
     Families families;
     Member *members;
@@ -51,29 +59,48 @@ static char *member_name(const Member *member) {
     return text_take(&name);
 }
 
-// Adds the valid members that have `member`'s values before `parameter`.
-static bool add_members(State *state, Member *member, int parameter, Error *error) {
+// Adds the valid members that have `member`'s values before `parameter`. The terms of `valid` are
+// tested in order, each once its parameters have values, which spares most combinations.
+static bool add_members(State *state, Member *member, int parameter, size_t term, Error *error) {
     const Family *family = member->family;
+    for (; term < state->term_count && state->terms[term].parameters <= parameter; term++) {
+        const Expr *unmet = NULL;
+        if (!expr_test(state->terms[term].condition, state->variables, &unmet, error))
+            return fail_within(error, "%s: valid", family->path);
+        if (unmet)
+            return true;
+    }
     if (parameter < family->parameter_count) {
         for (size_t i = 0; i < family->parameters[parameter].count; i++) {
             member->values[parameter] = family->parameters[parameter].values[i];
-            if (!add_members(state, member, parameter + 1, error))
+            state->variables[FIRST_PARAMETER + parameter] = whole(member->values[parameter]);
+            if (!add_members(state, member, parameter + 1, term, error))
                 return false;
         }
         return true;
     }
-    set_parameters(state, member);
-    const Expr *unmet = NULL;
-    if (!expr_test(family->valid, state->variables, &unmet, error))
-        return fail_within(error, "%s: valid", family->path);
-    if (unmet)
-        return true;
     Member *added = APPEND(state->members, state->member_count);
     *added = *member;
     added->name = member_name(member);
     return strlen(added->name) < INSTANCE_NAME_SIZE ||
            fail(error, EXIT_USAGE, "%s: instance names may have at most %d characters",
                 family->path, INSTANCE_NAME_SIZE - 1);
+}
+
+static void add_terms(State *state, const Expr *condition) {
+    if (condition && condition->kind == EXPR_AND) {
+        add_terms(state, condition->operands[0]);
+        add_terms(state, condition->operands[1]);
+    } else if (condition) {
+        *APPEND(state->terms, state->term_count) =
+            (ValidTerm){condition, expr_last_variable(condition) + 1 - FIRST_PARAMETER};
+    }
+}
+
+static bool add_family(State *state, const Family *family, Error *error) {
+    state->term_count = 0;
+    add_terms(state, family->valid);
+    return add_members(state, &(Member){.family = family}, 0, 0, error);
 }
 
 static void unload(const State *state, Member *member) {
@@ -89,6 +116,7 @@ static void close_families(void *opaque) {
         free(state->members[i].module_macros); // the modules go with the process, and far faster
         free(state->members[i].name);
     }
+    free(state->terms);
     free(state->members);
     free(state->instances);
     free((void *)state->listed);
@@ -108,9 +136,8 @@ static bool open_families(const ProviderContext *context, const Strings *user_fo
     for (size_t i = 0; ok && user_folders && i < user_folders->count; i++)
         ok = families_read(&state->families, user_folders->items[i], error);
     for (size_t i = first; ok && i < state->families.count; i++) {
-        Member member = {.family = state->families.items[i]};
-        if (family_serves(member.family, context->device))
-            ok = add_members(state, &member, 0, error);
+        if (family_serves(state->families.items[i], context->device))
+            ok = add_family(state, state->families.items[i], error);
     }
     state->instances = allocate(state->member_count, sizeof *state->instances);
     state->listed = (Member **)allocate(state->member_count, sizeof(Member *));
@@ -143,13 +170,8 @@ static Unit unit_of(const State *state, const Member *member, char **macros) {
 }
 
 static bool check_handles(const Family *family, const Problem *problem, Error *error) {
-    for (int i = 0; i < problem->op->field_count; i++) {
-        const Field *field = &problem->op->fields[i];
-        if (field->opt_in && !problem_is_default(problem, i) &&
-            !strings_contain(&family->handles, field->name))
-            return fail(error, EXIT_USAGE, "needs %s in the family's handles", field->name);
-    }
-    return true;
+    const char *missing = problem_unhandled(problem, &family->handles);
+    return !missing || fail(error, EXIT_USAGE, "needs %s in the family's handles", missing);
 }
 
 static void plan_once(State *state, size_t index) {

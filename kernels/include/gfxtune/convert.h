@@ -1,5 +1,5 @@
 // Elements to and from float. Narrow types are held as their bits. Rounding is to nearest even, and
-// saturates for f8 and the integers.
+// saturates for the integers and for types of 8 bits or fewer.
 #ifndef GFXTUNE_CONVERT_H
 #define GFXTUNE_CONVERT_H
 
@@ -104,6 +104,61 @@ GFXTUNE_INLINE uint8_t gfxtune_f8_from_float(float value, bool fnuz) {
     return (uint8_t)(fnuz && code == 0 ? 0 : code | (bits >> 24 & 0x80));
 }
 
+// bf8 is e5m2, the top byte of an f16. gfx942's is FNUZ too: a bias of 16, and no infinities.
+GFXTUNE_INLINE float gfxtune_bf8_to_float(uint8_t bits, bool fnuz) {
+    if (!fnuz)
+        return gfxtune_f16_to_float((uint16_t)(bits << 8));
+    uint32_t size = bits & 0x7fU;
+    float value =
+        size < 4 ? (float)size * 0x1p-17F : gfxtune_bits_float((size << 21) + (111U << 23));
+    return gfxtune_bits_float(bits == 0x80 ? 0x7fc00000
+                                           : gfxtune_float_bits(value) | (bits & 0x80U) << 24);
+}
+
+GFXTUNE_INLINE uint8_t gfxtune_bf8_from_float(float value, bool fnuz) {
+    uint32_t bits = gfxtune_float_bits(value), size = bits & 0x7fffffff;
+    if (size > 0x7f800000)
+        return fnuz ? 0x80 : 0x7f;
+    uint32_t largest = gfxtune_float_bits(57344);
+    size = size < largest ? size : largest;
+    uint32_t code = ((size + 0xfffff + (size >> 21 & 1)) >> 21) - ((112U - fnuz) << 2);
+    if (size < (113U - fnuz) << 23) // as for f16
+        code = gfxtune_float_bits(gfxtune_bits_float(size) + (fnuz ? 0x1p6F : 0x1p7F)) & 0x7;
+    return (uint8_t)(fnuz && code == 0 ? 0 : code | (bits >> 24 & 0x80));
+}
+
+// f4 is e2m1: a sign, and the sizes 0, 0.5, 1, 1.5, 2, 3, 4 and 6. It has no NaN, which gives 0.
+GFXTUNE_INLINE float gfxtune_f4_to_float(uint32_t code) {
+    return (float)(0xc8643210U >> 4 * (code & 7) & 15) * (code & 8 ? -0.5F : 0.5F);
+}
+
+GFXTUNE_INLINE uint32_t gfxtune_f4_from_float(float value) {
+    float size = value < 0 ? -value : value;
+    uint32_t code = (uint32_t)((size > 0.25F) + (size >= 0.75F) + (size > 1.25F) + (size >= 1.75F) +
+                               (size > 2.5F) + (size >= 3.5F) + (size > 5));
+    return code | (value < 0 ? 8 : 0);
+}
+
+// e8m0 is a power of two, and 255 is NaN. Other values round to the nearest, and lose their sign.
+GFXTUNE_INLINE float gfxtune_e8m0_to_float(uint8_t bits) {
+    return gfxtune_bits_float((uint32_t)bits << 23 | (bits == 0 || bits == 255 ? 1U << 22 : 0));
+}
+
+GFXTUNE_INLINE uint8_t gfxtune_e8m0_from_float(float value) {
+    uint32_t size = gfxtune_float_bits(value) & 0x7fffffff;
+    return (uint8_t)(size > 0x7f800000 ? 255 : gfxtune_min(254, (size + (1U << 22) - 1) >> 23));
+}
+
+GFXTUNE_INLINE uint32_t gfxtune_load_nibble(const void *array, int64_t index) {
+    return ((const uint8_t *)array)[index >> 1] >> (index & 1) * 4 & 15U;
+}
+
+// It rewrites the whole byte, so one thread must store both of a byte's elements.
+GFXTUNE_INLINE void gfxtune_store_nibble(void *array, int64_t index, uint32_t code) {
+    uint8_t *byte = (uint8_t *)array + (index >> 1);
+    *byte = (uint8_t)(index & 1 ? (*byte & 0x0f) | code << 4 : (*byte & 0xf0) | (code & 15));
+}
+
 // NaN gives 0.
 GFXTUNE_INLINE int8_t gfxtune_i8_from_float(float value) {
     float low = value > -128 ? value : -128, inside = low < 127 ? low : 127;
@@ -132,6 +187,14 @@ GFXTUNE_INLINE float gfxtune_load(const void *array, int64_t index, int dtype) {
         return ((const int8_t *)array)[index];
     case GFXTUNE_I32:
         return (float)((const int32_t *)array)[index];
+    case GFXTUNE_BF8:
+        return gfxtune_bf8_to_float(((const uint8_t *)array)[index], GFXTUNE_FNUZ);
+    case GFXTUNE_F4:
+        return gfxtune_f4_to_float(gfxtune_load_nibble(array, index));
+    case GFXTUNE_I4:
+        return (float)((int)(gfxtune_load_nibble(array, index) ^ 8) - 8);
+    case GFXTUNE_E8M0:
+        return gfxtune_e8m0_to_float(((const uint8_t *)array)[index]);
     default:
         return ((const float *)array)[index];
     }
@@ -150,6 +213,15 @@ GFXTUNE_INLINE void gfxtune_store(void *array, int64_t index, int dtype, float v
         ((int8_t *)array)[index] = gfxtune_i8_from_float(value);
     else if (dtype == GFXTUNE_I32)
         ((int32_t *)array)[index] = gfxtune_i32_from_double(value);
+    else if (dtype == GFXTUNE_BF8)
+        ((uint8_t *)array)[index] = gfxtune_bf8_from_float(value, GFXTUNE_FNUZ);
+    else if (dtype == GFXTUNE_F4)
+        gfxtune_store_nibble(array, index, gfxtune_f4_from_float(value));
+    else if (dtype == GFXTUNE_I4)
+        gfxtune_store_nibble(
+            array, index, (uint32_t)gfxtune_max(-8, gfxtune_min(7, gfxtune_i8_from_float(value))));
+    else if (dtype == GFXTUNE_E8M0)
+        ((uint8_t *)array)[index] = gfxtune_e8m0_from_float(value);
     else
         ((float *)array)[index] = value;
 }

@@ -5,16 +5,11 @@
 #include <gfxtune/target.h>
 #include <gfxtune/words.h>
 
-// The storage of each type, by its number.
-typedef double gfxtune_storage_1;
-typedef float gfxtune_storage_2;
-typedef uint16_t gfxtune_storage_3;
-typedef uint16_t gfxtune_storage_4;
-typedef uint8_t gfxtune_storage_5;
-typedef int8_t gfxtune_storage_6;
-typedef int32_t gfxtune_storage_7;
+// Narrow types are held as their bits. Two 4-bit elements share a byte, the even one low.
 #define GFXTUNE_STORAGE_OF(number) gfxtune_storage_##number
 #define GFXTUNE_STORAGE(dtype) GFXTUNE_STORAGE_OF(dtype)
+#define GFXTUNE_DECLARE_STORAGE(number, name, storage, ...) typedef storage GFXTUNE_STORAGE(number);
+GFXTUNE_TYPES(GFXTUNE_DECLARE_STORAGE)
 
 typedef GFXTUNE_STORAGE(GFXTUNE_DTYPE) gfxtune_in;
 typedef GFXTUNE_STORAGE(GFXTUNE_OUT) gfxtune_out;

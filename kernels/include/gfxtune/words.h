@@ -2,13 +2,7 @@
 #ifndef GFXTUNE_WORDS_H
 #define GFXTUNE_WORDS_H
 
-#define GFXTUNE_F64 1
-#define GFXTUNE_F32 2
-#define GFXTUNE_F16 3
-#define GFXTUNE_BF16 4
-#define GFXTUNE_F8 5
-#define GFXTUNE_I8 6
-#define GFXTUNE_I32 7
+#include <gfxtune/types.h>
 
 #define GFXTUNE_RRR 16
 #define GFXTUNE_RRC 17

@@ -3,7 +3,7 @@
 #include "cli/database_options.h"
 #include "cli/limit_options.h"
 #include "export/chooser/variant.h"
-#include "export/traits.h"
+#include "export/survey/signature.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -132,7 +132,7 @@ static bool look_up(const Strings *operands, Error *error) {
     Query query = {0};
     lookup.text = problem_from_operands(operands, &lookup.problem, error);
     bool ok = lookup.text && limits_from_options(&lookup.request.limits, error) &&
-              query_from_options(&query, error) &&
+              query_open(&query, STORE_LOOK_UP, error) &&
               (!takes_nearest || select_nearest(&lookup, &query, error)) &&
               query_require_one_device(&query, error);
     lookup.request.store = query.store;

@@ -35,7 +35,8 @@ static bool is_available(const Probe *probe, size_t column, const Problem *probl
     const Kernel *kernel = &probe->survey->kernels[probe->variant->kernels[column]];
     int64_t workspace_bytes = 0;
     return (!kernel->dropped || probe->survey->kernels_left > 0) &&
-           kernel_applies(kernel, &probe->survey->device, problem, &workspace_bytes) &&
+           variant_admits(probe->variant, kernel, problem, &probe->survey->device,
+                          &workspace_bytes) &&
            workspace_bytes <= probe->most_workspace;
 }
 

@@ -1,7 +1,8 @@
 #include "export/chooser/variant.h"
 
 #include "base/memory.h"
-#include "export/traits.h"
+#include "base/number.h"
+#include "export/survey/signature.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -47,6 +48,64 @@ static void list_columns(Variant *variant) {
         }
     }
     free(standings);
+}
+
+static bool is_users(const Kernel *kernel) {
+    return equal(kernel->stored.provider, "user");
+}
+
+// The count if it is not there.
+static size_t find_user_family(const Variant *variant, const Family *family) {
+    size_t at = 0;
+    while (at < variant->user_family_count && variant->user_families[at].family != family)
+        at++;
+    return at;
+}
+
+// Any call may bring worse pointers, so a descriptor that tests `align` is believed.
+static bool heeds_align(const Family *family) {
+    const Symbol *align = scope_find(&family->op->scope, "align");
+    for (size_t i = 0; i < family->expression_count; i++)
+        if (expr_uses(family->expressions[i], align))
+            return true;
+    return false;
+}
+
+static void find_coverage(Variant *variant) {
+    for (size_t i = 0; i < variant->problem_count; i++) {
+        const Tuned *tuned = variant->problems[i];
+        Coverage own = {problem_features(&tuned->problem),
+                        problem_integer(&tuned->problem, "align")};
+        for (const Result *r = tuned->results; r < tuned->results + tuned->result_count; r++) {
+            const Kernel *kernel = &variant->survey->kernels[r->kernel];
+            if (r->timing.status != STATUS_OK || !is_users(kernel) || !kernel->family)
+                continue;
+            size_t at = find_user_family(variant, kernel->family);
+            if (at == variant->user_family_count)
+                *APPEND(variant->user_families, variant->user_family_count) =
+                    (FamilyCoverage){kernel->family, own};
+            Coverage *coverage = &variant->user_families[at].coverage;
+            coverage->features |= own.features;
+            coverage->least_align =
+                heeds_align(kernel->family) ? 1 : smaller(coverage->least_align, own.least_align);
+        }
+    }
+}
+
+Coverage variant_coverage(const Variant *variant, const Kernel *kernel) {
+    size_t at = find_user_family(variant, kernel->family);
+    if (at < variant->user_family_count)
+        return variant->user_families[at].coverage;
+    return (Coverage){is_users(kernel) ? 0 : UINT64_MAX, 1};
+}
+
+bool variant_admits(const Variant *variant, const Kernel *kernel, const Problem *problem,
+                    const Device *device, int64_t *workspace_bytes) {
+    Coverage coverage = variant_coverage(variant, kernel);
+    if (is_users(kernel) && (problem_features(problem) & ~coverage.features ||
+                             problem_integer(problem, "align") < coverage.least_align))
+        return false;
+    return kernel_applies(kernel, device, problem, workspace_bytes);
 }
 
 static int compare_places(const void *left, const void *right) {
@@ -104,6 +163,7 @@ void variants_make(Variants *variants, const Survey *survey, const Limits *limit
         Variant *variant = &variants->items[i];
         variant->survey = survey;
         variant->lean = limits->only_compiled;
+        find_coverage(variant);
         list_columns(variant);
         list_anchors(variant);
         chooser_train(&variant->chooser, variant, NULL);
@@ -117,6 +177,7 @@ void variants_free(Variants *variants) {
             free(variant->anchors[j].costs_us);
         chooser_free(&variant->chooser);
         free(variant->anchors);
+        free(variant->user_families);
         free(variant->kernels);
         free((void *)variant->problems);
     }
@@ -137,8 +198,8 @@ typedef struct {
 
 static int applies(void *context, gfxtune_choice *choice) {
     const Question *question = context;
-    return kernel_applies(variant_kernel(question->variant, choice->candidate), question->device,
-                          question->problem, &choice->workspace_bytes) &&
+    return variant_admits(question->variant, variant_kernel(question->variant, choice->candidate),
+                          question->problem, question->device, &choice->workspace_bytes) &&
            choice->workspace_bytes <= question->most_workspace;
 }
 

@@ -23,8 +23,22 @@ typedef struct {
     int band_count;
 } Chooser;
 
+// The problems that a kernel may be chosen for. A user's family is trusted only as far as it was
+// verified: a descriptor that is silent on beta or a batch may just have forgotten them.
+typedef struct {
+    uint64_t features; // as problem_features gives them
+    int64_t least_align;
+} Coverage;
+
+typedef struct {
+    const Family *family;
+    Coverage coverage;
+} FamilyCoverage;
+
 typedef struct {
     const Survey *survey;
+    FamilyCoverage *user_families;
+    size_t user_family_count;
     const Tuned **problems;
     size_t problem_count;
     // The kernels that may be offered. The first `timed_count` have times, and are not dropped.
@@ -45,6 +59,10 @@ void variants_make(Variants *variants, const Survey *survey, const Limits *limit
 void variants_free(Variants *variants);
 
 const Kernel *variant_kernel(const Variant *variant, int candidate);
+Coverage variant_coverage(const Variant *variant, const Kernel *kernel);
+// Whether the kernel may be chosen for an untuned problem of the variant.
+bool variant_admits(const Variant *variant, const Kernel *kernel, const Problem *problem,
+                    const Device *device, int64_t *workspace_bytes);
 // The answer for a problem of the variant, on a device of its arch.
 gfxtune_choice variant_choose(const Variant *variant, const Problem *problem, const Device *device,
                               int64_t most_workspace);

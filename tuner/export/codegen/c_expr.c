@@ -16,17 +16,10 @@ static const char *const checked_functions[EXPR_KIND_COUNT] = {
     [EXPR_ROUND_UP] = "multiple(s, ",
     [EXPR_MIN] = "least(",
     [EXPR_MAX] = "most(",
+    [EXPR_BITS] = "type_bits(",
+    [EXPR_HAS_BIT] = "has_bit(",
+    [EXPR_IS_WHOLE] = "is_whole((double)",
 };
-
-int derived_place(const Op *op, const Symbol *symbol) {
-    int place = 0;
-    for (size_t i = 0; i < op->scope.count; i++) {
-        if (op->scope.symbols[i] == symbol)
-            return symbol->kind == SYMBOL_DEFINITION ? place : -1;
-        place += op->scope.symbols[i]->kind == SYMBOL_DEFINITION;
-    }
-    return -1;
-}
 
 static bool is_test(const Expr *expr) {
     return (expr->kind >= EXPR_OR && expr->kind <= EXPR_GREATER) || expr->kind == EXPR_NOT;
@@ -40,7 +33,7 @@ static bool is_real_symbol(const Op *op, const Symbol *symbol) {
 }
 
 bool c_is_real(const Op *op, const Expr *expr) {
-    if (!expr || is_test(expr) || expr->kind == EXPR_INDEX)
+    if (!expr || is_test(expr) || expr->kind == EXPR_INDEX || expr->kind == EXPR_IS_WHOLE)
         return false;
     if (expr->kind == EXPR_SYMBOL)
         return is_real_symbol(op, expr->symbol);
@@ -56,7 +49,7 @@ static void call_on_axes(const CPrinter *printer, const char *function, const Sy
 }
 
 static void print_definition(const CPrinter *printer, const Symbol *symbol) {
-    int place = derived_place(printer->op, symbol);
+    int place = op_definition_place(printer->op, symbol);
     if (place < 0)
         text_printf(printer->out, "%s_let_%s(s, parameters)", printer->family, symbol->name);
     else if ((size_t)place < printer->derived && !is_real_symbol(printer->op, symbol))

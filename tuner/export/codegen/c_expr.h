@@ -12,8 +12,6 @@ typedef struct {
     const char *family; // a family's own definitions are functions, whose names start with this
 } CPrinter;
 
-// The place of one of the operation's definitions in s->derived, or -1.
-int derived_place(const Op *op, const Symbol *symbol);
 bool c_is_real(const Op *op, const Expr *expr);
 
 void c_value(const CPrinter *printer, const Expr *expr);

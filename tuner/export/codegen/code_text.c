@@ -35,14 +35,3 @@ void add_renamed(Text *out, const char *text, const char *prefix, bool is_c) {
     for (const char *line = text; *line; line += line_length(line))
         add_renamed_line(out, line, prefix, is_c && !starts_with(line, "#include"));
 }
-
-// Before the workspace all are tensors, even one with the name of a field.
-void op_tensor_names(const Op *op, Strings *names) {
-    bool past_workspace = false;
-    for (const char *const *name = op->table->arguments; *name; name++) {
-        if (equal(*name, "workspace"))
-            past_workspace = true;
-        else if (!past_workspace || !scope_find(&op->scope, *name))
-            strings_add(names, *name);
-    }
-}

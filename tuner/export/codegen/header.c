@@ -18,7 +18,8 @@ _Static_assert(GFXTUNE_LAUNCHES - MAX_LAUNCHES == 0 && GFXTUNE_MAPS - MAX_TENSOR
                "a header's plan mirrors the tuner's");
 
 extern const char *const embedded_choose_h[],
-    *const embedded_scope_h[], *const embedded_find_h[], *const embedded_devices_h[];
+    *const embedded_scope_h[], *const embedded_find_h[], *const embedded_devices_h[],
+                                                             *const embedded_predicates_h[];
 
 static bool add_run(Text *out, Store *store, const Winner *winner, Error *error) {
     Strings facts = {0};
@@ -74,6 +75,15 @@ static bool add_comment(Text *out, const Catalog *catalog, const ExportRequest *
     return ok;
 }
 
+static void add_type_bits(Text *out) {
+#define BITS_CASE(number, name, storage, bits, ...)                                                \
+    text_printf(out, "    case %d: return %d; // " #name "\n", number, bits);
+    text_add(out,
+             "\nstatic inline int64_t gfxtune_type_bits(int64_t type) {\n    switch (type) {\n");
+    GFXTUNE_TYPES(BITS_CASE)
+    text_add(out, "    default: return 0;\n    }\n}\n");
+}
+
 static void add_words(Text *out) {
     Strings defined = {0};
     text_add(out, "\n");
@@ -123,22 +133,20 @@ static size_t family_number(Text *out, FamilySet *set, const Family *family) {
     return set->count - 1;
 }
 
-// The alignment below which there is no problem, and the tensors whose use is compiled in.
-static void add_needs(Text *out, const Problem *problem) {
-    Strings names = {0};
-    op_tensor_names(problem->op, &names);
+// Which problems of its variant a listing may be given for, and the operands that it reads.
+static void add_needs(Text *out, const Listing *listing) {
+    const Problem *problem = &listing->variant->problems[0]->problem;
+    Coverage coverage = variant_coverage(listing->variant, listing->kernel);
     Tensor tensors[MAX_TENSORS];
-    int64_t least_align = 1;
-    unsigned used = 0;
+    unsigned operands = 0;
     for (int i = 0, count = problem_tensors(problem, tensors); i < count; i++) {
-        if (tensors[i].role == TENSOR_UNUSED || equal(tensors[i].name, "c"))
+        if (tensors[i].role == TENSOR_UNUSED)
             continue;
-        least_align = larger(least_align, dtype_info(tensors[i].dtype)->bytes);
-        for (size_t bit = 0; bit < names.count; bit++)
-            used |= (unsigned)equal(names.items[bit], tensors[i].name) << bit;
+        coverage.least_align = larger(coverage.least_align, dtype_info(tensors[i].dtype)->bytes);
+        operands |= (unsigned)(problem->op->table->tensors[i].operand != 0) << i;
     }
-    text_printf(out, "%" PRId64 ", %#x", least_align, used);
-    strings_free(&names);
+    text_printf(out, "%" PRId64 ", %#x, UINT64_C(%#" PRIx64 ")", coverage.least_align, operands,
+                ~coverage.features);
 }
 
 static void add_instances(Text *out, const Catalog *catalog) {
@@ -156,7 +164,7 @@ static void add_instances(Text *out, const Catalog *catalog) {
             text_printf(&rows, ", &gfxtune_family%zu", family_number(out, &families, family));
         text_printf(&rows, "%s, gfxtune_parameters + %d, %d, ", family ? "" : ", NULL", offset,
                     row->device);
-        add_needs(&rows, &row->variant->problems[0]->problem);
+        add_needs(&rows, row);
         text_add(&rows, "},\n");
         for (int i = 0; family && i < family->parameter_count; i++, offset++)
             text_printf(&parameters, "%s%" PRId64 ",", i ? " " : "\n    ",
@@ -182,6 +190,8 @@ static void add_body(Text *out, const Catalog *catalog, const Limits *limits) {
     add_runtime(out, embedded_choose_h[0]);
     add_runtime(out, embedded_scope_h[0]);
     add_runtime(out, embedded_find_h[0]);
+    add_runtime(out, embedded_predicates_h[0]);
+    add_type_bits(out);
     add_words(out);
     text_add(out, "\nstatic const gfxtune_device_row gfxtune_devices[] = {\n");
     for (size_t i = 0; i < catalog->surveys.count; i++)

@@ -41,7 +41,5 @@ void header_add_family(Text *out, const Family *family, const char *name);
 void add_runtime(Text *out, const char *source);
 // Gives our names the prefix, in small letters or in capitals. In C, strings are left alone.
 void add_renamed(Text *out, const char *text, const char *prefix, bool is_c);
-// The names of an operation's tensors, in the order of its kernels' arguments.
-void op_tensor_names(const Op *op, Strings *names);
 
 #endif

@@ -3,6 +3,7 @@
 #include "base/number.h"
 #include "export/codegen/header.h"
 #include "export/runtime/find.h"
+#include "export/survey/signature.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -14,39 +15,9 @@ typedef struct {
     int key_spacing;
 } Rows;
 
-static int64_t slot_value(Number number, bool is_real) {
-    return is_real ? gfxtune_bits_of(number_real(number)) : number.integer;
-}
-
-static int64_t default_of(const Problem *problem, int field, int axis) {
-    const Op *op = problem->op;
-    Number variables[MAX_SLOTS], value;
-    memcpy(variables, problem->values, sizeof variables);
-    variables[AXIS_SLOT] = whole(axis);
-    Error ignored;
-    bool known =
-        op->fallbacks[field] && expr_evaluate(op->fallbacks[field], variables, &value, &ignored);
-    return known ? slot_value(value, op->fields[field].kind == FIELD_REAL) : 0;
-}
-
-// The key that the header's reader makes of the problem.
-static void read_key(gfxtune_scope *s, int device, const Problem *problem) {
-    const Op *op = problem->op;
-    gfxtune_begin(s, device);
-    for (int field = 0; field < op->field_count; field++) {
-        int64_t axes[GFXTUNE_MAX_RANK];
-        int count = problem_axes(problem, op->fields[field].name, axes);
-        for (int axis = 0; axis < count; axis++) {
-            Number value = problem->values[op->slots[field] + axis];
-            gfxtune_set(s, op->slots[field] + axis, slot_value(value, value.is_real),
-                        default_of(problem, field, axis));
-        }
-    }
-}
-
 static void add_solution(Rows *rows, int device, int instance, const Tuned *tuned) {
     gfxtune_scope s;
-    read_key(&s, device, &tuned->problem);
+    problem_key(&tuned->problem, device, &s);
     for (int i = 0; i < rows->key_spacing; i++)
         text_printf(&rows->keys, "%s%" PRId64 ",", i ? "" : "    ",
                     i < s.key_length ? s.key[i] : 0);
@@ -179,7 +150,7 @@ static int longest_key(const Catalog *catalog, const Op *op) {
         FOR_EACH_TUNED (tuned, &catalog->surveys.items[device]) {
             gfxtune_scope s = {.key_length = 0};
             if (tuned->problem.op == op)
-                read_key(&s, 0, &tuned->problem);
+                problem_key(&tuned->problem, 0, &s);
             longest = s.key_length > longest ? s.key_length : longest;
         }
     }

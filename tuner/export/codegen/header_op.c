@@ -2,13 +2,15 @@
 #include "export/codegen/c_expr.h"
 #include "export/codegen/header.h"
 #include "export/runtime/scope.h"
-#include "export/traits.h"
 
 #include <assert.h>
 #include <inttypes.h>
 
 // C++ wants designators in order, and people give the sizes, then the types, then the rest.
+// Newer fields come last, so that no member moves.
 static int member_group(const Field *field) {
+    if (field->is_new)
+        return 3;
     if (!field->fallback)
         return 0;
     return equal(field->name, "dtype") || equal(field->name, "out") ? 1 : 2;
@@ -26,7 +28,7 @@ static void add_member(Text *out, const Field *field) {
 
 static void add_struct(Text *out, const Op *op) {
     text_add(out, "\ntypedef struct {\n");
-    for (int group = 0; group < 3; group++)
+    for (int group = 0; group < 4; group++)
         for (const Field *field = op->fields; field->name; field++)
             if (member_group(field) == group)
                 add_member(out, field);
@@ -90,9 +92,44 @@ static void add_checks(const CPrinter *printer) {
     }
 }
 
+// A predicate may count on the rules before it.
+static void add_rule(const CPrinter *printer, const ParsedRule *parsed) {
+    Text *out = printer->out;
+    const ValidityRule *rule = parsed->rule;
+    if (parsed->axis_count) {
+        text_add(out, "    for (int axis = 0; axis < ");
+        c_value(printer, parsed->axis_count);
+        text_add(out, "; axis++)\n    ");
+    }
+    if (!rule->predicate) {
+        text_add(out, "    gfxtune_require(s, ");
+        c_truth(printer, parsed->terms[0]);
+        text_printf(out, "); // %s\n", rule->field);
+        return;
+    }
+    text_add(out, "    {\n        const int64_t operands[] = {");
+    for (int i = 0; i < parsed->term_count; i++) {
+        text_add(out, i ? ", " : "");
+        c_value(printer, parsed->terms[i]);
+    }
+    text_printf(out,
+                "};\n        gfxtune_require(s, !s->failed && %s(operands, %d)); // %s\n    }\n",
+                rule->condition, parsed->term_count, rule->field);
+}
+
+static void add_features(const CPrinter *printer) {
+    const Op *op = printer->op;
+    for (int i = 0; i < op->special_case_count; i++) {
+        text_add(printer->out, "    s->features |= (uint64_t)");
+        c_truth(printer, op->special_cases[i]);
+        text_printf(printer->out, " << %d;\n", op->slots[op->field_count] + i);
+    }
+    text_printf(printer->out, "    s->features &= ~(UINT64_C(1) << %d); // align\n",
+                op->slots[op_field(op, "align", NULL)]);
+}
+
 static void add_deriver(Text *out, const Op *op) {
     CPrinter printer = {out, op};
-    const OpTraits *traits = op_traits(op);
     text_printf(out, "\nstatic uint64_t gfxtune_%s_derive(gfxtune_scope *s, int64_t *work) {\n",
                 op->name);
     add_checks(&printer);
@@ -106,18 +143,20 @@ static void add_deriver(Text *out, const Op *op) {
         printer.derived++;
         assert(printer.derived <= GFXTUNE_DERIVED);
     }
-    text_add(out, "    gfxtune_require(s, ");
-    c_truth(&printer, traits->exists);
-    for (int i = 0; i < GFXTUNE_FEATURES; i++) {
-        text_printf(out, "%s;\n    work[%d] = ", i ? "" : ")", i);
-        c_value(&printer, traits->work[i]);
+    for (size_t i = 0; i < op->rule_count; i++)
+        add_rule(&printer, &op->rules[i]);
+    add_features(&printer);
+    for (int i = 0; i < WORK_SIZES; i++) {
+        text_printf(out, "    work[%d] = ", i);
+        c_value(&printer, op->work[i]);
+        text_add(out, ";\n");
     }
-    text_add(out, ";\n    const int64_t signature[] = {");
-    for (int i = 0; i < traits->signature_length; i++) {
+    text_add(out, "    const int64_t signature[] = {");
+    for (int i = 0; i < op->signature_length; i++) {
         text_add(out, i ? ", " : "");
-        c_value(&printer, traits->signature[i]);
+        c_value(&printer, op->signature[i]);
     }
-    text_printf(out, "};\n    return gfxtune_hash(signature, %d);\n}\n", traits->signature_length);
+    text_printf(out, "};\n    return gfxtune_hash(signature, %d);\n}\n", op->signature_length);
 }
 
 void header_add_problem(Text *out, const Op *op, bool is_tuned) {
@@ -132,6 +171,7 @@ void header_add_finder(Text *out, const Op *op) {
     text_printf(
         out,
         "\nstatic inline gfxtune_match gfxtune_find_%s(int device, const gfxtune_%s *problem) {\n"
+        "    gfxtune_match none = {NULL, 0, 0, 0, NULL};\n    if (!problem)\n        return none;\n"
         "    gfxtune_scope s;\n    gfxtune_%s_read(&s, device, problem);\n"
         "    return gfxtune_match_of(&gfxtune_%s_table, gfxtune_solve(&gfxtune_%s_table, &s, "
         "INT64_MAX));\n}\n",

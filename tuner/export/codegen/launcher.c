@@ -20,20 +20,12 @@ static void add_signature(Text *out, const Op *op) {
                 op->name, op->name, op->name);
 }
 
-// The outputs stand between `out` and the workspace.
 static void add_buffers(Text *out, const Op *op) {
-    Strings tensors = {0};
-    op_tensor_names(op, &tensors);
     text_add(out, "\n// Those that the problem does not use may be NULL.\ntypedef struct {\n");
-    bool is_output = false;
-    size_t next = 0;
-    for (const char *const *name = op->table->arguments; next < tensors.count; name++) {
-        is_output = equal(*name, "out") || (is_output && !equal(*name, "workspace"));
-        if (equal(*name, tensors.items[next]))
-            text_printf(out, "    %svoid *%s;\n", is_output ? "" : "const ", tensors.items[next++]);
-    }
+    for (const TensorRow *row = op->table->tensors; row->name; row++)
+        text_printf(out, "    %svoid *%s;\n", row->role == TENSOR_OUTPUT ? "" : "const ",
+                    row->name);
     text_printf(out, "} gfxtune_%s_buffers;\n", op->name);
-    strings_free(&tensors);
 }
 
 void launcher_header(Text *out) {
@@ -49,52 +41,51 @@ void launcher_header(Text *out) {
     text_add(out, "\n#ifdef __cplusplus\n}\n#endif\n\n#endif\n");
 }
 
-static void add_source(Text *out, const char *from, int index, const char *name) {
-    text_printf(out, "        {GFXTUNE_FROM_%s, %d}, // %s\n", from, index, name);
-}
-
-static void add_sources(Text *out, const Op *op, const Strings *tensors) {
+static void add_sources(Text *out, const Op *op) {
+    static const char *const origins[] = {[FROM_TENSOR] = "TENSOR",
+                                          [FROM_WORKSPACE] = "WORKSPACE",
+                                          [FROM_SLOT] = "SLOT",
+                                          [FROM_DEFINITION] = "DERIVED"};
     text_add(out, "    static const gfxtune_source sources[] = {\n");
-    size_t next = 0;
-    for (const char *const *name = op->table->arguments; *name; name++) {
-        int field = op_field(op, *name, NULL);
-        if (next < tensors->count && equal(*name, tensors->items[next]))
-            add_source(out, "TENSOR", (int)next++, *name);
-        else if (equal(*name, "workspace"))
-            add_source(out, "WORKSPACE", 0, *name);
-        else if (field < 0)
-            add_source(out, "DERIVED", derived_place(op, scope_find(&op->scope, *name)), *name);
-        else
-            for (int slot = op->slots[field]; slot < op->slots[field + 1]; slot++)
-                add_source(out, "SLOT", slot, *name);
-    }
+    for (const ArgumentSource *each = op->arguments; each < op->arguments + op->argument_count;
+         each++)
+        text_printf(out, "        {GFXTUNE_FROM_%s, %d}, // %s\n", origins[each->from], each->index,
+                    each->name);
     text_add(out, "    };\n");
 }
 
+// Only the table knows which operands an epilogue reads, so gfxtune_run checks those.
+static void add_pointer_checks(Text *out, const Op *op) {
+    for (int i = 0; i < op->tensor_count; i++) {
+        if (op->table->tensors[i].operand)
+            continue;
+        text_printf(out, "    if (!buffers->%s", op->table->tensors[i].name);
+        if (op->tensor_uses[i]) {
+            text_add(out, " && ");
+            c_truth(&(CPrinter){out, op}, op->tensor_uses[i]);
+        }
+        text_add(out, ")\n        return GFXTUNE_NULL_POINTER;\n");
+    }
+}
+
 static void add_runner(Text *out, const Op *op) {
-    Strings tensors = {0};
-    op_tensor_names(op, &tensors);
     add_signature(out, op);
     text_add(out, " {\n");
-    add_sources(out, op, &tensors);
+    add_sources(out, op);
     text_add(out, "    if (!bundle || !problem || !buffers)\n        return GFXTUNE_NULL_POINTER;\n"
                   "    const void *tensors[] = {");
-    for (size_t i = 0; i < tensors.count; i++)
-        text_printf(out, "%sbuffers->%s", i ? ", " : "", tensors.items[i]);
-    text_printf(out,
-                "};\n    gfxtune_call call = {&gfxtune_%s_table, sources, sizeof sources / sizeof "
-                "sources[0],\n        tensors, %zu, buffers->out, workspace, workspace_bytes, "
-                "stream};\n"
-                "    gfxtune_%s p = *problem;\n    p.align = gfxtune_alignment(&call, p.align);\n"
-                "    gfxtune_scope s;\n    gfxtune_%s_read(&s, bundle->device, &p);\n",
-                op->name, tensors.count, op->name, op->name);
-    int beta = op_field(op, "beta", NULL);
-    if (beta >= 0)
-        text_printf(out,
-                    "    if (s.slots[%d] && !buffers->c)\n        return GFXTUNE_NULL_POINTER;\n",
-                    op->slots[beta]);
-    text_add(out, "    return gfxtune_run(bundle, &call, &s);\n}\n");
-    strings_free(&tensors);
+    for (int i = 0; i < op->tensor_count; i++)
+        text_printf(out, "%sbuffers->%s", i ? ", " : "", op->table->tensors[i].name);
+    text_printf(
+        out,
+        "};\n    gfxtune_call call = {&gfxtune_%s_table, sources, sizeof sources / sizeof "
+        "sources[0],\n        tensors, %d, buffers->out, workspace, workspace_bytes, "
+        "stream};\n"
+        "    gfxtune_%s p = *problem;\n    p.align = gfxtune_alignment(&call, p.align);\n"
+        "    gfxtune_scope scope, *s = &scope;\n    gfxtune_%s_read(s, bundle->device, &p);\n",
+        op->name, op->tensor_count, op->name, op->name);
+    add_pointer_checks(out, op);
+    text_add(out, "    return gfxtune_run(bundle, &call, s);\n}\n");
 }
 
 void launcher_source(Text *out) {

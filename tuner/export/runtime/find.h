@@ -31,8 +31,9 @@ typedef struct {
     const gfxtune_family *family; // NULL when it may be given only for the problems that it won
     const int32_t *parameters;
     int device;
-    int least_align;
-    unsigned tensors; // a bit for each that its code uses, whatever beta is
+    int least_align;     // of a problem that was not tuned
+    unsigned operands;   // a bit for each tensor that its epilogue reads
+    uint64_t unverified; // the features of a problem for which it may not be chosen
 } gfxtune_instance;
 
 typedef struct {
@@ -116,6 +117,7 @@ static inline int gfxtune_borrow_device(const gfxtune_device_row *rows, int row_
 static inline void gfxtune_begin(gfxtune_scope *s, int device) {
     s->key[0] = device;
     s->key_length = 1;
+    s->features = 0;
     s->failed = 0;
 }
 
@@ -162,13 +164,16 @@ static inline int gfxtune_make_plan(const gfxtune_instance *instance, gfxtune_sc
 typedef struct {
     gfxtune_scope *scope;
     const gfxtune_instance *candidates;
-    int64_t workspace_limit;
+    int64_t align, workspace_limit;
 } gfxtune_question;
 
 static inline int gfxtune_applies(void *context, gfxtune_choice *choice) {
     const gfxtune_question *question = (const gfxtune_question *)context;
+    const gfxtune_instance *instance = &question->candidates[choice->candidate];
     gfxtune_plan plan;
-    if (!gfxtune_make_plan(&question->candidates[choice->candidate], question->scope, &plan))
+    if (question->align < instance->least_align ||
+        question->scope->features & instance->unverified ||
+        !gfxtune_make_plan(instance, question->scope, &plan))
         return 0;
     choice->workspace_bytes = plan.workspace_bytes;
     return !plan.is_unlikely && plan.workspace_bytes <= question->workspace_limit;
@@ -183,10 +188,10 @@ static inline gfxtune_solution gfxtune_solve(const gfxtune_table *table, gfxtune
     gfxtune_solution solution = {-1, 0, 0, 0};
     int64_t work[GFXTUNE_FEATURES];
     const gfxtune_variant *variant = gfxtune_find_variant(table, s, work);
-    if (!variant ||
-        s->slots[table->align_slot] < table->instances[variant->first_instance].least_align)
+    if (!variant)
         return solution;
     gfxtune_question question = {s, table->instances + variant->first_instance,
+                                 s->slots[table->align_slot],
                                  gfxtune_least(workspace_limit, table->workspace_limit)};
     gfxtune_choice choice = gfxtune_choose(&variant->chooser, work, s->traits[GFXTUNE_CU_COUNT],
                                            gfxtune_applies, &question);

@@ -121,6 +121,8 @@ typedef struct {
 
 // The problem's alignment, or the pointers' if that is less.
 static inline int64_t gfxtune_alignment(const gfxtune_call *call, int64_t promised) {
+    if (promised < 0 || promised > 256 || promised & (promised - 1))
+        return promised; // for the rules to refuse
     uint64_t bits = promised ? (uint64_t)promised : 16;
     for (int i = 0; i < call->tensor_count; i++)
         bits |= (uintptr_t)call->tensors[i];
@@ -181,7 +183,7 @@ static gfxtune_status gfxtune_run(const gfxtune_bundle *bundle, const gfxtune_ca
     if (!gfxtune_make_plan(instance, s, &plan))
         return GFXTUNE_NO_INSTANCE;
     for (int i = 0; i < call->tensor_count; i++)
-        if (instance->tensors >> i & 1 && !call->tensors[i])
+        if (instance->operands >> i & 1 && !call->tensors[i])
             return GFXTUNE_NULL_POINTER;
     gfxtune_context previous;
     if (!gfxtune_enter(bundle->context, &previous))

@@ -8,7 +8,7 @@
 // A zeroed member of a problem means its default. Where 0 is the value you mean, write this.
 #define GFXTUNE_ZERO INT64_MIN
 
-enum { GFXTUNE_SLOTS = 72, GFXTUNE_DERIVED = 32, GFXTUNE_TRAITS = 7 };
+enum { GFXTUNE_SLOTS = 72, GFXTUNE_DERIVED = 48, GFXTUNE_TRAITS = 7 };
 enum { GFXTUNE_LAUNCHES = 4, GFXTUNE_MAPS = 4 };
 enum { GFXTUNE_CU_COUNT, GFXTUNE_WAVE_SIZE, GFXTUNE_SHARED_LIMIT };
 
@@ -17,6 +17,7 @@ typedef struct {
     int64_t derived[GFXTUNE_DERIVED];
     int64_t traits[GFXTUNE_TRAITS];     // the device's
     int64_t key[1 + 2 * GFXTUNE_SLOTS]; // the device, then each slot off its default and its value
+    uint64_t features;                  // a bit for each of those slots, and for each special case
     int key_length, failed;
 } gfxtune_scope;
 
@@ -93,6 +94,14 @@ static inline int64_t gfxtune_most(int64_t a, int64_t b) {
     return a > b ? a : b;
 }
 
+static inline int64_t gfxtune_has_bit(int64_t mask, int64_t bit) {
+    return bit >= 0 && bit < 64 && (uint64_t)mask >> bit & 1;
+}
+
+static inline int64_t gfxtune_is_whole(double value) {
+    return !(value < 9e18 && value > -9e18) || (double)(int64_t)value == value;
+}
+
 static inline double gfxtune_finite(gfxtune_scope *s, double value) {
     return gfxtune_require(s, (gfxtune_bits_of(value) >> 52 & 0x7ff) != 0x7ff) ? value : 0;
 }
@@ -131,6 +140,7 @@ static inline void gfxtune_check_slots(gfxtune_scope *s, int slot, int length, i
 static inline void gfxtune_set(gfxtune_scope *s, int slot, int64_t value, int64_t fallback) {
     s->slots[slot] = value;
     if (value != fallback) {
+        s->features |= UINT64_C(1) << slot;
         s->key[s->key_length++] = slot;
         s->key[s->key_length++] = value;
     }

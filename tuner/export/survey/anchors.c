@@ -1,8 +1,8 @@
 // Chooses the tuned problems that a chooser learns from: all, or of very many the most widely
 // spread.
 #include "base/memory.h"
+#include "export/survey/signature.h"
 #include "export/survey/survey.h"
-#include "export/traits.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -4,7 +4,7 @@
 #include "backend/devices.h"
 #include "base/memory.h"
 #include "base/number.h"
-#include "export/traits.h"
+#include "export/survey/signature.h"
 #include "expr/tree.h"
 
 #include <math.h>

@@ -3,7 +3,6 @@
 #include "base/memory.h"
 #include "export/survey/survey.h"
 #include "family/fingerprint.h"
-#include "search/search.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -38,9 +37,6 @@ static bool judge(const Family *family, const Timing *timing, const Toolchain *t
         instance_fingerprint(family, toolchain, fingerprint);
         result_fingerprint(fingerprint, family->op, stored.items[DRIVER], stored.items[CACHE_MODE]);
         verdict->is_current = equal(fingerprint, stored.items[FINGERPRINT]);
-        instance_fingerprint(family, toolchain, fingerprint);
-        fingerprint_conditions(fingerprint, stored.items[DRIVER], stored.items[CACHE_MODE]);
-        verdict->is_current |= equal(fingerprint, stored.items[FINGERPRINT]);
     }
     strings_free(&stored);
     return ok;

@@ -3,7 +3,7 @@
 #include "base/memory.h"
 #include "base/progress.h"
 #include "compiler/source.h"
-#include "export/traits.h"
+#include "export/survey/signature.h"
 
 #include <math.h>
 #include <stdlib.h>

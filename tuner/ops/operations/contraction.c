@@ -1,6 +1,7 @@
 // out[m..., n...] = alpha * sum of A[m..., k...] * B[n..., k...] + beta * C[m..., n...]
 #include "ops/dtype.h"
-#include "ops/epilogue.h"
+#include "ops/operands.h"
+#include "ops/predicates.h"
 
 #include <string.h>
 
@@ -90,44 +91,68 @@ static const char *const arguments[] = {
     "c_strides", "out_strides", "alpha", "beta",      OPERAND_ARGUMENTS,
     NULL};
 
-typedef struct {
-    const char *name, *first, *second, *strides, *dtype;
-    TensorRole role;
-} Layout;
+// Each axis's extent, which is 0 if there is no such axis, and its stride.
+// clang-format off
+#define AXES_OF(x, strides, first) \
+    x "[0]", strides "[" first "]", x "[1]", strides "[" first " + 1]", \
+    x "[2]", strides "[" first " + 2]", x "[3]", strides "[" first " + 3]"
+#define TENSOR_AXES(x, y, strides) AXES_OF(x, strides, "0"), AXES_OF(y, strides, x "_axes")
+#define SPAN_RULE(name, x, y) \
+    PREDICATE_RULE(name "_strides", gfxtune_span_fits, name " would be larger than any memory", \
+                   NULL, TENSOR_AXES(x, y, name "_strides"))
+#define SIZE_RULE(x) {x, x " < 2147483648", "too large: its axes must multiply to less than 2^31"}
+// clang-format on
 
-enum { A, B, C, OUT, LAYOUT_COUNT };
-
-static const Layout layouts[LAYOUT_COUNT] = {
-    [A] = {"a", "m", "k", "a_strides", "dtype", TENSOR_LEFT_FACTOR},
-    [B] = {"b", "n", "k", "b_strides", "dtype", TENSOR_RIGHT_FACTOR},
-    [C] = {"c", "m", "n", "c_strides", "out", TENSOR_INPUT},
-    [OUT] = {"out", "m", "n", "out_strides", "out", TENSOR_OUTPUT},
+static const ValidityRule rules[] = {
+    SIZE_RULE("m"),
+    SIZE_RULE("n"),
+    SIZE_RULE("k"),
+    {"m", "m * n * k <= 2305843009213693952", "m * n * k is larger than 2^61"},
+    SPAN_RULE("a", "m", "k"),
+    SPAN_RULE("b", "n", "k"),
+    SPAN_RULE("c", "m", "n"),
+    SPAN_RULE("out", "m", "n"),
+    PREDICATE_RULE("out_strides", gfxtune_strides_nest, "the output's elements would overlap", NULL,
+                   TENSOR_AXES("m", "n", "out_strides")),
+    SCALAR_RULES("alpha"),
+    SCALAR_RULES("beta"),
+    {0},
 };
 
-static Tensor tensor_of(const Problem *problem, const Layout *layout) {
-    Tensor tensor = {.name = layout->name,
-                     .role = layout->role,
-                     .dtype = (int)problem_integer(problem, layout->dtype)};
-    gfxtune_view *view = &tensor.view;
-    int64_t second[GFXTUNE_MAX_RANK];
-    int first_count = problem_axes(problem, layout->first, view->extents);
-    problem_axes(problem, layout->second, second);
-    view->rank = problem_axes(problem, layout->strides, view->strides);
-    tensor.summed_axis = first_count;
+enum { A, B, C, OUT, OPERANDS };
+
+static const TensorRow tensors[] = {
+    {"a", TENSOR_LEFT_FACTOR, "dtype"},
+    {"b", TENSOR_RIGHT_FACTOR, "dtype"},
+    {"c", TENSOR_INPUT, "out", "beta != 0"},
+    {"out", TENSOR_OUTPUT, "out"},
+    OPERAND_TENSORS,
+    {0},
+};
+
+// A factor's terms are paired along the longest axis of k.
+static void shape_tensor(const Problem *problem, const char *first, const char *second,
+                         const char *strides, Tensor *tensor) {
+    gfxtune_view *view = &tensor->view;
+    int64_t later[GFXTUNE_MAX_RANK];
+    int first_count = problem_axes(problem, first, view->extents);
+    problem_axes(problem, second, later);
+    view->rank = problem_axes(problem, strides, view->strides);
+    tensor->summed_axis = first_count;
     for (int axis = first_count; axis < view->rank; axis++) {
-        view->extents[axis] = second[axis - first_count];
-        if (view->extents[axis] > view->extents[tensor.summed_axis])
-            tensor.summed_axis = axis;
+        view->extents[axis] = later[axis - first_count];
+        if (view->extents[axis] > view->extents[tensor->summed_axis])
+            tensor->summed_axis = axis;
     }
-    return tensor;
 }
 
-static int tensors(const Problem *problem, Tensor list[MAX_TENSORS]) {
-    for (int i = 0; i < LAYOUT_COUNT; i++)
-        list[i] = tensor_of(problem, &layouts[i]);
-    if (problem_value(problem, "beta").real == 0)
-        list[C].role = TENSOR_UNUSED;
-    else if (memcmp(&list[C].view, &list[OUT].view, sizeof list[C].view) == 0)
+static void shape(const Problem *problem, Tensor *list) {
+    shape_tensor(problem, "m", "k", "a_strides", &list[A]);
+    shape_tensor(problem, "n", "k", "b_strides", &list[B]);
+    shape_tensor(problem, "m", "n", "c_strides", &list[C]);
+    shape_tensor(problem, "m", "n", "out_strides", &list[OUT]);
+    if (list[C].role != TENSOR_UNUSED &&
+        memcmp(&list[C].view, &list[OUT].view, sizeof list[C].view) == 0)
         list[C].role = TENSOR_ADDEND;
 
     OperandFrame frame = {&list[OUT], problem_integer(problem, "m"), problem_integer(problem, "n"),
@@ -137,7 +162,7 @@ static int tensors(const Problem *problem, Tensor list[MAX_TENSORS]) {
         int64_t *stride = &frame.crosswise.strides[axis];
         *stride = axis < problem_integer(problem, "m_axes") ? *stride / frame.n : *stride * frame.m;
     }
-    return LAYOUT_COUNT + epilogue_tensors(problem, &frame, list + LAYOUT_COUNT);
+    shape_operands(problem, &frame, &list[OPERANDS]);
 }
 
 static double flops(const Problem *problem) {
@@ -145,32 +170,17 @@ static double flops(const Problem *problem) {
            (double)problem_integer(problem, "k");
 }
 
-static bool validate(Problem *problem, Error *error) {
-    if (!problem_limit_product(problem, "m", 1, 0x1p31, error) ||
-        !problem_limit_product(problem, "n", 1, 0x1p31, error) ||
-        !problem_limit_product(problem, "k", 1, 0x1p31, error))
-        return false;
-    if (flops(problem) > 0x1p62)
-        return problem_refuse(problem, "m", error, "m * n * k is larger than 2^61");
-    for (int i = 0; i < LAYOUT_COUNT; i++) {
-        gfxtune_view view = tensor_of(problem, &layouts[i]).view;
-        if (view_span(&view) < 0)
-            return problem_refuse(problem, layouts[i].strides, error,
-                                  "%s would be larger than any memory", layouts[i].name);
-        if (i == OUT && !view_is_disjoint(&view))
-            return problem_refuse(problem, layouts[i].strides, error,
-                                  "the output's elements would overlap");
-    }
-    return validate_scales(problem, error);
-}
-
-const OpTable contraction_table = {
+const OpTable contraction_operation = {
     .name = "contraction",
+    .rank = 4,
     .fields = fields,
     .definitions = definitions,
+    .rules = rules,
+    .tensors = tensors,
     .compiled = compiled,
     .arguments = arguments,
-    .validate = validate,
-    .tensors = tensors,
+    .work = PRODUCT_WORK,
+    .special_cases = {BETA_SCALES},
+    .shape = shape,
     .flops = flops,
 };

@@ -1,8 +1,7 @@
 // out = alpha * A * B + beta * C, plain or strided-batched.
 #include "ops/dtype.h"
-#include "ops/epilogue.h"
-
-#include <inttypes.h>
+#include "ops/operands.h"
+#include "ops/predicates.h"
 
 static const Word layouts[] = {
     {"rrr", GFXTUNE_RRR}, {"rrc", GFXTUNE_RRC}, {"rcr", GFXTUNE_RCR},
@@ -69,50 +68,74 @@ static const char *const arguments[] = {
     "stride_a", "stride_b", "stride_c", "alpha", "beta",      OPERAND_ARGUMENTS,
     "folds",    NULL};
 
-typedef struct {
-    const char *name, *rows, *columns, *row_major, *leading, *stride, *dtype;
-} Matrix;
+// Each axis's extent and stride, slowest first.
+#define MATRIX_AXES(rows, columns, row_major, leading, stride)                                     \
+    "batch", stride, row_major " ? " rows " : " columns, leading,                                  \
+        row_major " ? " columns " : " rows, "1"
+// clang-format off
+#define MATRIX_RULES(name, rows, columns, row_major, leading, stride) \
+    {leading, "!" row_major " || " leading " >= " columns, \
+     "{" leading "} is less than " columns " = {" columns "}, the least for this layout"}, \
+    {leading, row_major " || " leading " >= " rows, \
+     "{" leading "} is less than " rows " = {" rows "}, the least for this layout"}, \
+    PREDICATE_RULE(leading, gfxtune_span_fits, name " would be larger than any memory", NULL, \
+                   MATRIX_AXES(rows, columns, row_major, leading, "0")), \
+    PREDICATE_RULE(stride, gfxtune_span_fits, name " would be larger than any memory", NULL, \
+                   MATRIX_AXES(rows, columns, row_major, leading, stride))
+// clang-format on
 
-enum { A, B, OUT, MATRIX_COUNT };
-
-static const Matrix matrices[MATRIX_COUNT] = {
-    [A] = {"a", "m", "k", "a_row_major", "lda", "stride_a", "dtype"},
-    [B] = {"b", "k", "n", "b_row_major", "ldb", "stride_b", "dtype"},
-    [OUT] = {"out", "m", "n", "out_row_major", "ldc", "stride_c", "out"},
+static const ValidityRule rules[] = {
+    {"m", "batch * m * n * k <= 2305843009213693952", "batch * m * n * k is larger than 2^61"},
+    MATRIX_RULES("a", "m", "k", "a_row_major", "lda", "stride_a"),
+    MATRIX_RULES("b", "k", "n", "b_row_major", "ldb", "stride_b"),
+    MATRIX_RULES("out", "m", "n", "out_row_major", "ldc", "stride_c"),
+    PREDICATE_RULE("stride_c", gfxtune_strides_nest, "the batch's outputs would overlap", NULL,
+                   MATRIX_AXES("m", "n", "out_row_major", "ldc", "stride_c")),
+    SCALAR_RULES("alpha"),
+    SCALAR_RULES("beta"),
+    {0},
 };
 
+enum { A, B, C, OUT, OPERANDS };
+
+static const TensorRow tensors[] = {
+    {"a", TENSOR_LEFT_FACTOR, "dtype"},
+    {"b", TENSOR_RIGHT_FACTOR, "dtype"},
+    {"c", TENSOR_ADDEND, "out", "beta != 0"},
+    {"out", TENSOR_OUTPUT, "out"},
+    OPERAND_TENSORS,
+    {0},
+};
+
+// The names of a matrix's fields.
+typedef struct {
+    const char *rows, *columns, *row_major, *leading, *stride;
+} MatrixFields;
+
 // The axes are batch, row and column.
-static Tensor matrix_tensor(const Problem *problem, const Matrix *matrix, TensorRole role) {
-    bool row_major = problem_integer(problem, matrix->row_major);
-    int64_t leading = problem_integer(problem, matrix->leading);
-    Tensor tensor = {.name = matrix->name,
-                     .role = role,
-                     .batched = true,
-                     .dtype = (int)problem_integer(problem, matrix->dtype)};
-    view_add_axis(&tensor.view, problem_integer(problem, "batch"),
-                  problem_integer(problem, matrix->stride));
-    view_add_axis(&tensor.view, problem_integer(problem, matrix->rows), row_major ? leading : 1);
-    view_add_axis(&tensor.view, problem_integer(problem, matrix->columns), row_major ? 1 : leading);
-    tensor.summed_axis = equal(matrix->rows, "k") ? 1 : 2;
-    return tensor;
+static void shape_matrix(const Problem *problem, MatrixFields matrix, Tensor *tensor) {
+    bool row_major = problem_integer(problem, matrix.row_major);
+    int64_t leading = problem_integer(problem, matrix.leading);
+    tensor->batched = true;
+    view_add_axis(&tensor->view, problem_integer(problem, "batch"),
+                  problem_integer(problem, matrix.stride));
+    view_add_axis(&tensor->view, problem_integer(problem, matrix.rows), row_major ? leading : 1);
+    view_add_axis(&tensor->view, problem_integer(problem, matrix.columns), row_major ? 1 : leading);
+    tensor->summed_axis = equal(matrix.rows, "k") ? 1 : 2;
 }
 
-static int tensors(const Problem *problem, Tensor list[MAX_TENSORS]) {
-    bool reads_c = problem_value(problem, "beta").real != 0;
-    list[0] = matrix_tensor(problem, &matrices[A], TENSOR_LEFT_FACTOR);
-    list[1] = matrix_tensor(problem, &matrices[B], TENSOR_RIGHT_FACTOR);
-    list[2] = matrix_tensor(problem, &matrices[OUT], reads_c ? TENSOR_ADDEND : TENSOR_UNUSED);
-    list[2].name = "c";
-    list[3] = matrix_tensor(problem, &matrices[OUT], TENSOR_OUTPUT);
+static void shape(const Problem *problem, Tensor *list) {
+    shape_matrix(problem, (MatrixFields){"m", "k", "a_row_major", "lda", "stride_a"}, &list[A]);
+    shape_matrix(problem, (MatrixFields){"k", "n", "b_row_major", "ldb", "stride_b"}, &list[B]);
+    for (int i = C; i <= OUT; i++)
+        shape_matrix(problem, (MatrixFields){"m", "n", "out_row_major", "ldc", "stride_c"},
+                     &list[i]);
     int64_t m = problem_integer(problem, "m"), n = problem_integer(problem, "n");
     bool row_major = problem_integer(problem, "out_row_major");
-    OperandFrame frame = {&list[3],
-                          m,
-                          n,
-                          {3,
-                           {problem_integer(problem, "batch"), m, n},
-                           {m * n, row_major ? 1 : n, row_major ? m : 1}}};
-    return 4 + epilogue_tensors(problem, &frame, list + 4);
+    gfxtune_view crosswise = {3,
+                              {problem_integer(problem, "batch"), m, n},
+                              {m * n, row_major ? 1 : n, row_major ? m : 1}};
+    shape_operands(problem, &(OperandFrame){&list[OUT], m, n, crosswise}, &list[OPERANDS]);
 }
 
 static double flops(const Problem *problem) {
@@ -120,40 +143,20 @@ static double flops(const Problem *problem) {
            (double)problem_integer(problem, "n") * (double)problem_integer(problem, "k");
 }
 
-static bool validate_matrix(Problem *problem, const Matrix *matrix, Error *error) {
-    const char *inner =
-        problem_integer(problem, matrix->row_major) ? matrix->columns : matrix->rows;
-    int64_t leading = problem_integer(problem, matrix->leading);
-    if (leading < problem_integer(problem, inner))
-        return problem_refuse(problem, matrix->leading, error,
-                              "%" PRId64 " is less than %s = %" PRId64
-                              ", the least for this layout",
-                              leading, inner, problem_integer(problem, inner));
-    gfxtune_view view = matrix_tensor(problem, matrix, TENSOR_INPUT).view;
-    if (view_span(&view) < 0)
-        return problem_refuse(problem, view.extents[0] > 1 ? matrix->stride : matrix->leading,
-                              error, "%s would be larger than any memory", matrix->name);
-    if (matrix == &matrices[OUT] && !view_is_disjoint(&view))
-        return problem_refuse(problem, matrix->stride, error, "the batch's outputs would overlap");
-    return true;
-}
-
-static bool validate(Problem *problem, Error *error) {
-    if (flops(problem) > 0x1p62)
-        return problem_refuse(problem, "m", error, "batch * m * n * k is larger than 2^61");
-    for (int i = 0; i < MATRIX_COUNT; i++)
-        if (!validate_matrix(problem, &matrices[i], error))
-            return false;
-    return validate_scales(problem, error);
-}
-
-const OpTable gemm_table = {
+const OpTable gemm_operation = {
     .name = "gemm",
+    .rank = 1,
     .fields = fields,
     .definitions = definitions,
+    .rules = rules,
+    .tensors = tensors,
     .compiled = compiled,
     .arguments = arguments,
-    .validate = validate,
-    .tensors = tensors,
+    .work = PRODUCT_WORK,
+    .special_cases = {BETA_SCALES, "batch > 1 && stride_a == 0", "batch > 1 && stride_b == 0",
+                      "batch > 1 && stride_a && stride_a != lda * (a_row_major ? m : k)",
+                      "batch > 1 && stride_b && stride_b != ldb * (b_row_major ? k : n)",
+                      "batch > 1 && stride_c != ldc * (out_row_major ? m : n)"},
+    .shape = shape,
     .flops = flops,
 };

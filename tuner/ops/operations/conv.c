@@ -1,10 +1,8 @@
 // Convolution, forward and backward. As a product its factors `a` and `b` are the input and the
 // filter (fwd), the output's gradient and the filter (bwd_data), or that gradient and the input.
 #include "ops/dtype.h"
-#include "ops/epilogue.h"
+#include "ops/operands.h"
 #include "ops/window.h"
-
-#include <inttypes.h>
 
 static const Word directions[] = {
     {"fwd", GFXTUNE_FWD}, {"bwd_data", GFXTUNE_BWD_DATA}, {"bwd_weight", GFXTUNE_BWD_WEIGHT}, {0}};
@@ -65,6 +63,31 @@ static const char *const arguments[] = {"a",
                                         OPERAND_ARGUMENTS,
                                         NULL};
 
+// clang-format off
+#define CHANNEL_RULES(x) \
+    {"groups", x " % groups == 0", "{groups} does not divide " x " = {" x "}"}, \
+    {x, x " * filter < 2147483648", "too large: with the filter's size it must be below 2^31"}
+// clang-format on
+
+static const ValidityRule rules[] = {
+    WINDOW_RULES("filter"),
+    CHANNEL_RULES("c"),
+    CHANNEL_RULES("k"),
+    {"k", "n * out_size * k * filter * group_c < 36028797018963968",
+     "too large: it would take over 2^56 operations"},
+    {0},
+};
+
+enum { A, B, OUT, OPERANDS };
+
+static const TensorRow tensors[] = {
+    {"a", TENSOR_LEFT_FACTOR, "dtype"},
+    {"b", TENSOR_RIGHT_FACTOR, "dtype"},
+    {"out", TENSOR_OUTPUT, "out"},
+    OPERAND_TENSORS,
+    {0},
+};
+
 // Rows are pixels and columns channels; for a filter, output channels and all the rest.
 static OperandFrame frame_of(const Problem *problem, const Tensor *output) {
     const gfxtune_view *view = &output->view;
@@ -87,43 +110,38 @@ static OperandFrame frame_of(const Problem *problem, const Tensor *output) {
     return frame;
 }
 
-static Tensor as_factor(Tensor tensor, TensorRole role, int summed_axis, int64_t summed_run) {
-    tensor.name = role == TENSOR_LEFT_FACTOR ? "a" : "b";
-    tensor.role = role;
-    tensor.summed_axis = summed_axis;
-    tensor.summed_run = summed_run;
-    return tensor;
+static void shape_factor(Tensor *factor, gfxtune_view view, int summed_axis, int64_t summed_run) {
+    factor->view = view;
+    factor->summed_axis = summed_axis;
+    factor->summed_run = summed_run;
 }
 
-static int tensors(const Problem *problem, Tensor list[MAX_TENSORS]) {
+static void shape(const Problem *problem, Tensor *list) {
     int64_t n = problem_integer(problem, "n"), k = problem_integer(problem, "k");
     int64_t group_c = problem_integer(problem, "group_c"),
             group_k = problem_integer(problem, "group_k");
-    Tensor input = image_tensor(problem, n, problem_integer(problem, "c"), "size");
-    Tensor filter = image_tensor(problem, k, group_c, "filter");
-    Tensor output = image_tensor(problem, n, k, "out_size");
+    gfxtune_view input = image_view(problem, n, problem_integer(problem, "c"), "size");
+    gfxtune_view filter = image_view(problem, k, group_c, "filter");
+    gfxtune_view output = image_view(problem, n, k, "out_size");
     int channel = channel_axis(problem);
     switch (problem_integer(problem, "direction")) {
     case GFXTUNE_FWD:
-        list[0] = as_factor(input, TENSOR_LEFT_FACTOR, channel, group_c);
-        list[1] = as_factor(filter, TENSOR_RIGHT_FACTOR, channel, group_c);
-        list[2] = output;
+        shape_factor(&list[A], input, channel, group_c);
+        shape_factor(&list[B], filter, channel, group_c);
+        list[OUT].view = output;
         break;
     case GFXTUNE_BWD_DATA:
-        list[0] = as_factor(output, TENSOR_LEFT_FACTOR, channel, group_k);
-        list[1] = as_factor(filter, TENSOR_RIGHT_FACTOR, 0, group_k);
-        list[2] = input;
+        shape_factor(&list[A], output, channel, group_k);
+        shape_factor(&list[B], filter, 0, group_k);
+        list[OUT].view = input;
         break;
     default:
-        list[0] = as_factor(output, TENSOR_LEFT_FACTOR, 0, n);
-        list[1] = as_factor(input, TENSOR_RIGHT_FACTOR, 0, n);
-        list[2] = filter;
+        shape_factor(&list[A], output, 0, n);
+        shape_factor(&list[B], input, 0, n);
+        list[OUT].view = filter;
     }
-    list[2].name = "out";
-    list[2].role = TENSOR_OUTPUT;
-    list[2].dtype = (int)problem_integer(problem, "out");
-    OperandFrame frame = frame_of(problem, &list[2]);
-    return 3 + epilogue_tensors(problem, &frame, list + 3);
+    OperandFrame frame = frame_of(problem, &list[OUT]);
+    shape_operands(problem, &frame, &list[OPERANDS]);
 }
 
 // The same in every direction: the zeros that a stride puts into bwd_data are not work.
@@ -133,30 +151,17 @@ static double flops(const Problem *problem) {
            (double)problem_integer(problem, "group_c");
 }
 
-static bool validate_channels(Problem *problem, const char *name, Error *error) {
-    int64_t channels = problem_integer(problem, name), groups = problem_integer(problem, "groups");
-    if (channels % groups != 0)
-        return problem_refuse(problem, "groups", error, "%" PRId64 " does not divide %s = %" PRId64,
-                              groups, name, channels);
-    return (double)channels * (double)problem_integer(problem, "filter") < LARGEST_DIMENSION ||
-           problem_refuse(problem, name, error,
-                          "too large: with the filter's size it must be below 2^31");
-}
-
-static bool validate(Problem *problem, Error *error) {
-    return window_validate(problem, "filter", error) && validate_channels(problem, "c", error) &&
-           validate_channels(problem, "k", error) &&
-           (flops(problem) < 0x1p56 ||
-            problem_refuse(problem, "k", error, "too large: it would take over 2^56 operations"));
-}
-
-const OpTable conv_table = {
+const OpTable conv_operation = {
     .name = "conv",
+    .rank = 2,
     .fields = fields,
     .definitions = definitions,
+    .rules = rules,
+    .tensors = tensors,
     .compiled = compiled,
     .arguments = arguments,
-    .validate = validate,
-    .tensors = tensors,
+    .work = PRODUCT_WORK,
+    .special_cases = {AXES_DIFFER, "groups > 1 && group_c > 1", "groups > 1 && group_k > 1"},
+    .shape = shape,
     .flops = flops,
 };
