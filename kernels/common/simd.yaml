@@ -1,6 +1,7 @@
 # What the CPU's vector families share. Each gives its own VB, MR and NR.
 op: [gemm, conv, contraction]
 source: ../cpu/simd.c
+extends: any_quantization.yaml
 archs: [x86_64]
 handles: [epilogue]
 

@@ -1,7 +1,7 @@
 family: portable
 op: [gemm, conv, contraction]
 source: portable.c
-archs: ["*"]
+extends: ../common/any_quantization.yaml
 handles: [epilogue]
 
 params:

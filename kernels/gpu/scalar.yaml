@@ -1,7 +1,7 @@
 family: scalar
 op: [gemm, conv, contraction]
 source: scalar.hip
-extends: ../common/split_k.yaml
+extends: [../common/split_k.yaml, ../common/any_quantization.yaml]
 
 params:
   BM: [16, 32, 64, 128]   # a workgroup's tile of the output
@@ -15,9 +15,9 @@ let:
   workgroups: min(tiles * SPLIT, 1048576)
   terms: products * rows * columns * depth
   # There other families are much faster, and this one would be most of the run.
-  left_to_fma: sm && dtype == f32 && products < 65536 && terms >= 100000000000
+  left_to_fma: sm && dtype == f32 && !is_quantized && products < 65536 && terms >= 100000000000
   left_to_matrix_cores: >-
-    on_matrix_cores && products < 65536 &&
+    on_matrix_cores && !is_quantized && products < 65536 &&
     (terms > 4000000000 || sm == 90 && max(rows, columns) * depth > 8000000)
 
 tile: [BM, BN]
@@ -34,5 +34,6 @@ supports:
 worth_trying:
   - "!left_to_matrix_cores"
   - "!left_to_fma"
+  - "!is_quantized || terms <= 4000000000 || BM == 64 && BN == 64 && BK == 16"
   - min(BM, BN) >= 64 || min(rows, columns) <= 1024
   - SPLIT == 1 || tiles * SPLIT <= 8 * cu_count

@@ -45,6 +45,23 @@ TEST(an_impossible_problem_is_refused_with_its_field) {
         {GEMM "dtype=f16 out=i32", "out: must be f32 or the same as dtype"},
         {GEMM "dtype=f8 out=i8", "out: must be f8, f16, bf16 or f32"},
         {GEMM "dtype=i8 alpha=0.5", "alpha: must be a whole i32"},
+        {GEMM "a_block=128", "a_block: '128' must be two numbers, such as 1x128, or none"},
+        {GEMM "b_block=0x128", "b_block: 0 is too small"},
+        {GEMM "dtype=f64 b_block=1x4", "b_block: f64 has no block scales"},
+        {GEMM "b_scale_dtype=e8m0", "b_scale_dtype: means nothing without b_block"},
+        {GEMM "a_scale_layout=km", "a_scale_layout: means nothing without a_block"},
+        {GEMM "dtype=f16 b_dtype=bf16", "b_dtype: must be as dtype, or of 8 bits or fewer"},
+        {GEMM "dtype=i8 b_dtype=f4", "b_dtype: must be i8 or i4"},
+        {GEMM "dtype=i4", "dtype: "},
+        {GEMM "b_dtype=f4 b_block=1x4 zero_points=true", "zero_points: only an integer B"},
+        {GEMM "b_dtype=i4 zero_points=true", "zero_points: they need b_block"},
+        {GEMM "dtype=i8 b_block=1x4", "out: scaled sums are not whole numbers"},
+        {GEMM "b_dtype=i4 layout=rrr", "layout: 4-bit elements lie along k, so B"},
+        {GEMM "dtype=f4 layout=ccr", "layout: 4-bit elements lie along k, so A"},
+        {GEMM "b_dtype=i4 ldb=9", "ldb: must be even"},
+        {GEMM "dtype=f8 b_packing=aiter", "b_packing: aiter's shuffle needs n to be a multiple"},
+        {GEMM "layout=rrr b_packing=gfxtune", "b_packing: only a column-major B"},
+        {CONV "filter=3 dtype=f4", "dtype: "},
         {GEMM "beta=1e39", "beta: is outside the range of f32"},
         {GEMM "epilogue=acc+d0 d1_shape=m", "d1_shape: the epilogue does not use d1"},
         {GEMM "epilogue=acc+d0 d0_shape=k", "d0_shape: "},
@@ -143,7 +160,10 @@ static void draw_extreme_problem(const Op *op, Text *text) {
     for (const Field *field = op->fields; field->name; field++) {
         bool is_size = field->kind == FIELD_INTEGER || field->kind == FIELD_AXES;
         int64_t values[] = {draw_extreme(), draw_extreme(), draw_extreme()};
-        if (is_size && !equal(field->name, "align") && (!field->fallback || draw(0, 2) == 0))
+        if (field->is_block && draw(0, 5) == 0)
+            add_axes(text, field->name, values, 2);
+        else if (is_size && !field->is_block && !equal(field->name, "align") &&
+                 (!field->fallback || draw(0, 2) == 0))
             add_axes(text, field->name, values,
                      field->kind == FIELD_AXES && !field->fallback ? axes : 1);
     }

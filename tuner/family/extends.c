@@ -26,7 +26,8 @@ static const Node **entry_for(Node *map, const Node *key) {
 static const Node *merge_value(Descriptor *descriptor, const char *key, const Node *base,
                                const Node *own) {
     bool are_names = equal(key, "params") || equal(key, "let");
-    bool are_terms = equal(key, "valid") || equal(key, "supports") || equal(key, "worth_trying");
+    bool are_terms = equal(key, "handles") || equal(key, "valid") || equal(key, "supports") ||
+                     equal(key, "worth_trying");
     if (!base || !(are_terms || (are_names && base->kind == NODE_MAP && own->kind == NODE_MAP)))
         return own;
     Node *merged = new_node(descriptor, own, are_names ? NODE_MAP : NODE_LIST);

@@ -1,5 +1,6 @@
 // A descriptor's YAML, joined with that of the files it `extends`. The later file wins a key, but
-// `params` and `let` merge by name, and the terms of `valid`, `supports` and `worth_trying` add up.
+// `params` and `let` merge by name, and the lists `handles`, `valid`, `supports` and `worth_trying`
+// add up.
 #ifndef GFXTUNE_FAMILY_EXTENDS_H
 #define GFXTUNE_FAMILY_EXTENDS_H
 

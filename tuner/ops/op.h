@@ -156,7 +156,7 @@ extern const Word input_dtypes[], output_dtypes[];
          "dtype == i8 ? i32 : bits(dtype) <= 8 ? bf16 : dtype",                                    \
          .words = output_dtypes,                                                                   \
          .help = "type of the output",                                                             \
-         .fallback_in_words = "as dtype; i32 for i8, bf16 for f8"},                                \
+         .fallback_in_words = "as dtype; i32 for i8, bf16 for narrower floats"},                   \
         {"align", FIELD_INTEGER, "16", .least = 1,                                                 \
          .help = "bytes to which the pointers are aligned"}
 #define COMMON_FIELDS COMMON_FIELDS_OF(input_dtypes)

@@ -51,6 +51,11 @@ extern const Word operand_shapes[];
     {"rows", "out_row_major ? product_m : product_n"}, \
     {"columns", "out_row_major ? product_n : product_m"}
 
+// For a product that has no quantized form, so that one descriptor can serve all.
+#define NEVER_QUANTIZED \
+    {"in_bits", "bits(dtype)"}, {"b_bits", "in_bits"}, {"a_block_k", "0"}, {"b_block_k", "0"}, \
+    {"is_quantized", "0"}
+
 #define PRODUCT_WORK {"rows", "columns", "depth", "products", "load_bytes"}
 // clang-format on
 

@@ -34,6 +34,8 @@ typedef struct {
     bool batched;       // the first axis is a batch, which people leave out when it is 1
     int summed_axis;    // a factor's: the axis along which its products are added up
     int64_t summed_run; // and how much of that axis one sum takes, unless it is all
+    // Not 0 if `b_packing` reorders the tensor. The view is then of its elements before packing.
+    int64_t packed_bytes;
 } Tensor;
 
 static inline bool tensor_is_input(const Tensor *tensor) {

@@ -18,7 +18,7 @@ typedef float gfxtune_real;
 #define gfxtune_store_real gfxtune_store
 #endif
 
-#if GFXTUNE_DTYPE == GFXTUNE_I8
+#if GFXTUNE_DTYPE == GFXTUNE_I8 && !GFXTUNE_A_BLOCK_K && !GFXTUNE_B_BLOCK_K
 typedef int32_t gfxtune_sum;
 #else
 typedef gfxtune_real gfxtune_sum;

@@ -24,7 +24,7 @@ typedef struct {
 
 typedef struct {
     int64_t offset;
-    int32_t at[3]; // a convolution's coordinates
+    int32_t at[3]; // a convolution's coordinates, or a GEMM's row or k
 } gfxtune_part;
 
 // One output element's offsets: in the output, in C, and in operands of shape m, of shape n and of
@@ -74,10 +74,14 @@ GFXTUNE_INLINE gfxtune_place gfxtune_place_of(const gfxtune_args *p, int64_t bat
 
 GFXTUNE_INLINE gfxtune_sum gfxtune_element(const gfxtune_args *p, int side, int64_t batch,
                                            gfxtune_part row, gfxtune_part k) {
+#if GFXTUNE_IS_QUANTIZED
+    return gfxtune_dequantized(p, side, batch, row.at[0], k.at[0]);
+#else
     int64_t offset = 0;
     return gfxtune_join(p, side, row, k, &offset)
                ? gfxtune_read_in(gfxtune_factor(p, side, batch), offset)
                : 0;
+#endif
 }
 
 GFXTUNE_INLINE int64_t gfxtune_operand_offset(int shape, const gfxtune_place *place) {

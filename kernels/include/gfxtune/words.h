@@ -28,4 +28,11 @@
 #define GFXTUNE_SHAPE_MN 51
 #define GFXTUNE_SHAPE_NM 52
 
+#define GFXTUNE_MK 56
+#define GFXTUNE_KM 57
+
+#define GFXTUNE_NONE 60
+#define GFXTUNE_AITER 61
+#define GFXTUNE_GFXTUNE 62
+
 #endif

@@ -75,6 +75,7 @@ static const Definition definitions[] = {
     {"product_n", "n"},
     {"depth", "k"},
     TURNED_PRODUCT,
+    NEVER_QUANTIZED,
     {"load_bytes",
      "align >= 16 && " HAS_VECTORS("a", "m") " && " HAS_VECTORS("b", "n") " ? 16 : 1"},
     {0},

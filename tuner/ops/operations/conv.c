@@ -41,6 +41,7 @@ static const Definition definitions[] = {
     {"depth", "direction == fwd ? filter * group_c : direction == bwd_data ? filter * group_k : n "
               "* out_size"},
     TURNED_PRODUCT,
+    NEVER_QUANTIZED,
     {"load_bytes", LOADS_BY("16") " ? 16 : " LOADS_BY("4") " ? 4 : 1"},
     {0},
 };

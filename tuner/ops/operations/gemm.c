@@ -1,7 +1,9 @@
 // out = alpha * A * B + beta * C, plain or strided-batched.
+#include "base/number.h"
 #include "ops/dtype.h"
 #include "ops/operands.h"
 #include "ops/predicates.h"
+#include "ops/quantization.h"
 
 static const Word layouts[] = {
     {"rrr", GFXTUNE_RRR}, {"rrc", GFXTUNE_RRC}, {"rcr", GFXTUNE_RCR},
@@ -32,22 +34,26 @@ static const Field fields[] = {
     {"alpha", FIELD_REAL, "1", .help = "scale of A * B"},
     {"beta", FIELD_REAL, "0", .help = "scale of C"},
     EPILOGUE_FIELD,
-    COMMON_FIELDS,
+    COMMON_FIELDS_OF(quantized_dtypes),
     OPERAND_FIELDS,
+    QUANTIZATION_FIELDS,
     {0},
 };
 
+#define STEPS_BY(x, bits, bytes)                                                                   \
+    "ld" x " * " bits " % (8 * " bytes ") == 0 && (batch == 1 || stride_" x " * " bits             \
+    " % (8 * " bytes ") == 0)"
 #define LOADS_BY(bytes)                                                                            \
-    "align >= " bytes " && lda * in_bytes % " bytes " == 0 && ldb * in_bytes % " bytes             \
-    " == 0 && (batch == 1 || stride_a * in_bytes % " bytes " == 0 && stride_b * in_bytes % " bytes \
-    " == 0)"
+    "align >= " bytes " && " STEPS_BY("a", "in_bits", bytes) " && " STEPS_BY("b", "b_bits", bytes)
 
 static const Definition definitions[] = {
     {"a_row_major", "layout == rrr || layout == rrc || layout == rcr || layout == rcc"},
     {"b_row_major", "layout == rrr || layout == rrc || layout == crr || layout == crc"},
     {"out_row_major", "layout == rrr || layout == rcr || layout == crr || layout == ccr"},
     {"out_shape", "out_row_major ? shape_mn : shape_nm"},
-    {"folds", "batch > 1 && stride_b == 0 && a_row_major && out_row_major && stride_a == m * lda "
+    QUANTIZATION_DEFINITIONS,
+    {"folds", "batch > 1 && !is_quantized && stride_b == 0 && a_row_major && out_row_major && "
+              "stride_a == m * lda "
               "&& stride_c == m * ldc"},
     {"products", "folds ? 1 : batch"},
     {"product_m", "folds ? batch * m : m"},
@@ -58,15 +64,23 @@ static const Definition definitions[] = {
     {0},
 };
 
-static const char *const compiled[] = {"dtype",       "out",           "layout",    "a_row_major",
-                                       "b_row_major", "out_row_major", "out_shape", NULL};
+static const char *const compiled[] = {
+    "dtype",       "out",           "layout",    "a_row_major",
+    "b_row_major", "out_row_major", "out_shape", QUANTIZATION_MACROS,
+    NULL};
 
 // gfxtune_gemm_args, in kernels/include/gfxtune/arguments/gemm.h.
-static const char *const arguments[] = {
-    "a",        "b",        "c",        "out",   "workspace", "m",
-    "n",        "k",        "lda",      "ldb",   "ldc",       "batch",
-    "stride_a", "stride_b", "stride_c", "alpha", "beta",      OPERAND_ARGUMENTS,
-    "folds",    NULL};
+static const char *const arguments[] = {"a",         "b",
+                                        "c",         "out",
+                                        "workspace", "m",
+                                        "n",         "k",
+                                        "lda",       "ldb",
+                                        "ldc",       "batch",
+                                        "stride_a",  "stride_b",
+                                        "stride_c",  "alpha",
+                                        "beta",      OPERAND_ARGUMENTS,
+                                        "folds",     QUANTIZATION_ARGUMENTS,
+                                        NULL};
 
 // Each axis's extent and stride, slowest first.
 #define MATRIX_AXES(rows, columns, row_major, leading, stride)                                     \
@@ -82,6 +96,10 @@ static const char *const arguments[] = {
                    MATRIX_AXES(rows, columns, row_major, leading, "0")), \
     PREDICATE_RULE(stride, gfxtune_span_fits, name " would be larger than any memory", NULL, \
                    MATRIX_AXES(rows, columns, row_major, leading, stride))
+#define WHOLE_BYTES(x, bits) \
+    {"ld" x, bits " > 4 || ld" x " % 2 == 0", "must be even, as two 4-bit elements share a byte"}, \
+    {"stride_" x, bits " > 4 || stride_" x " % 2 == 0", \
+     "must be even, as two 4-bit elements share a byte"}
 // clang-format on
 
 static const ValidityRule rules[] = {
@@ -93,17 +111,27 @@ static const ValidityRule rules[] = {
                    MATRIX_AXES("m", "n", "out_row_major", "ldc", "stride_c")),
     SCALAR_RULES("alpha"),
     SCALAR_RULES("beta"),
+    QUANTIZATION_RULES,
+    WHOLE_BYTES("a", "in_bits"),
+    WHOLE_BYTES("b", "b_bits"),
+    {"m", "!is_quantized || m < 2147483648", "too large: a quantized product's must be below 2^31"},
+    {"batch", "!is_quantized || batch * (m + n + 256) * (k + 8) < 72057594037927936",
+     "the scales would be larger than any memory"},
+    {"ldb", "b_packing != aiter || ldb == k", "aiter's shuffle leaves no room between columns"},
+    {"stride_b", "b_packing == none || batch == 1 || stride_b == 0 || stride_b >= ldb * n",
+     "packed matrices may not overlap"},
     {0},
 };
 
-enum { A, B, C, OUT, OPERANDS };
+enum { A, B, C, OUT, OPERANDS, SCALES = OPERANDS + OPERAND_COUNT };
 
 static const TensorRow tensors[] = {
     {"a", TENSOR_LEFT_FACTOR, "dtype"},
-    {"b", TENSOR_RIGHT_FACTOR, "dtype"},
+    {"b", TENSOR_RIGHT_FACTOR, "b_dtype"},
     {"c", TENSOR_ADDEND, "out", "beta != 0"},
     {"out", TENSOR_OUTPUT, "out"},
     OPERAND_TENSORS,
+    QUANTIZATION_TENSORS,
     {0},
 };
 
@@ -136,6 +164,9 @@ static void shape(const Problem *problem, Tensor *list) {
                               {problem_integer(problem, "batch"), m, n},
                               {m * n, row_major ? 1 : n, row_major ? m : 1}};
     shape_operands(problem, &(OperandFrame){&list[OUT], m, n, crosswise}, &list[OPERANDS]);
+    int64_t batch = problem_integer(problem, "batch"),
+            b_blocks = ceil_div(n, larger(problem_integer(problem, "b_block_columns"), 1));
+    shape_scales(problem, &(QuantizedFactors){&list[B], batch, m, batch, b_blocks}, &list[SCALES]);
 }
 
 static double flops(const Problem *problem) {

@@ -34,7 +34,8 @@ GFXTUNE_INLINE void prefetch_share(int width, const gfxtune_args *p, Tile tile, 
     bool k_major = GFXTUNE_K_MAJOR(tile.side);
     uint32_t along = (uint32_t)gfxtune_ceil_div(k_major ? KC : width, PER_LINE),
              lines = along * (uint32_t)(k_major ? width : KC);
-    for (uint32_t line = part; GFXTUNE_IS_PLAIN && line < lines; line += parts) {
+    for (uint32_t line = part; GFXTUNE_IS_PLAIN && !GFXTUNE_IS_QUANTIZED && line < lines;
+         line += parts) {
         int64_t slow = line / along, fast = (int64_t)(line % along) * PER_LINE;
         int64_t offset =
             gfxtune_row_part(p, tile.side, tile.first_row + (k_major ? slow : fast)).offset +

@@ -10,13 +10,23 @@ typedef gfxtune_gemm_args gfxtune_args;
 #define GFXTUNE_B_IS_K_MAJOR (!GFXTUNE_B_ROW_MAJOR)
 #define GFXTUNE_HAS_RUNS 1
 
+#if GFXTUNE_IS_QUANTIZED
+#include <gfxtune/product/quantized.h>
+#endif
+
 GFXTUNE_INLINE gfxtune_sizes gfxtune_natural_sizes(const gfxtune_args *p) {
     gfxtune_sizes sizes = {p->folds ? 1 : p->batch, p->folds ? p->batch * p->m : p->m, p->n, p->k};
     return sizes;
 }
 
 GFXTUNE_INLINE const gfxtune_in *gfxtune_factor(const gfxtune_args *p, int side, int64_t batch) {
-    return side == GFXTUNE_SIDE_A ? p->a + batch * p->stride_a : p->b + batch * p->stride_b;
+    // Strides count elements, which may be smaller than their storage.
+    enum {
+        A_SHARING = GFXTUNE_BITS(GFXTUNE_DTYPE) == 4 ? 2 : 1,
+        B_SHARING = GFXTUNE_BITS(GFXTUNE_B_DTYPE) == 4 ? 2 : 1
+    };
+    return side == GFXTUNE_SIDE_A ? p->a + batch * p->stride_a / A_SHARING
+                                  : (const gfxtune_in *)(p->b + batch * p->stride_b / B_SHARING);
 }
 
 GFXTUNE_INLINE int64_t gfxtune_leading(const gfxtune_args *p, int side) {
@@ -24,11 +34,15 @@ GFXTUNE_INLINE int64_t gfxtune_leading(const gfxtune_args *p, int side) {
 }
 
 GFXTUNE_INLINE gfxtune_part gfxtune_row_part(const gfxtune_args *p, int side, int64_t row) {
-    return gfxtune_part_at(GFXTUNE_K_MAJOR(side) ? row * gfxtune_leading(p, side) : row);
+    gfxtune_part part = {GFXTUNE_K_MAJOR(side) ? row * gfxtune_leading(p, side) : row,
+                         {(int32_t)row, 0, 0}};
+    return part;
 }
 
 GFXTUNE_INLINE gfxtune_part gfxtune_k_part(const gfxtune_args *p, int side, int64_t k) {
-    return gfxtune_part_at(GFXTUNE_K_MAJOR(side) ? k : k * gfxtune_leading(p, side));
+    gfxtune_part part = {GFXTUNE_K_MAJOR(side) ? k : k * gfxtune_leading(p, side),
+                         {(int32_t)k, 0, 0}};
+    return part;
 }
 
 GFXTUNE_INLINE gfxtune_place gfxtune_natural_place(const gfxtune_args *p, int64_t batch, int64_t m,
