@@ -40,31 +40,40 @@ GFXTUNE_INLINE double input_value(int64_t init, Format format, uint32_t word, in
     return init == GFXTUNE_INIT_EDGE ? sign * edge_magnitude(format, word, index) : sign;
 }
 
-// Elements `first` to `first + count`, from as many random words in `source`.
+// A thread takes two neighbours, because 4-bit elements share a byte.
+#define EACH_IN_PAIRS(i, count)                                                                    \
+    GFXTUNE_EACH (pair, ((count) + 1) / 2)                                                         \
+        for (int64_t i = 2 * pair; i < gfxtune_min(2 * pair + 2, count); i++)
+
+// Elements `first` to `first + count`, from as many random words in `source`. As decimals, 4-bit
+// elements take all their codes.
 GFXTUNE_KERNEL void fill_input(gfxtune_check_args p) {
     Format format = format_of((int)p.dtype);
     GFXTUNE_PARALLEL {
         Cursor cursor = {0, 0, 0, 0};
-        GFXTUNE_EACH (i, p.count) {
-            double value =
-                input_value(p.init, format, ((const uint32_t *)p.source)[i], p.first + i);
-            gfxtune_store_wide(p.data, offset_of(&p, p.first + i, &cursor), (int)p.dtype, value);
+        EACH_IN_PAIRS(i, p.count) {
+            uint32_t word = ((const uint32_t *)p.source)[i];
+            int64_t offset = offset_of(&p, p.first + i, &cursor);
+            if (format.bits == 4 && p.init == GFXTUNE_INIT_DECIMAL)
+                gfxtune_store_nibble(p.data, offset, word >> 28);
+            else
+                gfxtune_store_wide(p.data, offset, (int)p.dtype,
+                                   input_value(p.init, format, word, p.first + i));
         }
     }
 }
 
-// Along `axis`, in each whole `window`, a position with a partner in `source` becomes its partner's
-// value times `sign`. With opposite signs in two factors, the pair's products cancel.
+// Along `axis`, before `paired` and in each `window`, a position with a partner in `source` becomes
+// its partner's value times `sign`. With opposite signs in two factors, the pair's products cancel.
 GFXTUNE_KERNEL void pair_terms(gfxtune_check_args p) {
-    int64_t paired = p.view.extents[p.axis] / p.window * p.window;
     GFXTUNE_PARALLEL {
         Cursor cursor = {0, 0, 0, 0};
-        GFXTUNE_EACH (i, p.count) {
+        EACH_IN_PAIRS(i, p.count) {
             int64_t offset = offset_of(&p, i, &cursor);
             int64_t position =
                 cursor.position < p.window ? cursor.position : cursor.position % p.window;
             int64_t partner = ((const int32_t *)p.source)[position];
-            if (partner < 0 || cursor.position >= paired)
+            if (partner < 0 || cursor.position >= p.paired)
                 continue;
             float value = gfxtune_load(
                 p.data, offset + (partner - position) * p.view.strides[p.axis], (int)p.dtype);

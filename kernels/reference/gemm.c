@@ -61,4 +61,25 @@ GFXTUNE_INLINE void expect(const Reference *r, int64_t batch, int64_t row, int64
     expect_outcome(&r->header, operands, element);
 }
 
+#if GFXTUNE_IS_QUANTIZED
+#include "quantization.h"
+
+GFXTUNE_INLINE int64_t block_of(const Arguments *p, int side, int64_t batch, int64_t position) {
+    (void)p, (void)batch;
+    return position / BLOCK_WIDTH(side);
+}
+
+GFXTUNE_INLINE int64_t scale_offset(const Arguments *p, int side, int64_t batch, int64_t position,
+                                    int64_t k) {
+    int64_t blocks = gfxtune_ceil_div(side == LEFT ? p->m : p->n, BLOCK_WIDTH(side));
+    return offset_in_scales(p, side, batch, blocks, block_of(p, side, batch, position), k);
+}
+
+#if GFXTUNE_B_PACKING != GFXTUNE_NONE
+GFXTUNE_KERNEL void pack(Reference r) {
+    pack_weights(&r, r.p.batch, r.p.stride_b, r.p.ldb, gfxtune_ceil_div(r.p.n, BLOCK_WIDTH(RIGHT)));
+}
+#endif
+#endif
+
 #include "product.h"

@@ -43,7 +43,7 @@ typedef struct {
     int64_t dtype, element_bytes;
     uint64_t poison;
     int64_t init;
-    int64_t axis, window, sign;
+    int64_t axis, window, paired, sign;
     const double *expected;
     const float *allowed;
     gfxtune_findings *findings;
@@ -64,6 +64,8 @@ typedef struct {
     gfxtune_range ranges[GFXTUNE_MOST_RANGES];
 } gfxtune_survey_args;
 
+enum { GFXTUNE_MOST_PACKED = 4 };
+
 // The operation's own arguments follow this in a reference kernel's struct.
 typedef struct {
     double *expected; // packed, in the order of the output's axes
@@ -75,6 +77,9 @@ typedef struct {
     // many it would like.
     int64_t round, *wanted_rounds;
     int64_t factors_overlap; // some rows or columns of a factor share elements
+    // The arguments point at every input in its logical order. These are where `pack` is to write
+    // the inputs that kernels take in another order, in the order of the operation's tensors.
+    void *packed[GFXTUNE_MOST_PACKED];
 } gfxtune_reference_header;
 
 #endif

@@ -13,6 +13,8 @@
 #define SUMS_WRAP 0
 #endif
 
+enum { LEFT, RIGHT }; // the sides of a product: A and B
+
 typedef struct {
     int64_t batch, rows, columns, depth;
 } Sizes;

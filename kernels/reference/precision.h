@@ -19,28 +19,25 @@ typedef struct {
     bool saturates;
 } Format;
 
-GFXTUNE_INLINE Format format_of(int dtype) {
-    Format f64 = {64, 53, 0x1p-1022, 0x1.fffffffffffffp1023, false},
-           f32 = {32, 24, 0x1p-126, 0x1.fffffep127, false}, f16 = {16, 11, 0x1p-14, 65504, false},
-           bf16 = {16, 8, 0x1p-126, 0x1.fep127, false},
-           f8 = {8, 4, GFXTUNE_FNUZ ? 0x1p-7 : 0x1p-6, GFXTUNE_FNUZ ? 240 : 448, true},
-           i8 = {8, 0, 1, 127, true}, i32 = {32, 0, 1, 0x1p31 - 1, true};
-    switch (dtype) {
-    case GFXTUNE_F64:
-        return f64;
-    case GFXTUNE_F32:
-        return f32;
-    case GFXTUNE_F16:
-        return f16;
-    case GFXTUNE_BF16:
-        return bf16;
-    case GFXTUNE_F8:
-        return f8;
-    case GFXTUNE_I8:
-        return i8;
-    default:
-        return i32;
+#define FORMAT_CASE(number, name, storage, bits, precision, least, most, saturates, poison)        \
+    case number: {                                                                                 \
+        Format row = {bits, precision, least, most, saturates};                                    \
+        format = row;                                                                              \
+        break;                                                                                     \
     }
+
+GFXTUNE_INLINE Format format_of(int dtype) {
+    Format format = {0, 0, 0, 0, false};
+    switch (dtype) {
+        GFXTUNE_TYPES(FORMAT_CASE)
+    default:
+        break;
+    }
+    if (GFXTUNE_FNUZ && format.bits == 8 && format.precision > 1) {
+        format.smallest_normal /= 2;
+        format.largest = dtype == GFXTUNE_F8 ? gfxtune_f8_largest(true) : format.largest;
+    }
+    return format;
 }
 
 GFXTUNE_INLINE double infinity(void) {
@@ -64,9 +61,13 @@ GFXTUNE_INLINE double power_of_two(int exponent) {
     return gfxtune_bits_float((uint32_t)(exponent + 127) << 23);
 }
 
+// The largest one that is no larger, for sizes that a float can hold.
+GFXTUNE_INLINE double power_of_two_below(double size) {
+    return gfxtune_bits_float(gfxtune_float_bits((float)size) & 0x7f800000);
+}
+
 GFXTUNE_INLINE bool is_power_of_two(double value) {
-    return gfxtune_bits_float(gfxtune_float_bits((float)value) & 0x7f800000) == magnitude(value) &&
-           value != 0;
+    return value != 0 && power_of_two_below(value) == magnitude(value);
 }
 
 GFXTUNE_INLINE bool is_integer_type(int dtype) {
@@ -93,6 +94,17 @@ GFXTUNE_INLINE bool flushes_subnormals(int dtype) {
 GFXTUNE_INLINE bool may_be_flushed(int dtype, double value) {
     return flushes_subnormals(dtype) && value != 0 &&
            magnitude(value) < format_of(dtype).smallest_normal;
+}
+
+// The least value that no hardware takes for zero.
+GFXTUNE_INLINE double least_kept(int dtype) {
+    bool needs_normal = flushes_subnormals(dtype) || is_integer_type(dtype);
+    return format_of(dtype).smallest_normal * (needs_normal ? 1 : 2 * unit_roundoff(dtype));
+}
+
+// A power of two just above the type's values, or far above any that we make up.
+GFXTUNE_INLINE double past_largest(int dtype) {
+    return 2 * power_of_two_below(smaller_of(format_of(dtype).largest, 0x1p30));
 }
 
 // From here up a value rounds to infinity.

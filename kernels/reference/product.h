@@ -31,25 +31,13 @@ GFXTUNE_INLINE Corner tile_corner(Sizes sizes, int64_t tile) {
     return corner;
 }
 
-// Still in their own type, in which all zero bits are 0.
-GFXTUNE_INLINE gfxtune_in padded_left(const Arguments *p, Sizes sizes, Corner corner, int64_t i,
-                                      int64_t k) {
-    int64_t offset = corner.row + i < sizes.rows && k < sizes.depth
-                         ? left_offset(p, corner.batch, corner.row + i, k)
-                         : -1;
-    return offset < 0 ? 0 : p->a[offset];
-}
-
-GFXTUNE_INLINE gfxtune_in padded_right(const Arguments *p, Sizes sizes, Corner corner, int64_t j,
-                                       int64_t k) {
-    int64_t offset = corner.column + j < sizes.columns && k < sizes.depth
-                         ? right_offset(p, corner.batch, corner.column + j, k)
-                         : -1;
-    return offset < 0 ? 0 : p->b[offset];
-}
-
-GFXTUNE_INLINE double widened(gfxtune_in value) {
-    return read_exactly(&value, 0);
+// Element `k` of the tile's `i`th row or column, or 0 past an end.
+GFXTUNE_INLINE Fetched padded(const Arguments *p, int side, Sizes sizes, Corner corner, int64_t i,
+                              int64_t k) {
+    int64_t position = (side == LEFT ? corner.row : corner.column) + i;
+    return position < position_count(sizes, side) && k < sizes.depth
+               ? fetch_element(p, side, corner.batch, position, k)
+               : 0;
 }
 
 GFXTUNE_COLD void expect_sum(const Reference *r, int64_t batch, int64_t row, int64_t column,

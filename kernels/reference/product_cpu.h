@@ -13,13 +13,13 @@ static void load_tiles(Tiles *t, const Arguments *p, Sizes sizes, Corner corner,
     for (int64_t outer = 0; outer < (LEFT_K_FASTEST ? t->rows : t->depth); outer++) {
         for (int64_t inner = 0; inner < (LEFT_K_FASTEST ? t->depth : t->rows); inner++) {
             int64_t i = LEFT_K_FASTEST ? outer : inner, k = LEFT_K_FASTEST ? inner : outer;
-            t->left[k][i] = widened(padded_left(p, sizes, corner, i, first_k + k));
+            t->left[k][i] = value_of(padded(p, LEFT, sizes, corner, i, first_k + k));
         }
     }
     for (int64_t outer = 0; outer < (RIGHT_K_FASTEST ? t->columns : t->depth); outer++) {
         for (int64_t inner = 0; inner < (RIGHT_K_FASTEST ? t->depth : t->columns); inner++) {
             int64_t j = RIGHT_K_FASTEST ? outer : inner, k = RIGHT_K_FASTEST ? inner : outer;
-            t->right[k][j] = widened(padded_right(p, sizes, corner, j, first_k + k));
+            t->right[k][j] = value_of(padded(p, RIGHT, sizes, corner, j, first_k + k));
         }
     }
 }

@@ -6,8 +6,8 @@ typedef double Lines[DEPTH][LINE];
 
 // A thread's elements of the next step, on their way while this one is multiplied.
 typedef struct {
-    gfxtune_in left[PATCH], right[PATCH];
-} Fetched;
+    Fetched left[PATCH], right[PATCH];
+} Step;
 
 // Neighbouring threads go the way that memory does.
 GFXTUNE_INLINE int fetched_row(bool k_fastest, int part) {
@@ -18,22 +18,22 @@ GFXTUNE_INLINE int fetched_k(bool k_fastest) {
     return k_fastest ? threadIdx.x % 16 : threadIdx.x / 16;
 }
 
-GFXTUNE_INLINE Fetched fetch(const Arguments *p, Sizes sizes, Corner corner, int64_t first_k) {
-    Fetched fetched;
+GFXTUNE_INLINE Step fetch(const Arguments *p, Sizes sizes, Corner corner, int64_t first_k) {
+    Step fetched;
     GFXTUNE_UNROLL
     for (int part = 0; part < PATCH; part++) {
-        fetched.left[part] = padded_left(p, sizes, corner, fetched_row(LEFT_K_FASTEST, part),
-                                         first_k + fetched_k(LEFT_K_FASTEST));
-        fetched.right[part] = padded_right(p, sizes, corner, fetched_row(RIGHT_K_FASTEST, part),
-                                           first_k + fetched_k(RIGHT_K_FASTEST));
+        fetched.left[part] = padded(p, LEFT, sizes, corner, fetched_row(LEFT_K_FASTEST, part),
+                                    first_k + fetched_k(LEFT_K_FASTEST));
+        fetched.right[part] = padded(p, RIGHT, sizes, corner, fetched_row(RIGHT_K_FASTEST, part),
+                                     first_k + fetched_k(RIGHT_K_FASTEST));
     }
     return fetched;
 }
 
-GFXTUNE_INLINE void land(Lines lines, const gfxtune_in *fetched, bool k_fastest) {
+GFXTUNE_INLINE void land(Lines lines, const Fetched *fetched, bool k_fastest) {
     GFXTUNE_UNROLL
     for (int part = 0; part < PATCH; part++)
-        lines[fetched_k(k_fastest)][fetched_row(k_fastest, part)] = widened(fetched[part]);
+        lines[fetched_k(k_fastest)][fetched_row(k_fastest, part)] = value_of(fetched[part]);
 }
 
 // Through shared memory, so that the sums stay in registers without unrolling `expect`.
@@ -60,7 +60,7 @@ GFXTUNE_KERNEL __launch_bounds__(GFXTUNE_CHECK_THREADS) void reference(Reference
     for (int64_t tile = blockIdx.x; tile < tile_count(sizes); tile += gridDim.x) {
         Corner corner = tile_corner(sizes, tile);
         double sums[PATCH * PATCH] = {};
-        Fetched fetched = fetch(&r.p, sizes, corner, 0);
+        Step fetched = fetch(&r.p, sizes, corner, 0);
         for (int64_t first_k = 0; first_k < sizes.depth; first_k += DEPTH) {
             land(left, fetched.left, LEFT_K_FASTEST);
             land(right, fetched.right, RIGHT_K_FASTEST);

@@ -6,8 +6,12 @@
 enum { ALIGNMENT = 256 };
 static const int64_t most_rotation_bytes = INT64_C(2) << 30;
 
+int64_t logical_bytes(const Tensor *tensor) {
+    return ceil_div(view_span(&tensor->view) * dtype_info(tensor->dtype)->bits, 8);
+}
+
 int64_t tensor_bytes(const Tensor *tensor) {
-    return view_span(&tensor->view) * dtype_info(tensor->dtype)->bytes;
+    return tensor->packed_bytes ? tensor->packed_bytes : logical_bytes(tensor);
 }
 
 void block_free(const Backend *backend, Block *block) {
@@ -41,6 +45,11 @@ bool buffers_allocate(Buffers *buffers, const Backend *backend, const Problem *p
         if (is_output && buffers->first_output < 0)
             buffers->first_output = i;
     }
+    for (int i = 0; i < count; i++)
+        if (buffers->tensors[i].packed_bytes &&
+            !block_allocate(backend, &buffers->unpacked[i], logical_bytes(&buffers->tensors[i]),
+                            error))
+            return false;
     int64_t expected = buffers->first_expected[count] * (int64_t)sizeof(double);
     int64_t allowed = buffers->first_expected[count] * (int64_t)sizeof(float);
     int64_t needed = buffers->regions[count] + expected + allowed,
@@ -80,6 +89,8 @@ void buffers_free(Buffers *buffers) {
     block_free(buffers->backend, &buffers->expected);
     block_free(buffers->backend, &buffers->allowed);
     block_free(buffers->backend, &buffers->workspace);
+    for (int i = 0; i < MAX_TENSORS; i++)
+        block_free(buffers->backend, &buffers->unpacked[i]);
 }
 
 char *buffers_set(const Buffers *buffers, int set) {
@@ -91,6 +102,11 @@ char *buffers_tensor(const Buffers *buffers, int set, int tensor) {
     if (buffers->tensors[tensor].role == TENSOR_UNUSED)
         tensor = buffers->first_output;
     return buffers_set(buffers, set) + buffers->regions[tensor] + GUARD_BYTES + buffers->shift;
+}
+
+char *buffers_logical(const Buffers *buffers, int tensor) {
+    char *unpacked = buffers->unpacked[tensor].memory;
+    return unpacked ? unpacked : buffers_tensor(buffers, 0, tensor);
 }
 
 void buffers_pointers(const Buffers *buffers, int set, void *pointers[MAX_TENSORS]) {

@@ -27,6 +27,7 @@ typedef struct {
 
     int set_count;
     Block first_set, other_sets, expected, allowed, workspace;
+    Block unpacked[MAX_TENSORS]; // of an input that kernels take packed: its elements in order
 } Buffers;
 
 // Allocates one set and the reference. Free the buffers whether or not this succeeds.
@@ -40,9 +41,13 @@ void buffers_free(Buffers *buffers);
 
 char *buffers_set(const Buffers *buffers, int set);
 char *buffers_tensor(const Buffers *buffers, int set, int tensor);
+// Where the tensor's view applies: in the first set, unless that holds it packed.
+char *buffers_logical(const Buffers *buffers, int tensor);
 void buffers_pointers(const Buffers *buffers, int set, void *pointers[MAX_TENSORS]);
 char *buffers_workspace(const Buffers *buffers);
 
+// As kernels take it, and before any packing.
 int64_t tensor_bytes(const Tensor *tensor);
+int64_t logical_bytes(const Tensor *tensor);
 
 #endif

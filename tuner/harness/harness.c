@@ -8,6 +8,7 @@
 #include "harness/npy.h"
 #include "harness/verify.h"
 
+#include <assert.h>
 #include <math.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -39,11 +40,7 @@ static uint64_t seed_of(const Harness *harness, gfxtune_init init) {
 }
 
 static bool launch_reference(Harness *harness, const char *entry, gfxtune_init init, Error *error) {
-    void *pointers[MAX_TENSORS];
-    buffers_pointers(&harness->buffers, 0, pointers);
-    Call call;
-    call_init(&call, &harness->problem);
-    call_bind(&call, pointers, NULL);
+    const Buffers *buffers = &harness->buffers;
     uint64_t seed = seed_of(harness, init);
     gfxtune_reference_header header = {.expected = (double *)harness->buffers.expected.memory,
                                        .allowed = (float *)harness->buffers.allowed.memory,
@@ -53,14 +50,29 @@ static bool launch_reference(Harness *harness, const char *entry, gfxtune_init i
                                        .round = harness->round,
                                        .wanted_rounds = harness->checker->wanted_rounds,
                                        .factors_overlap = factors_overlap(&harness->buffers)};
+    void *pointers[MAX_TENSORS];
+    for (int i = 0, packed = 0; i < buffers->tensor_count; i++) {
+        pointers[i] = buffers_logical(buffers, i);
+        if (buffers->tensors[i].packed_bytes) {
+            assert(packed < GFXTUNE_MOST_PACKED);
+            header.packed[packed++] = buffers_tensor(buffers, 0, i);
+        }
+    }
+    Call call;
+    call_init(&call, &harness->problem);
+    call_bind(&call, pointers, NULL);
     return checker_launch_reference(harness->checker, entry, &harness->problem, &call, &header,
                                     error);
 }
 
 // The same `init` and round give the same values again.
 static bool make_inputs(Harness *harness, gfxtune_init init, Error *error) {
+    bool has_packed = false;
+    for (int i = 0; i < harness->buffers.tensor_count; i++)
+        has_packed |= harness->buffers.tensors[i].packed_bytes != 0;
     return fill_inputs(harness->checker, &harness->buffers, init, seed_of(harness, init), error) &&
-           launch_reference(harness, "prepare", init, error);
+           launch_reference(harness, "prepare", init, error) &&
+           (!has_packed || launch_reference(harness, "pack", init, error));
 }
 
 bool harness_compute_reference(Harness *harness, Error *error) {
@@ -347,8 +359,8 @@ static bool dump_tensor(const Harness *harness, int index, const char *folder, E
         free(path);
         return true;
     }
-    void *data = allocate((size_t)tensor_bytes(tensor), 1);
-    bool ok = buffers->backend->read(data, buffers_tensor(buffers, 0, index), tensor_bytes(tensor),
+    void *data = allocate((size_t)logical_bytes(tensor), 1);
+    bool ok = buffers->backend->read(data, buffers_logical(buffers, index), logical_bytes(tensor),
                                      error) &&
               npy_write(path, tensor, harness->checker->device->arch, data, error);
     free(data);

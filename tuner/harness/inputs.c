@@ -21,10 +21,22 @@ gfxtune_check_args tensor_arguments(const Buffers *buffers, int set, int tensor,
                                 .axis = -1};
 }
 
+// Rows of 4-bit elements are filled to whole bytes, which their even leading dimension has room
+// for.
+static gfxtune_check_args fill_arguments(const Buffers *buffers, int index, int *axis) {
+    const Tensor *tensor = &buffers->tensors[index];
+    gfxtune_view view = tensor->view;
+    if (dtype_info(tensor->dtype)->bits < 8)
+        view.extents[tensor->summed_axis] = round_up(view.extents[tensor->summed_axis], 2);
+    view = view_stored(&view, axis);
+    gfxtune_check_args arguments = tensor_arguments(buffers, 0, index, &view);
+    arguments.data = buffers_logical(buffers, index);
+    return arguments;
+}
+
 static bool fill_random(const Checker *checker, const Buffers *buffers, int tensor,
                         gfxtune_init init, uint64_t seed, Error *error) {
-    gfxtune_view stored = view_stored(&buffers->tensors[tensor].view, NULL);
-    gfxtune_check_args arguments = tensor_arguments(buffers, 0, tensor, &stored);
+    gfxtune_check_args arguments = fill_arguments(buffers, tensor, NULL);
     const Block *scratch = checker->scratch;
     if (!checker_reserve_scratch(checker, arguments.count * 4, error))
         return false;
@@ -62,11 +74,11 @@ static bool pair_terms(const Checker *checker, const Buffers *buffers, int tenso
                        Error *error) {
     const Tensor *factor = &buffers->tensors[tensor];
     int axis = factor->summed_axis;
-    gfxtune_view stored = view_stored(&factor->view, &axis);
-    gfxtune_check_args arguments = tensor_arguments(buffers, 0, tensor, &stored);
+    int64_t depth = factor->view.extents[axis];
+    gfxtune_check_args arguments = fill_arguments(buffers, tensor, &axis);
     arguments.axis = axis;
-    arguments.window =
-        smaller(factor->summed_run ? factor->summed_run : stored.extents[axis], LONGEST_WINDOW);
+    arguments.window = smaller(factor->summed_run ? factor->summed_run : depth, LONGEST_WINDOW);
+    arguments.paired = depth / arguments.window * arguments.window;
     arguments.sign = factor->role == TENSOR_LEFT_FACTOR ? 1 : -1;
     if (!checker_reserve_scratch(checker, arguments.window * 4, error))
         return false;
@@ -95,6 +107,16 @@ bool factors_overlap(const Buffers *buffers) {
     return false;
 }
 
+// Packed scales are padded with zeros, which kernels may read.
+static bool clear_input(const Buffers *buffers, int index, Error *error) {
+    const Tensor *tensor = &buffers->tensors[index];
+    return buffers->backend->fill(buffers_set(buffers, 0) + buffers->regions[index], NAN_BYTE,
+                                  buffers->regions[index + 1] - buffers->regions[index], error) &&
+           (!tensor->packed_bytes || tensor->fill == FILL_VALUES ||
+            buffers->backend->fill(buffers_tensor(buffers, 0, index), 0, tensor->packed_bytes,
+                                   error));
+}
+
 bool fill_inputs(const Checker *checker, const Buffers *buffers, gfxtune_init init, uint64_t seeds,
                  Error *error) {
     uint64_t pairing_seed = random_next(&seeds);
@@ -102,9 +124,9 @@ bool fill_inputs(const Checker *checker, const Buffers *buffers, gfxtune_init in
         const Tensor *tensor = &buffers->tensors[i];
         if (!tensor_is_input(tensor))
             continue;
-        if (!checker->backend->fill(buffers_set(buffers, 0) + buffers->regions[i], NAN_BYTE,
-                                    buffers->regions[i + 1] - buffers->regions[i], error) ||
-            !fill_random(checker, buffers, i, init, random_next(&seeds), error) ||
+        if (!clear_input(buffers, i, error) ||
+            (tensor->fill == FILL_VALUES &&
+             !fill_random(checker, buffers, i, init, random_next(&seeds), error)) ||
             (is_factor(tensor) && init == GFXTUNE_INIT_INTEGER &&
              !pair_terms(checker, buffers, i, pairing_seed, error)))
             return false;

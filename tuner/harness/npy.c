@@ -27,14 +27,18 @@ static void add_header(Text *file, const Tensor *tensor) {
 bool npy_write(const char *path, const Tensor *tensor, const char *arch, const void *data,
                Error *error) {
     const Dtype *type = dtype_info(tensor->dtype);
-    bool widened = type->numpy[2] - '0' != type->bytes;
+    bool is_integer = type->precision == 0, widened = (type->numpy[2] - '0') * 8 != type->bits;
     Text file = {0};
     add_header(&file, tensor);
     for (int64_t i = 0, count = view_count(&tensor->view); i < count; i++) {
-        const char *element = (const char *)data + view_offset(&tensor->view, i) * type->bytes;
-        float value = widened ? (float)dtype_value(tensor->dtype, arch, element) : 0;
-        text_add_bytes(&file, widened ? (const char *)&value : element,
-                       widened ? sizeof value : (size_t)type->bytes);
+        int64_t offset = view_offset(&tensor->view, i);
+        double value = dtype_element(tensor->dtype, arch, data, offset);
+        if (!widened)
+            text_add_bytes(&file, (const char *)data + offset * type->bytes, (size_t)type->bytes);
+        else if (is_integer)
+            text_add_bytes(&file, &(int8_t){(int8_t)value}, sizeof(int8_t));
+        else
+            text_add_bytes(&file, &(float){(float)value}, sizeof(float));
     }
     bool ok = write_file(path, file.data, file.length, false, error);
     text_free(&file);

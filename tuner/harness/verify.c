@@ -91,7 +91,8 @@ static bool scan_input(Scan *scan, int index, Error *error) {
     gfxtune_view stored = view_stored(&buffers->tensors[index].view, NULL);
     gfxtune_check_args arguments = tensor_arguments(buffers, scan->set, index, &stored);
     arguments.findings = &scan->findings[index];
-    if (view_span(&stored) / 4 > arguments.count)
+    if (view_span(&stored) / 4 > arguments.count && dtype_info((int)arguments.dtype)->bits >= 8 &&
+        !buffers->tensors[index].packed_bytes)
         return checker_launch(scan->harness->checker, CHECK_CHECKSUM, &arguments, error);
     scan->survey.ranges[scan->survey.count++] = (gfxtune_range){
         .data = buffers_set(buffers, scan->set) + buffers->regions[index],

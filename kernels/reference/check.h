@@ -1,2 +1,0 @@
-// The former name of harness_arguments.h.
-#include "harness_arguments.h"
