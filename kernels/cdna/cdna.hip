@@ -1,4 +1,4 @@
-// A product on CDNA's matrix cores.
+// A product on CDNA's matrix cores. common/tiles.yaml explains the parameters.
 #include <gfxtune/cdna/block.h>
 #include <gfxtune/gpu/loaders.h>
 #include <gfxtune/gpu/split_k.h>

@@ -1,10 +1,8 @@
 family: conv_folded
 op: conv
 source: conv_folded.hip
-archs: [gfx908, gfx90a, gfx942, gfx950, "gfx110[0-3]", "gfx115[0-3]", "gfx120[01]", "sm_8?", sm_90, "sm_1??"]
-handles: [epilogue]
+extends: common/matrix_loop.yaml
 
-# As in matrix.yaml.
 params:
   BM: [64, 128, 256]
   BN: [64, 128]
@@ -23,20 +21,30 @@ let:
   folded_width: "(spatial_axes == 1 ? out_size_0 : spatial_axes == 2 ? out_size_1 : out_size_2) + folded_taps - 1"
   folded_depth: filter / filter[spatial_axes - 1] * folded_taps * folded_c
   folded_bytes: (k * folded_depth + n * size / last_size * folded_width * folded_c) * in_bytes
-  ring: STAGES * (BM + BN) * KB
 
-valid: (WM == 4) == (BM == 256) && ring <= shared_limit && (sm >= 80 || STAGES == 2 && BM * BN <= 16384)
+valid:
+  - (WM == 4) == (BM == 256)
+  - copies_async || STAGES == 2 && BM * BN <= 16384
 
-supports: >-
-  on_matrix_cores && direction == fwd && layout == nhwc && groups == 1 && load_bytes < 16 &&
-  dilation[spatial_axes - 1] == 1 && stride[spatial_axes - 1] <= filter[spatial_axes - 1] &&
-  folded_bytes < 2000000000 && (BN == 64 || columns > 64) && BM * BN * sum_bytes <= 32768 * WM
+supports:
+  - on_matrix_cores
+  - direction == fwd
+  - layout == nhwc
+  - groups == 1
+  - dilation[spatial_axes - 1] == 1
+  - stride[spatial_axes - 1] <= filter[spatial_axes - 1]
+  - folded_bytes < 2000000000
+  - BM * BN * sum_bytes <= 32768 * WM
+
+worth_trying:
+  - load_bytes < 16
+  - BN == 64 || columns > 64
 
 workspace_bytes: folded_bytes
 launches:
   - entry: fold
     block: 256
     grid: ceil_div(folded_bytes, 16 * 256)
-  - block: WM * WN * wave_size
-    grid: ceil_div(rows, BM) * ceil_div(columns, BN)
-    shared_bytes: max(ring, WM * 16 * (BN + 8) * sum_bytes)
+  - block: threads
+    grid: workgroups
+    shared_bytes: dynamic_shared_bytes

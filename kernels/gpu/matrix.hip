@@ -6,6 +6,10 @@
 #include <gfxtune/gpu/split_k.h>
 #include <gfxtune/gpu/tile_order.h>
 
+#if LOAD == 1
+#include <gfxtune/gpu/buffer_loader.h>
+#endif
+
 using namespace gfxtune;
 
 constexpr int element_bytes = sizeof(gfxtune_in), tile_depth = KB / element_bytes;
@@ -15,6 +19,12 @@ typedef CoreTile<BM, tile_depth, GFXTUNE_K_MAJOR(GFXTUNE_LEFT)> LeftTile;
 typedef CoreTile<BN, tile_depth, GFXTUNE_K_MAJOR(GFXTUNE_RIGHT)> RightTile;
 typedef MatrixBlock<LeftTile, RightTile, WM, WN, STAGES> Block;
 
+#if LOAD == 1
+template <class Tile, int SIDE> using MatrixLoader = BufferLoader<Tile, Block::threads, SIDE>;
+#else
+template <class Tile, int SIDE> using MatrixLoader = Loader<Tile, Block::threads, vector, SIDE>;
+#endif
+
 GFXTUNE_KERNEL __launch_bounds__(Block::threads) void kernel(gfxtune_args p) {
     GFXTUNE_DYNAMIC_SHARED(shared);
 #ifdef FOLDED
@@ -23,10 +33,10 @@ GFXTUNE_KERNEL __launch_bounds__(Block::threads) void kernel(gfxtune_args p) {
     gfxtune_sizes sizes = gfxtune_sizes_of(&p);
     TilePlace<BM, BN> tile(blockIdx.x, sizes.rows, sizes.columns);
     Slice slice(sizes, tile.product, tile_depth);
-    Loader<LeftTile, Block::threads, vector, GFXTUNE_LEFT> left(
-        p, slice.batch, sizes.rows, tile.row, slice.first_k, slice.depth);
-    Loader<RightTile, Block::threads, vector, GFXTUNE_RIGHT> right(
-        p, slice.batch, sizes.columns, tile.column, slice.first_k, slice.depth);
+    MatrixLoader<LeftTile, GFXTUNE_LEFT> left(p, slice.batch, sizes.rows, tile.row, slice.first_k,
+                                              slice.depth);
+    MatrixLoader<RightTile, GFXTUNE_RIGHT> right(p, slice.batch, sizes.columns, tile.column,
+                                                 slice.first_k, slice.depth);
     Block block(shared);
     await_launch_ahead();
     block.accumulate(left, right, slice.depth);

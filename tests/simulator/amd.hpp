@@ -4,9 +4,8 @@
 // Kernels only move its bits, and the host would convert it at every move.
 #define __bf16 short
 
-static void __builtin_amdgcn_sched_barrier(int) {}
-
-// Takes the place of <gfxtune/cdna/isa.h>.
+// Takes the place of <gfxtune/gpu/amd_isa.h> and <gfxtune/cdna/isa.h>.
+#define GFXTUNE_AMD_ISA_H
 #define GFXTUNE_CDNA_ISA_H
 
 namespace isa {
@@ -33,6 +32,16 @@ static Buffer buffer(const void *start, unsigned bytes) {
     return {(const char *)start, bytes};
 }
 
+static void move(Buffer &buffer, long long bytes) {
+    require_uniform(bytes);
+    buffer.start += bytes;
+}
+
+static void resize(Buffer &buffer, unsigned bytes) {
+    require_uniform(bytes);
+    buffer.bytes = bytes;
+}
+
 static bool is_inside(Buffer buffer, unsigned long offset, unsigned bytes) {
     simulate_require(offset >= buffer.bytes || offset + bytes <= buffer.bytes,
                      "a load straddles the end of its buffer, which is not modelled");
@@ -47,16 +56,18 @@ template <int BYTES> static void load_to_shared(char *to, Buffer from, unsigned 
     require_uniform((unsigned long)to);
     simulate_start_copy(to + simulated.lane * BYTES, from.start + offset,
                         is_inside(from, offset, BYTES) ? BYTES : 0, BYTES);
+    simulate_close_copy_group(); // the hardware counts each load
 }
 
-static void await_loads_to_shared() {
-    simulate_close_copy_group();
-    simulate_await_copy_groups(0);
+template <int PENDING = 0> static void await_loads_to_shared() {
+    simulate_await_copy_groups(PENDING);
+}
+
+template <class T> static T read_shared(const T *from) {
+    return *from;
 }
 
 static void keep_order() {}
-
-template <int ROUNDS, int PRODUCTS, bool WRITES> static void interleave() {}
 
 static void barrier() {
     simulate_barrier();

@@ -30,6 +30,10 @@ check_arch() {
     [[ ${matrix_types[$arch]} == *f32* ]] ||
         simulate "$arch" '*_fma.*' 1 "gemm ${gemms[0]}" "contraction m=5x7 n=3x8 k=3x5" \
             "conv n=2 c=8 k=12 size=7x9 filter=3x2 stride=2 direction=bwd_data" | tee -a verdicts
+    [[ $arch != gfx9* ]] ||
+        simulate "$arch" 'gemm_cdna_*' 1 "gemm ${gemms[1]} dtype=f16" | tee -a verdicts
+    [[ $arch != gfx1* ]] ||
+        simulate "$arch" 'gemm_rdna.*' 1 "gemm ${gemms[0]} dtype=f16" "gemm ${gemms[1]} dtype=i8" | tee -a verdicts
     expect_families verdicts "$arch"
 }
 
@@ -122,6 +126,13 @@ test_cdna_techniques() {
                 "gemm m=37 n=77 k=1040 dtype=f8 epilogue=relu(acc+bias)"
         done
     done
+}
+
+# More tiles of k than slots, a ragged last one, and tiles that the threads do not divide evenly.
+test_cdna_rings_that_come_round() {
+    need_clang
+    simulate gfx950 'gemm_cdna_thin.BM48.BN64.KB128.*.STAGES8.*.SPLIT1' 1 "gemm m=41 n=70 k=712 dtype=bf16"
+    simulate gfx942 'gemm_cdna_thin.BM16.BN32.KB128.*.STAGES4.*.SPLIT2' 1 "gemm m=5 n=40 k=712 dtype=f16"
 }
 
 test_instructions_follow_the_lane_tables() {

@@ -42,12 +42,12 @@ test_a_wrong_32x32_lane_mapping() {
         "e / 4 * 8 + lane / 32 * 4 + e % 4" "lane / 32 * 8 + e" ": wrong"
 }
 
-test_a_single_slot_refilled_with_no_barrier() {
+test_a_single_slot_read_with_no_barrier() {
     expect_caught gfx942 "gemm_cdna.BM64.BN64.*.STAGES1.*" cdna/block.h \
-        "if (SLOTS == 1)" "if (false)" ": wrong"
+        "SLOTS == 1 && product.value == first_read" "false" ": wrong"
 }
 
-test_a_direct_load_not_awaited() {
-    expect_caught gfx950 "gemm_cdna.BM64.BN64.*.LOAD2.*" cdna/block.h \
-        "isa::await_loads_to_shared();" "" ": wrong"
+test_a_ring_with_one_direct_load_too_many_in_flight() {
+    expect_caught gfx950 "gemm_cdna.BM64.BN64.KB64.*.STAGES3.LOAD2.*" cdna/block.h \
+        "(Left::count + Right::count)>" "(Left::count + Right::count) + 1>" ": wrong"
 }

@@ -1,68 +1,59 @@
-// One workgroup's tile of a product on CDNA. A wave takes its whole share of a tile into registers
-// and then multiplies it, so memory and arithmetic fall into phases that waves can take in turns.
+// One workgroup's tile of a product on CDNA.
+//
+// Tiles of both factors pass through a ring of slots in shared memory. A tile is multiplied in
+// steps along k. In each step a wave issues one matrix instruction for every pair of its left and
+// right operands, and between them it reads the next step's operands. The last step of a tile
+// already holds its operands, so it starts with the barrier that frees the tile's slot:
+//
+//   step 0 ... last - 1   multiply | read the next step
+//   barrier               the next tile has landed, and everyone has read this one
+//   last step             multiply | read step 0 of the next tile | refill this tile's slot
+//
+// With a single slot, the last step refills first and reads after a second barrier.
+//
+// In a ping-pong, each SIMD has two waves a barrier apart instead: one reads a whole tile and
+// refills a slot while the other multiplies.
 #ifndef GFXTUNE_CDNA_BLOCK_H
 #define GFXTUNE_CDNA_BLOCK_H
 
-#include <gfxtune/cdna/isa.h>
-#include <gfxtune/gpu/matrix_core.h>
+#include <gfxtune/cdna/operands.h>
+#include <gfxtune/cdna/schedule.h>
+#include <gfxtune/gpu/feed.h>
 #include <gfxtune/gpu/staged_store.h>
 
 namespace gfxtune {
 
-// One wave's share of a tile, as the operands of SIDE x SIDE instructions.
-template <class Tile, int WAVES, int SIDE> struct WaveShare {
-    static constexpr int rows = Tile::rows / WAVES, count = rows / SIDE;
-    static constexpr int step_k = GFXTUNE_WAVE_SIZE / SIDE * lane_k, steps = Tile::depth / step_k;
-    // Where rows lie side by side, one read serves `run` fragments, which take a row each.
-    static constexpr int run = Tile::k_major ? 1 : count < lane_k ? count : lane_k;
-
-    Fragment at[count][steps];
-
-    static GFXTUNE_INLINE unsigned row_of(unsigned fragment, unsigned row) {
-        return (fragment / run * SIDE + row) * run + fragment % run;
-    }
-
-    GFXTUNE_INLINE void read(const char *tile, unsigned wave, unsigned lane, int step) {
-        unsigned k = lane / SIDE * lane_k;
-        GFXTUNE_UNROLL
-        for (int i = 0; i < count; i += run) {
-            auto place = [&](int e) {
-                return tile + Tile::offset(wave * rows + i * SIDE, step * step_k, lane % SIDE * run,
-                                           k + e);
-            };
-            if constexpr (Tile::k_major) {
-                at[i][step] = *(const Fragment *)place(0);
-            } else {
-                GFXTUNE_UNROLL
-                for (int e = 0; e < lane_k; e++) {
-                    auto neighbours = *(const Pack<gfxtune_in, run> *)place(e);
-                    GFXTUNE_UNROLL
-                    for (int j = 0; j < run; j++)
-                        at[i + j][step].at[e] = neighbours.at[j];
-                }
-            }
-        }
-    }
-};
-
-// WAVES_DOWN x WAVES_ACROSS waves share a ring of SLOTS pairs of tiles. With TURNS, each SIMD has
-// two of them, and the second runs a phase behind: one multiplies while the other reads.
+// WAVES_DOWN x WAVES_ACROSS waves share SLOTS pairs of tiles. Instructions are SIDE x SIDE.
 template <class LeftTile, class RightTile, int WAVES_DOWN, int WAVES_ACROSS, int SIDE, int SLOTS,
-          bool TURNS>
+          bool PING_PONG>
 struct CdnaBlock {
-    typedef WaveShare<LeftTile, WAVES_DOWN, SIDE> LeftShare;
-    typedef WaveShare<RightTile, WAVES_ACROSS, SIDE> RightShare;
     static constexpr int threads = WAVES_DOWN * WAVES_ACROSS * GFXTUNE_WAVE_SIZE;
-    static constexpr int down = LeftShare::count, across = RightShare::count;
-    static constexpr int steps = LeftShare::steps, joined = has_multiply_two && steps > 1 ? 2 : 1;
     static constexpr int slot_bytes = LeftTile::bytes + RightTile::bytes;
+    static constexpr int fragments_deep = LeftTile::depth / (GFXTUNE_WAVE_SIZE / SIDE * lane_k);
+    static constexpr int parts = has_multiply_two && fragments_deep > 1 ? 2 : 1;
+    static constexpr int steps = fragments_deep / parts;
+
+    typedef WaveOperands<LeftTile, WAVES_DOWN, SIDE, parts> LeftOperands;
+    typedef WaveOperands<RightTile, WAVES_ACROSS, SIDE, parts> RightOperands;
+    static constexpr int down = LeftOperands::count, across = RightOperands::count;
+    static constexpr int products = down * across;
+    static constexpr int reads = LeftOperands::reads + RightOperands::reads;
+
+    struct Operands {
+        LeftOperands left;
+        RightOperands right;
+    };
+
+    // Where two steps' operands do not fit beside the sums, each is read into the registers of the
+    // one that it follows.
+    static constexpr bool in_place =
+        sizeof(SquareSums<SIDE>) * products + 2 * sizeof(Operands) >
+        4 * ((threads > 256 ? 256 : 384) - (LeftTile::k_major && RightTile::k_major ? 32 : 64));
 
     char *shared;
     unsigned lane = threadIdx.x % GFXTUNE_WAVE_SIZE;
     unsigned wave = isa::uniform(threadIdx.x / GFXTUNE_WAVE_SIZE);
     SquareSums<SIDE> sums[down][across] = {};
-    LeftShare left_share;
-    RightShare right_share;
     int reading = 0, writing = 0; // byte offsets of slots
 
     GFXTUNE_INLINE explicit CdnaBlock(char *shared) : shared(shared) {}
@@ -71,102 +62,187 @@ struct CdnaBlock {
         slot = slot == (SLOTS - 1) * slot_bytes ? 0 : slot + slot_bytes;
     }
 
-    GFXTUNE_INLINE void read_shares() {
+    // The right operands come first. The left ones can then take the registers of finished rows.
+    GFXTUNE_INLINE void read(Operands &to, int step, int number) const {
+        if (number < RightOperands::reads)
+            to.right.read(shared + reading + LeftTile::bytes, wave % WAVES_ACROSS, lane, step,
+                          number);
+        else
+            to.left.read(shared + reading, wave / WAVES_ACROSS, lane, step,
+                         number - RightOperands::reads);
+    }
+
+    GFXTUNE_INLINE void read_step(Operands &to, int step) const {
         GFXTUNE_UNROLL
-        for (int step = 0; step < steps; step++) {
-            left_share.read(shared + reading, wave / WAVES_ACROSS, lane, step);
-            right_share.read(shared + reading + LeftTile::bytes, wave % WAVES_ACROSS, lane, step);
-        }
-        advance(reading);
+        for (int number = 0; number < reads; number++)
+            read(to, step, number);
     }
 
-    GFXTUNE_INLINE void multiply_steps(int first, int end) {
-        GFXTUNE_UNROLL
-        for (int step = first; step < end; step += joined) {
-            GFXTUNE_UNROLL
-            for (int i = 0; i < down * across; i++) {
-                auto &left = left_share.at[i / across];
-                auto &right = right_share.at[i % across];
-                if constexpr (joined == 2)
-                    multiply_two(sums[i / across][i % across], left + step, right + step);
-                else
-                    multiply(sums[i / across][i % across], left[step], right[step]);
-            }
-        }
+    GFXTUNE_INLINE void multiply_pair(const Operands &operands, int product) {
+        int i = product / across, j = product % across;
+        if constexpr (parts == 2)
+            multiply_two(sums[i][j], operands.left.fragments(i), operands.right.fragments(j));
+        else
+            multiply(sums[i][j], *operands.left.fragments(i), *operands.right.fragments(j));
     }
 
-    template <class Left, class Right> GFXTUNE_INLINE void fetch(Left &left, Right &right) {
-        left.template fetch<true>(shared + writing);
-        right.template fetch<true>(shared + writing + LeftTile::bytes);
+    template <class Left, class Right>
+    static constexpr int pieces = Feed<Left, Right, LeftTile::depth>::template pieces<Left> +
+                                  Feed<Left, Right, LeftTile::depth>::template pieces<Right>;
+
+    template <class Left, class Right>
+    GFXTUNE_INLINE void refill_piece(Left &left, Right &right, int piece) {
+        typedef Feed<Left, Right, LeftTile::depth> Both;
+        constexpr int left_pieces = Both::template pieces<Left>;
+        if (piece < left_pieces)
+            Both::refill(left, shared + writing, piece);
+        else
+            Both::refill(right, shared + writing + LeftTile::bytes, piece - left_pieces);
     }
 
-    // Fills the next slot. Loads that pass through registers run a tile further ahead, so they must
-    // leave shared memory alone until they land, as whole vectors do.
     template <class Left, class Right> GFXTUNE_INLINE void refill(Left &left, Right &right) {
-        left.land(shared + writing);
-        right.land(shared + writing + LeftTile::bytes);
-        fetch(left, right);
+        GFXTUNE_UNROLL
+        for (int piece = 0; piece < pieces<Left, Right>; piece++)
+            refill_piece(left, right, piece);
         advance(writing);
     }
 
-    template <bool DIRECT_LOADS> static GFXTUNE_INLINE void publish() {
-        if (DIRECT_LOADS) {
+    // Starts on the first COUNT tiles, and returns once the first of all is in shared memory.
+    template <int COUNT, class Left, class Right>
+    GFXTUNE_INLINE void fill(Left &left, Right &right) {
+        static_assert(Left::direct == Right::direct, "waits count both factors' loads");
+        Feed<Left, Right, LeftTile::depth>::fetch_first(left, shared);
+        Feed<Left, Right, LeftTile::depth>::fetch_first(right, shared + LeftTile::bytes);
+        if (Left::direct)
+            advance(writing);
+        _Pragma("unroll 1") for (int slot = Left::direct; slot < COUNT; slot++) refill(left, right);
+        publish<COUNT - 1, Left, Right>();
+    }
+
+    // A barrier after which all but the PENDING newest tiles are in shared memory.
+    template <int PENDING, class Left, class Right> static GFXTUNE_INLINE void publish() {
+        if constexpr (Left::direct) {
             isa::keep_order();
-            isa::await_loads_to_shared();
+            isa::await_loads_to_shared<PENDING *(Left::count + Right::count)>();
         }
         isa::barrier();
     }
 
-    template <class Left, class Right> GFXTUNE_INLINE void take_turn(Left &left, Right &right) {
-        read_shares();
-        refill(left, right);
-        isa::barrier();
-        isa::set_priority<1>();
-        isa::keep_order();
-        multiply_steps(0, steps);
-        isa::keep_order();
-        isa::set_priority<0>();
+    // The product that is the last to use the registers which a read fills.
+    static GFXTUNE_INLINE int last_use(int number) {
+        int left = number - RightOperands::reads;
+        return left < 0 ? products - across + (number / parts + 1) * RightOperands::run - 1
+                        : (left / parts + 1) * LeftOperands::run * across - 1;
     }
 
-    // With no partner to fill its pauses, a wave spreads its copies among its own instructions. A
-    // single slot can be refilled only once all have read it, which the early steps wait out.
-    template <class Left, class Right> GFXTUNE_INLINE void work_alone(Left &left, Right &right) {
-        constexpr int early = SLOTS == 1 ? steps / joined / 2 * joined : 0;
-        constexpr int copies = Left::count + Right::count;
-        constexpr int products = (steps - early) / joined * down * across;
-        read_shares();
-        multiply_steps(0, early);
-        isa::keep_order();
-        if (SLOTS == 1)
+    // Makes the reads of `step` that follow PRODUCT, of those from FIRST on. If registers allow,
+    // they end a little early, so that nothing has to wait for them.
+    template <int FIRST, int PRODUCT> GFXTUNE_INLINE void read_ahead(Operands &next, int step) {
+        constexpr int end = in_place ? products - 1 : FIRST + (products - FIRST) * 3 / 4;
+        if constexpr (!in_place) {
+            spread<reads, FIRST, end, PRODUCT>([&](int number) { read(next, step, number); });
+        } else if constexpr (PRODUCT >= FIRST) {
+            GFXTUNE_UNROLL
+            for (int number = 0; number < reads; number++)
+                if (PRODUCT == FIRST ? last_use(number) <= FIRST : last_use(number) == PRODUCT)
+                    read(next, step, number);
+        }
+        if (PRODUCT == end && step == steps - 1)
+            advance(reading);
+    }
+
+    GFXTUNE_INLINE void inner_step(Operands &operands, int step) {
+        Operands next;
+        unrolled<0, products>([&](auto product) {
+            multiply_pair(operands, product);
+            isa::keep_order();
+            read_ahead<0, product.value>(next, step + 1);
+            isa::keep_order();
+        });
+        operands = next;
+    }
+
+    template <class Left, class Right>
+    GFXTUNE_INLINE void last_step(Operands &operands, Left &left, Right &right) {
+        constexpr int first_read = SLOTS == 1 ? products / 2 : products >= 16;
+        constexpr int refills_end = products * (SLOTS == 1 ? 3 : Left::direct ? 5 : 7) / 8;
+        Operands next;
+        publish<(SLOTS > 1 ? SLOTS - 2 : 0), Left, Right>();
+        unrolled<0, products>([&](auto product) {
+            multiply_pair(operands, product);
+            isa::keep_order();
+            spread<pieces<Left, Right>, 0, refills_end, product.value>(
+                [&](int piece) { refill_piece(left, right, piece); });
+            if constexpr (SLOTS == 1 && product.value == first_read)
+                publish<0, Left, Right>();
+            read_ahead<first_read, product.value>(next, 0);
+            if constexpr (product.value == products * 7 / 8)
+                advance(writing);
+            isa::keep_order();
+        });
+        operands = next;
+    }
+
+    template <class Left, class Right>
+    GFXTUNE_INLINE void interleave(Left &left, Right &right, int depth) {
+        // Steps use two sets of registers in turn, so a trip round the loop makes an even number.
+        constexpr int tiles_a_trip = steps % 2 && !in_place ? 2 : 1;
+        fill<SLOTS>(left, right);
+        Operands operands;
+        read_step(operands, 0);
+        if (steps == 1)
+            advance(reading);
+        _Pragma("unroll 1") do {
+            GFXTUNE_UNROLL
+            for (int tile = 0; tile < tiles_a_trip; tile++) {
+                GFXTUNE_UNROLL
+                for (int step = 0; step < steps - 1; step++)
+                    inner_step(operands, step);
+                last_step(operands, left, right);
+            }
+        }
+        while ((depth -= tiles_a_trip * LeftTile::depth) > 0)
+            ;
+    }
+
+    template <class Left, class Right>
+    GFXTUNE_INLINE void ping_pong(Left &left, Right &right, int depth) {
+        static_assert(SLOTS >= (Left::direct ? 3 : 2), "the late waves need more slots");
+        fill<SLOTS - 1>(left, right);
+        bool late = wave >= WAVES_DOWN * WAVES_ACROSS / 2;
+        if (late)
             isa::barrier();
-        refill(left, right);
-        multiply_steps(early, steps);
-        // A direct load is awaited at the end of this tile, so it must start in the first half.
-        isa::interleave<copies, (products + copies - 1) / copies / (Left::direct ? 2 : 1),
-                        !Left::direct>();
+        _Pragma("unroll 1") do {
+            Operands operands[steps];
+            GFXTUNE_UNROLL
+            for (int step = 0; step < steps; step++)
+                read_step(operands[step], step);
+            advance(reading);
+            refill(left, right);
+            publish<SLOTS - 2, Left, Right>();
+            isa::set_priority<1>();
+            isa::keep_order();
+            GFXTUNE_UNROLL
+            for (int i = 0; i < steps * products; i++)
+                multiply_pair(operands[i / products], i % products);
+            isa::keep_order();
+            isa::set_priority<0>();
+            isa::barrier();
+        }
+        while ((depth -= LeftTile::depth) > 0)
+            ;
+        if (!late)
+            isa::barrier();
     }
 
     // Adds up `depth` positions of k. Loaders give zeros past the end.
     template <class Left, class Right>
     GFXTUNE_INLINE void accumulate(Left &left, Right &right, int depth) {
-        static_assert(!TURNS || SLOTS >= (Left::direct ? 3 : 2), "the late waves need more slots");
-        if (!Left::direct)
-            fetch(left, right);
-        GFXTUNE_UNROLL
-        for (int slot = 0; slot < (SLOTS > 1 ? SLOTS - 1 : 1); slot++)
-            refill(left, right);
-        publish<Left::direct>();
-        bool late = wave >= WAVES_DOWN * WAVES_ACROSS / 2;
-        if (TURNS && late)
-            isa::barrier();
-        _Pragma("unroll 1") do {
-            TURNS ? take_turn(left, right) : work_alone(left, right);
-            publish<Left::direct>();
-        }
-        while ((depth -= LeftTile::depth) > 0)
-            ;
-        if (TURNS && !late)
-            isa::barrier();
+        if constexpr (PING_PONG)
+            ping_pong(left, right, depth);
+        else
+            interleave(left, right, depth);
+        publish<0, Left, Right>(); // the store reuses the slots
     }
 
     // A pass of the store takes 16 rows: a whole fragment, or half of a large one.
@@ -179,7 +255,7 @@ struct CdnaBlock {
 
     GFXTUNE_INLINE void stage(int pass) const {
         gfxtune_sum *staged = (gfxtune_sum *)shared + wave / WAVES_ACROSS * 16 * Store::pitch +
-                              wave % WAVES_ACROSS * RightShare::rows;
+                              wave % WAVES_ACROSS * RightOperands::rows;
         GFXTUNE_UNROLL
         for (int i = 0; i < down * halves; i++) {
             if (i != pass) // not sums[pass]: registers cannot be indexed
@@ -188,15 +264,15 @@ struct CdnaBlock {
             for (int j = 0; j < across; j++) {
                 GFXTUNE_UNROLL
                 for (int e = 0; e < per_pass; e++)
-                    staged[staged_line(e) * Store::pitch + RightShare::row_of(j, lane % SIDE)] =
+                    staged[staged_line(e) * Store::pitch + RightOperands::row_of(j, lane % SIDE)] =
                         sums[i / halves][j].at[i % halves * per_pass + e];
             }
         }
     }
 
     static GFXTUNE_INLINE int64_t staged_row(int64_t first_row, int pass, int line) {
-        return first_row + (line / 16 * LeftShare::rows +
-                            LeftShare::row_of(pass / halves, pass % halves * 16 + line % 16));
+        return first_row + (line / 16 * LeftOperands::rows +
+                            LeftOperands::row_of(pass / halves, pass % halves * 16 + line % 16));
     }
 };
 

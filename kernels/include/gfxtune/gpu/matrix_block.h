@@ -6,6 +6,11 @@
 #include <gfxtune/gpu/staged_store.h>
 #include <gfxtune/gpu/tile_copy.h>
 
+#ifndef __CUDA_ARCH__
+#include <gfxtune/gpu/amd_isa.h>
+#include <gfxtune/gpu/feed.h>
+#endif
+
 namespace gfxtune {
 
 // WAVES_DOWN x WAVES_ACROSS waves share a ring of SLOTS pairs of tiles.
@@ -92,26 +97,69 @@ struct MatrixBlock {
     }
 #else
     // Copies wait in registers, which leaves none for reading operands ahead.
+    GFXTUNE_INLINE void multiply_steps() {
+        GFXTUNE_UNROLL
+        for (int step = 0; step < steps; step++) {
+            isa::keep_order(); // or the fetches sink, and the reads pile up
+            load_operands(operands, step);
+            multiply_operands();
+        }
+        isa::keep_order();
+        advance(reading);
+    }
+
     template <bool EDGE, class Left, class Right>
     GFXTUNE_INLINE void multiply_tile(Left &left, Right &right) {
         left.template fetch<EDGE>(shared + writing);
         right.template fetch<EDGE>(shared + writing + LeftTile::bytes);
-        GFXTUNE_UNROLL
-        for (int step = 0; step < steps; step++) {
-            __builtin_amdgcn_sched_barrier(0); // or the fetches sink, and the reads pile up
-            load_operands(operands, step);
-            multiply_operands();
-        }
-        __builtin_amdgcn_sched_barrier(0);
+        multiply_steps();
         land(left, right);
         await_copy_groups<SLOTS - 2>();
-        advance(reading);
+    }
+
+    template <class Both, class Loader> GFXTUNE_INLINE void refill(Loader &loader, char *tile) {
+        GFXTUNE_UNROLL
+        for (int piece = 0; piece < Both::template pieces<Loader>; piece++) {
+            Both::refill(loader, tile, piece);
+            isa::keep_order();
+        }
+    }
+
+    // For loaders that work in pieces (see feed.h). Each load is issued again as soon as it has
+    // landed, so a whole tile stays in flight, across the barrier too.
+    template <class Both, class Left, class Right>
+    GFXTUNE_INLINE void stream(Left &left, Right &right, int depth) {
+        static_assert(SLOTS == 2, "one slot is read while the other is written");
+        auto refill_slot = [&] {
+            refill<Both>(left, shared + writing);
+            refill<Both>(right, shared + writing + LeftTile::bytes);
+            advance(writing);
+            isa::barrier();
+        };
+        Both::fetch_first(left, shared);
+        Both::fetch_first(right, shared + LeftTile::bytes);
+        refill_slot();
+        _Pragma("unroll 1") for (; depth > 0; depth -= LeftTile::depth) {
+            multiply_steps();
+            refill_slot();
+        }
     }
 #endif
 
     // Adds up `depth` positions of k. Loaders give zeros past the end.
     template <class Left, class Right>
     GFXTUNE_INLINE void accumulate(Left &left, Right &right, int64_t depth) {
+#ifndef __CUDA_ARCH__
+        typedef Feed<Left, Right, LeftTile::depth> Both;
+        if constexpr (Both::in_pieces)
+            stream<Both>(left, right, depth);
+        else
+#endif
+            pipeline(left, right, depth);
+    }
+
+    template <class Left, class Right>
+    GFXTUNE_INLINE void pipeline(Left &left, Right &right, int64_t depth) {
         _Pragma("unroll 1") for (int slot = 0; slot < SLOTS - 1; slot++) {
             left.template fetch<true>(shared + writing);
             right.template fetch<true>(shared + writing + LeftTile::bytes);

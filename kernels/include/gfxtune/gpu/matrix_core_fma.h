@@ -10,7 +10,7 @@ constexpr int fragment_k = 1;
 // Rows lie side by side, whichever way the factor runs. Read along k, neighbouring operands would
 // fall into one bank of registers, and each multiply-add would wait a cycle.
 template <int ROWS, int DEPTH, bool K_MAJOR> struct CoreTile {
-    static constexpr int rows = ROWS, depth = DEPTH;
+    static constexpr int rows = ROWS, depth = DEPTH, swizzle_period = 8;
     static constexpr bool k_major = K_MAJOR, turned = K_MAJOR;
     static constexpr int lines = K_MAJOR ? ROWS : DEPTH, line_length = K_MAJOR ? DEPTH : ROWS;
     static constexpr unsigned pitch = (ROWS + 4) * sizeof(float), bytes = DEPTH * pitch;

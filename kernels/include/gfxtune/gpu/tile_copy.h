@@ -49,7 +49,7 @@ template <class Tile, int THREADS, int VECTOR> struct TileCopy {
         return line_step <= Tile::lines || line(0) < Tile::lines;
     }
     static GFXTUNE_INLINE char *place(char *tile, int i) {
-        if constexpr (line_step % 8 == 0)
+        if constexpr (line_step % Tile::swizzle_period == 0)
             return tile + i * line_step * Tile::line_bytes + Tile::line_offset(line(0), position());
         return tile + Tile::line_offset(line(i), position());
     }
