@@ -30,7 +30,6 @@ typedef struct {
 // applied.
 bool store_finals(Store *store, const Selection *selection, const char *op, Finals *finals,
                   Error *error);
-#define store_gemm_finals(store, selection, ...) store_finals(store, selection, "gemm", __VA_ARGS__)
 void final_free(Final *final);
 
 // The version whose results count, without the library's name; "" if none was seen. The caller

@@ -7,6 +7,7 @@
 #include "base/number.h"
 #include "db/store.h"
 #include "family/fingerprint.h"
+#include "family/plan.h"
 #include "provider/provider.h"
 
 #include <math.h>
@@ -67,14 +68,16 @@ static void add_listed(Trial *trial, const Problem *problem) {
     size_t count = 0;
     require(families->list(state, problem, &instances, &count, &error));
     for (const Instance *instance = instances; instance < instances + count; instance++) {
-        if (instance->declined[0] && seen >= PROBLEMS_WITH_DECLINES)
+        bool left_out =
+            instance->declined[0] || (instance->unlikely[0] && trusts_guesses(device.arch));
+        if (left_out && seen >= PROBLEMS_WITH_DECLINES)
             continue;
         Measurement *m = add(trial, families->name, instance->name);
         char fingerprint[DIGEST_TEXT_SIZE];
         COPY_STRING(fingerprint, instance->fingerprint);
         result_fingerprint(fingerprint, problem->op, "", "cold");
         m->fingerprint = keep(fingerprint);
-        m->status = instance->declined[0] ? STATUS_UNSUPPORTED : STATUS_OK;
+        m->status = left_out ? STATUS_UNSUPPORTED : STATUS_OK;
         m->time_us = m->status ? NAN : made_up_time(problem, instance->name);
         m->workspace_bytes = instance->workspace_bytes;
     }
