@@ -3,7 +3,8 @@
 
 usage: log_speed.py [MEGABYTES]
 
-Each log (1000 MB unless told) is written to a temporary file, with a rank and a time on every line.
+Each log (1000 MB unless told) is written to a temporary file, with a rank and a time on every line,
+and new addresses in every trace.
 The peer is `grep -c` on the same file. $GFXTUNE names the program; measure an optimised build.
 """
 
@@ -34,6 +35,25 @@ def miopen_call(images: int) -> str:
     )
 
 
+def cublaslt_trace(tokens: int) -> str:
+    def matrix(name: str, rows: int, columns: int) -> str:
+        return f"{name}=@ {name}desc=[type=R_16BF rows={rows} cols={columns} ld={rows}]"
+
+    return (
+        f"[cublasLt][7][Trace][cublasLtMatmul] {matrix('A', 3200, 5120)} "
+        f"{matrix('B', 3200, tokens)} {matrix('C', 5120, tokens)} {matrix('D', 5120, tokens)} "
+        "computeDesc=[computeType=COMPUTE_32F scaleType=R_32F transa=OP_T] algo=[algoId=66] "
+        "workSpace=@ workSpaceSizeInBytes=1048576 beta=0 outOfPlace=0 stream=0X0"
+    )
+
+
+def aiter_miss(tokens: int) -> str:
+    return (
+        f"[aiter] shape is M:{tokens}, N:5120, K:3200, q_dtype_w:torch.int8, not found tuned "
+        "config in /tmp/a8w8_tuned_gemm.csv, will use default config!"
+    )
+
+
 def mostly_other_output(number: int) -> str:
     return hipblaslt_call(number) if number % 50 == 0 else f"step {number}: loss 0.{number}"
 
@@ -41,6 +61,8 @@ def mostly_other_output(number: int) -> str:
 LOGS: list[tuple[str, Callable[[int], str], int]] = [
     ("hipblaslt-bench", hipblaslt_call, 20000),
     ("MIOpenDriver", miopen_call, 2000),
+    ("cuBLASLt trace", cublaslt_trace, 20000),
+    ("AITER misses", aiter_miss, 20000),
     ("mostly other output", mostly_other_output, 20000),
 ]
 
@@ -53,7 +75,8 @@ def write_log(path: Path, line_of: Callable[[int], str], kinds: int, size: int) 
         while file.tell() < size:
             for line in generator.choices(lines, k=1000):
                 step += 1
-                file.write(f"[rank{step % 8}] {step * 1e-4:.4f} {line}\n")
+                text = line.replace("@", f"0X7F{step:08X}00")
+                file.write(f"[rank{step % 8}] {step * 1e-4:.4f} {text}\n")
 
 
 def measure(command: list[str]) -> tuple[float, float, int]:
@@ -73,7 +96,7 @@ def main() -> None:
         path = Path(folder, "large.log")
         for name, line_of, kinds in LOGS:
             write_log(path, line_of, kinds, size)
-            peer, _, _ = measure(["grep", "-ciE", "hipblaslt-bench|MIOpenDriver", str(path)])
+            peer, _, _ = measure(["grep", "-ciE", "t-bench|MIOpenDriver|Trace|shape is", str(path)])
             seconds, peak, lines = measure([GFXTUNE, "problems", str(path)])
             rate = path.stat().st_size / 1e6 / seconds
             print(

@@ -82,7 +82,7 @@ test_the_text_around_a_command_does_not_change_it() {
         echo "(see $call $rest) -k 9"
         echo "$call $rest|tail -n 3"
         echo "$call --transA=\"T\" -r 'bf16_r' # -m 64"
-        echo "{\"log\": \"$call $rest\\n\", \"stream\": \"stdout\"}"
+        printf '{"log": "%s\\n", "stream": "stdout"}\n' "$call $rest"
         echo "$call \\ $rest"
         printf '%s \\ \n> %s\n' "$call" "$rest"
         printf '%s ^\r\n  %s\r\n' "$call" "$rest"

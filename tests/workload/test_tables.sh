@@ -37,8 +37,9 @@ TEXT
     cp "$SAMPLES/hipblaslt_results.txt" printed
     { echo "Git Version: 1234abc" && grep -E '^ +[TN],' printed | uniq -w 20 | sed 's/$/,77/'; } >headless
     { head -n 1 headless && grep -m 1 transA printed | sed 's/.*://; s/$/,solution_index/' && tail -n +2 headless; } >named
+    sed -E '3,$s/,([0-9]+),/,\1.0,/g' named >from_pandas
     local table
-    for table in printed headless named; do
+    for table in printed headless named from_pandas; do
         expect_status 0 gfxtune problems "$table" --format yaml
         tail -n +2 out | diff expected -
         expect_not_in err ignored

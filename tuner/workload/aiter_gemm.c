@@ -74,7 +74,7 @@ static void read_quantized(Record *record, GemmCall *call, unsigned scheme) {
         call->b.scale = SCALE_128X128;
         call->fields = scheme & MX_SCALES ? "a_scale_dtype=e8m0 b_scale_dtype=e8m0" : "";
     } else {
-        call->dtype = weights ? weights : set && listed(set, "i8 f8") ? NULL : "i8";
+        call->dtype = weights || (set && listed(set, "i8 f8")) ? weights : "i8";
         record_assume(record, "a scale for each token and channel, as in AITER's a8w8 kernels");
         if (!weights && call->dtype)
             record_assume(record, "i8 factors; --dtype f8 changes them");

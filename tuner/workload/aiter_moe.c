@@ -9,9 +9,9 @@
 // "ActivationType.Silu" is Silu.
 static const char *read_enumerator(Record *record, const char *name, const char *fallback) {
     const char *value = record_text(record, name, fallback);
-    if (!value)
+    if (!*value)
         record_refuse(record, "%s is missing", name);
-    return !value ? "" : strchr(value, '.') ? strchr(value, '.') + 1 : value;
+    return strchr(value, '.') ? strchr(value, '.') + 1 : value;
 }
 
 static const char *read_activation(Record *record, bool gated) {
@@ -20,7 +20,7 @@ static const char *read_activation(Record *record, bool gated) {
         {"Gelu", "gate=gelu(g)*u", "gelu"},
         {"Swiglu", "gate=min(g,7)*sigmoid(1.702*min(g,7))*(min(max(u,-7),7)+1)", NULL},
     };
-    const char *name = read_enumerator(record, "act_type", NULL);
+    const char *name = read_enumerator(record, "act_type", "");
     for (size_t i = 0; i < COUNT_OF(activations); i++)
         if (listed_loosely(name, activations[i][0]) && (gated || activations[i][2]))
             return activations[i][gated ? 1 : 2];
@@ -31,10 +31,10 @@ static const char *read_activation(Record *record, bool gated) {
 // Sets the types and block scales, and gives the product with the epilogue's scales.
 static const char *draft_quantization(ProblemDraft *draft) {
     Record *record = draft->record;
-    const char *out = record_type(record, read_enumerator(record, "dtype", NULL));
+    const char *out = record_type(record, read_enumerator(record, "dtype", ""));
     const char *a = record_type(record, record_text(record, "q_dtype_a", out));
     const char *b = record_type(record, record_text(record, "q_dtype_w", out));
-    const char *scheme = read_enumerator(record, "q_type", NULL);
+    const char *scheme = read_enumerator(record, "q_type", "");
     bool plain_a = listed(a, "f32 f16 bf16"), by_token = listed_loosely(scheme, "per_Token");
     draft_text(draft, "dtype", a);
     draft_text(draft, "b_dtype", b);

@@ -33,7 +33,9 @@ typedef struct {
 static void take_cell(void *text, size_t length, void *context) {
     Splitter *splitter = context;
     char *copy = formatted("%.*s", (int)length, length ? (const char *)text : "");
-    const char *cell = trim(copy);
+    char *cell = trim(copy), *point = cell + strspn(cell, "0123456789");
+    if (point > cell && listed(point, ".0 .00")) // a switch or a mode, as pandas writes it
+        *point = '\0';
     // An apostrophe keeps a spreadsheet from taking "-acc" for a formula.
     cell += cell[0] == '\'' && cell[1] && strchr("=+-@", cell[1 + strspn(cell + 1, " ")]);
     if (splitter->separator != ' ' || *cell)
@@ -194,8 +196,8 @@ static void take_empty_cell(const Csv *csv, Record *record, const char *column) 
     if (listed_loosely(column, TYPE_COLUMN " q_dtype_w transA transB")) {
         if (!settings_for_field(csv->source->settings, column))
             record_refuse(record, "%.200s is empty", column);
-    } else if (listed_loosely(column, COUNT_COLUMN " " BATCH_COLUMN " layout bias bpreshuffle") &&
-               !count_named(&csv->columns, "op")) {
+    } else if (csv->kind != PLAIN_ROWS ? *column && !listed_loosely(column, RESULT_COLUMNS " name") && csv->kind != AITER_MOE_ROWS
+               : listed_loosely(column, COUNT_COLUMN " " BATCH_COLUMN " layout bias") && !count_named(&csv->columns, "op")) {
         record_assume(record, "the default for an empty '%.40s'", column);
     }
 }

@@ -165,7 +165,8 @@ static const Pair *find_pair(Record *record, const char *names) {
         uint64_t hash = loose_hash(name, length);
         for (Pair *pair = record->pairs; pair < record->pairs + record->pair_count; pair++) {
             if (pair->name_hash == hash && is_named(record, pair, names)) {
-                if (record->strict && found && found->name_hash == hash && !equal(found->value, pair->value))
+                if (record->strict && found && found->name_hash == hash &&
+                    !equal(found->value, pair->value))
                     record_refuse(record, "%.40s is there twice; were lines mixed?", pair->name);
                 pair->used = true;
                 found = !found || pair > found ? pair : found;

@@ -33,7 +33,9 @@ static const char *logged_ending(Record *record) {
     const char *function = record->pairs[0].value;
     if (!is_pair(record, alpha, "alpha") || !is_pair(record, alpha + 1, "lda a_type"))
         return ends_with(function, "_ex") ? "a_type r precision" : NULL;
-    return alpha == 6 ? "compute_type" : strstr(function, "batched") ? "batch_count batch" : "ldc";
+    if (ends_with(function, "_ex"))
+        return "compute_type";
+    return strstr(function, "batched") ? "batch_count batch" : "ldc";
 }
 
 static void read_command(Record *record, char *text) {

@@ -77,10 +77,14 @@ static unsigned sift(const Log *log, const char *line) {
 static void clean(char *line) {
     char *to = line + strcspn(line, "\033\xc2");
     for (const char *at = to; *at; at += *at != '\0') {
-        if (starts_with(at, "\033["))
+        if (starts_with(at, "\033[")) {
             at += 2 + strspn(at + 2, "0123456789;");
-        else
-            *to++ = (char)(starts_with(at, "\xc2\xa0") && at++ ? ' ' : *at);
+        } else if (starts_with(at, "\xc2\xa0")) {
+            *to++ = ' ';
+            at++;
+        } else {
+            *to++ = *at;
+        }
     }
     *to = '\0';
 }

@@ -89,8 +89,8 @@ static void add_lt_pairs(Record *record, char *text) {
             record_refuse(record, "'%.200s' is not key=value", key);
         else if (word && !in_algorithm)
             add_lt_pair(record, matrix, key, word);
-        if (closing)
-            matrix = in_algorithm = false;
+        matrix = (char)(closing ? 0 : matrix);
+        in_algorithm &= !closing;
         if (listed_loosely(key, "beta"))
             return;
     }

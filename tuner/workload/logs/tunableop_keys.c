@@ -64,9 +64,9 @@ static bool read_scaling(Record *record, GemmCall *call, const char *text) {
     if (*text && strncasecmp(text, "_bias_", strlen("_bias_")) != 0)
         return false;
     // MX shares its key with a scale for the tensor, but f4 comes in no other way.
-    bool is_f4 = call->dtype && equal(call->dtype, "f4");
+    Scale whole = call->dtype && equal(call->dtype, "f4") ? SCALE_MX : SCALE_SCALAR;
     if (!call->a.scale)
-        call->a.scale = call->b.scale = row_wise ? SCALE_VECTOR : is_f4 ? SCALE_MX : SCALE_SCALAR;
+        call->a.scale = call->b.scale = row_wise ? SCALE_VECTOR : whole;
     const char *bias = *text ? text + strlen("_bias_") : "None";
     call->bias = !listed_loosely(bias, "None");
     call->bias_dtype = call->bias ? record_type(record, bias) : NULL;
