@@ -17,8 +17,8 @@ options_for() {
 # "RECORDS TUNABLE PROBLEMS", from the expected records and distinct problems.
 expectation() {
     case $1 in
-    # Shuffled weights; a type that only an included file defines.
-    aiter/a8w8_bpreshuffle* | hipblaslt/matmul_probset1*) echo "$2 0 0" ;;
+    # A type that only an included file defines.
+    hipblaslt/matmul_probset1*) echo "$2 0 0" ;;
     # Half are complex.
     rocblas/multiplot_gemm.yaml) echo "$2 32 32" ;;
     # 59 lines set only the output's layout, and 19 of the others differ only in unused depths.

@@ -46,6 +46,9 @@ static json_t *words(const Word *word) {
 }
 
 static json_t *values_of(const Field *field) {
+    if (field->is_block)
+        return choices("blocks",
+                       json_pack("{ssss}", "type", "string", "pattern", "^([0-9]+x[0-9]+|none)$"));
     switch (field->kind) {
     case FIELD_INTEGER:
     case FIELD_AXES:

@@ -19,10 +19,14 @@ test_hipblaslt_commands() {
     expect_problems "$SAMPLES/hipblaslt.log" <<'TEXT'
 gemm m=96 n=768 k=320 epilogue=gelu_tanh(acc+bias) dtype=bf16 bias_dtype=f32 1
 gemm m=16 n=256 k=128 epilogue=acc*d0*d1 dtype=f8 d0_dtype=f32 d0_shape=scalar d1_dtype=f32 d1_shape=n 1
+gemm m=16 n=256 k=128 layout=rrr dtype=f8 out=f16 a_block=1x32 b_block=1x32 a_scale_dtype=e8m0 b_scale_dtype=e8m0 1
+gemm m=16 n=256 k=128 layout=rrr dtype=f16 b_dtype=f8 1
 TEXT
     expect_origins "$SAMPLES/hipblaslt.log" <<'TEXT'
 hipblaslt:transA=T transB=N batch_count=1 m=768 n=96 k=320 a_type=bf16_r b_type=bf16_r c_type=bf16_r compute_type=f32_r
 hipblaslt:transA=T transB=N batch_count=1 m=256 n=16 k=128 a_type=f8_r b_type=f8_r c_type=bf16_r compute_type=f32_r
+hipblaslt:transA=N transB=N batch_count=1 m=256 n=16 k=128 a_type=f8_r b_type=f8_r c_type=f16_r compute_type=f32_r
+hipblaslt:transA=N transB=N batch_count=1 m=256 n=16 k=128 a_type=f8_r b_type=f16_r c_type=f16_r compute_type=f32_r
 TEXT
     expect_line_declined "hipblaslt-bench -m 8 --swizzleA" "shuffled weights"
     expect_line_declined "hipblaslt-bench -m 8 -m 16 --grouped_gemm" "a grouped GEMM whose weights differ"
@@ -87,10 +91,11 @@ gemm m=96 n=768 k=320 epilogue=acc+bias dtype=bf16 1
 gemm m=10 n=64 k=20 layout=rrr ldb=512 batch=8 dtype=f16 1
 gemm m=10 n=64 k=30 layout=rrr ldb=512 batch=8 stride_b=64 alpha=0.125 dtype=f16 1
 gemm m=16 n=256 k=128 epilogue=acc*d0*d1+bias dtype=f8 bias_dtype=f16 d0_dtype=f32 d0_shape=m d1_dtype=f32 d1_shape=n 1
+gemm m=16 n=256 k=128 epilogue=acc*d0*d1 dtype=bf8 out=f16 d0_dtype=f32 d0_shape=scalar d1_dtype=f32 d1_shape=scalar b_dtype=f8 1
 TEXT
     expect_in err "not tunable: complex types" \
         "assumed: batch strides of one whole matrix: TunableOp's keys leave them out (1 record, at line 5)"
-    sed -n '2,7s/^\([^,]*,[^,]*\).*/tunableop:\1/p' "$SAMPLES/tunableop.csv" | expect_origins "$SAMPLES/tunableop.csv"
+    sed -n '2,8s/^\([^,]*,[^,]*\).*/tunableop:\1/p' "$SAMPLES/tunableop.csv" | expect_origins "$SAMPLES/tunableop.csv"
     expect_line_gives '"GemmTunableOp_Half_TN";"tn_8_4_2";"Default";"0,01"' "gemm m=4 n=8 k=2 dtype=f16"
 }
 

@@ -69,6 +69,7 @@ test_aiter() {
 gemm m=96 n=768 k=320 dtype=bf16 1
 gemm m=96 n=768 k=320 epilogue=acc+bias dtype=f16 out=f32 1
 gemm m=16 n=256 k=128 epilogue=acc*d0*d1 dtype=f8 d0_dtype=f32 d0_shape=scalar d1_dtype=f32 d1_shape=scalar 1
+gemm m=16 n=256 k=128 dtype=bf16 b_packing=aiter 1
 TEXT
     expect_origins "$SAMPLES/aiter.csv" <<'TEXT'
 aiter:M=96 N=768 K=320 bias=False dtype=torch.bfloat16 outdtype=torch.bfloat16 scaleAB=False bpreshuffle=False

@@ -196,8 +196,11 @@ static void take_empty_cell(const Csv *csv, Record *record, const char *column) 
     if (listed_loosely(column, TYPE_COLUMN " q_dtype_w transA transB")) {
         if (!settings_for_field(csv->source->settings, column))
             record_refuse(record, "%.200s is empty", column);
-    } else if (csv->kind != PLAIN_ROWS ? *column && !listed_loosely(column, RESULT_COLUMNS " name") && csv->kind != AITER_MOE_ROWS
-               : listed_loosely(column, COUNT_COLUMN " " BATCH_COLUMN " layout bias") && !count_named(&csv->columns, "op")) {
+    } else if (csv->kind != PLAIN_ROWS
+                   ? *column && !listed_loosely(column, RESULT_COLUMNS " name") &&
+                         csv->kind != AITER_MOE_ROWS
+                   : listed_loosely(column, COUNT_COLUMN " " BATCH_COLUMN " layout bias") &&
+                         !count_named(&csv->columns, "op")) {
         record_assume(record, "the default for an empty '%.40s'", column);
     }
 }

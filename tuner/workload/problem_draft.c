@@ -62,9 +62,12 @@ void draft_fields(ProblemDraft *draft, const char *fields) {
 
 static bool finish(Record *record, Problem *problem) {
     Error error;
-    if (record->verdict == RECORD_TUNABLE && !problem_finish(problem, &error))
-        blame(record, problem->op->fields[problem->refused_field].name, &error);
-    return record->verdict == RECORD_TUNABLE;
+    if (record->verdict != RECORD_TUNABLE || problem_finish(problem, &error))
+        return record->verdict == RECORD_TUNABLE;
+    const char *field = problem->op->fields[problem->refused_field].name;
+    // A layout that is a known word is refused only for types that we cannot lay out so.
+    blame(record, equal(field, "layout") ? "dtype" : field, &error);
+    return false;
 }
 
 void draft_check(const ProblemDraft *draft) {

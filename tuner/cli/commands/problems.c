@@ -25,6 +25,8 @@ static bool print_table(const Workloads *workloads, Error *error) {
         op_columns(op_at(i), table);
     if (has_names(workloads))
         table_columns(table, "name");
+    if (!for_people)
+        newer_field_columns(table);
     bool ok = true;
     for (size_t i = 0; ok && i < workloads->problem_count; i++) {
         Problem problem;

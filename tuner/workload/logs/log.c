@@ -179,18 +179,18 @@ static bool join_lines(Log *log, const LineFormat *format, char **text, bool *wr
 // Makes every address but the null one 0x1, so that repeated calls have one text.
 static void hide_addresses(char *text) {
     char *to = text;
-    for (const char *at = text; *at;) {
-        bool is_address = at[0] == '0' && (at[1] | ' ') == 'x' && isxdigit((unsigned char)at[2]);
-        if (is_address) {
-            const char *hidden = at[2] == '0' && !isxdigit((unsigned char)at[3]) ? "0x0" : "0x1";
-            for (at += 2; isxdigit((unsigned char)*at);)
-                at++;
-            to = mempcpy(to, hidden, 3);
-        } else {
-            *to++ = *at++;
-        }
+    const char *from = text;
+    for (const char *x = text; (x = strpbrk(x + 1, "xX"));) {
+        if (x[-1] != '0' || !isxdigit((unsigned char)x[1]))
+            continue;
+        char digit = x[1] == '0' && !isxdigit((unsigned char)x[2]) ? '0' : '1';
+        to = (char *)memmove(to, from, (size_t)(x + 1 - from)) + (x + 1 - from);
+        for (from = x + 1; isxdigit((unsigned char)*from);)
+            from++;
+        *to++ = digit;
+        x = from - 1;
     }
-    *to = '\0';
+    memmove(to, from, strlen(from) + 1);
 }
 
 static bool read_record(Log *log, const LineFormat *format, char *text, int64_t counted,
@@ -202,22 +202,21 @@ static bool read_record(Log *log, const LineFormat *format, char *text, int64_t 
         return false;
     if (format->has_addresses)
         hide_addresses(text);
+    uint64_t hash = text_hash(text) + record.strict;
     if (counted) {
         record.count = counted;
         record_assume(&record, "the number in front is a count from uniq -c");
-    } else if (repeats_replay(&log->repeats, text)) {
+    } else if (repeats_replay(&log->repeats, hash)) {
         return true;
     }
-    char *key = duplicate(text);
     Journal journal = {0};
     source->journal = &journal;
     format->read(&record, text);
     bool ok = record_end(&record, error);
     source->journal = NULL;
     if (!counted && record.verdict < RECORD_MALFORMED)
-        repeats_remember(&log->repeats, key, &journal);
+        repeats_remember(&log->repeats, hash, &journal);
     free(journal.increments);
-    free(key);
     return ok;
 }
 

@@ -3,66 +3,44 @@
 #include "base/memory.h"
 
 #include <stdlib.h>
-#include <string.h>
 
-enum { BUCKET_BITS = 14, MOST_BYTES = 32 << 20 };
+enum { SLOTS = 1 << 18, MOST_INCREMENTS = 1 << 20 };
 
-typedef struct Repeat {
-    struct Repeat *next;
-    uint64_t hash;
-    size_t count;
-    Increment increments[]; // followed by the text
-} Repeat;
-
-static Repeat **bucket_of(const Repeats *repeats, uint64_t hash) {
-    return &repeats->buckets[hash >> (64 - BUCKET_BITS)];
+// The slot that has the hash, or else the free one where it belongs.
+static Repeat *find_slot(const Repeats *repeats, uint64_t hash) {
+    size_t slot = hash % SLOTS;
+    while (repeats->slots[slot].journal.count && repeats->slots[slot].hash != hash)
+        slot = (slot + 1) % SLOTS;
+    return &repeats->slots[slot];
 }
 
-static char *text_of(Repeat *repeat) {
-    return (char *)(repeat->increments + repeat->count);
-}
-
-void repeats_remember(Repeats *repeats, const char *text, const Journal *journal) {
-    size_t increment_bytes = journal->count * sizeof(Increment), text_bytes = strlen(text) + 1;
-    size_t bytes = sizeof(Repeat) + increment_bytes + text_bytes;
-    if (repeats->bytes + bytes > MOST_BYTES)
+void repeats_remember(Repeats *repeats, uint64_t hash, Journal *journal) {
+    if (repeats->count >= SLOTS / 2 || repeats->increments > MOST_INCREMENTS)
         repeats_free(repeats);
-    if (!repeats->buckets)
-        repeats->buckets = (Repeat **)allocate(1 << BUCKET_BITS, sizeof(Repeat *));
-    repeats->bytes += bytes;
-    Repeat *repeat = allocate(1, bytes);
-    repeat->hash = text_hash(text);
-    repeat->count = journal->count;
-    memcpy(repeat->increments, journal->increments, increment_bytes);
-    memcpy(text_of(repeat), text, text_bytes);
-    repeat->next = *bucket_of(repeats, repeat->hash);
-    *bucket_of(repeats, repeat->hash) = repeat;
+    if (!repeats->slots)
+        repeats->slots = allocate(SLOTS, sizeof(Repeat));
+    Repeat *repeat = find_slot(repeats, hash);
+    free(repeat->journal.increments);
+    *repeat = (Repeat){hash, *journal};
+    repeats->count++;
+    repeats->increments += journal->count;
+    *journal = (Journal){0};
 }
 
-bool repeats_replay(const Repeats *repeats, const char *text) {
-    uint64_t hash = text_hash(text);
-    Repeat *repeat = repeats->buckets ? *bucket_of(repeats, hash) : NULL;
-    while (repeat && (repeat->hash != hash || !equal(text_of(repeat), text)))
-        repeat = repeat->next;
-    if (!repeat)
-        return false;
+bool repeats_replay(const Repeats *repeats, uint64_t hash) {
+    const Journal journal = repeats->slots ? find_slot(repeats, hash)->journal : (Journal){0};
     // Near the limit on counts the parser takes over, and refuses what passes it.
-    for (size_t i = 0; i < repeat->count; i++)
-        if (*repeat->increments[i].counter + repeat->increments[i].amount > MOST_WHOLE / 4)
+    for (size_t i = 0; i < journal.count; i++)
+        if (*journal.increments[i].counter + journal.increments[i].amount > MOST_WHOLE / 4)
             return false;
-    for (size_t i = 0; i < repeat->count; i++)
-        *repeat->increments[i].counter += repeat->increments[i].amount;
-    return true;
+    for (size_t i = 0; i < journal.count; i++)
+        *journal.increments[i].counter += journal.increments[i].amount;
+    return journal.count > 0;
 }
 
 void repeats_free(Repeats *repeats) {
-    for (size_t i = 0; repeats->buckets && i < 1 << BUCKET_BITS; i++) {
-        while (repeats->buckets[i]) {
-            Repeat *repeat = repeats->buckets[i];
-            repeats->buckets[i] = repeat->next;
-            free(repeat);
-        }
-    }
-    free((void *)repeats->buckets);
+    for (size_t i = 0; repeats->slots && i < SLOTS; i++)
+        free(repeats->slots[i].journal.increments);
+    free(repeats->slots);
     *repeats = (Repeats){0};
 }

@@ -5,15 +5,21 @@
 
 #include "workload/workload_source.h"
 
+typedef struct {
+    uint64_t hash; // of the record's text
+    Journal journal;
+} Repeat;
+
 // Starts zeroed.
 typedef struct {
-    struct Repeat **buckets;
-    size_t bytes;
+    Repeat *slots;
+    size_t count, increments;
 } Repeats;
 
-void repeats_remember(Repeats *repeats, const char *text, const Journal *journal);
+// Takes over the journal, and leaves it empty.
+void repeats_remember(Repeats *repeats, uint64_t hash, Journal *journal);
 // False if the record has to be parsed.
-bool repeats_replay(const Repeats *repeats, const char *text);
+bool repeats_replay(const Repeats *repeats, uint64_t hash);
 void repeats_free(Repeats *repeats);
 
 #endif

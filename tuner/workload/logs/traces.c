@@ -47,7 +47,7 @@ static const char *locate_lt(const char *line, const char *marker) {
 
 static const char *lt_joint(const char *text, const char *next) {
     (void)next;
-    return strcasestr(text, " beta=") ? NULL : " ";
+    return strstr(text, " beta=") ? NULL : " ";
 }
 
 // `matrix` is the letter of the descriptor that the key is in, if it is a matrix's.
