@@ -9,9 +9,9 @@
 #ifndef QUANTIZED
 #define QUANTIZED 0
 #define HAS_ZERO_POINTS 0
-#define FACTOR_DTYPE(side) GFXTUNE_DTYPE
-#define SCALE_DTYPE(side) GFXTUNE_F32
-#define IS_SCALED(side) 0
+#define FACTOR_DTYPE(side) BY_SIDE(side, GFXTUNE_DTYPE, GFXTUNE_DTYPE)
+#define SCALE_DTYPE(side) BY_SIDE(side, GFXTUNE_F32, GFXTUNE_F32)
+#define IS_SCALED(side) BY_SIDE(side, 0, 0)
 #endif
 
 GFXTUNE_INLINE int64_t factor_offset(const Arguments *p, int side, int64_t batch, int64_t position,

@@ -14,6 +14,7 @@
 #endif
 
 enum { LEFT, RIGHT }; // the sides of a product: A and B
+#define BY_SIDE(side, a, b) (((side) == LEFT) * (a) + ((side) == RIGHT) * (b))
 
 typedef struct {
     int64_t batch, rows, columns, depth;

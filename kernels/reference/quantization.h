@@ -12,7 +12,6 @@
 
 #define QUANTIZED 1
 #define HAS_ZERO_POINTS GFXTUNE_ZERO_POINTS
-#define BY_SIDE(side, a, b) (((side) == LEFT) * (a) + ((side) == RIGHT) * (b))
 #define FACTOR_DTYPE(side) BY_SIDE(side, GFXTUNE_DTYPE, GFXTUNE_B_DTYPE)
 #define SCALE_DTYPE(side) BY_SIDE(side, GFXTUNE_A_SCALE_DTYPE, GFXTUNE_B_SCALE_DTYPE)
 #define IS_SCALED(side) (BY_SIDE(side, GFXTUNE_A_BLOCK_K, GFXTUNE_B_BLOCK_K) > 0)

@@ -1,6 +1,8 @@
 #!/usr/bin/env python3
 """Checks seeded random problems of every operation against PyTorch in f64, on the CPU.
 
+Quantized products are compared with the product of their dequantized factors.
+
 Each case goes through `gfxtune profile --dump`, so an instance must first agree with gfxtune's own
 reference, and its output then with PyTorch. Needs torch and numpy. $GFXTUNE names the program.
 """
@@ -35,6 +37,16 @@ ROUNDOFF = {"f64": 2**-53, "f32": 2**-24, "f16": 2**-11, "bf16": 2**-8, "f8": 2*
 SMALLEST_STEP = {"f16": 2**-24, "f8": 2**-9, "i8": 1, "i32": 1}
 # Of a sum, as a share of the sum of its terms' sizes.
 SUM_ERROR = {"f64": 2e-15, "f32": 1e-6, "f16": 4e-6, "bf16": 4e-6, "f8": 1e-3, "i8": 0}
+SUM_ERROR |= {"bf8": 1e-3, "f4": 1e-3}
+SCHEMES = [
+    "dtype=f8 a_block=1x128 b_block=128x128 out=bf16",
+    "dtype=f16 b_dtype=i4 b_block=1x128 b_scale_dtype=f16 zero_points=1 out=f16",
+    "dtype=f4 a_block=1x32 b_block=1x32 a_scale_dtype=e8m0 b_scale_dtype=e8m0 out=bf16",
+    "dtype=bf16 b_dtype=f4 b_block=1x16 b_scale_dtype=f8 out=bf16",
+    "dtype=f8 a_block=1x128 b_block=128x128 a_scale_layout=km out=f32",
+    "dtype=bf16 b_dtype=i8 out=f32",
+    "dtype=bf8 b_dtype=f8 a_block=3x40 b_block=5x24 a_scale_dtype=bf16 out=f32",
+]
 
 Fields = dict[str, Any]
 Tensors = dict[str, Any]
@@ -46,6 +58,15 @@ def draw_gemm(rng: random.Random, turn: int) -> Fields:
     p |= {"layout": rng.choice(["rcr", "rcr", "rrr", "crr", "ccr", "rcc", "rrc", "crc", "ccc"])}
     p |= {"batch": rng.choice([1, 3]), "alpha": rng.choice([1, -2]), "beta": turn % 2}
     return p | rng.choice([{}, {"stride_b": 0}, {"lda": 208, "ldb": 224, "ldc": 240}])
+
+
+def draw_quantized(rng: random.Random, turn: int) -> Fields:
+    p: Fields = dict(word.split("=") for word in SCHEMES[turn % len(SCHEMES)].split())
+    packings = ["none", "gfxtune"] + ([] if "zero_points" in p else ["aiter"])
+    p |= {"b_packing": rng.choice(packings), "layout": "rcr", "batch": rng.choice([1, 1, 2])}
+    n_step, k_step = (16, 64) if p["b_packing"] == "aiter" else rng.choice([(1, 2), (16, 128)])
+    p |= {"m": rng.randint(1, 70), "n": n_step * rng.randint(1, 300 // n_step)}
+    return p | {"k": k_step * rng.randint(1, 600 // k_step)}
 
 
 def draw_sliding(rng: random.Random, axes: int, name: str, dilations: list[int]) -> Fields:
@@ -76,6 +97,10 @@ def draw_pool(rng: random.Random, turn: int) -> Fields:
     return p | {"mode": "max", "indices": int(turn % 8 != 6), "propagate_nan": rng.randint(0, 1)}
 
 
+def draw_pool_backward(rng: random.Random, turn: int) -> Fields:
+    return {k: v for k, v in draw_pool(rng, turn).items() if k not in ("indices", "propagate_nan")}
+
+
 def draw_strides(rng: random.Random, extents: list[int]) -> list[int]:
     strides, step = [0] * len(extents), 1
     for axis in rng.sample(range(len(extents)), len(extents)):
@@ -93,13 +118,14 @@ def draw_contraction(rng: random.Random, turn: int) -> Fields:
 
 
 DRAWS = {"conv": draw_conv, "pool": draw_pool, "gemm": draw_gemm, "contraction": draw_contraction}
+DRAWS |= {"pool_backward": draw_pool_backward, "quantized": draw_quantized}  # the last is gemm
 
 
 def draw_case(rng: random.Random, op: str, turn: int) -> Fields:
     p = DRAWS[op](rng, turn)
-    p["dtype"] = dtype = TYPES[(turn + len(op)) % len(TYPES)]
-    p["out"] = rng.choice(OUTS.get(dtype, [dtype, dtype, "f32"]))
-    if op != "pool" and rng.random() < 0.5:
+    dtype = p.setdefault("dtype", TYPES[(turn + len(op)) % len(TYPES)])
+    p.setdefault("out", rng.choice(OUTS.get(dtype, [dtype, dtype, "f32"])))
+    if not op.startswith("pool") and rng.random() < 0.5:
         p["epilogue"] = rng.choice(EPILOGUES)
         for name in ("bias", "d0", "d1"):
             if name in p["epilogue"]:
@@ -163,14 +189,33 @@ def spread(op: str, p: Fields, operand: Any, shape: str, out: Any) -> Any:
     return operand.reshape([out.shape[i] if i in kept else 1 for i in range(out.dim())])
 
 
+def dequantize(p: Fields, t: Tensors) -> None:
+    """Applies the zero points and scales in `t` to its factors."""
+
+    def per_element(blocks: Any, name: str) -> Any:
+        lines, depth = map(int, p[f"{name}_block"].split("x"))
+        down, across = (lines, depth) if name == "a" else (depth, lines)
+        whole = blocks.repeat_interleave(down, -2).repeat_interleave(across, -1)
+        return whole[..., : t[name].shape[-2], : t[name].shape[-1]]
+
+    if "b_zero" in t:
+        t["b"] = t["b"] - per_element(t["b_zero"], "b")
+    for name in "ab":
+        if f"{name}_scale" in t:
+            t[name] = t[name] * per_element(t[f"{name}_scale"], name)
+
+
 def expect_product(op: str, p: Fields, t: Tensors) -> tuple[Any, Any]:
     """The output before it is rounded, and how far from it a kernel may be by then."""
+    dequantize(p, t)
     alpha, addend = p.get("alpha", 1), p.get("beta", 0) * t.get("c", torch.zeros(()))
     acc = alpha * multiply(op, p, t["a"], t["b"]) + addend
     if p["out"] == "i32" and "epilogue" not in p:
         return acc, 0 * acc
     step = 8 * ROUNDOFF["f64" if p["dtype"] == "f64" else "f32"]
-    slack = abs(alpha) * SUM_ERROR[p["dtype"]] * multiply(op, p, t["a"].abs(), t["b"].abs())
+    widening = ROUNDOFF[p["dtype"]] if "b_scale" in t and p["dtype"] in ("f16", "bf16") else 0
+    share = SUM_ERROR[p["dtype"]] + widening
+    slack = abs(alpha) * share * multiply(op, p, t["a"].abs(), t["b"].abs())
     slack = slack + step * (acc.abs() + addend.abs())
     if "epilogue" not in p:
         return acc, slack
@@ -206,9 +251,25 @@ def expect_pool(p: Fields, t: Tensors) -> tuple[Any, Any]:
     return in_layout(p, out[kept]), 0
 
 
+def expect_pool_gradient(p: Fields, t: Tensors) -> tuple[Any, Any]:
+    def backward(gradient: Any) -> Any:
+        image = torch.zeros([p["n"], p["c"], *p["size"]], dtype=torch.float64)
+        if p["mode"] == "max":
+            places, values = (channels_first(p, x).flatten(2) for x in (t["indices"], gradient))
+            return in_layout(
+                p, image.flatten(2).scatter_add(2, places.long(), values).view_as(image)
+            )
+        expect_pool(p, {"a": in_layout(p, image.requires_grad_())})[0].backward(gradient)
+        return in_layout(p, image.grad)
+
+    step = ROUNDOFF["f64" if p["dtype"] == "f64" else "f32"]
+    return backward(t["a"]), 32 * step * backward(t["a"].abs())
+
+
 def disagreement(op: str, p: Fields, folder: Path, fnuz: bool) -> str | None:
     t = {path.stem: torch.from_numpy(numpy.load(path)).double() for path in folder.glob("*.npy")}
-    expected, slack = expect_pool(p, t) if op == "pool" else expect_product(op, p, t)
+    pools = {"pool": expect_pool, "pool_backward": expect_pool_gradient}
+    expected, slack = pools[op](p, t) if op in pools else expect_product(op, p, t)
     out = t["out"]
     if out.shape != expected.shape:
         return f"the output is {list(out.shape)}, not {list(expected.shape)}"
@@ -242,6 +303,7 @@ def check_case(options: argparse.Namespace, number: int) -> str:
     rng = random.Random(f"{options.seed} {number}")
     op = options.ops[number % len(options.ops)]
     p = draw_case(rng, op, number // len(options.ops))
+    op = "gemm" if op == "quantized" else op
     texts = {name: "x".join(map(str, v)) if isinstance(v, list) else v for name, v in p.items()}
     problem = [op, *(f"{name}={text}" for name, text in texts.items())]
     choice = [*problem, f"--backend={options.backend}", f"--providers={options.providers}"]

@@ -45,7 +45,9 @@ static int check_all(Harness *harness, const Subject *subjects, size_t count) {
                                  .verify = true,
                                  .awkward = pass == 0,
                                  .tolerance = number_from("TOLERANCE", 1)};
+        double loaded_at = clock_seconds();
         require(harness_load(harness, &conditions, &error));
+        printf("  inputs and reference: %.1f ms\n", 1e3 * (clock_seconds() - loaded_at));
         for (size_t i = 0; i < count; i++) {
             Outcome outcome;
             double started_at = clock_seconds();
