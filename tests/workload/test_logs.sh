@@ -151,6 +151,10 @@ gemm m=32 n=20 k=16 layout=rrr 1
 TEXT
     expect_in err "10 records: 7 tunable, 3 not tunable; 2 other lines" "the routine rocblas_saxpy" \
         "not tunable: tf32 types" "not tunable: the activation DGELU"
+    local trace
+    trace=$(sed -n '6{s/R_16F rows=56/R_8I rows=56/g; s/R_16F/Invalid/g; s/_32F scaleType=R_32F/_32I scaleType=Invalid/
+        s/_RELU_BIAS.*R_32F/_DEFAULT/; s/alpha=1/alpha=2.8026e-45/; p}' "$SAMPLES/traces.log")
+    expect_line_gives "$trace" "gemm m=12 n=40 k=56 lda=72 alpha=2 dtype=i8"
     expect_origins <(sed -n 2p "$SAMPLES/traces.log") <<<"rocblas:transA=T transB=N M=40 N=12 batch_count=1 K=56 \
 alpha=1 beta=0 lda=64 ldb=56 ldc=40 input_type=f32_r output_type=f32_r compute_type=f32_r"
 }

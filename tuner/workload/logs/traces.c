@@ -4,6 +4,7 @@
 #include "workload/logs/log.h"
 
 #include <ctype.h>
+#include <stdlib.h>
 #include <string.h>
 
 // "rocblas_sgemm,T,N,80,24,48,1,0x7f00,48,...". A table with a column of functions has no address.
@@ -131,6 +132,22 @@ static void read_lt_epilogue(Record *record) {
                         "workSpaceSizeInBytes");
 }
 
+// hipBLASLt has no name for i32, and prints the first four bytes of alpha and beta as a float.
+static void mend_hipblaslt_scalars(Record *record) {
+    const char *compute = record_text(record, "computeType", "");
+    for (Pair *pair = record->pairs; pair < record->pairs + record->pair_count; pair++) {
+        bool is_scalar = listed(pair->name, "alpha beta");
+        if (ends_with(compute, "32I") && equal(pair->value, "Invalid"))
+            pair->value = "i32";
+        else if (ends_with(compute, "32I") && is_scalar)
+            pair->value = record_format(record, "%.0f", strtod(pair->value, NULL) / 0x1p-149);
+        else if (ends_with(compute, "64F") && is_scalar)
+            pair->value = *pair->name == 'a' ? "1" : "0";
+    }
+    if (ends_with(compute, "64F"))
+        record_assume(record, "alpha 1 and beta 0, which hipBLASLt's trace garbles for f64");
+}
+
 static void read_lt(Record *record, char *text) {
     bool from_amd = strncasecmp(text, "[trace][rocblaslt", strlen("[trace][rocblaslt")) == 0;
     record->strict = true;
@@ -147,15 +164,13 @@ static void read_lt(Record *record, char *text) {
     record_add_pair(record, "n", record_format(record, "%lld", (long long)sizes[1][1]));
     record_add_pair(record, "k", record_format(record, "%lld", (long long)sizes[0][1]));
     read_lt_epilogue(record);
-    // hipBLASLt prints the first four bytes of alpha and beta as a float, whatever their type.
-    bool garbled = from_amd && !listed_loosely(record_text(record, "scaleType", ""), "R_32F");
-    const char *beta = record_text(record, "beta", "0");
-    if (garbled || equal(beta, "?") || !record_find(record, "alpha")) {
+    if (from_amd)
+        mend_hipblaslt_scalars(record);
+    bool hidden = equal(record_text(record, "beta", ""), "?");
+    if (hidden)
+        record_replace_pair(record, "beta", "1");
+    if (hidden || !record_find(record, "alpha"))
         record_assume(record, "alpha 1, and beta 1 unless it is 0, where the trace does not say");
-        record_replace_pair(record, "alpha", "1");
-        if (garbled || equal(beta, "?"))
-            record_replace_pair(record, "beta", equal(beta, "0") ? "0" : "1");
-    }
     if (from_amd && strcasestr(record_text(record, "a_type", ""), "R_8F"))
         record_assume(record,
                       "no scales, which hipBLASLt's trace leaves out; its bench log has them");
