@@ -125,9 +125,10 @@ conv n=1 c=4 k=4 size=6x7x8 filter=3x3x3 direction=bwd_weight dtype=bf16 1
 conv n=1 c=4 k=8 size=10x9 filter=3x3 stride=2x2 pad=1x1 direction=bwd_data layout=nchw 1
 pool n=2 c=8 size=10x12 window=3x2 stride=2x1 pad=1x0 mode=avg count_pad=true dtype=f16 1
 pool n=2 c=8 size=10x12 window=2x2 stride=2x2 layout=nchw 1
+pool_backward n=2 c=8 size=10x12 window=2x2 stride=2x2 layout=nchw 1
+pool_backward n=2 c=8 size=10x12 window=3x3 layout=nchw 1
 TEXT
-    expect_in err "8 records: 5 tunable, 3 not tunable" "not tunable: backward pooling" \
-        "not tunable: mixed layouts" "left out: backward pooling"
+    expect_in err "8 records: 6 tunable, 2 not tunable" "not tunable: mixed layouts"
     expect_line_declined "MIOpenDriver pool --input 1x2x4x4,64x32x8x1" "the layout with gaps"
 }
 

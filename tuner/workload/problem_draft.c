@@ -124,7 +124,7 @@ int64_t sliding_same_padding(const Sliding *sliding, int axis) {
 }
 
 void draft_sliding(ProblemDraft *draft, const Sliding *sliding) {
-    bool pools = draft->problem.op && equal(draft->problem.op->name, "pool");
+    bool pools = draft->problem.op && starts_with(draft->problem.op->name, "pool");
     draft_axes(draft, "size", sliding->size, sliding->axes);
     draft_axes(draft, pools ? "window" : "filter", sliding->window, sliding->axes);
     draft_axes(draft, "stride", sliding->stride, sliding->axes);

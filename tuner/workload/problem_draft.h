@@ -38,7 +38,7 @@ typedef struct {
 int64_t sliding_reach(const Sliding *sliding, int axis);
 // Both pads together, for an output of ceil(size / stride).
 int64_t sliding_same_padding(const Sliding *sliding, int axis);
-// For a `conv` or a `pool`.
+// For a `conv`, a `pool` or a `pool_backward`.
 void draft_sliding(ProblemDraft *draft, const Sliding *sliding);
 
 #endif

@@ -215,24 +215,26 @@ static void read_pool(Record *record, const char *dtype) {
     read_axes(record, (AxisFlags){"o pad_d", "p pad_h", "q pad_w"}, 0, 0, axes, sliding.pad);
     apply_pad_mode(record, &sliding, true);
     int64_t wanted = record_integer(record, "F forw", 0, 0);
-    if (wanted > FORWARD)
-        record_decline(record, "backward pooling");
-    else if (wanted != FORWARD)
-        record_remark(record, REMARK_LEFT_OUT, "backward pooling, where a command runs both ways");
+    if (wanted > BACKWARD_DATA)
+        record_refuse(record, "-F must be from 0 to 2");
     const char *mode = record_text(record, "m mode", "max");
     bool counts_padding = listed_loosely(mode, "avg_in");
     record_ignore_rest(record,
                        "t time i iter V verify w wall P print M index_position I index_type");
 
-    ProblemDraft draft = draft_begin(record, "pool");
-    draft_integer(&draft, "n", input.lengths[0]);
-    draft_integer(&draft, "c", input.lengths[1]);
-    draft_sliding(&draft, &sliding);
-    draft_text(&draft, "layout", input.layout);
-    draft_text(&draft, "mode", counts_padding ? "avg" : mode);
-    draft_text(&draft, "count_pad", counts_padding ? "true" : NULL);
-    draft_text(&draft, "dtype", dtype);
-    draft_add(&draft, "align");
+    for (int way = FORWARD; way <= BACKWARD_DATA; way++) {
+        if (wanted && wanted != way)
+            continue;
+        ProblemDraft draft = draft_begin(record, way == FORWARD ? "pool" : "pool_backward");
+        draft_integer(&draft, "n", input.lengths[0]);
+        draft_integer(&draft, "c", input.lengths[1]);
+        draft_sliding(&draft, &sliding);
+        draft_text(&draft, "layout", input.layout);
+        draft_text(&draft, "mode", counts_padding ? "avg" : mode);
+        draft_text(&draft, "count_pad", counts_padding ? "true" : NULL);
+        draft_text(&draft, "dtype", dtype);
+        draft_add(&draft, "align");
+    }
 }
 
 static const char *locate(const char *line, const char *marker) {
