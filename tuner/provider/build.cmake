@@ -13,9 +13,9 @@ function(add_provider name backend)
 endfunction()
 
 add_provider(rocblas hip rocblas.c blas_product.c)
-add_provider(hipblaslt hip hipblaslt.c blaslt.c blaslt_epilogue.c blas_product.c)
+add_provider(hipblaslt hip hipblaslt.c blaslt.c blaslt_epilogue.c blaslt_scales.c blas_product.c)
 add_provider(miopen hip miopen.c miopen_cache.c conv_call.c)
-add_provider(cublaslt cuda cublaslt.c blaslt.c blaslt_epilogue.c blas_product.c)
+add_provider(cublaslt cuda cublaslt.c blaslt.c blaslt_epilogue.c blaslt_scales.c blas_product.c)
 add_provider(openblas cpu openblas.c blas_product.c)
 
 find_path(CUDNN_INCLUDE_DIR cudnn_graph.h HINTS ${CUDA_INCLUDE_DIR})

@@ -166,18 +166,17 @@ static void forget_problem(Hosted *hosted) {
 static bool adopt_problem(Hosted *hosted, const Problem *problem) {
     hosted->problem = *problem;
     hosted->tensor_count = problem_tensors(problem, hosted->tensors);
-    bool handled = true;
     for (int i = 0; i < problem->op->field_count; i++) {
-        const Field *field = &problem->op->fields[i];
         Text text = {0};
         problem_field_text(problem, i, &text);
         strings_add(&hosted->field_texts, text_string(&text));
         text_free(&text);
-        if (field->opt_in && !problem_is_default(problem, i) &&
-            !has_word(hosted->module->handles, field->name))
-            handled = record_failure(&hosted->host, "does not handle %s", field->name);
     }
-    return handled;
+    Strings handles = {0};
+    strings_add_split(&handles, hosted->module->handles ? hosted->module->handles : "", ' ');
+    const char *unhandled = problem_unhandled(problem, &handles);
+    strings_free(&handles);
+    return !unhandled || record_failure(&hosted->host, "does not handle %s", unhandled);
 }
 
 // For a module that fails without saying why.

@@ -1,20 +1,32 @@
-// gfxtune selftest
-#include "backend/clock_check.h"
+// gfxtune selftest: verifies a sample of every family and library, and then checks the timer.
 #include "backend/devices.h"
 #include "base/memory.h"
 #include "base/number.h"
 #include "base/progress.h"
 #include "cli/command.h"
+#include "cli/commands/selftest/probes.h"
+#include "cli/commands/selftest/timer_checks.h"
 #include "cli/search_options.h"
 
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/utsname.h>
 
 // Of each family and each library, on each problem.
 enum { KERNELS_SAMPLED = 2, SOLUTIONS_SAMPLED = 6 };
-static const double clock_tolerance = 0.1;
+// With the tensors and the harness's own memory, this keeps us under 64 MB.
+static const int64_t most_workspace_bytes = 16 << 20;
+
+static bool no_timing;
+static double timeout_seconds;
+
+static const Option options[] = {
+    {"--no-timing", NULL, OPTION_SWITCH, &no_timing, NULL,
+     "only verify, as on a busy card or an emulator"},
+    {"--timeout", "SECONDS", OPTION_SECONDS, &timeout_seconds, NULL,
+     "for one launch (default: 60)"},
+    {0},
+};
 
 // No size is a multiple of a tile. Some are multiples of 16 bytes, as the fastest loads need.
 static const char *const problems[] = {
@@ -24,6 +36,10 @@ static const char *const problems[] = {
     "gemm m=72 n=136 k=264 dtype=f16 epilogue=relu(acc+bias)",
     "gemm m=80 n=144 k=272 dtype=i8",
     "gemm m=80 n=144 k=272 dtype=f8",
+    "gemm m=80 n=144 k=272 dtype=f8 epilogue=acc*d0*d1 d0_shape=m d0_dtype=f32 d1_dtype=f32",
+    "gemm m=20 n=272 k=512 dtype=f8 a_block=1x128 b_block=128x128 a_scale_layout=km",
+    "gemm m=48 n=80 k=384 dtype=f4 a_block=1x32 b_block=1x32 a_scale_dtype=e8m0 b_scale_dtype=e8m0",
+    "gemm m=13 n=192 k=384 dtype=f16 b_dtype=i4 b_block=1x128 zero_points=true b_packing=gfxtune",
     "gemm m=37 n=66 k=70 layout=ccc dtype=f64",
     "conv n=3 c=24 k=40 size=13x11 filter=3x3 pad=1 dtype=f16",
     "conv n=3 c=3 k=40 size=13x11 filter=5x5 pad=2 stride=2 dtype=f16",
@@ -47,6 +63,7 @@ typedef struct {
 typedef struct {
     Part *items;
     size_t count;
+    Strings failed_probes;
 } Parts;
 
 static Part *part_named(Parts *parts, const char *instance, bool is_library) {
@@ -72,7 +89,8 @@ static void remember(char **first, const Candidate *candidate, const char *probl
 }
 
 static bool applies(const Candidate *candidate) {
-    return candidate->wanted && candidate->status == STATUS_OK;
+    return candidate->wanted && candidate->status == STATUS_OK &&
+           candidate->instance.workspace_bytes <= most_workspace_bytes;
 }
 
 // Spread evenly over the part's instances, from a start that moves on with each problem.
@@ -83,21 +101,21 @@ static void sample_part(const Part *part, Parts *parts, const Candidates *listed
         count += applies(candidate) && part_of(parts, candidate) == part;
     int64_t wanted = part->is_library ? SOLUTIONS_SAMPLED : KERNELS_SAMPLED;
     size_t step = (size_t)larger(1, ceil_div((int64_t)count, wanted));
-    size_t start = step * round / COUNT_OF(problems);
+    size_t start = step * (round % COUNT_OF(problems)) / COUNT_OF(problems);
     FOR_EACH_CANDIDATE (candidate, listed)
         if (applies(candidate) && part_of(parts, candidate) == part &&
             (seen++ % step == start || candidate->instance.is_default))
             strings_add(names, candidate->instance.name);
 }
 
-static bool choose_sample(Search *search, size_t round, Parts *parts, Strings *names,
-                          Error *error) {
+static bool choose_sample(Search *search, const char *problem, size_t round, Parts *parts,
+                          Strings *names, Error *error) {
     Candidates listed = {0};
-    bool ok = search_list(search, problems[round], &listed, error);
+    bool ok = search_list(search, problem, &listed, error);
     FOR_EACH_CANDIDATE (candidate, &listed) {
         Part *part = part_of(parts, candidate);
-        if (candidate->wanted && !applies(candidate))
-            remember(&part->first_refusal, candidate, problems[round]);
+        if (candidate->wanted && candidate->status != STATUS_OK)
+            remember(&part->first_refusal, candidate, problem);
     }
     for (size_t i = 0; ok && i < parts->count; i++)
         sample_part(&parts->items[i], parts, &listed, round, names);
@@ -125,23 +143,72 @@ static void tally(Parts *parts, const Candidates *tried, const char *problem) {
             continue;
         }
         part->failed++;
+        if (equal(candidate->provider->name, "user")) {
+            char *line = formatted("%s: %s", part->name, problem);
+            if (!strings_contain(&parts->failed_probes, line))
+                strings_add(&parts->failed_probes, line);
+            free(line);
+        }
         part->broken |= !part->is_library || !has_verified(parts, part, tried);
         remember(&part->first_failure, candidate, problem);
     }
 }
 
-static bool try_problem(Search *search, size_t round, Parts *parts, Error *error) {
-    note("[%zu/%zu] %s", round + 1, COUNT_OF(problems), problems[round]);
+static bool try_problem(Search *search, const char *problem, size_t round, Parts *parts,
+                        Error *error) {
     Strings users_globs = search->settings.instances, sample = {0};
     Candidates tried = {0};
-    bool ok = choose_sample(search, round, parts, &sample, error);
+    bool ok = choose_sample(search, problem, round, parts, &sample, error);
     search->settings.instances = sample;
-    ok = ok && (!sample.count || search_problem(search, problems[round], &tried, error));
+    ok = ok && (!sample.count || search_problem(search, problem, &tried, error));
     search->settings.instances = users_globs;
     if (ok)
-        tally(parts, &tried, problems[round]);
+        tally(parts, &tried, problem);
     candidates_free(&tried);
     strings_free(&sample);
+    return ok;
+}
+
+// Adds the variations of the first plain problem that each family accepts.
+static bool choose_probes(Search *search, Strings *probes, Error *error) {
+    Strings plain = {0}, served = {0};
+    add_plain_problems(&plain);
+    bool ok = true;
+    for (size_t i = 0; ok && i < plain.count; i++) {
+        Candidates listed = {0};
+        ok = search_list(search, plain.items[i], &listed, error);
+        FOR_EACH_CANDIDATE (candidate, &listed) {
+            const char *instance = candidate->instance.name;
+            char *family = formatted("%.*s", (int)strcspn(instance, "."), instance);
+            if (applies(candidate) && !strings_contain(&served, family)) {
+                strings_add(&served, family);
+                add_variations(plain.items[i], probes);
+            }
+            free(family);
+        }
+        candidates_free(&listed);
+    }
+    strings_free(&served);
+    strings_free(&plain);
+    return ok;
+}
+
+// Leaves the search with no provider but the user's.
+static bool probe_users_families(Search *search, Parts *parts, Error *error) {
+    size_t kept = 0;
+    for (size_t i = 0; i < search->provider_count; i++)
+        if (equal(search->providers[i]->name, "user"))
+            search->providers[kept++] = search->providers[i];
+    search->provider_count = kept;
+    if (!kept)
+        return true;
+    search->settings.verify_only = true;
+    Strings probes = {0};
+    bool ok = choose_probes(search, &probes, error);
+    note("probing the families of --kernels with %zu problems that they may accept", probes.count);
+    for (size_t i = 0; ok && i < probes.count; i++)
+        ok = try_problem(search, probes.items[i], i, parts, error);
+    strings_free(&probes);
     return ok;
 }
 
@@ -174,24 +241,6 @@ static bool add_part_row(Table *table, const Part *part) {
     return passed;
 }
 
-static bool add_clock_row(Table *table, const Device *device) {
-    ClockCheck check;
-    Error error;
-    bool ran = check_clock(device, &check, &error);
-    bool passed = ran && fabs(check.device_us / check.host_us - 1) <= clock_tolerance;
-    char *detail = ran ? formatted("copies took %.1f ms by the device's clock and %.1f ms by the "
-                                   "host's: %.0f GB/s",
-                                   check.device_us / 1e3, check.host_us / 1e3,
-                                   check.bytes / check.host_us / 1e3)
-                       : duplicate(error.text);
-    table_text(table, "check", "timer");
-    table_text(table, "verdict", passed ? "ok" : "FAILED");
-    table_text(table, "detail", detail);
-    table_end_row(table);
-    free(detail);
-    return passed;
-}
-
 static bool report(const Parts *parts, const Device *device, Error *error) {
     Table *table = table_begin(stdout, TABLE_ALIGNED);
     table_columns(table, "check verdict verified failed detail");
@@ -200,8 +249,14 @@ static bool report(const Parts *parts, const Device *device, Error *error) {
         failures += !add_part_row(table, &parts->items[i]);
         verified += parts->items[i].verified;
     }
-    failures += !add_clock_row(table, device);
+    failures += no_timing ? 0 : add_timer_rows(table, device);
     table_end(table);
+    if (parts->failed_probes.count)
+        puts("\nYour families accept these problems and fail them. Mend the kernel, or narrow its "
+             "`supports`:");
+    for (size_t i = 0; i < parts->failed_probes.count; i++)
+        printf("  %s\n", parts->failed_probes.items[i]);
+    fflush(stdout);
     if (failures)
         return fail(error, EXIT_FOUND,
                     "checks failed: %d; please paste the text above into a bug "
@@ -215,12 +270,17 @@ static bool selftest(const Strings *operands, Error *error) {
     Search search = {0};
     Parts parts = {0};
     bool ok = search_from_options(&search, NULL, WORKER_RUNS, error);
-    search.settings.hot = true;
+    search.settings.hot = search.settings.burst = search.settings.verifies_all = true;
+    search.settings.verify_only = no_timing;
+    search.settings.timeout_seconds = search.runner.timeout_seconds = timeout_seconds;
     search.settings.seed = 123;
     if (ok)
         print_machine(&search);
-    for (size_t round = 0; ok && round < COUNT_OF(problems); round++)
-        ok = try_problem(&search, round, &parts, error);
+    for (size_t round = 0; ok && round < COUNT_OF(problems); round++) {
+        note("[%zu/%zu] %s", round + 1, COUNT_OF(problems), problems[round]);
+        ok = try_problem(&search, problems[round], round, &parts, error);
+    }
+    ok = ok && probe_users_families(&search, &parts, error);
     Device device = search.runner.setup.device;
     search_close(&search);
     ok = ok && report(&parts, &device, error);
@@ -229,6 +289,7 @@ static bool selftest(const Strings *operands, Error *error) {
         free(parts.items[i].first_refusal);
     }
     free(parts.items);
+    strings_free(&parts.failed_probes);
     return ok;
 }
 
@@ -236,5 +297,5 @@ const Command selftest_command = {"selftest",
                                   "",
                                   "check the kernels, the vendors' libraries and the timer here",
                                   OPERANDS_NONE,
-                                  {device_options, instance_options},
+                                  {options, device_options, instance_options},
                                   selftest};

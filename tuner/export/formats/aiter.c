@@ -4,7 +4,6 @@
 #include "base/progress.h"
 #include "export/vendor/vendor_table.h"
 
-#include <gfxtune/words.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
@@ -76,14 +75,6 @@ static bool begin(VendorTable *table, Error *error) {
     return true;
 }
 
-static const char *torch_type(int dtype, bool fnuz) {
-    static const char *const names[GFXTUNE_I32 + 1] = {[GFXTUNE_F32] = "float32",
-                                                       [GFXTUNE_F16] = "float16",
-                                                       [GFXTUNE_BF16] = "bfloat16",
-                                                       [GFXTUNE_F8] = "float8_e4m3fn"};
-    return dtype == GFXTUNE_F8 && fnuz ? "float8_e4m3fnuz" : names[dtype];
-}
-
 static const char *python_truth(bool value) {
     return value ? "True" : "False";
 }
@@ -94,12 +85,13 @@ static void write_key_cells(Text *row, const Final *final, const BlasKey *call) 
                 "%s,%" PRId64 ",%" PRId64 ",%" PRId64 ",%" PRId64 ",%s,torch.%s,torch.%s,%s,False",
                 final->arch, final->cu_count, call->n, call->m, call->k, python_truth(call->bias),
                 torch_type(call->dtype, call->fnuz), torch_type(call->out, call->fnuz),
-                python_truth(call->scaled));
+                python_truth(call->scaling != SCALED_NOT));
 }
 
 static void add_key(const Final *final, const BlasKey *call, Strings *keys) {
     if (!call->is_linear_layer || !call->packed || call->batch > 1 || call->alpha != 1 ||
-        call->beta != 0 || call->activation || !torch_type(call->dtype, false) ||
+        call->beta != 0 || call->activation || call->scaling > SCALED_BY_SCALARS ||
+        call->a.dtype != call->b.dtype || !torch_type(call->dtype, false) ||
         !torch_type(call->out, false))
         return;
     Text row = {0};

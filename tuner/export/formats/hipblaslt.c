@@ -81,11 +81,11 @@ static bool begin(VendorTable *table, Error *error) {
 
 static void add_keys(const Pick *pick, Strings *keys) {
     const BlasKey *call = &pick->call;
-    const char *type = rocm_type(call->dtype, call->fnuz);
     *APPEND(keys->items, keys->count) =
         formatted("%c,%c,%" PRId64 ",%" PRId64 ",%" PRId64 ",%" PRId64 ",%s,%s,%s,%s,",
                   call->a.transpose, call->b.transpose, call->batch, call->m, call->n, call->k,
-                  type, type, rocm_type(call->out, call->fnuz), rocm_compute_type(call->dtype));
+                  rocm_type(call->a.dtype, call->fnuz), rocm_type(call->b.dtype, call->fnuz),
+                  rocm_type(call->out, call->fnuz), rocm_compute_type(call->dtype));
 }
 
 static bool can_name(const Finalist *finalist) {
@@ -101,7 +101,7 @@ static void write_row(Text *out, const char *key, const Pick *pick) {
     if (pick->stays_default)
         return;
     const BlasKey *call = &pick->call;
-    const char *in = rocm_type(call->dtype, call->fnuz), *result = rocm_type(call->out, call->fnuz);
+    const char *result = rocm_type(call->out, call->fnuz);
     double us = pick->finalist->time_us;
     text_printf(out, "%s\n%c,%c,0,%" PRId64 ",%" PRId64 ",%" PRId64 ",%" PRId64 ",", columns,
                 call->a.transpose, call->b.transpose, call->batch, call->m, call->n, call->k);
@@ -112,8 +112,9 @@ static void write_row(Text *out, const char *key, const Pick *pick) {
     write_matrix(out, &call->b);
     write_matrix(out, &call->c);
     write_matrix(out, &call->c);
-    text_printf(out, ",%s,%s,%s,%s,%s,%d,%d,0,0,0,%s,%d,%s,0", in, in, result, result,
-                rocm_compute_type(call->dtype), call->scaled, call->scaled,
+    text_printf(out, ",%s,%s,%s,%s,%s,%d,%d,0,0,0,%s,%d,%s,0", rocm_type(call->a.dtype, call->fnuz),
+                rocm_type(call->b.dtype, call->fnuz), result, result,
+                rocm_compute_type(call->dtype), (int)call->scaling, (int)call->scaling,
                 call->activation ? call->activation : "none", call->bias,
                 rocm_type(call->bias_dtype, call->fnuz));
     text_printf(out, ",%.6g,%.6g,%.6g,%" PRId64 ",%s,%" PRId64 "\n", call->flops / us / 1e3,

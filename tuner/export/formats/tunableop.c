@@ -133,33 +133,25 @@ static bool begin(VendorTable *table, Error *error) {
     return true;
 }
 
-static const char *type_name(int dtype, bool fnuz) {
-    static const char *const names[GFXTUNE_I32 + 1] = {[GFXTUNE_F64] = "double",
-                                                       [GFXTUNE_F32] = "float",
-                                                       [GFXTUNE_F16] = "Half",
-                                                       [GFXTUNE_BF16] = "BFloat16",
-                                                       [GFXTUNE_F8] = "Float8_e4m3fn"};
-    return dtype == GFXTUNE_F8 && fnuz ? "Float8_e4m3fnuz" : names[dtype];
-}
-
 // "_Half_TN,tn_768_96_320": what every key of the problem holds, whatever its op and dialect.
 static char *core_of_key(const BlasKey *call) {
     return formatted("_%s_%c%c,%c%c_%" PRId64 "_%" PRId64 "_%" PRId64,
-                     type_name(call->out, call->fnuz), call->a.transpose, call->b.transpose,
+                     tunableop_type(call->out, call->fnuz), call->a.transpose, call->b.transpose,
                      tolower(call->a.transpose), tolower(call->b.transpose), call->m, call->n,
                      call->k);
 }
 
 // NULL for a call that PyTorch does not make, or keys in a way that we cannot foresee.
 static char *own_key(const BlasKey *call, const char *core) {
-    const char *in = type_name(call->dtype, call->fnuz);
-    if (call->activation || (call->batch > 1 && (call->bias || call->scaled)) ||
+    bool scaled = call->scaling != SCALED_NOT;
+    if (call->activation || (call->batch > 1 && (call->bias || scaled)) ||
         (torch.keys == OLD && !call->packed) ||
-        (call->scaled ? !torch.is_rocm : call->dtype != call->out))
+        (scaled ? !torch.is_rocm : call->a.dtype != call->out || call->b.dtype != call->out))
         return NULL;
     Text key = {0};
-    if (call->scaled)
-        text_printf(&key, "ScaledGemmTunableOp_%s_%s%s", in, in, core);
+    if (scaled)
+        text_printf(&key, "ScaledGemmTunableOp_%s_%s%s", tunableop_type(call->a.dtype, call->fnuz),
+                    tunableop_type(call->b.dtype, call->fnuz), core);
     else if (call->batch > 1)
         text_printf(&key, "GemmStridedBatchedTunableOp%s_B_%" PRId64, core, call->batch);
     else
@@ -167,9 +159,9 @@ static char *own_key(const BlasKey *call, const char *core) {
     if (torch.keys == NEW)
         text_printf(&key, "_ld_%" PRId64 "_%" PRId64 "_%" PRId64, call->a.ld, call->b.ld,
                     call->c.ld);
-    if (torch.keys == NEW && call->scaled) {
-        const char *bias = call->bias ? type_name(call->bias_dtype, call->fnuz) : "None";
-        text_printf(&key, "_rw_0_bias_%s",
+    if (torch.keys == NEW && scaled) {
+        const char *bias = call->bias ? tunableop_type(call->bias_dtype, call->fnuz) : "None";
+        text_printf(&key, "_rw_%d_bias_%s", call->scaling == SCALED_BY_VECTORS,
                     call->bias && call->bias_dtype == GFXTUNE_F32 ? "Float" : bias);
     }
     return text_take(&key);
@@ -190,7 +182,8 @@ static void add_keys(const Pick *pick, Strings *keys) {
     const Final *final = pick->final;
     const BlasKey *call = &pick->call;
     static const char label[] = "tunableop:";
-    if (!type_name(call->dtype, false) || !type_name(call->out, false))
+    if (!tunableop_type(call->a.dtype, false) || !tunableop_type(call->b.dtype, false) ||
+        !tunableop_type(call->out, false))
         return;
     char *core = core_of_key(call), *own = own_key(call, core);
     if (own)

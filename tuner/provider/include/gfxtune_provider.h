@@ -59,8 +59,9 @@ struct gfxtune_host {
     /* For `list`. A name that has been offered already is passed over. */
     void (*offer)(const gfxtune_host *host, const gfxtune_solution *solution);
 
-    /* For `run`. The device memory of "a", "b", "c", "out", "bias", "d0" to "d3" or "indices", as a
-     * kernel gets it. It changes from one run to the next. "c" may be "out". */
+    /* For `run`. The device memory of "a", "b", "c", "out", "bias", "d0" to "d3", "a_scale" or
+     * another of the operation's tensors, as a kernel gets it. It changes from one run to the next.
+     * "c" may be "out". */
     void *(*data)(const gfxtune_host *host, const char *tensor);
 
     /* Since ABI 2. A folder for this arch in gfxtune's cache, where a provider may keep files from
@@ -72,8 +73,8 @@ struct gfxtune_host {
 typedef struct {
     int abi;         /* GFXTUNE_PROVIDER_ABI */
     const char *ops; /* joined by spaces: "gemm conv" */
-    /* "epilogue", and any field that later releases add, must be named here, or problems that set
-     * it are declined for you. May be NULL. */
+    /* "epilogue", and any field or word that is newer than the first release, such as "a_block" or
+     * "f4", must be named here, or problems that use it are declined for you. May be NULL. */
     const char *handles;
 
     /* False leaves the provider out of the run. May be NULL. */
