@@ -130,7 +130,9 @@ def layers_of_gfxtune(path: Path) -> Layers:
 
 def load_config(path: Path) -> Any:
     """The language model's, or None if transformers does not have its layers."""
-    keys = json.loads(path.read_text())
+    keys = json.loads(
+        path.read_text(), object_hook=lambda o: float(o["__float__"]) if "__float__" in o else o
+    )
     keys = keys.get("text_config", keys)
     keys.pop("quantization_config", None)
     model_type = keys.pop("model_type", "bert" if "type_vocab_size" in keys else "vit")

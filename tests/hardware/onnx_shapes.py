@@ -5,7 +5,8 @@ usage: onnx_shapes.py MODEL.onnx...
 
 For each layer it compares the shapes of the first input and of the output, which gfxtune's problem
 implies, with those that onnx infers. A symbolic first axis is 2 and any other is 24. It also checks
-the test cases that come with onnx for those operators. Needs onnx. $GFXTUNE names the program.
+the test cases that come with onnx for those operators, and the shapes that gfxtune finds for the
+outputs of every other operator's test cases. Needs onnx. $GFXTUNE names the program.
 """
 
 import math
@@ -15,6 +16,7 @@ import subprocess
 import sys
 import tempfile
 import warnings
+from collections import Counter
 from pathlib import Path
 from typing import Any
 
@@ -138,17 +140,64 @@ def file_agrees(path: Path, may_decline: bool) -> bool:
     return ok
 
 
+def with_probes(case: Any) -> tuple[Any, dict[str, int]]:
+    """Adds a MatMul for each axis of each output, whose m is that size plus 1; and those m."""
+    model = onnx.ModelProto()
+    model.CopyFrom(case.model)
+    graph, (inputs, outputs) = model.graph, case.data_sets[0]
+    for value, data in zip(graph.input, inputs, strict=True):
+        if isinstance(data, numpy.ndarray | numpy.generic):
+            graph.initializer.append(onnx.numpy_helper.from_array(numpy.array(data), value.name))
+    constants = {"one": numpy.array([1]), "weight": numpy.ones((1, 1), numpy.float32)}
+    expected = {}
+    make = onnx.helper.make_node
+    for value, data in zip(graph.output, outputs, strict=True):
+        value.ClearField("type")
+        for axis, size in enumerate(data.shape if isinstance(data, numpy.ndarray) else []):
+            name = f"probe{len(expected)}"
+            expected[name] = size + 1
+            graph.node.extend(
+                [
+                    make("Shape", [value.name], [f"{name}s"], start=axis, end=axis + 1),
+                    make("Add", [f"{name}s", "one"], [f"{name}m"]),
+                    make("Concat", [f"{name}m", "one"], [f"{name}d"], axis=0),
+                    make("ConstantOfShape", [f"{name}d"], [f"{name}a"]),
+                    make("MatMul", [f"{name}a", "weight"], [name]),
+                ]
+            )
+    graph.initializer.extend(onnx.numpy_helper.from_array(v, k) for k, v in constants.items())
+    return model, expected
+
+
+def probe(case: Any, path: Path) -> str:
+    """Whether the first output's shape is lost, or any that is found differs."""
+    model, expected = with_probes(case)
+    onnx.save(model, path)
+    layers = layers_of_gfxtune(path, [])[0]
+    if any(int(layers[name]["m"]) != m for name, m in expected.items() if name in layers):
+        print(f"DIFFERENT {case.name}")
+        return "different"
+    return "lost" if expected and "probe0" not in layers else "same"
+
+
 def main() -> int:
     results = [file_agrees(Path(name), may_decline=False) for name in sys.argv[1:]]
     warnings.simplefilter("ignore")
+    verdicts: Counter[str] = Counter()
+    lost: Counter[str] = Counter()
     with tempfile.TemporaryDirectory() as folder:
         for case in node_cases.collect_testcases(None):
-            if [node.op_type in LAYERS for node in case.model.graph.node] == [True]:
-                path = Path(folder, f"{case.name}.onnx")
+            nodes, path = case.model.graph.node, Path(folder, f"{case.name}.onnx")
+            if len(nodes) != 1 or "expanded" in case.name or nodes[0].domain:
+                continue
+            if nodes[0].op_type in LAYERS:
                 onnx.save(case.model, path)
                 results.append(file_agrees(path, may_decline=True))
+            verdicts[verdict := probe(case, path)] += 1
+            lost[nodes[0].op_type] += verdict == "lost"
     print(f"{sum(results)} of {len(results)} models agree with onnx {onnx.__version__}")
-    return 0 if results and all(results) else 1
+    print(f"outputs of single operators: {dict(verdicts)}; lost after {dict(+lost)}")
+    return 0 if results and all(results) and not verdicts["different"] else 1
 
 
 if __name__ == "__main__":

@@ -3,7 +3,8 @@
 //   declare NAME TYPE AXIS...    the same for a value_info
 //   weight NAME TYPE SIZE...     its data is in an external file, which does not exist
 //   integers NAME VALUE...       or `reals`
-//   node OP INPUTS OUTPUTS [ATTRIBUTE=INTEGERS | ATTRIBUTE:TEXT]...   commas join lists
+//   zero NAME                    an INT8 zero point of 0
+//   node [DOMAIN.]OP INPUTS OUTPUTS [ATTRIBUTE=INTEGERS | ATTRIBUTE:TEXT]...   commas join lists
 //   nest DEPTH                   puts the nodes so far inside that many Ifs
 #include "base/memory.h"
 #include "base/text.h"
@@ -72,6 +73,11 @@ static void add_weight(Strings words) {
         *APPEND(tensor->dims, tensor->n_dims) = number(words.items[i]);
 }
 
+static void add_zero(Strings words) {
+    Onnx__TensorProto *tensor = add_tensor(words.items[1], ONNX__TENSOR_PROTO__DATA_TYPE__INT8);
+    *APPEND(tensor->int32_data, tensor->n_int32_data) = 0;
+}
+
 static void add_vector(Strings words, bool of_reals) {
     Onnx__TensorProto *tensor =
         add_tensor(words.items[1], of_reals ? ONNX__TENSOR_PROTO__DATA_TYPE__FLOAT
@@ -96,15 +102,21 @@ static Onnx__AttributeProto *attribute(char *word) {
     made->i = number(value);
     made->f = strtof(value, NULL);
     Strings values = split(value, ',');
-    for (size_t i = 0; !made->has_s && i < values.count; i++)
+    for (size_t i = 0; !made->has_s && i < values.count; i++) {
         *APPEND(made->ints, made->n_ints) = number(values.items[i]);
+        *APPEND(made->floats, made->n_floats) = strtof(values.items[i], NULL);
+    }
     return made;
 }
 
 static Onnx__NodeProto *add_node(Strings words) {
     Onnx__NodeProto *node = NEW(Onnx__NodeProto, ONNX__NODE_PROTO__INIT);
     Strings inputs = split(words.items[2], ','), outputs = split(words.items[3], ',');
-    node->op_type = words.items[1];
+    char *dot = strrchr(words.items[1], '.');
+    if (dot)
+        *dot = '\0';
+    node->domain = dot ? words.items[1] : NULL;
+    node->op_type = dot ? dot + 1 : words.items[1];
     node->input = inputs.items;
     node->n_input = inputs.count;
     node->output = outputs.items;
@@ -119,6 +131,9 @@ static void nest(int64_t depth) {
         Onnx__GraphProto *branch = NEW(Onnx__GraphProto, ONNX__GRAPH_PROTO__INIT);
         branch->node = graph.node;
         branch->n_node = graph.n_node;
+        Onnx__ValueInfoProto *last = NEW(Onnx__ValueInfoProto, ONNX__VALUE_INFO_PROTO__INIT);
+        last->name = graph.node[graph.n_node - 1]->output[0];
+        *APPEND(branch->output, branch->n_output) = last;
         graph.node = NULL;
         graph.n_node = 0;
         add_node(split("node If condition result then_branch:", ' '))->attribute[0]->g = branch;
@@ -138,6 +153,8 @@ int main(void) {
             add_weight(words);
         else if (equal(kind, "integers") || equal(kind, "reals"))
             add_vector(words, equal(kind, "reals"));
+        else if (equal(kind, "zero"))
+            add_zero(words);
         else if (equal(kind, "nest"))
             nest(number(words.items[1]));
         else

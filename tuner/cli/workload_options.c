@@ -35,7 +35,8 @@ static bool add_assignments(Settings *settings, const Strings *list, bool are_ax
     const char *flag = are_axes ? "--axis" : "--set";
     bool ok = true;
     for (size_t i = 0; ok && i < list->count; i++) {
-        const char *word = list->items[i], *equals = strchr(word, '=');
+        const char *word = list->items[i],
+                   *equals = are_axes ? strrchr(word, '=') : strchr(word, '=');
         if (!equals)
             return fail(error, EXIT_USAGE, "%s takes %s=value, not '%.200s'", flag,
                         are_axes ? "name" : "field", word);

@@ -66,7 +66,8 @@ static bool check_value(const Setting *setting, const char *value, Error *error)
     if (kind == SETTING_FIELD)
         return check_field(name, value, error);
     if (kind == SETTING_SIZE)
-        return parse_whole(value, 1, &size, error) || fail_within(error, "%s", name);
+        return parse_whole(value, !starts_with(name, AXIS_SETTING), &size, error) ||
+               fail_within(error, "%s", name);
     if (kind == SETTING_TRUTH)
         return parse_truth(value, &truth, error) || fail_within(error, "%s", name);
     if (setting->values.count && !equal(name, "columns"))
@@ -197,7 +198,10 @@ char *options_describe(const ModelOption *options, int count, const char *but) {
         if (value && equal(option->name, "dtype"))
             value = type_name(value);
         if (value && !listed(option->name, but))
-            *APPEND(words.items, words.count) = formatted("%s=%s", option->name, value);
+            *APPEND(words.items, words.count) = formatted(
+                "%s=%s",
+                option->name + (starts_with(option->name, AXIS_SETTING) ? strlen(AXIS_SETTING) : 0),
+                value);
     }
     if (words.count)
         qsort((void *)words.items, words.count, sizeof *words.items, compare_words);

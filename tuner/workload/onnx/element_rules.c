@@ -4,33 +4,6 @@
 
 #include <math.h>
 
-enum {
-    FLOAT = ONNX__TENSOR_PROTO__DATA_TYPE__FLOAT,
-    UINT8 = ONNX__TENSOR_PROTO__DATA_TYPE__UINT8,
-    INT32 = ONNX__TENSOR_PROTO__DATA_TYPE__INT32,
-    INT64 = ONNX__TENSOR_PROTO__DATA_TYPE__INT64,
-    BOOL = ONNX__TENSOR_PROTO__DATA_TYPE__BOOL,
-};
-
-static bool same_shape(Graph *graph, Value *output) {
-    *output = value_like(input(graph, 0));
-    if (node_is(graph, "IsNaN IsInf"))
-        output->type = BOOL;
-    if (node_is(graph, "DequantizeLinear"))
-        output->type = input(graph, 1)->type;
-    if (node_is(graph, "QuantizeLinear DynamicQuantizeLinear"))
-        output->type = has_input(graph, 2) ? input(graph, 2)->type : UINT8;
-    return true;
-}
-
-// Its scale and zero point are scalars.
-static bool quantize_dynamically(Graph *graph, Value *output) {
-    for (size_t i = 1; i < graph->node->n_output; i++)
-        graph_define(graph, graph->node->output[i],
-                     &(Value){.known = true, .type = i == 1 ? FLOAT : UINT8});
-    return same_shape(graph, output);
-}
-
 static double evaluate(const Graph *graph, double a, double b, double c) {
     const struct {
         const char *op_types;
@@ -51,6 +24,10 @@ static double evaluate(const Graph *graph, double a, double b, double c) {
         {"Equal", a == b},
         {"Less", a < b},
         {"Greater", a > b},
+        {"LessOrEqual", a <= b},
+        {"GreaterOrEqual", a >= b},
+        {"And", a != 0 && b != 0},
+        {"Or", a != 0 || b != 0},
         {"Not", a == 0},
         {"Where", a != 0 ? b : c},
         {"Mod", a - b * floor(a / b)},
@@ -117,7 +94,7 @@ static bool constant(Graph *graph, Value *output) {
 
 static bool shape_from_input(const Graph *graph, size_t index, Value *output) {
     Integers shape;
-    bool ok = integers_from(graph, "", index, &shape);
+    bool ok = integers_from(graph, "shape", index, &shape);
     for (int i = 0; ok && i < shape.count; i++)
         ok = value_add_axis(output, shape.at[i]);
     return ok;
@@ -136,6 +113,11 @@ static bool constant_of_shape(Graph *graph, Value *output) {
                                      : (Value){.type = FLOAT, .has_elements = true};
     fill_with(&scalar, output);
     return shape_from_input(graph, 0, output);
+}
+
+static bool random_of_shape(Graph *graph, Value *output) {
+    output->type = (int)clamp(integer_attribute(graph, "dtype", FLOAT), 0, INT32_MAX);
+    return shape_from_input(graph, NO_INPUT, output);
 }
 
 static bool expand(Graph *graph, Value *output) {
@@ -175,21 +157,11 @@ static bool range(Graph *graph, Value *output) {
 }
 
 const Rule element_rules[] = {
-    {"Relu LeakyRelu PRelu Elu Selu Celu Gelu Sigmoid HardSigmoid HardSwish Swish Mish Tanh "
-     "Softplus "
-     "Softsign ThresholdedRelu Shrink Clip Softmax LogSoftmax Hardmax Erf Exp Log Reciprocal Round "
-     "Sign Sin Cos Tan Asin Acos Atan Sinh Cosh IsNaN IsInf Dropout LRN BatchNormalization "
-     "InstanceNormalization LayerNormalization GroupNormalization RMSNormalization LpNormalization "
-     "MeanVarianceNormalization SimplifiedLayerNormalization RotaryEmbedding CumSum Trilu "
-     "ScatterND ScatterElements Scatter QuantizeLinear DequantizeLinear FastGelu BiasGelu "
-     "QuickGelu "
-     "SkipLayerNormalization SkipSimplifiedLayerNormalization",
-     same_shape},
-    {"DynamicQuantizeLinear", quantize_dynamically},
-    {"Add Sub Mul Div Pow Mod Min Max Sum Mean Neg Abs Floor Ceil Sqrt Equal Less Greater "
-     "LessOrEqual "
-     "GreaterOrEqual Not And Or Xor Where Identity Cast CastLike",
+    {"Add Sub Mul Div Pow Mod Min Max Sum Mean Neg Abs Floor Ceil Sqrt Equal Less Greater Not And "
+     "Or Xor LessOrEqual GreaterOrEqual Where Identity Cast CastLike BitShift BitwiseAnd BitwiseOr "
+     "BitwiseXor StringConcat QLinearAdd QLinearMul",
      element_by_element},
+    {"RandomNormal RandomUniform", random_of_shape},
     {"Constant", constant},
     {"ConstantOfShape", constant_of_shape},
     {"Expand", expand},

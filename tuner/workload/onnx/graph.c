@@ -64,7 +64,8 @@ bool value_add_axis(Value *value, int64_t size) {
 
 Value value_like(const Value *value) {
     Value like = *value;
-    like.has_elements = false;
+    like.has_elements = like.all_zero = false;
+    like.dequantizer = NULL;
     return like;
 }
 
@@ -94,18 +95,19 @@ static bool read_element(const Onnx__TensorProto *tensor, size_t index, double *
         float f32;
     } raw = {0};
     int type = tensor->data_type;
-    size_t bytes = type == ONNX__TENSOR_PROTO__DATA_TYPE__INT64 ? 8 : 4;
+    size_t bytes = type == INT64 ? 8 : 4;
     bool is_raw = (index + 1) * bytes <= tensor->raw_data.len;
     if (is_raw)
         memcpy(&raw, tensor->raw_data.data + index * bytes, bytes);
-    if (type == ONNX__TENSOR_PROTO__DATA_TYPE__INT64 && (is_raw || index < tensor->n_int64_data))
+    if (type == INT64 && (is_raw || index < tensor->n_int64_data))
         *element = (double)(is_raw ? raw.i64 : tensor->int64_data[index]);
-    else if (type == ONNX__TENSOR_PROTO__DATA_TYPE__INT32 &&
-             (is_raw || index < tensor->n_int32_data))
+    else if (type == INT32 && (is_raw || index < tensor->n_int32_data))
         *element = is_raw ? raw.i32 : tensor->int32_data[index];
-    else if (type == ONNX__TENSOR_PROTO__DATA_TYPE__FLOAT &&
-             (is_raw || index < tensor->n_float_data))
+    else if (type == FLOAT && (is_raw || index < tensor->n_float_data))
         *element = is_raw ? raw.f32 : tensor->float_data[index];
+    else if (type == BOOL && index < tensor->raw_data.len + tensor->n_int32_data)
+        *element = index < tensor->raw_data.len ? tensor->raw_data.data[index]
+                                                : tensor->int32_data[index - tensor->raw_data.len];
     else
         return false;
     return true;
@@ -118,6 +120,11 @@ Value value_of_tensor(const Onnx__TensorProto *tensor) {
     value.has_elements = value.known && value_size(&value) <= MOST_ELEMENTS;
     for (size_t i = 0; value.has_elements && i < (size_t)value_size(&value); i++)
         value.has_elements = read_element(tensor, i, &value.elements[i]);
+    value.all_zero = value.type == INT8 && tensor->raw_data.len + tensor->n_int32_data > 0;
+    for (size_t i = 0; value.all_zero && i < tensor->raw_data.len; i++)
+        value.all_zero = !tensor->raw_data.data[i];
+    for (size_t i = 0; value.all_zero && i < tensor->n_int32_data; i++)
+        value.all_zero = !tensor->int32_data[i];
     return value;
 }
 
@@ -143,6 +150,21 @@ const Onnx__AttributeProto *attribute(const Graph *graph, const char *name) {
 int64_t integer_attribute(const Graph *graph, const char *name, int64_t fallback) {
     const Onnx__AttributeProto *found = attribute(graph, name);
     return found ? clamp(found->i, -MOST_WHOLE, MOST_WHOLE) : fallback;
+}
+
+double shortest_decimal(float number) {
+    char digits[32];
+    for (int precision = 1; precision <= 9; precision++) {
+        snprintf(digits, sizeof digits, "%.*g", precision, number);
+        if (strtof(digits, NULL) == number)
+            break;
+    }
+    return strtod(digits, NULL);
+}
+
+double real_attribute(const Graph *graph, const char *name, double fallback) {
+    const Onnx__AttributeProto *found = attribute(graph, name);
+    return found && !isnan(found->f) ? shortest_decimal(found->f) : fallback;
 }
 
 bool has_text_attribute(const Graph *graph, const char *name, const char *text) {

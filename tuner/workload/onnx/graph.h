@@ -7,16 +7,22 @@
 #include <onnx/onnx.pb-c.h>
 
 enum { MOST_RANK = 8, MOST_ELEMENTS = 32 };
+// ONNX's numbers for types.
+enum { FLOAT = 1, UINT8, INT8, INT32 = 6, INT64, BOOL = 9, FLOAT16, DOUBLE, BFLOAT16 = 16, FLOAT8 };
 
 // A tensor's type and shape. Graphs compute their shapes, so a small one has its elements too.
 typedef struct {
-    bool known;
-    const char *lost_at; // if not, the operator at which the shape was lost
-    int type;            // ONNX's number
+    bool known, has_elements;
+    bool all_zero; // of a constant of bytes, as a zero point is
+    int type;      // ONNX's number
     int rank;
     int64_t dims[MOST_RANK];
-    bool has_elements;
     double elements[MOST_ELEMENTS];
+    const char *lost_at;                // the operator at which a shape that is not known was lost
+    const Onnx__NodeProto *dequantizer; // the DequantizeLinear that made it, or NULL
+    // A sequence is held as the tensor that was cut, with its parts' sizes in `elements`. `parts`
+    // is 0 for a tensor, and negative if the parts lose the axis.
+    int cut_axis, parts;
 } Value;
 
 // Integers from an attribute or from a small tensor.
@@ -27,8 +33,9 @@ typedef struct {
 
 typedef struct {
     Source *source;
-    void *values;               // by name
-    const char *dtype, *layout; // in place of the model's own, or NULL
+    void *values;      // by name
+    const char *dtype; // in place of the model's own, or NULL
+    bool nhwc;
     const Onnx__NodeProto *node;
 } Graph;
 
@@ -56,6 +63,9 @@ bool has_input(const Graph *graph, size_t index);
 const Value *input(const Graph *graph, size_t index);
 const Onnx__AttributeProto *attribute(const Graph *graph, const char *name);
 int64_t integer_attribute(const Graph *graph, const char *name, int64_t fallback);
+// The decimal that was meant, not all the digits of the nearest float.
+double shortest_decimal(float number);
+double real_attribute(const Graph *graph, const char *name, double fallback);
 bool has_text_attribute(const Graph *graph, const char *name, const char *text);
 // Newer operator sets moved many attributes to inputs. Neither gives an empty list. False when the
 // input's elements are not known.
@@ -71,6 +81,12 @@ typedef struct {
 
 // Each ends with a NULL.
 extern const Rule shape_rules[], element_rules[];
+
+// For operators whose outputs' shapes are formulas. False for any other, or if it cannot.
+bool infer_by_formula(Graph *graph, Value *output);
+// An integer expression, in which `value_of` gives each name its value. Both may fail.
+typedef bool NameValue(const void *context, const char *name, int64_t *value);
+bool evaluate_size(const char *text, NameValue *value_of, const void *context, int64_t *size);
 
 // Whether the node is a convolution, pooling or product, even one that we cannot tune.
 bool node_is_layer(const Graph *graph);

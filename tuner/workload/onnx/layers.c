@@ -1,304 +1,232 @@
-// The operators that become problems: convolutions, pooling and matrix products.
-#include "base/number.h"
-#include "workload/gemm_call.h"
-#include "workload/onnx/graph.h"
+// Which operators become problems, and the types and epilogues that they have.
+#include "workload/onnx/layers.h"
 
-#include <stdlib.h>
+#include "base/memory.h"
+#include "base/number.h"
+
+#include <inttypes.h>
 #include <string.h>
 
-#define CONVOLUTIONS "Conv ConvTranspose ConvInteger"
-#define POOLINGS "MaxPool AveragePool GlobalAveragePool GlobalMaxPool"
-#define PRODUCTS "MatMul MatMulInteger"
+// `roles` has a letter for each input: the factors a and b, their scales s and S and zero points z
+// and Z, the output's y and o, + for a bias, c for Gemm's C, r for a residual and g for an order
+// of groups. An operator outside ONNX's own domain is ONNX Runtime's.
+typedef struct {
+    const char *op_types, *roles;
+    LayerReader *read;
+} LayerOperator;
 
-static const char *element_type(const Graph *graph, Record *record) {
-    static const char *const types[] = {[ONNX__TENSOR_PROTO__DATA_TYPE__FLOAT] = "f32",
-                                        [ONNX__TENSOR_PROTO__DATA_TYPE__UINT8] = "u8",
-                                        [ONNX__TENSOR_PROTO__DATA_TYPE__INT8] = "i8",
-                                        [ONNX__TENSOR_PROTO__DATA_TYPE__FLOAT16] = "f16",
-                                        [ONNX__TENSOR_PROTO__DATA_TYPE__DOUBLE] = "f64",
-                                        [ONNX__TENSOR_PROTO__DATA_TYPE__BFLOAT16] = "bf16"};
-    if (graph->dtype)
-        return graph->dtype;
-    int type = input(graph, 0)->type;
-    if (node_is(graph, "ConvInteger MatMulInteger") &&
-        (graph->node->n_input > 2 || input(graph, 1)->type != type))
-        record_decline(record, "%s with zero points or mixed types", graph->node->op_type);
-    if (type >= 0 && (size_t)type < sizeof types / sizeof types[0] && types[type])
-        return record_type(record, types[type]);
-    record_decline(record, "ONNX's element type %d", type);
+static const LayerOperator operators[] = {
+    {"Conv ConvTranspose FusedConv NhwcConv NhwcFusedConv", "ab+r", read_convolution},
+    {"ConvInteger", "abzZ", read_convolution},
+    {"QLinearConv", "aszbSZyo+", read_convolution},
+    {"MaxPool NhwcMaxPool AveragePool GlobalAveragePool GlobalMaxPool LpPool GlobalLpPool", "a",
+     read_pooling},
+    {"QLinearAveragePool QLinearGlobalAveragePool", "aszyo", read_pooling},
+    {"Gemm FusedGemm", "abc", read_gemm},
+    {"QGemm", "aszbSZcyo", read_gemm},
+    {"MatMul FusedMatMul TransposeMatMul FusedMatMulActivation GemmFastGelu MatMulBnb4", "ab+",
+     read_matmul},
+    {"MatMulInteger", "abzZ", read_matmul},
+    {"MatMulIntegerToFloat", "absSzZ+", read_matmul},
+    {"DynamicQuantizeMatMul", "abSZ+", read_matmul},
+    {"QLinearMatMul", "aszbSZyo", read_matmul},
+    {"MatMulNBits", "abSZg+", read_matmul},
+    {"Attention", "ab+", read_attention},
+    {"QAttention", "ab+sS.zZ", read_attention},
+};
+
+static const LayerOperator *find_operator(const Graph *graph) {
+    const char *domain = graph->node->domain ? graph->node->domain : "";
+    bool is_standard = !*domain || equal(domain, "ai.onnx");
+    // The standard's Attention has no projection.
+    if (is_standard ? node_is(graph, "Attention") : !equal(domain, "com.microsoft"))
+        return NULL;
+    for (size_t i = 0; i < COUNT_OF(operators); i++)
+        if (node_is(graph, operators[i].op_types))
+            return &operators[i];
     return NULL;
 }
 
-// Without the attribute, the values stay as they are, but at least `least`.
-static bool read_axes(const Graph *graph, const char *name, int count, int64_t least,
-                      int64_t *values) {
-    Integers given;
-    bool ok =
-        integers_from(graph, name, NO_INPUT, &given) && (!given.count || given.count == count);
-    for (int i = 0; ok && i < count; i++) {
-        values[i] = given.count ? given.at[i] : larger(least, values[i]);
-        ok = values[i] >= least;
+const Value *operand(const Graph *graph, char role) {
+    const char *roles = find_operator(graph)->roles, *at = strchr(roles, role);
+    return at && has_input(graph, (size_t)(at - roles)) ? input(graph, (size_t)(at - roles)) : NULL;
+}
+
+static const char *type_of(Record *record, const Value *value) {
+    static const char *const types[] = {[FLOAT] = "f32",     [UINT8] = "u8",    [INT8] = "i8",
+                                        [INT32] = "i32",     [FLOAT16] = "f16", [DOUBLE] = "f64",
+                                        [BFLOAT16] = "bf16", [FLOAT8] = "f8"};
+    if (value->type >= 0 && (size_t)value->type < COUNT_OF(types) && types[value->type])
+        return record_type(record, types[value->type]);
+    record_decline(record, "ONNX's element type %d", value->type);
+    return "f32";
+}
+
+// A factor as it is stored. The scale and the zero point may be NULL.
+typedef struct {
+    const Value *codes, *scale, *zero;
+} Factor;
+
+static bool is_symmetric(Factor factor) {
+    return factor.codes->type == INT8 && (!factor.zero || factor.zero->all_zero);
+}
+
+// With symmetric weights, the input's one zero point adds a constant to each column of the sums.
+static bool fits_i8(const Factor *factors) {
+    return is_symmetric(factors[1]) &&
+           (is_symmetric(factors[0]) || !factors[0].zero || value_size(factors[0].zero) == 1);
+}
+
+// Runtimes fuse a DequantizeLinear on each factor into one integer product, where they can.
+static void see_through_dequantization(const Graph *graph, Record *record, Factor *factors) {
+    Factor stored[2];
+    for (int i = 0; i < 2; i++) {
+        Graph before = {.values = graph->values, .node = factors[i].codes->dequantizer};
+        bool is_plain = before.node && !integer_attribute(&before, "block_size", 0);
+        stored[i] = is_plain ? (Factor){input(&before, 0), input(&before, 1),
+                                        has_input(&before, 2) ? input(&before, 2) : NULL}
+                             : factors[i];
     }
-    return ok;
+    if (fits_i8(stored) && (stored[0].codes->type == INT8 || stored[0].codes->type == UINT8))
+        memcpy(factors, stored, sizeof stored);
+    else if (factors[1].codes->dequantizer)
+        record_assume(record, "weights that DequantizeLinear widens are multiplied as floats");
 }
 
-static bool pads_to_same(const Graph *graph) {
-    return has_text_attribute(graph, "auto_pad", "SAME_UPPER") ||
-           has_text_attribute(graph, "auto_pad", "SAME_LOWER");
-}
-
-static void share_padding(const Graph *graph, Sliding *sliding, int axis, int64_t total) {
-    bool extra_last = has_text_attribute(graph, "auto_pad", "SAME_UPPER");
-    sliding->pad[axis] = extra_last ? total / 2 : total - total / 2;
-    sliding->pad_end[axis] = total - sliding->pad[axis];
-}
-
-// `window` has the filter's or the whole input's shape, or is NULL.
-static bool read_sliding(const Graph *graph, Record *record, const Value *window,
-                         Sliding *sliding) {
-    const Value *data = input(graph, 0);
-    int axes = data->rank - 2;
-    if (axes < 1 || axes > MOST_SPATIAL_AXES) {
-        record_decline(record, "%s over %d spatial axes", graph->node->op_type, axes);
+// Returns whether the sums are scaled, by d0 and d1.
+static bool add_types(const Graph *graph, Record *record, Text *fields, bool *has_bias) {
+    const Value *a = input(graph, 0), *b = operand(graph, 'b'), *output = operand(graph, 'o');
+    Factor factors[] = {{a, operand(graph, 's'), operand(graph, 'z')},
+                        {b ? b : a, operand(graph, 'S'), operand(graph, 'Z')}};
+    if (b)
+        see_through_dequantization(graph, record, factors);
+    bool is_scaled = factors[1].scale;
+    if (!is_scaled && !strchr(find_operator(graph)->roles, 'z')) {
+        text_printf(fields, "dtype=%s", type_of(record, a));
         return false;
     }
-    *sliding = (Sliding){axes};
-    int64_t pads[2 * MOST_SPATIAL_AXES] = {0};
-    memcpy(sliding->size, data->dims + 2, (size_t)axes * sizeof(int64_t));
-    if (window)
-        memcpy(sliding->window, window->dims + 2, (size_t)axes * sizeof(int64_t));
-    if ((window ? window->rank != data->rank : !attribute(graph, "kernel_shape")) ||
-        !read_axes(graph, "kernel_shape", axes, 1, sliding->window) ||
-        !read_axes(graph, "strides", axes, 1, sliding->stride) ||
-        !read_axes(graph, "dilations", axes, 1, sliding->dilation) ||
-        !read_axes(graph, "pads", 2 * axes, 0, pads)) {
-        record_refuse(record, "the window, strides, dilations or pads do not suit the input");
-        return false;
+    if (!fits_i8(factors))
+        record_decline(record, "%s whose weights are unsigned or have zero points",
+                       graph->node->op_type);
+    if (!is_symmetric(factors[0]) || (output && !output->all_zero)) {
+        *has_bias = true;
+        record_assume(record, "activations are shifted to i8, and their zero points join the bias");
     }
-    for (int i = 0; i < axes; i++) {
-        sliding->pad[i] = pads[i];
-        sliding->pad_end[i] = pads[axes + i];
-        if (pads_to_same(graph))
-            share_padding(graph, sliding, i, sliding_same_padding(sliding, i));
+    text_add(fields, "dtype=i8");
+    for (int i = 0; is_scaled && i < 2; i++)
+        text_printf(fields, " d%d_dtype=f32 d%d_shape=%s", i, i,
+                    factors[i].scale && value_size(factors[i].scale) > 1
+                        ? (const char *[]){"m", "n"}[i]
+                        : "scalar");
+    if (is_scaled)
+        text_printf(fields, " out=%s%s", output ? "i8" : type_of(record, factors[1].scale),
+                    *has_bias ? " bias_dtype=f32" : "");
+    return is_scaled;
+}
+
+// Weights of 4 or 8 bits, with a scale for each block along k.
+static void add_block_types(const Graph *graph, Record *record, Text *fields) {
+    const Value *zero = operand(graph, 'Z');
+    const char *type = type_of(record, operand(graph, 'a'));
+    int64_t bits = integer_attribute(graph, "bits", 4);
+    if ((bits != 4 && bits != 8) || operand(graph, 'g') || (zero && zero->type != UINT8))
+        record_decline(record,
+                       "MatMulNBits with other than 4 or 8 bits, g_idx or real zero points");
+    text_printf(fields, "dtype=%s b_dtype=i%" PRId64 " b_block=1x%" PRId64 " b_scale_dtype=%s%s%s",
+                type, bits, integer_attribute(graph, "block_size", 0), type,
+                zero ? " zero_points=true" : "", bits == 4 ? " b_packing=gfxtune" : "");
+}
+
+static void add_activation(const Graph *graph, Record *record, const char *sum, Text *fields) {
+    // X is the sum, and P and Q are the activation's parameters.
+    static const char *const formulas[][2] = {{"Relu", "relu(X)"},
+                                              {"Sigmoid", "sigmoid(X)"},
+                                              {"Tanh", "tanh(X)"},
+                                              {"Clip", "min(max(X,P),Q)"},
+                                              {"LeakyRelu", "relu(X)+P*min(X,0)"},
+                                              {"HardSigmoid", "min(max(P*(X)+Q,0),1)"},
+                                              {"HardSwish", "(X)*min(max((X)/6+0.5,0),1)"}};
+    const char *formula = node_is(graph, "GemmFastGelu") ? "gelu_tanh(X)" : "X";
+    for (size_t i = 0; i < COUNT_OF(formulas); i++)
+        formula =
+            has_text_attribute(graph, "activation", formulas[i][0]) ? formulas[i][1] : formula;
+    if (attribute(graph, "activation") && equal(formula, "X"))
+        record_decline(record, "%s with an activation that epilogues lack", graph->node->op_type);
+    const Onnx__AttributeProto *list = attribute(graph, "activation_params");
+    for (const char *at = formula; *at; at++) {
+        size_t index = *at == 'Q';
+        if (*at == 'X')
+            text_add(fields, sum);
+        else if (*at != 'P' && *at != 'Q')
+            text_add_bytes(fields, at, 1);
+        else
+            text_add_real(
+                fields,
+                list && index < list->n_floats
+                    ? shortest_decimal(list->floats[index])
+                    : real_attribute(graph, index ? "activation_beta" : "activation_alpha", 0));
     }
-    return true;
 }
 
-static bool add_output_axes(const Sliding *sliding, bool rounds_up, Value *output) {
-    for (int i = 0; i < sliding->axes; i++) {
-        int64_t before_end = sliding->size[i] + sliding->pad[i], stride = sliding->stride[i];
-        int64_t room = before_end + sliding->pad_end[i] - sliding_reach(sliding, i);
-        int64_t steps = rounds_up ? ceil_div(room, stride) : room / stride;
-        // Rounding up adds no window that would start in the padding.
-        steps -= rounds_up && steps * stride >= before_end;
-        if ((room < 0 && !rounds_up) || !value_add_axis(output, steps + 1))
-            return false;
-    }
-    return true;
-}
-
-// The size becomes that of the transposed convolution's output, which is the plain one's input.
-static bool untranspose(const Graph *graph, Record *record, Sliding *sliding, Value *output) {
-    int64_t extra[MOST_SPATIAL_AXES] = {0}, wanted[MOST_SPATIAL_AXES] = {0};
-    bool ok = read_axes(graph, "output_padding", sliding->axes, 0, extra) &&
-              read_axes(graph, "output_shape", sliding->axes, 0, wanted);
-    for (int i = 0; ok && i < sliding->axes; i++) {
-        int64_t size = larger(sliding->size[i], 1), stride = sliding->stride[i];
-        int64_t whole = capped_product(size - 1, stride) + sliding_reach(sliding, i) + extra[i];
-        if (!wanted[i] && pads_to_same(graph))
-            wanted[i] = capped_product(size, stride);
-        if (wanted[i])
-            share_padding(graph, sliding, i, larger(0, whole - wanted[i]));
-        sliding->size[i] = wanted[i] ? wanted[i] : whole - sliding->pad[i] - sliding->pad_end[i];
-        if (extra[i] + larger(0, wanted[i] - whole) >= stride)
-            record_decline(record, "output padding of a whole stride or more");
-        ok = value_add_axis(output, sliding->size[i]);
-    }
-    return ok;
-}
-
-static ProblemDraft draft_over_image(const Graph *graph, Record *record, const char *op,
-                                     const Sliding *sliding) {
-    ProblemDraft draft = draft_begin(record, op);
-    draft_integer(&draft, "n", input(graph, 0)->dims[0]);
-    draft_sliding(&draft, sliding);
-    draft_text(&draft, "layout", graph->layout ? graph->layout : "nchw");
-    draft_text(&draft, "dtype", element_type(graph, record));
-    return draft;
-}
-
-static bool read_convolution(const Graph *graph, Record *record, Value *output) {
-    const Value *data = input(graph, 0), *filter = input(graph, 1);
-    bool transposed = node_is(graph, "ConvTranspose");
-    int64_t groups = larger(0, integer_attribute(graph, "group", 1));
-    Sliding sliding;
-    if (!read_sliding(graph, record, filter, &sliding))
-        return false;
-    int64_t k = filter->dims[0], c = capped_product(filter->dims[1], groups);
-    if (data->dims[1] != (transposed ? k : c))
-        record_refuse(record, "the filter does not suit the input's channels");
-    bool known = value_add_axis(output, data->dims[0]) &&
-                 value_add_axis(output, transposed ? c : k) &&
-                 (transposed ? untranspose(graph, record, &sliding, output)
-                             : add_output_axes(&sliding, false, output));
-    if (!known)
-        record_refuse(record, "the sizes leave no output");
-    ProblemDraft draft = draft_over_image(graph, record, "conv", &sliding);
-    draft_integer(&draft, "c", c);
-    draft_integer(&draft, "k", k);
-    draft_integer(&draft, "groups", groups);
-    draft_text(&draft, "direction", transposed ? "bwd_data" : "fwd");
-    draft_text(&draft, "epilogue", has_input(graph, 2) ? "acc+bias" : NULL);
-    draft_add(&draft, "align");
-    return known;
-}
-
-static bool read_pooling(const Graph *graph, Record *record, Value *output) {
-    const Value *data = input(graph, 0);
-    bool rounds_up = integer_attribute(graph, "ceil_mode", 0) && !pads_to_same(graph);
-    Sliding sliding;
-    if (!read_sliding(graph, record, starts_with(graph->node->op_type, "Global") ? data : NULL,
-                      &sliding))
-        return false;
-    bool known = value_add_axis(output, data->dims[0]) && value_add_axis(output, data->dims[1]) &&
-                 add_output_axes(&sliding, rounds_up, output);
-    ProblemDraft draft = draft_over_image(graph, record, "pool", &sliding);
-    draft_integer(&draft, "c", data->dims[1]);
-    draft_text(&draft, "mode", strstr(graph->node->op_type, "Max") ? "max" : "avg");
-    draft_text(&draft, "ceil_mode", rounds_up ? "true" : NULL);
-    draft_text(&draft, "count_pad",
-               integer_attribute(graph, "count_include_pad", 0) ? "true" : NULL);
-    if (graph->node->n_output > 1 && graph->node->output[1][0]) {
-        draft_text(&draft, "indices", "true");
-        record_assume(record,
-                      "i32 indices within a plane, for MaxPool's i64 ones within the tensor");
-    }
-    draft_add(&draft, "align");
-    return known;
-}
-
-static double real_attribute(const Graph *graph, const char *name) {
-    const Onnx__AttributeProto *found = attribute(graph, name);
-    // The decimal that was meant, not all the digits of the nearest float.
-    char digits[32];
-    for (int precision = 1; found && precision <= 9; precision++) {
-        snprintf(digits, sizeof digits, "%.*g", precision, found->f);
-        if (strtof(digits, NULL) == found->f)
-            return strtod(digits, NULL);
-    }
-    return 1;
-}
-
-// C is broadcast to the output: one row is a bias, and a whole matrix is BLAS's C.
-static void read_addend(const Graph *graph, Record *record, GemmCall *call) {
-    const Value *c = input(graph, 2);
-    double beta = real_attribute(graph, "beta");
-    if (!has_input(graph, 2) || beta == 0)
-        return;
-    bool is_row =
-        c->known && c->rank > 0 && c->dims[c->rank - 1] == call->n && value_size(c) == call->n;
-    if (is_row && beta == 1)
-        call->bias = true;
-    else if (c->known && value_size(c) == capped_product(call->m, call->n))
-        call->beta = beta;
+char *arithmetic_fields(const Graph *graph, Record *record, bool has_bias) {
+    Text fields = {0}, sum = {0};
+    bool is_scaled = false;
+    if (node_is(graph,
+                "LpPool GlobalLpPool QLinearAveragePool QLinearGlobalAveragePool MatMulBnb4"))
+        record_decline(record, "the operator %s", graph->node->op_type);
+    if (graph->dtype)
+        text_printf(&fields, "dtype=%s", type_name(graph->dtype));
+    else if (node_is(graph, "MatMulNBits"))
+        add_block_types(graph, record, &fields);
     else
-        record_decline(record, "Gemm whose C is neither a bias nor a whole matrix");
-}
-
-// The axes of A's rows. Newer operator sets keep several, and the oldest flatten A behind its
-// first.
-static bool add_row_axes(const Value *a, const GemmCall *call, Value *output) {
-    if (call->a.transposed)
-        return a->rank == 2 && a->dims[0] == call->k && value_add_axis(output, a->dims[1]);
-    if (a->rank > 0 && a->dims[a->rank - 1] == call->k)
-        return value_broadcast(output, a, a->rank - 1);
-    return a->rank > 2 && value_span(a, 1, a->rank) == call->k &&
-           value_add_axis(output, a->dims[0]);
-}
-
-static bool read_gemm(const Graph *graph, Record *record, Value *output) {
-    const Value *a = input(graph, 0), *b = input(graph, 1);
-    GemmCall call = gemm_call_begin();
-    call.a.transposed = integer_attribute(graph, "transA", 0) && a->rank > 1;
-    call.b.transposed = integer_attribute(graph, "transB", 0);
-    call.k = b->dims[call.b.transposed];
-    call.n = b->dims[!call.b.transposed];
-    if (call.a.transposed && a->rank > 2)
-        record_decline(record, "Gemm that transposes a stack of matrices");
-    if (b->rank != 2 || !add_row_axes(a, &call, output)) {
-        record_refuse(record, "the shapes of A and B do not make a product");
-        return false;
+        is_scaled = add_types(graph, record, &fields, &has_bias);
+    text_printf(&sum, "acc%s%s", is_scaled ? "*d0*d1" : "", has_bias ? "+bias" : "");
+    if (operand(graph, 'r')) {
+        text_printf(&sum, "+d%d", 2 * is_scaled);
+        text_printf(&fields, " d%d_shape=mn", 2 * is_scaled);
     }
-    call.m = value_size(output);
-    call.alpha = real_attribute(graph, "alpha");
-    call.dtype = element_type(graph, record);
-    read_addend(graph, record, &call);
-    gemm_call_add(&call, record, "align out");
-    return value_add_axis(output, call.n);
-}
-
-static int64_t batch_stride(Record *record, const Value *factor, int64_t batch) {
-    int64_t matrices = value_span(factor, 0, factor->rank - 2);
-    if (matrices != batch && matrices != 1)
-        record_decline(record, "MatMul that broadcasts only some of its batch axes");
-    return matrices == batch ? PACKED : 0;
-}
-
-// As numpy.matmul: leading axes are broadcast, and a vector is one row or one column.
-static bool read_matmul(const Graph *graph, Record *record, Value *output) {
-    const Value *a = input(graph, 0), *b = input(graph, 1);
-    GemmCall call = gemm_call_begin();
-    if (a->rank < 1 || b->rank < 1 || a->dims[a->rank - 1] != b->dims[larger(0, b->rank - 2)] ||
-        !value_broadcast(output, a, (int)larger(0, a->rank - 2)) ||
-        !value_broadcast(output, b, (int)larger(0, b->rank - 2))) {
-        record_refuse(record, "the shapes of A and B do not make a product");
-        return false;
+    if (operand(graph, 'b')) {
+        text_add(&fields, " epilogue=");
+        add_activation(graph, record, sum.data, &fields);
     }
-    int64_t batch = value_size(output), rows = a->rank > 1 ? a->dims[a->rank - 2] : 1;
-    call.n = b->rank > 1 ? b->dims[b->rank - 1] : 1;
-    call.k = a->dims[a->rank - 1];
-    if (b->rank <= 2) { // a linear layer, which every runtime runs as one product
-        call.m = capped_product(batch, rows);
-    } else {
-        call.m = rows;
-        call.batch = batch;
-        call.a.stride = batch_stride(record, a, batch);
-        call.b.stride = batch_stride(record, b, batch);
-    }
-    call.dtype = element_type(graph, record);
-    gemm_call_add(&call, record, "align out");
-    return (a->rank == 1 || value_add_axis(output, rows)) &&
-           (b->rank == 1 || value_add_axis(output, call.n));
+    text_free(&sum);
+    return text_take(&fields);
 }
 
 bool node_is_layer(const Graph *graph) {
-    static const char *const parts[] = {"Conv", "Pool", "Gemm", "MatMul", "Attention", NULL};
-    for (const char *const *part = parts; *part; part++)
-        if (strstr(graph->node->op_type, *part))
+    static const char *const parts[] = {"Conv",      "Pool", "Gemm", "MatMul",
+                                        "Attention", "LSTM", "MoE"};
+    for (size_t i = 0; i < COUNT_OF(parts); i++)
+        if (strstr(graph->node->op_type, parts[i]))
             return true;
-    return node_is(graph, "Einsum LSTM GRU RNN MoE QMoE");
+    return node_is(graph, "Einsum GRU RNN");
 }
 
 static bool read_known(const Graph *graph, Record *record, Value *output) {
-    const char *domain = graph->node->domain ? graph->node->domain : "";
-    if (!node_is(graph, CONVOLUTIONS " " POOLINGS " " PRODUCTS " Gemm") ||
-        (*domain && !equal(domain, "ai.onnx"))) {
+    const LayerOperator *known = find_operator(graph);
+    if (graph->node->domain && ends_with(graph->node->domain, ".nchwc"))
+        record_decline(
+            record, "layers padded for one CPU (NCHWc); save the model with ORT_ENABLE_EXTENDED");
+    if (!known) {
         record_decline(record, "the operator %.80s", graph->node->op_type);
         return false;
     }
-    for (size_t i = 0; i < (node_is(graph, POOLINGS) ? 1 : 2); i++) {
-        if (!input(graph, i)->known) {
-            output->lost_at = input(graph, i)->lost_at;
+    for (const char *role = strchr(known->roles, 'b') ? "ab" : "a"; *role; role++) {
+        const Value *value = operand(graph, *role);
+        if (!value || !value->known) {
+            output->lost_at = value ? value->lost_at : NULL;
             record_decline(record, "a shape that is not known after %.80s",
                            output->lost_at ? output->lost_at : "the model's inputs");
             return false;
         }
     }
-    if (node_is(graph, CONVOLUTIONS))
-        return read_convolution(graph, record, output);
-    if (node_is(graph, POOLINGS))
-        return read_pooling(graph, record, output);
-    return (node_is(graph, PRODUCTS) ? read_matmul : read_gemm)(graph, record, output);
+    bool found = known->read(graph, record, output);
+    // An integer product has its zero point's type if it is quantized again, else its scale's.
+    const Value *like = operand(graph, operand(graph, 'o') ? 'o' : 'S');
+    output->type = (like ? like : operand(graph, 'a'))->type;
+    if (ends_with(graph->node->op_type, "Integer"))
+        output->type = INT32;
+    return found;
 }
 
 bool layer_read(Graph *graph, Value *output, Error *error) {
@@ -307,7 +235,6 @@ bool layer_read(Graph *graph, Value *output, Error *error) {
     record_begin(&record, graph->source, 0);
     record.name = node->name && node->name[0] ? node->name : node->output[0];
     output->known = read_known(graph, &record, output);
-    output->type = ends_with(node->op_type, "Integer") ? ONNX__TENSOR_PROTO__DATA_TYPE__INT32
-                                                       : input(graph, 0)->type;
+
     return record_end(&record, error);
 }

@@ -1,4 +1,5 @@
 // ONNX models: unpacks the file, gives its symbolic axes their sizes, and walks the graph.
+#include "base/memory.h"
 #include "base/number.h"
 #include "workload/onnx/graph.h"
 
@@ -8,22 +9,16 @@
 
 enum { MOST_MEBIBYTES = 2048, MOST_STACK_BYTES = 1 << 19, MOST_OPTIONS = 32 };
 
-// Something that the settings give several values of: a symbolic axis, the type or the layout.
-typedef struct {
-    const char *name;
-    const Strings *values;
-    const char *value;
-} Option;
-
 enum { DTYPE, LAYOUT, BATCH, FIRST_NAMED_AXIS };
 
 typedef struct {
     Graph graph;
     const Onnx__GraphProto *proto;
-    Option options[MOST_OPTIONS];
+    ModelOption options[MOST_OPTIONS];
     int option_count;
-    Strings batch_names;
-    Graph weights, declared; // the initializers, and the shapes that the file states
+    int64_t fixed_batch;                // where no input has a symbolic one
+    Strings batch_names, axis_settings; // the latter hold the options' names
+    Graph weights, declared;            // the initializers, and the shapes that the file states
 } Onnx;
 
 static const Onnx__TypeProto__Tensor *tensor_type(const Onnx__ValueInfoProto *info) {
@@ -39,41 +34,58 @@ static bool is_fixed(const Onnx__TensorShapeProto__Dimension *axis) {
            axis->dim_value >= 0;
 }
 
+// Empty for an axis with no name, or with one that exporters give to all such axes.
 static const char *symbol_of(const Onnx__TensorShapeProto__Dimension *axis) {
-    bool named =
-        axis->value_case == ONNX__TENSOR_SHAPE_PROTO__DIMENSION__VALUE_DIM_PARAM && axis->dim_param;
+    bool named = axis->value_case == ONNX__TENSOR_SHAPE_PROTO__DIMENSION__VALUE_DIM_PARAM &&
+                 axis->dim_param && !listed(axis->dim_param, "? -1 None");
     return named ? axis->dim_param : "";
 }
 
-static const Option *find_axis(const Onnx *onnx, const char *name) {
-    for (int i = FIRST_NAMED_AXIS; i < onnx->option_count; i++)
-        if (equal(onnx->options[i].name, name))
-            return &onnx->options[i];
-    return strings_contain(&onnx->batch_names, name) ? &onnx->options[BATCH] : NULL;
+// An input's axis with no name is called after its place, as x:2 is. The caller frees the name.
+static char *axis_name(const Onnx__ValueInfoProto *info, size_t index) {
+    const char *symbol = symbol_of(tensor_type(info)->shape->dim[index]);
+    return *symbol ? duplicate(symbol) : formatted("%s:%zu", info->name, index);
 }
 
-// An input's first axis is the batch, unless the settings know it by its name.
-static bool add_symbol(Onnx *onnx, const char *input_name, size_t index, const char *symbol,
-                       Error *error) {
-    if (find_axis(onnx, symbol) && (*symbol || index == 0))
-        return true;
-    char *setting = formatted(AXIS_SETTING "%s", symbol);
+static bool axis_size(const void *context, const char *name, int64_t *size) {
+    const Onnx *onnx = context;
+    const ModelOption *option =
+        strings_contain(&onnx->batch_names, name) ? &onnx->options[BATCH] : NULL;
+    for (int i = FIRST_NAMED_AXIS; i < onnx->option_count; i++)
+        option =
+            equal(onnx->options[i].name + strlen(AXIS_SETTING), name) ? &onnx->options[i] : option;
+    *size = option ? option_size(option, 1) : 0;
+    return option;
+}
+
+// A name may be a formula of others, as "past_sequence_length + sequence_length" is.
+static bool find_size(const Onnx *onnx, const char *name, int64_t *size) {
+    return axis_size(onnx, name, size) || evaluate_size(name, axis_size, onnx, size);
+}
+
+// An input's first axis is the batch, unless the settings know it by its name. Formulas wait for a
+// second pass, which refuses any axis that still has no size.
+static bool add_axis(Onnx *onnx, const Onnx__ValueInfoProto *info, size_t index, bool is_last_pass,
+                     Error *error) {
+    char *name = axis_name(info, index), *setting = formatted(AXIS_SETTING "%s", name);
     const Strings *values = settings_for_model(onnx->graph.source->settings, setting);
+    int64_t size = 0;
+    bool ok = true, is_new = !axis_size(onnx, name, &size);
+    if (is_new && values && onnx->option_count < MOST_OPTIONS) {
+        strings_add(&onnx->axis_settings, setting);
+        onnx->options[onnx->option_count++] =
+            (ModelOption){onnx->axis_settings.items[onnx->axis_settings.count - 1], values};
+    } else if (is_new && index == 0 && !strpbrk(name, "+*")) {
+        strings_add(&onnx->batch_names, name);
+    } else if (is_last_pass && !find_size(onnx, name, &size)) {
+        ok = fail(error, EXIT_USAGE,
+                  "the input '%.200s' has the symbolic axis '%.200s'; give its size, as in "
+                  "--axis '%.200s=128'",
+                  info->name, name, name);
+    }
+    free(name);
     free(setting);
-    if (values && onnx->option_count < MOST_OPTIONS)
-        onnx->options[onnx->option_count++] = (Option){symbol, values};
-    else if (index == 0)
-        strings_add(&onnx->batch_names, symbol);
-    else if (*symbol)
-        return fail(error, EXIT_USAGE,
-                    "the input '%.200s' has the symbolic axis '%.200s'; give its size, as in "
-                    "--axis '%.200s=128'",
-                    input_name, symbol, symbol);
-    else
-        return fail(error, EXIT_USAGE,
-                    "axis %zu of the input '%.200s' has neither a size nor a name", index,
-                    input_name);
-    return true;
+    return ok;
 }
 
 static bool check_batch(const Onnx *onnx, int64_t fixed, Error *error) {
@@ -93,13 +105,15 @@ static bool check_batch(const Onnx *onnx, int64_t fixed, Error *error) {
 
 static bool find_options(Onnx *onnx, Error *error) {
     Settings *settings = onnx->graph.source->settings;
-    onnx->options[DTYPE].values = settings_for_model(settings, "dtype");
-    onnx->options[LAYOUT].values = settings_for_model(settings, "layout");
-    onnx->options[BATCH].values = settings_for_model(settings, "batch");
+    for (int i = 0; i < FIRST_NAMED_AXIS; i++) {
+        const char *name = (const char *[]){"dtype", "layout", "batch"}[i];
+        onnx->options[i] = (ModelOption){name, settings_for_model(settings, name)};
+    }
     onnx->option_count = FIRST_NAMED_AXIS;
     int64_t fixed_batch = 0;
-    for (size_t i = 0; i < onnx->proto->n_input; i++) {
-        const Onnx__ValueInfoProto *info = onnx->proto->input[i];
+    size_t inputs = onnx->proto->n_input;
+    for (size_t i = 0; i < 2 * inputs; i++) {
+        const Onnx__ValueInfoProto *info = onnx->proto->input[i % inputs];
         const Onnx__TypeProto__Tensor *type = tensor_type(info);
         if (!type || graph_find(&onnx->weights, info->name)->known)
             continue;
@@ -107,33 +121,31 @@ static bool find_options(Onnx *onnx, Error *error) {
             const Onnx__TensorShapeProto__Dimension *axis = type->shape->dim[j];
             if (is_fixed(axis))
                 fixed_batch = fixed_batch || j ? fixed_batch : axis->dim_value;
-            else if (!add_symbol(onnx, info->name, j, symbol_of(axis), error))
+            else if (!add_axis(onnx, info, j, i >= inputs, error))
                 return false;
         }
     }
+    onnx->fixed_batch = onnx->batch_names.count ? 0 : fixed_batch;
     return check_batch(onnx, fixed_batch, error);
 }
 
-static Value declared_value(const Onnx *onnx, const Onnx__ValueInfoProto *info, bool is_input) {
+static Value declared_value(const Onnx *onnx, const Onnx__ValueInfoProto *info) {
     const Onnx__TypeProto__Tensor *type = tensor_type(info);
     Value value = {.known = type != NULL, .type = type ? type->elem_type : 0};
     for (size_t i = 0; type && value.known && i < type->shape->n_dim; i++) {
         const Onnx__TensorShapeProto__Dimension *axis = type->shape->dim[i];
-        const Option *option =
-            is_input || *symbol_of(axis) ? find_axis(onnx, symbol_of(axis)) : NULL;
-        int64_t size = is_fixed(axis) ? axis->dim_value : 1;
-        Error ignored;
-        if (!is_fixed(axis))
-            value.known =
-                option && (!option->value || parse_whole(option->value, 1, &size, &ignored));
-        value.known &= value_add_axis(&value, size);
+        char *name = axis_name(info, i);
+        int64_t size = axis->dim_value;
+        value.known =
+            (is_fixed(axis) || find_size(onnx, name, &size)) && value_add_axis(&value, size);
+        free(name);
     }
     return value;
 }
 
 static void define_declared(Onnx *onnx, Graph *graph, Onnx__ValueInfoProto **infos, size_t count) {
     for (size_t i = 0; i < count; i++) {
-        Value value = declared_value(onnx, infos[i], graph == &onnx->graph);
+        Value value = declared_value(onnx, infos[i]);
         graph_define(graph, infos[i]->name, &value);
     }
 }
@@ -155,6 +167,8 @@ static const Rule *find_rule(const Graph *graph) {
 }
 
 static void infer(Graph *graph, Value *output) {
+    if (infer_by_formula(graph, output))
+        return;
     for (size_t i = 0; i < graph->node->n_input; i++) {
         if (has_input(graph, i) && !input(graph, i)->known) {
             output->lost_at = input(graph, i)->lost_at;
@@ -192,16 +206,32 @@ static void decline_layers(Graph *graph, Onnx__NodeProto *const *nodes, size_t c
     }
 }
 
+static bool read_nodes(Onnx *onnx, const Onnx__GraphProto *proto, Error *error);
+
+// The branch of an If whose condition follows from shapes, as a traced squeeze's does, or NULL.
+static const Onnx__GraphProto *known_branch(const Graph *graph) {
+    const Onnx__AttributeProto *branch =
+        attribute(graph, input(graph, 0)->elements[0] != 0 ? "then_branch" : "else_branch");
+    return node_is(graph, "If") && input(graph, 0)->has_elements && branch ? branch->g : NULL;
+}
+
 static bool read_node(Onnx *onnx, const Onnx__NodeProto *node, Error *error) {
     Graph *graph = &onnx->graph;
-    if (!node->op_type || node->n_output == 0)
-        return true;
     graph->node = node;
+    const Onnx__GraphProto *branch = known_branch(graph);
+    if (branch) {
+        bool ok = read_nodes(onnx, branch, error);
+        for (size_t i = 0; i < node->n_output && i < branch->n_output; i++)
+            graph_define(graph, node->output[i], graph_find(graph, branch->output[i]->name));
+        return ok;
+    }
     Value first = {0};
-    if (!node_is_layer(graph))
-        infer(graph, &first);
-    else if (!layer_read(graph, &first, error))
+    if (node_is_layer(graph) && !layer_read(graph, &first, error))
         return false;
+    if (!first.known && !first.lost_at) {
+        first = (Value){0};
+        infer(graph, &first);
+    }
     const Value lost = {.lost_at = first.lost_at ? first.lost_at : node->op_type};
     graph_define(graph, node->output[0], &first);
     for (size_t i = 0; i < node->n_output; i++) {
@@ -213,26 +243,29 @@ static bool read_node(Onnx *onnx, const Onnx__NodeProto *node, Error *error) {
     return true;
 }
 
-// Each digit of `number` picks one option's value.
-static bool read_combination(Onnx *onnx, int64_t number, Error *error) {
-    for (int i = onnx->option_count; i-- > 0;) {
-        Option *option = &onnx->options[i];
-        if (option->values) {
-            option->value = option->values->items[number % (int64_t)option->values->count];
-            number /= (int64_t)option->values->count;
-        }
-    }
-    const char *layout = onnx->options[LAYOUT].value;
-    const Onnx__GraphProto *proto = onnx->proto;
-    onnx->graph.dtype = onnx->options[DTYPE].value;
-    onnx->graph.layout = layout && listed_loosely(layout, "nhwc") ? "nhwc" : NULL;
-    define_declared(onnx, &onnx->declared, proto->value_info, proto->n_value_info);
-    define_declared(onnx, &onnx->declared, proto->output, proto->n_output);
-    define_declared(onnx, &onnx->graph, proto->input, proto->n_input);
+static bool read_nodes(Onnx *onnx, const Onnx__GraphProto *proto, Error *error) {
     define_weights(&onnx->graph, proto);
     bool ok = true;
     for (size_t i = 0; ok && i < proto->n_node; i++)
-        ok = read_node(onnx, proto->node[i], error);
+        if (proto->node[i]->op_type && proto->node[i]->n_output)
+            ok = read_node(onnx, proto->node[i], error);
+    return ok;
+}
+
+static bool read_combination(Onnx *onnx, int64_t number, Error *error) {
+    options_choose(onnx->options, onnx->option_count, number);
+    char *variant = options_describe(onnx->options, onnx->option_count, "batch");
+    source_begin_step(onnx->graph.source, variant,
+                      option_size(&onnx->options[BATCH], larger(1, onnx->fixed_batch)), 1);
+    free(variant);
+    const char *layout = onnx->options[LAYOUT].value;
+    const Onnx__GraphProto *proto = onnx->proto;
+    onnx->graph.dtype = onnx->options[DTYPE].value;
+    onnx->graph.nhwc = layout && listed_loosely(layout, "nhwc");
+    define_declared(onnx, &onnx->declared, proto->value_info, proto->n_value_info);
+    define_declared(onnx, &onnx->declared, proto->output, proto->n_output);
+    define_declared(onnx, &onnx->graph, proto->input, proto->n_input);
+    bool ok = read_nodes(onnx, proto, error);
     graph_clear(&onnx->graph);
     graph_clear(&onnx->declared);
     return ok;
@@ -251,10 +284,7 @@ static bool read_model(Source *source, const Onnx__ModelProto *model, Error *err
     Onnx onnx = {.graph = {source}, .proto = model->graph};
     define_weights(&onnx.weights, onnx.proto);
     bool ok = find_options(&onnx, error);
-    int64_t combinations = 1;
-    for (int i = 0; i < onnx.option_count; i++)
-        if (onnx.options[i].values)
-            combinations = capped_product(combinations, (int64_t)onnx.options[i].values->count);
+    int64_t combinations = options_combinations(onnx.options, onnx.option_count);
     ok = (ok && source_reserve(source, capped_product(combinations, count_layers(&onnx)), error)) ||
          fail_within(error, "%s", source->input.name);
     for (int64_t number = 0; ok && number < combinations; number++)
@@ -264,6 +294,7 @@ static bool read_model(Source *source, const Onnx__ModelProto *model, Error *err
                        "the model's own functions; inline them first");
     graph_clear(&onnx.weights);
     strings_free(&onnx.batch_names);
+    strings_free(&onnx.axis_settings);
     return ok;
 }
 

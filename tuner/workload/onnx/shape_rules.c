@@ -3,6 +3,8 @@
 #include "workload/onnx/graph.h"
 
 #include <math.h>
+#include <stdlib.h>
+#include <string.h>
 
 // The elements stay as they are.
 static Value without_axes(const Value *value) {
@@ -138,11 +140,14 @@ static bool slice(Graph *graph, Value *output) {
 }
 
 static bool concatenate(Graph *graph, Value *output) {
-    *output = *input(graph, 0);
+    // A quantized tensor is followed by its scale and zero point, and the output's come first.
+    size_t step = node_is(graph, "QLinearConcat") ? 3 : 1;
+    *output = value_like(input(graph, step - 1));
+    output->has_elements = input(graph, step - 1)->has_elements;
     int64_t axis = integer_attribute(graph, "axis", 1);
     if (!resolve_axis(&axis, output->rank))
         return false;
-    for (size_t i = 1; i < graph->node->n_input; i++) {
+    for (size_t i = 2 * step - 1; i < graph->node->n_input; i += step) {
         const Value *more = input(graph, i);
         int64_t size = value_size(output);
         if (more->rank != output->rank || (output->dims[axis] += more->dims[axis]) > MOST_WHOLE)
@@ -196,16 +201,12 @@ static bool gather(Graph *graph, Value *output) {
     return ok;
 }
 
-static bool like_indices(Graph *graph, Value *output) {
-    *output = value_like(input(graph, 1));
-    output->type = input(graph, 0)->type;
-    return true;
-}
-
 static bool gather_by_rows(Graph *graph, Value *output) {
     const Value *data = input(graph, 0), *indices = input(graph, 1);
     int64_t batch_axes = integer_attribute(graph, "batch_dims", 0);
-    bool ok = like_indices(graph, output) && indices->rank > 0 && batch_axes >= 0;
+    *output = value_like(indices);
+    output->type = data->type;
+    bool ok = indices->rank > 0 && batch_axes >= 0;
     for (int64_t i = ok ? batch_axes + indices->dims[--output->rank] : 0; ok && i < data->rank; i++)
         ok = value_add_axis(output, data->dims[i]);
     return ok;
@@ -219,7 +220,7 @@ static bool reduce(Graph *graph, Value *output) {
         !mark_axes(&axes, data->rank, marked))
         return false;
     bool all = !axes.count && !integer_attribute(graph, "noop_with_empty_axes", 0);
-    *output = (Value){.type = finds_index ? ONNX__TENSOR_PROTO__DATA_TYPE__INT64 : data->type};
+    *output = (Value){.type = finds_index ? INT64 : data->type};
     for (int i = 0; i < data->rank; i++)
         if (!(all || marked[i]) || integer_attribute(graph, "keepdims", 1))
             value_add_axis(output, all || marked[i] ? 1 : data->dims[i]);
@@ -232,14 +233,24 @@ static bool reduce(Graph *graph, Value *output) {
     return true;
 }
 
+// The axes that an operator is limited to, or else all of them.
+static bool chosen_axes(const Graph *graph, size_t input_index, Integers *axes) {
+    bool marked[MOST_RANK] = {0}, ok = integers_from(graph, "axes", input_index, axes);
+    for (bool all = axes->count == 0; all && axes->count < input(graph, 0)->rank; axes->count++)
+        axes->at[axes->count] = axes->count;
+    return ok && mark_axes(axes, input(graph, 0)->rank, marked);
+}
+
 static bool pad(Graph *graph, Value *output) {
-    const Value *data = input(graph, 0);
-    Integers pads;
-    bool ok = integers_from(graph, "pads", 1, &pads) && pads.count == 2 * data->rank &&
-              !has_input(graph, 3);
-    *output = (Value){.type = data->type};
-    for (int i = 0; ok && i < data->rank; i++)
-        ok = value_add_axis(output, data->dims[i] + pads.at[i] + pads.at[data->rank + i]);
+    Integers pads, axes;
+    bool ok = integers_from(graph, "pads", 1, &pads) && chosen_axes(graph, 3, &axes) &&
+              pads.count == 2 * axes.count;
+    *output = value_like(input(graph, 0));
+    for (int i = 0; ok && i < axes.count; i++) {
+        int64_t *size = &output->dims[axes.at[i]];
+        *size += pads.at[i] + pads.at[axes.count + i];
+        ok = *size >= 0 && *size <= MOST_WHOLE;
+    }
     return ok;
 }
 
@@ -255,33 +266,131 @@ static bool tile(Graph *graph, Value *output) {
 }
 
 static bool resize(Graph *graph, Value *output) {
-    const Value *data = input(graph, 0);
     const Onnx__AttributeProto *listed_scales = attribute(graph, "scales");
-    bool by_size = has_input(graph, 3) && value_size(input(graph, 3)) > 0;
-    size_t scales_at = graph->node->n_input > 2 ? 2 : 1;
-    const Value *given = input(graph, by_size ? 3 : scales_at);
-    bool ok = !attribute(graph, "axes") &&
-              (listed_scales ? listed_scales->n_floats == (size_t)data->rank
-                             : given->has_elements && value_size(given) == data->rank);
-    *output = (Value){.type = data->type};
-    for (int i = 0; ok && i < data->rank; i++) {
+    bool by_size =
+        node_is(graph, "CenterCropPad") || (has_input(graph, 3) && value_size(input(graph, 3)) > 0);
+    const Value *given = input(graph, graph->node->n_input > 2 ? 2U + by_size : 1);
+    Integers axes;
+    bool ok = chosen_axes(graph, NO_INPUT, &axes) &&
+              (listed_scales ? listed_scales->n_floats == (size_t)axes.count
+                             : given->has_elements && value_size(given) == axes.count);
+    // One scale for all axes keeps the aspect ratio.
+    bool fits = has_text_attribute(graph, "keep_aspect_ratio_policy", "not_larger"),
+         covers = has_text_attribute(graph, "keep_aspect_ratio_policy", "not_smaller");
+    *output = value_like(input(graph, 0));
+    double common = NAN;
+    for (int i = 0; ok && i < axes.count; i++)
+        common =
+            (fits ? fmin : fmax)(common, given->elements[i] / (double)output->dims[axes.at[i]]);
+    for (int i = 0; ok && i < axes.count; i++) {
+        double old = (double)output->dims[axes.at[i]];
         double size = listed_scales ? listed_scales->floats[i] : given->elements[i];
-        size = floor(by_size ? size : size * (double)data->dims[i]);
-        ok = size >= 0 && size <= 0x1p53 && value_add_axis(output, (int64_t)size);
+        size =
+            by_size && (fits || covers) ? round(common * old) : floor(by_size ? size : size * old);
+        ok = size >= 0 && size <= 0x1p53;
+        output->dims[axes.at[i]] = ok ? (int64_t)size : 0;
     }
     return ok;
 }
 
-static bool move_blocks(Graph *graph, Value *output) {
-    *output = value_like(input(graph, 0));
-    int64_t block = integer_attribute(graph, "blocksize", 0), *dims = output->dims;
-    if (output->rank != 4 || block < 1 || block > 256)
+// TopK, Unpack and DFT give one axis a new length, and OneHot adds an axis.
+static bool set_axis(Graph *graph, Value *output) {
+    const Value *data = input(graph, 0);
+    bool adds = node_is(graph, "OneHot"), transforms = node_is(graph, "DFT");
+    Integers length, place;
+    if (!integers_from(graph, "", 1, &length) ||
+        !integers_from(graph, "", transforms ? 2 : NO_INPUT, &place))
         return false;
-    bool to_space = node_is(graph, "DepthToSpace");
-    dims[1] = to_space ? dims[1] / (block * block) : capped_product(dims[1], block * block);
-    for (int i = 2; i < 4; i++)
-        dims[i] = to_space ? capped_product(dims[i], block) : dims[i] / block;
-    return true;
+    int64_t axis = integer_attribute(graph, "axis", place.count ? place.at[0] : -1 - transforms);
+    bool ok = resolve_axis(&axis, data->rank + adds);
+    *output = (Value){.known = true, .type = input(graph, adds ? 2 : 0)->type};
+    for (int i = 0, from = 0; ok && i < data->rank + adds; from += i != axis || !adds, i++) {
+        int64_t size = i == axis && length.count ? length.at[0] : data->dims[from];
+        if (i == axis && integer_attribute(graph, "onesided", 0))
+            size = size / 2 + 1;
+        ok = value_add_axis(output, i == axis ? integer_attribute(graph, "k", size) : size);
+    }
+    if (ok && transforms && output->rank > 0)
+        output->dims[output->rank - 1] = 2;
+    Value indices = *output;
+    indices.type = INT64;
+    if (ok && graph->node->n_output > 1)
+        graph_define(graph, graph->node->output[1], &indices);
+    return ok &&
+           !(integer_attribute(graph, "onesided", 0) && integer_attribute(graph, "inverse", 0));
+}
+
+// What torch.export makes of split, chunk and unbind, together with SequenceAt.
+static bool split_to_sequence(Graph *graph, Value *output) {
+    *output = value_like(input(graph, 0));
+    int64_t axis = integer_attribute(graph, "axis", 0);
+    Integers sizes;
+    if (!resolve_axis(&axis, output->rank) || !integers_from(graph, "", 1, &sizes))
+        return false;
+    int64_t left = output->dims[axis], even = sizes.count ? larger(1, sizes.at[0]) : 1;
+    bool is_listed = input(graph, 1)->rank > 0;
+    for (output->parts = 0; left > 0 && output->parts < MOST_ELEMENTS; output->parts++) {
+        int64_t size = clamp(is_listed ? sizes.at[output->parts] : even, 0, left);
+        output->elements[output->parts] = (double)size;
+        left -= size;
+    }
+    output->cut_axis = (int)axis;
+    output->parts *= sizes.count || integer_attribute(graph, "keepdims", 1) ? 1 : -1;
+    return left == 0;
+}
+
+static bool sequence_at(Graph *graph, Value *output) {
+    const Value *sequence = input(graph, 0);
+    Integers at;
+    bool ok = integers_from(graph, "", 1, &at) && resolve_axis(&at.at[0], abs(sequence->parts));
+    *output = (Value){.type = sequence->type};
+    for (int i = 0; ok && i < sequence->rank; i++)
+        if (i != sequence->cut_axis || sequence->parts > 0)
+            value_add_axis(output, i == sequence->cut_axis ? (int64_t)sequence->elements[at.at[0]]
+                                                           : sequence->dims[i]);
+    return ok;
+}
+
+// Gives the letters of one of an equation's terms their sizes, and broadcasts its "...".
+static bool read_term(const char *term, const Value *value, int64_t *sizes, Value *dots) {
+    int letters = (int)strlen(term) - (strstr(term, "...") ? 3 : 0), axis = 0;
+    Value own = {0};
+    if (letters > value->rank)
+        return false;
+    for (const char *at = term; *at && axis < value->rank; at += starts_with(at, "...") ? 3 : 1) {
+        while (starts_with(at, "...") && own.rank < value->rank - letters)
+            value_add_axis(&own, value->dims[axis++]);
+        if (*at != '.')
+            sizes[*at & 127] = larger(sizes[*at & 127], value->dims[axis++]);
+    }
+    return value_broadcast(dots, &own, own.rank);
+}
+
+static bool einsum(Graph *graph, Value *output) {
+    const Onnx__AttributeProto *given = attribute(graph, "equation");
+    char equation[128] = "", implied[64] = "...";
+    for (size_t i = 0, end = 0; given && i < given->s.len && end + 1 < sizeof equation; i++)
+        if (given->s.data[i] != ' ')
+            equation[end++] = (char)given->s.data[i];
+    // Without an arrow, the result has the letters that occur once, in order.
+    for (char letter = 'A'; letter <= 'z'; letter++)
+        if (strchr(equation, letter) && strchr(equation, letter) == strrchr(equation, letter))
+            implied[strlen(implied)] = letter;
+    char *arrow = strstr(equation, "->"), *rest = equation;
+    if (arrow)
+        *arrow = '\0';
+    int64_t sizes[128] = {0};
+    Value dots = {0};
+    bool ok = true;
+    for (size_t i = 0; ok && rest; i++)
+        ok = read_term(strsep(&rest, ","), input(graph, i), sizes, &dots);
+    *output = (Value){.type = input(graph, 0)->type};
+    for (const char *at = arrow ? arrow + 2 : implied; ok && *at; at++) {
+        for (int i = 0; starts_with(at, "...") && i < dots.rank; i++)
+            ok &= value_add_axis(output, dots.dims[i]);
+        ok &= *at == '.' || value_add_axis(output, sizes[*at & 127]);
+    }
+    return ok;
 }
 
 const Rule shape_rules[] = {
@@ -291,17 +400,20 @@ const Rule shape_rules[] = {
     {"Unsqueeze", unsqueeze},
     {"Transpose", transpose},
     {"Slice", slice},
-    {"Concat", concatenate},
+    {"Concat QLinearConcat", concatenate},
     {"Split", split},
     {"Gather", gather},
-    {"GatherElements", like_indices},
+
     {"GatherND", gather_by_rows},
     {"ReduceMean ReduceSum ReduceMax ReduceMin ReduceProd ReduceL1 ReduceL2 ReduceLogSum "
      "ReduceLogSumExp ReduceSumSquare ArgMax ArgMin",
      reduce},
     {"Pad", pad},
     {"Tile", tile},
-    {"Resize Upsample", resize},
-    {"DepthToSpace SpaceToDepth", move_blocks},
+    {"Resize Upsample CenterCropPad", resize},
+    {"TopK OneHot Unpack DFT", set_axis},
+    {"SplitToSequence", split_to_sequence},
+    {"SequenceAt", sequence_at},
+    {"Einsum", einsum},
     {0},
 };
