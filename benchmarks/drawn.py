@@ -53,12 +53,12 @@ class Population:
     layers: list[Layer]
     fewest_tokens: int
     most_tokens: int
-    fields: str
+    schemes: tuple[str, ...]  # the rest of a problem's fields, taken in turn
     with_gradients: bool = False
 
     def draw(self, seed: int, count: int) -> list[str]:
         """A smaller count gives the first problems of a larger one."""
-        generator = random.Random(f"{seed} {self.fewest_tokens} {self.fields}")
+        generator = random.Random(f"{seed} {self.fewest_tokens} {self.schemes[0]}")
         is_sampling = self.most_tokens <= MOST_SAMPLED_TOKENS
         layers = [one for one in self.layers if is_sampling or one.name != "vocabulary"]
         products = [forward, input_gradient, weight_gradient] if self.with_gradients else [forward]
@@ -67,7 +67,8 @@ class Population:
         while len(problems) < count:
             tokens = max(int(math.exp(generator.uniform(low, high))), self.fewest_tokens)
             product = products[len(problems) % len(products)]
-            problem = f"{product(generator.choice(layers), tokens)} {self.fields}"
+            scheme = self.schemes[len(problems) % len(self.schemes)]
+            problem = f"{product(generator.choice(layers), tokens)} {scheme}"
             if problem not in problems:
                 problems.append(problem)
         return problems

@@ -23,7 +23,7 @@ from pathlib import Path
 from statistics import geometric_mean, median
 from typing import Any
 
-from drawn import Population, all_layers
+from drawn import Population, all_layers, quantized_layers
 from einsum_peer import einsum_us
 from tools import GFXTUNE, ROOT, Retimer, output_of
 
@@ -34,6 +34,16 @@ HOPPER_PEAKS = {"f64": 67, "f32": 67, "f16": 989, "bf16": 989, "f8": 1979, "i8":
 PEAKS = {"NVIDIA H100 80GB HBM3": HOPPER_PEAKS, "NVIDIA H200": HOPPER_PEAKS}
 EPILOGUE = " epilogue=silu(acc+bias)*d0"
 VENDORS = {"cuda": "cublaslt", "hip": "hipblaslt,rocblas"}
+BLOCK_FP8 = "dtype=f8 out=bf16 a_block=1x128 b_block=128x128"
+FOUR_BITS = tuple(
+    f"dtype=bf16 {weights} b_packing=gfxtune"
+    for weights in (
+        "b_dtype=i4 b_block=1x128 b_scale_dtype=bf16",
+        "b_dtype=f4 b_block=1x32 b_scale_dtype=e8m0",
+        "b_dtype=f4 b_block=1x16 b_scale_dtype=f8",
+    )
+)
+DENSE_MODELS = ("Qwen3-32B", "Meta-Llama-3.1-70B")
 LARGE_COPY = "pool n=64 c=1024 size=64x64 window=1x1"
 
 
@@ -78,10 +88,33 @@ def without_epilogue(problem: str) -> str:
     return problem.replace(EPILOGUE, "")
 
 
+def as_cublaslt_takes_block_fp8(problem: str) -> str:
+    """It needs m rounded up to 4, and A's scales with m contiguous."""
+    fields = described([problem])[0]
+    sizes = f"m={-(-fields['m'] // 4) * 4} n={fields['n']} k={fields['k']}"
+    return f"gemm {sizes} {BLOCK_FP8} a_scale_layout=km"
+
+
+def in_bf16(problem: str) -> str:
+    return "gemm m={m} n={n} k={k} dtype=bf16".format(**described([problem])[0])
+
+
 def drawn_rows(seed: int, count: int) -> dict[str, Row]:
     def bf16(fewest: int, most: int, with_gradients: bool = False) -> list[str]:
-        population = Population(all_layers(), fewest, most, "dtype=bf16", with_gradients)
+        population = Population(all_layers(), fewest, most, ("dtype=bf16",), with_gradients)
         return population.draw(seed, count)
+
+    def fp8(fewest: int, most: int) -> Row:
+        # cuBLASLt takes B's scales only in fours along k.
+        layers = [one for one in quantized_layers(*DENSE_MODELS, "DeepSeek-R1") if one.k % 512 == 0]
+        problems = Population(layers, fewest, most, (BLOCK_FP8,)).draw(seed, count)
+        work = f"block fp8, m from {fewest} to {most}"
+        return Row(work, problems, vendor_problem=as_cublaslt_takes_block_fp8)
+
+    def four_bits(fewest: int, most: int) -> Row:
+        problems = Population(quantized_layers(*DENSE_MODELS), fewest, most, FOUR_BITS)
+        work = f"int4, MXFP4 and NVFP4 weights against bf16, m from {fewest} to {most}"
+        return Row(work, problems.draw(seed, count), vendor_problem=in_bf16)
 
     return {
         "drawn-thin": Row("bf16 layers, m to 128", bf16(1, 128)),
@@ -90,6 +123,11 @@ def drawn_rows(seed: int, count: int) -> dict[str, Row]:
             "bf16 layers, m from 1025 to 8192, and training's two gradients",
             bf16(1025, 8192, with_gradients=True),
         ),
+        "drawn-fp8-thin": fp8(1, 128),
+        "drawn-fp8-tall": fp8(129, 8192),
+        "drawn-4-bit-thin": four_bits(1, 16),
+        "drawn-4-bit-middle": four_bits(17, 128),
+        "drawn-4-bit-tall": four_bits(129, 8192),
     }
 
 

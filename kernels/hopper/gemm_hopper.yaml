@@ -17,7 +17,6 @@ params:
 let:
   pingpong: PINGPONG
   stream_k: STREAMK
-  is_split: BUFFERS == 0
   is_small: sums < 8192 || KIB == 113
   small_persistent: BUFFERS > 0 && is_small
   large_persistent: BUFFERS > 0 && !is_small
@@ -50,7 +49,7 @@ supports:
 worth_trying:
   - BAND == 2048 || rows > min(BAND, 2048)
   - "!PINGPONG || tiles > cu_count"
-  - "!STREAMK || rows > 128 && k >= 16 * line && idle_share >= 20 && tiles < 8 * cu_count"
+  - "!STREAMK || rows > 512 && k >= 16 * line && busy_share < 95 && 8 * tiles >= cu_count"
 
   - BUFFERS != 1 || !out_aligned
   - is_split || 2 * rows > BM || BM == 64 && CM == 1 && 4 * tiles > 3 * cu_count

@@ -1,7 +1,7 @@
 // A product on Hopper's TMA and wgmma.
 #include <gfxtune/hopper/instance.h>
 
-#ifdef GFXTUNE_OP_GEMM
+#if defined(GFXTUNE_OP_GEMM) && GFXTUNE_B_DTYPE == GFXTUNE_DTYPE
 #include <gfxtune/hopper/repack.h>
 #endif
 

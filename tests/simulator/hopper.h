@@ -28,11 +28,14 @@ void simulate_load_windows(unsigned to, const void *map, const int corner[4], co
 void simulate_store_box(const void *map, const int corner[3], unsigned from);
 void simulate_await_stores(unsigned pending);
 
-// One thread's part. The factors are read only when the product is awaited.
+// One thread's part. Factors in shared memory are read only when the product is awaited.
 typedef struct {
     int dtype, columns, keeps, k_major[2];
     unsigned long long descriptors[2];
     void *sums;
+    // In place of the left descriptor: the 32 bytes of the thread's upper row, and of its lower.
+    int left_in_registers;
+    unsigned left_rows[2][8];
 } WarpGroupProduct;
 
 void simulate_start_product(const WarpGroupProduct *product);

@@ -1,4 +1,5 @@
-// Takes the place of <gfxtune/hopper/async.h> and <gfxtune/hopper/wgmma.h>.
+// Takes the place of arithmetic.h, async.h and wgmma.h in <gfxtune/hopper/>.
+#define GFXTUNE_HOPPER_ARITHMETIC_H
 #define GFXTUNE_HOPPER_ASYNC_H
 #define GFXTUNE_HOPPER_WGMMA_H
 
@@ -6,6 +7,7 @@
 #include "language.hpp"
 
 #include <gfxtune/hopper/descriptors.h>
+#include <gfxtune/words.h>
 
 #define __grid_constant__
 // It stands between GFXTUNE_KERNEL and the entry point named `kernel`.
@@ -137,6 +139,62 @@ static void multiply(Sum (&sums)[COUNT], uint64_t left, uint64_t right, int keep
     simulate_start_product(&mine);
 }
 
+struct RegisterProduct {
+    const uint32_t *left;
+    WarpGroupProduct product;
+};
+
+// Each of a row's four lanes has a word of its first 16 bytes, and a word of its second.
+static void share_rows(void *const *lanes) {
+    auto all = (RegisterProduct *const *)lanes;
+    for (int lane = 0; lane < 32; lane++)
+        for (int half = 0; half < 2; half++)
+            for (int word = 0; word < 8; word++)
+                all[lane]->product.left_rows[half][word] =
+                    all[lane / 4 * 4 + word % 4]->left[word / 4 * 2 + half];
+}
+
+template <int DTYPE, class Sum, int COUNT>
+static void multiply_registers(Sum (&sums)[COUNT], const uint32_t (&left)[4], uint64_t right,
+                               int keeps) {
+    RegisterProduct mine = {left, {DTYPE, 2 * COUNT, keeps, {1, 1}, {0, right}, sums, 1}};
+    simulate_wave(share_rows, &mine);
+    simulate_start_product(&mine.product);
+}
+
+static uint32_t and_xor(uint32_t a, uint32_t b, uint32_t c) {
+    return (a & b) ^ c;
+}
+
+// nvidia.hpp defines these.
+static float f16_to_float(unsigned short bits);
+static unsigned short f16_from_float(float value);
+static unsigned short bf16_from_float(float value);
+
+static uint16_t f16_from_f8(uint8_t bits) {
+    int exponent = bits >> 3 & 15, mantissa = bits & 7;
+    float size = __builtin_ldexpf(exponent ? 8 + mantissa : 2 * mantissa, exponent - 10);
+    return f16_from_float((bits & 127) == 127 ? __builtin_nanf("") : bits & 128 ? -size : size);
+}
+
+template <int DTYPE, class Operation>
+static uint32_t on_pairs(uint32_t a, uint32_t b, Operation operation) {
+    auto widened = [](uint32_t bits) {
+        return DTYPE == GFXTUNE_F16 ? f16_to_float(bits) : __builtin_bit_cast(float, bits << 16);
+    };
+    auto narrowed = DTYPE == GFXTUNE_F16 ? f16_from_float : bf16_from_float;
+    return narrowed(operation(widened(a), widened(b))) |
+           (uint32_t)narrowed(operation(widened(a >> 16), widened(b >> 16))) << 16;
+}
+
+template <int DTYPE> static uint32_t subtract_pairs(uint32_t a, uint32_t b) {
+    return on_pairs<DTYPE>(a, b, [](float x, float y) { return x - y; });
+}
+
+template <int DTYPE> static uint32_t multiply_pairs(uint32_t a, uint32_t b) {
+    return on_pairs<DTYPE>(a, b, [](float x, float y) { return x * y; });
+}
+
 template <int PENDING> static void await_products() {
     simulate_await_products(PENDING);
 }
@@ -147,7 +205,7 @@ static void publish_to_copy_engine() {}
 static void begin_products() {}
 static void settle(const void *) {}
 static void prefetch_map(const TensorMap &) {}
-static void prefetch_box(const TensorMap &, Corner) {}
+static void prefetch_box(const TensorMap &, Corner, bool) {}
 static void prefetch_line(const void *) {}
 template <int COUNT> static void raise_registers() {}
 template <int COUNT> static void lower_registers() {}

@@ -38,8 +38,12 @@ static void multiply(const void *data) {
     const WarpGroupProduct *product = data;
     unsigned lane = simulated.lane, row = simulated.thread.x / 32 % 4 * 16 + lane / 4;
     double left[2][DEPTH_BYTES], right[DEPTH_BYTES];
-    read_line(product, 0, row, left[0]);
-    read_line(product, 0, row + 8, left[1]);
+    for (unsigned half = 0; half < 2; half++) {
+        if (!product->left_in_registers)
+            read_line(product, 0, row + 8 * half, left[half]);
+        for (int k = 0; product->left_in_registers && k < DEPTH_BYTES / 2; k++)
+            left[half][k] = element_at(product->dtype, product->left_rows[half], k);
+    }
     if (!product->keeps)
         memset(product->sums, 0, (size_t)product->columns / 2 * sizeof(float));
     for (int i = 0; i < product->columns / 4; i++) {
@@ -54,7 +58,9 @@ static void multiply(const void *data) {
 }
 
 void simulate_start_product(const WarpGroupProduct *product) {
-    for (int side = 0; side < 2; side++) {
+    simulate_require(!product->left_in_registers || element_bytes(product) == 2,
+                     "only a 16-bit factor in registers is modelled");
+    for (int side = product->left_in_registers; side < 2; side++) {
         simulate_require(product->descriptors[side] >> 62 == 1,
                          "only the swizzle of 128 bytes is modelled");
         simulate_require(product->k_major[side] || element_bytes(product) == 2,

@@ -1,4 +1,4 @@
-# How GEMM's tensors reach TMA, for the families whose factors have one type.
+# How GEMM's tensors reach TMA.
 op: gemm
 extends: pipeline.yaml
 
@@ -27,14 +27,15 @@ let:
   b_leading: "b_repacked ? round_up(b_length, line) : ldb"
   b_room: b_copies * b_lines * round_up(b_length, line) * in_bytes
 
+  b_box_bytes: 128
+  b_element_bytes: in_bytes   # as TMA sees them; it counts 4-bit elements by the byte
+  b_per_element: 1
+
   a_is_left: out_row_major != swapped
   left_k_major: "a_is_left ? a_k_major : b_k_major"
   right_k_major: "a_is_left ? b_k_major : a_k_major"
-  left_box: "(left_k_major ? BM : KS * line) / CN"
+  left_box: "(left_k_major ? BM : KS * line) / (CN == 3 ? 1 : CN)"
   right_box: "(right_k_major ? BN : KS * line) / CM"
-
-  # The share of the card, in percent, that idles during the last wave of tiles.
-  idle_share: (round_up(tiles, cu_count) - tiles) * 100 / cu_count
 
 supports:
   - max(a_room / a_copies, b_room / b_copies) < 34000000000
@@ -58,11 +59,13 @@ tensor_maps:
     swizzle_bytes: 128
   - tensor: b
     workspace_offset: "b_repacked ? 0 : -1"
-    element_bytes: in_bytes
-    extents: [b_length, b_lines, b_copies]
-    strides: [b_leading, "b_repacked || b_copies == 1 ? b_lines * b_leading : stride_b"]
-    box: [line, "a_is_left ? right_box : left_box"]
-    swizzle_bytes: 128
+    element_bytes: b_element_bytes
+    extents: [b_length / b_per_element, b_lines, b_copies]
+    strides:
+      - b_leading / b_per_element
+      - "(b_repacked || b_copies == 1 ? b_lines * b_leading : stride_b) / b_per_element"
+    box: [b_box_bytes / b_element_bytes, "a_is_left ? right_box : left_box"]
+    swizzle_bytes: b_box_bytes
   - tensor: out
     when: BUFFERS > 1 && !swapped
     element_bytes: out_bytes

@@ -135,9 +135,18 @@ GFXTUNE_INLINE void load_box(uint32_t to, const TensorMap &map, Corner at, uint3
         GFXTUNE_LOAD_BOX("", "");
 }
 
-GFXTUNE_INLINE void prefetch_box(const TensorMap &map, Corner at) {
-    asm volatile("cp.async.bulk.prefetch.tensor.3d.L2.global [%0, {%1, %2, %3}];" ::"l"(&map),
-                 "r"(at.along), "r"(at.line), "r"(at.batch));
+#define GFXTUNE_PREFETCH_BOX(modifiers, operands)                                                  \
+    asm volatile(                                                                                  \
+        "{ .reg .b64 streaming; createpolicy.fractional.L2::evict_first.b64 streaming, 1.0;\n"     \
+        "cp.async.bulk.prefetch.tensor.3d.L2.global" modifiers " [%0, {%1, %2, %3}]" operands      \
+        "; }" ::"l"(&map),                                                                         \
+        "r"(at.along), "r"(at.line), "r"(at.batch))
+
+GFXTUNE_INLINE void prefetch_box(const TensorMap &map, Corner at, bool read_once) {
+    if (read_once)
+        GFXTUNE_PREFETCH_BOX(".L2::cache_hint", ", streaming");
+    else
+        GFXTUNE_PREFETCH_BOX("", "");
 }
 
 // That tap of this window and of those that follow, a line each.

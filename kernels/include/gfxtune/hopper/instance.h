@@ -11,6 +11,11 @@
 #include <gfxtune/hopper/split_workgroup.h>
 #endif
 
+#if GFXTUNE_B_BLOCK_K && !GFXTUNE_A_BLOCK_K
+#include <gfxtune/hopper/widening_step.h>
+#elif GFXTUNE_B_BLOCK_K
+#include <gfxtune/hopper/block_scaled_step.h>
+#endif
 #if GATHER || WINDOWS
 #include <gfxtune/hopper/conv_tiles.h>
 #endif
@@ -37,10 +42,16 @@ struct InstanceOptions : HopperOptions {
     static constexpr bool stream_k = true;
 #endif
 #if PREFETCH
-    static constexpr bool prefetches = true;
+    static constexpr int prefetch_bytes = PREFETCH * 1024;
 #endif
 
-#if GATHER
+#if GFXTUNE_B_BLOCK_K && !GFXTUNE_A_BLOCK_K
+    template <class S> using LeftTile = CodeTile<S>;
+    template <class S> using Step = WideningStep<S>;
+#elif GFXTUNE_B_BLOCK_K
+    static constexpr int widest_store = 64; // or the scales would cost a slot
+    template <class S> using Step = BlockScaledStep<S>;
+#elif GATHER
     static constexpr bool gathers = true;
     template <class S> using LeftTile = GatheredTile<S>;
 #elif WINDOWS

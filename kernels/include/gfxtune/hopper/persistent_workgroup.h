@@ -21,7 +21,7 @@ template <class S> struct PersistentWorkgroup {
     // need them more.
     static constexpr bool moves_registers = S::groups > 1 && S::shared_bytes > 113 * 1024 &&
                                             (!S::gathers || S::slabs * S::columns > 128);
-    static constexpr int producer_registers = S::gathers ? 104 : Ring::has_scales ? 56 : 40;
+    static constexpr int producer_registers = S::gathers ? 104 : 40;
     static constexpr int consumer_registers =
         (65536 / threads / 8 * 8 * (S::groups + 1) - producer_registers) / S::groups / 8 * 8;
     static constexpr int operand_lead = 16; // slots
@@ -73,12 +73,8 @@ template <class S> struct PersistentWorkgroup {
                 ring.load_scales(launch, schedule.at(index, ring), index == first_index());
             Ring::await_own_copies();
         } else if (Ring::loads_tiles(warp)) {
-            for (unsigned index = first_index(); index < schedule.end; index += index_step()) {
-                Work work = schedule.at(index, ring);
-                if (S::prefetches && index == first_index())
-                    ring.prefetch(launch, work);
-                ring.load_tiles(launch, work);
-            }
+            for (unsigned index = first_index(); index < schedule.end; index += index_step())
+                ring.load_tiles(launch, schedule.at(index, ring), index == first_index());
             Ring::end_loading_tiles();
             ring.await_last_releases();
         }

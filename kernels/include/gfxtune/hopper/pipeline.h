@@ -33,6 +33,8 @@ template <class S, int RESERVED> struct Pipeline {
         (S::shared_bytes - RESERVED - barrier_bytes) / (slot_bytes + Scales::bytes);
     static constexpr int slots = room < 16 ? room : 16, ring_bytes = slots * slot_bytes;
     static constexpr int producer_threads = S::gathers ? 128 : has_scales ? 64 : 32;
+    static constexpr int prefetched_slots = (S::prefetch_bytes + Left::bytes - 1) / Left::bytes;
+    static constexpr bool prefetches = prefetched_slots > 0;
     static_assert(slots >= 2, "the tiles do not fit");
     static_assert(!S::pingpong || slots < 16, "the turns need a slot's barriers");
 
@@ -109,10 +111,9 @@ template <class S, int RESERVED> struct Pipeline {
 
     // The launch ahead may still be writing our inputs, so nothing may be loaded yet. But L2 is
     // coherent, and filling it keeps memory busy across the gap between the two launches.
-    GFXTUNE_INLINE void prefetch(const Launch &launch, const Work &work) const {
-        Left left(launch.p, work, peer_column(), false);
-        Right right(launch.p, work.column, work.batch, peer_row(), false);
-        _Pragma("unroll 1") for (int i = 0; i < min(work.count, slots); i++) {
+    GFXTUNE_INLINE void prefetch(const Launch &launch, const Work &work, const Left &left,
+                                 const Right &right) const {
+        _Pragma("unroll 1") for (int i = 0; i < min(work.count, prefetched_slots); i++) {
             // Of the clusters that need a tile, only the first asks.
             if (work.column < S::columns * S::cluster_columns)
                 left.prefetch(launch, (work.first + i) * S::depth);
@@ -122,7 +123,7 @@ template <class S, int RESERVED> struct Pipeline {
     }
 
     // Consumers need not wait for the launch ahead: all that they do follows from our loads.
-    GFXTUNE_INLINE void load_tiles(const Launch &launch, const Work &work) {
+    GFXTUNE_INLINE void load_tiles(const Launch &launch, const Work &work, bool is_first) {
         constexpr int across = S::cluster_columns;
         constexpr int first_column = ((1 << S::peers) - 1) / ((1 << across) - 1); // a bit a row
         gfxtune_args product = S::product(launch);
@@ -135,8 +136,11 @@ template <class S, int RESERVED> struct Pipeline {
                  same_column = first_column << (rank - peer_row() * across);
         int first_k = work.first * S::depth,
             depth = gfxtune_min(work.count * S::depth, sizes.depth - first_k);
+        if constexpr (prefetches)
+            if (is_first)
+                prefetch(launch, work, left, right);
         ptx::await_launch_ahead();
-        if constexpr (!S::prefetches)
+        if constexpr (!prefetches)
             ptx::admit_next_launch();
         _Pragma("unroll 1") for (int k = first_k; k < first_k + depth; k += S::depth, next_slot()) {
             uint32_t to = start + slot * slot_bytes;
@@ -154,7 +158,7 @@ template <class S, int RESERVED> struct Pipeline {
 
     // A next launch that prefetches is best admitted now, when our last loads are under way.
     static GFXTUNE_INLINE void end_loading_tiles() {
-        if constexpr (S::prefetches)
+        if constexpr (prefetches)
             ptx::admit_next_launch();
         if constexpr (S::gathers)
             await_own_copies();
@@ -163,9 +167,8 @@ template <class S, int RESERVED> struct Pipeline {
     GFXTUNE_INLINE void load_scales(const Launch &launch, const Work &work, bool is_first) {
         if constexpr (has_scales) {
             Scales source(launch, work);
-            if (S::prefetches && is_first)
-                _Pragma("unroll 1") for (int i = 0; i < min(work.count, slots); i++)
-                    source.prefetch(work.first + i);
+            _Pragma("unroll 1") for (int i = 0; is_first && i < min(work.count, prefetched_slots);
+                                     i++) source.prefetch(work.first + i);
             ptx::await_launch_ahead();
             _Pragma("unroll 1") for (int i = 0; i < work.count; i++, next_slot()) {
                 ptx::await(freed(slot), lap ^ 1);

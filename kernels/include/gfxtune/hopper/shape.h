@@ -26,6 +26,10 @@ struct Work {
 // Elements in a line, which is 128 bytes of k.
 constexpr int line_length = 128 / sizeof(gfxtune_in);
 
+constexpr int common_divisor(int a, int b) {
+    return b ? common_divisor(b, a % b) : a;
+}
+
 template <bool FIRST, class A, class B> struct Pick {
     typedef A Type;
 };
@@ -43,14 +47,15 @@ struct HopperOptions {
     static constexpr int cluster_rows = 1, cluster_columns = 1; // workgroups that share their loads
     static constexpr int slices = 1;                            // of k, in a split workgroup
     static constexpr int shared_bytes = 227 * 1024;
-    static constexpr int buffers = 2; // for each warp's results; 0 in a split workgroup
-    static constexpr int band = 2048; // rows that persistent workgroups cross together
+    static constexpr int buffers = 2;        // for each warp's results; 0 in a split workgroup
+    static constexpr int widest_store = 128; // bytes in a row of such a buffer
+    static constexpr int band = 2048;        // rows that persistent workgroups cross together
+    static constexpr int prefetch_bytes = 0; // of left tiles, while the launch ahead is ending
 
-    static constexpr bool pingpong = false;   // two warp groups take tiles in turn
-    static constexpr bool swapped = false;    // computes the transpose of the output
-    static constexpr bool stream_k = false;   // see stream_k.h
-    static constexpr bool prefetches = false; // into L2, while the launch ahead is ending
-    static constexpr bool gathers = false;    // four warps copy the left tile, and not TMA
+    static constexpr bool pingpong = false; // two warp groups take tiles in turn
+    static constexpr bool swapped = false;  // computes the transpose of the output
+    static constexpr bool stream_k = false; // see stream_k.h
+    static constexpr bool gathers = false;  // four warps copy the left tile, and not TMA
 
     template <class S> using LeftTile = MatrixLeftTile<S>;
     template <class S> using Step = PlainStep<S>;

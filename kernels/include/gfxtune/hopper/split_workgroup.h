@@ -103,9 +103,7 @@ template <class S> struct SplitWorkgroup {
             ptx::sync_threads(32 * S::consumer_warps);
             stage(sums, warp, (gfxtune_sum *)shared);
         } else if (loads_tiles) {
-            if constexpr (S::prefetches)
-                ring.prefetch(launch, work);
-            ring.load_tiles(launch, work);
+            ring.load_tiles(launch, work, true);
             Ring::end_loading_tiles();
         } else if (Ring::loads_scales(warp)) {
             ring.load_scales(launch, work, true);

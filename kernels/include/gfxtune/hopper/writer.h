@@ -13,7 +13,7 @@ template <class S> struct TileWriter {
     typedef typename S::Sums Sums;
 
     static constexpr int row_bytes = S::columns * sizeof(gfxtune_out);
-    static constexpr int chunk_bytes = row_bytes % 128 == 0 ? 128 : row_bytes % 64 == 0 ? 64 : 32;
+    static constexpr int chunk_bytes = common_divisor(row_bytes, S::widest_store);
     static constexpr int chunk_columns = chunk_bytes / sizeof(gfxtune_out);
     static constexpr int chunks = S::columns / chunk_columns, pieces = S::slabs * chunks;
     static constexpr int buffer_bytes = 16 * chunk_bytes;
