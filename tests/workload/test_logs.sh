@@ -32,6 +32,8 @@ TEXT
     expect_line_declined "hipblaslt-bench -m 8 -m 16 --grouped_gemm" "a grouped GEMM whose weights differ"
     expect_line_declined "hipblaslt-bench --scaleF 1" "'scaleF', which changes the arithmetic"
     expect_line_declined "hipblaslt-bench -r f32_r --compute_type xf32_r" "tf32 types"
+    expect_line_gives "hipblaslt-bench --transA T --a_type f8_r --compute_type f32_f16_r --novel" \
+        "gemm m=128 n=128 k=128 dtype=f16 b_dtype=f8"
     expect_line_declined "hipblaslt-bench --ldc 128 --ldd 256 --beta 1" "C and D with different strides"
     expect_line_declined "hipblaslt-bench --scaleA --beta 1" "scales on A and B together with beta"
     expect_line_declined "hipblaslt-bench -m 0" "a size of 0"

@@ -105,7 +105,11 @@ static void read_types(BlasReading *blas) {
     call->b_dtype = record_type(record, blas->b_type);
     call->out = record_type(record, is_table ? read_spelling(blas, OUTPUT_TYPE_COLUMN, blas->c_type)
                                              : read_spelling(blas, "d_type", precision));
-    const char *compute = record_type(record, blas->compute_type);
+    // Rounding the factors to tf32 or to 16 bits changes only those of f32.
+    bool is_narrow = differ(call->dtype, "f32") && !differ(type_name(blas->compute_type), "tf32");
+    const char *compute = is_narrow && type_name(blas->compute_type)
+                              ? "f32"
+                              : record_type(record, blas->compute_type);
     if ((fabs(call->beta) > 0 && differ(call->out, record_type(record, blas->c_type))) ||
         type_name(record_text(record, "compute_input_typeA", "none")) ||
         type_name(record_text(record, "compute_input_typeB", "none")) ||
@@ -241,49 +245,43 @@ static void read_epilogue(BlasReading *blas) {
         record_decline(record, "a bias for each product of a batch");
 }
 
-// The tools' own name for a type that a record may have spelled in another way.
-static void add_type(Text *key, const char *column, const char *spelling) {
+// The tools' own name for a type that a record may have spelled in another way, as logs do i32_r.
+static const char *tool_type(Record *record, const char *spelling) {
     const char *name = type_name(spelling);
-    size_t start = key->length + strlen(column) + 1;
-    if (!name || (strcasestr(spelling, "_r") && !equal(name, "i32"))) // logs have i_r32
-        text_printf(key, " %s=%.40s", column, spelling);
-    else
-        text_printf(key, " %s=%s_r", column, name);
-    make_lower_case(key->data + start);
-}
-
-static void add_rocblas_key(const BlasReading *blas, Text *key) {
-    const GemmCall *call = &blas->call;
-    text_printf(key, " M=%" PRId64 " N=%" PRId64 " batch_count=%" PRId64 " K=%" PRId64 " alpha=",
-                call->m, call->n, call->batch, call->k);
-    text_add_real(key, call->alpha);
-    text_add(key, " beta=");
-    text_add_real(key, call->beta);
-    text_printf(key, " lda=%" PRId64 " ldb=%" PRId64 " ldc=%" PRId64, call->a.ld, call->b.ld,
-                call->c.ld);
-    if (blas->strided)
-        text_printf(key, " stride_a=%" PRId64 " stride_b=%" PRId64 " stride_c=%" PRId64,
-                    call->a.stride, call->b.stride, call->c.stride);
-    add_type(key, "input_type", blas->a_type);
-    add_type(key, "output_type", blas->c_type);
+    bool is_own = !name || (strcasestr(spelling, "_r") && !equal(name, "i32"));
+    char *own = record_format(record, is_own ? "%.40s" : "%s_r", is_own ? spelling : name);
+    make_lower_case(own);
+    return own;
 }
 
 static void write_origin(const BlasReading *blas) {
+    Record *record = blas->record;
     const GemmCall *call = &blas->call;
+    const char *a = tool_type(record, blas->a_type), *c = tool_type(record, blas->c_type);
     Text key = {0};
     text_printf(&key, "%s:transA=%c transB=%c", blas->library, call->a.transposed ? 'T' : 'N',
                 call->b.transposed ? 'T' : 'N');
     if (blas->is_lt) {
-        text_printf(&key, " batch_count=%" PRId64 " m=%" PRId64 " n=%" PRId64 " k=%" PRId64,
-                    call->batch, call->m, call->n, call->k);
-        add_type(&key, "a_type", blas->a_type);
-        add_type(&key, "b_type", blas->b_type);
-        add_type(&key, "c_type", blas->c_type);
+        text_printf(&key,
+                    " batch_count=%" PRId64 " m=%" PRId64 " n=%" PRId64 " k=%" PRId64
+                    " a_type=%s b_type=%s c_type=%s",
+                    call->batch, call->m, call->n, call->k, a, tool_type(record, blas->b_type), c);
     } else {
-        add_rocblas_key(blas, &key);
+        text_printf(&key,
+                    " M=%" PRId64 " N=%" PRId64 " batch_count=%" PRId64 " K=%" PRId64 " alpha=",
+                    call->m, call->n, call->batch, call->k);
+        text_add_real(&key, call->alpha);
+        text_add(&key, " beta=");
+        text_add_real(&key, call->beta);
+        text_printf(&key, " lda=%" PRId64 " ldb=%" PRId64 " ldc=%" PRId64, call->a.ld, call->b.ld,
+                    call->c.ld);
+        if (blas->strided)
+            text_printf(&key, " stride_a=%" PRId64 " stride_b=%" PRId64 " stride_c=%" PRId64,
+                        call->a.stride, call->b.stride, call->c.stride);
+        text_printf(&key, " input_type=%s output_type=%s", a, c);
     }
-    add_type(&key, "compute_type", blas->compute_type);
-    COPY_STRING(blas->record->origin, key.data);
+    text_printf(&key, " compute_type=%s", tool_type(record, blas->compute_type));
+    COPY_STRING(record->origin, key.data);
     text_free(&key);
 }
 

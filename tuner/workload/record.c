@@ -130,14 +130,15 @@ static bool is_named(const Record *record, const Pair *pair, const char *names) 
     return record->exact_case ? listed(pair->name, names) : listed_loosely(pair->name, names);
 }
 
+static const char arithmetic_fields[] =
+    "alpha beta lda ldb ldc ldd stride_a stride_b stride_c stride_d a_type b_type c_type d_type "
+    "compute_type bias_vector bias_type activation activation_type epilogue layout gradient "
+    "grouped_gemm transA transB transposeA transposeB batch_count precision scaleAlpha_vector";
+
 static bool changes_arithmetic(const Pair *pair) {
-    static const char fields[] =
-        "alpha beta lda ldb ldc ldd stride_a stride_b stride_c stride_d a_type b_type c_type "
-        "d_type "
-        "compute_type bias_vector activation activation_type epilogue layout gradient grouped_gemm";
-    return !listed_loosely(pair->value, "0 0.0 false none default") &&
-           (listed_loosely(pair->name, fields) || strncasecmp(pair->name, "scale", 5) == 0 ||
-            strncasecmp(pair->name, "swizzle", 7) == 0);
+    return !listed_loosely(pair->value, "0 false none default") &&
+           (listed_loosely(pair->name, arithmetic_fields) ||
+            strncasecmp(pair->name, "scale", 5) == 0 || strncasecmp(pair->name, "swizzle", 7) == 0);
 }
 
 void record_ignore_rest(Record *record, const char *harmless) {
@@ -145,9 +146,9 @@ void record_ignore_rest(Record *record, const char *harmless) {
     for (const Pair *pair = record->pairs; pair < record->pairs + record->pair_count; pair++) {
         if (pair->used || is_named(record, pair, harmless))
             continue;
-        // The end of a line that was cut reads as an unknown switch.
-        bool is_last_switch = !*pair->value && pair + 1 == record->pairs + record->pair_count;
-        if (record->strict || is_last_switch)
+        bool is_cut = !*pair->value && pair + 1 == record->pairs + record->pair_count &&
+                      strstr(arithmetic_fields, pair->name);
+        if (record->strict || is_cut)
             record_refuse(record, "'%.40s' is unknown; was the line cut or wrapped?", pair->name);
         else if (changes_arithmetic(pair))
             record_decline(record, "'%.40s', which changes the arithmetic", pair->name);

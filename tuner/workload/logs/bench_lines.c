@@ -34,7 +34,7 @@ static const char *logged_ending(Record *record) {
     if (!is_pair(record, alpha, "alpha") || !is_pair(record, alpha + 1, "lda a_type"))
         return ends_with(function, "_ex") ? "a_type r precision" : NULL;
     if (ends_with(function, "_ex"))
-        return "compute_type";
+        return "compute_type r precision";
     return strstr(function, "batched") ? "batch_count batch" : "ldc";
 }
 

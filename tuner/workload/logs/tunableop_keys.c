@@ -117,6 +117,7 @@ static void read_scaled_types(Record *record, GemmCall *call, char *text) {
 static void read_blas_params(Record *record, GemmCall *call, const char *map) {
     YamlTree tree;
     record_add_flow_map(record, map, &tree);
+    call->out = record_type(record, record_text(record, "c_type", call->out));
     call->alpha = record_real(record, "alpha", 1);
     call->beta = record_real(record, "beta", 0);
     call->a.stride = record_integer(record, "stride_a", 0, PACKED);
