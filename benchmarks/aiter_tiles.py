@@ -21,7 +21,7 @@ from tools import GFXTUNE, output_of
 ARCHS = ["gfx942", "gfx950"]
 # A word in a table's file name, with our fields for its rows and the bytes of an element.
 KINDS = {
-    "a8w8_blockscale": ("dtype=f8", 1),
+    "a8w8_blockscale": ("dtype=f8 a_block=1x128 b_block=128x128", 1),
     "a8w8": ("dtype=f8", 1),
     "bf16": ("dtype=bf16", 2),
 }

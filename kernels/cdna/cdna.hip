@@ -1,5 +1,6 @@
 // A product on CDNA's matrix cores. common/tiles.yaml explains the parameters.
 #include <gfxtune/cdna/block.h>
+#include <gfxtune/gpu/factor.h>
 #include <gfxtune/gpu/loaders.h>
 #include <gfxtune/gpu/split_k.h>
 #include <gfxtune/gpu/tile_order.h>
@@ -12,14 +13,18 @@ using namespace gfxtune;
 
 constexpr int tile_depth = KB / sizeof(gfxtune_in);
 
-typedef SharedTile<BM, tile_depth, GFXTUNE_K_MAJOR(GFXTUNE_LEFT), SWIZZLE> LeftTile;
-typedef SharedTile<BN, tile_depth, GFXTUNE_K_MAJOR(GFXTUNE_RIGHT), SWIZZLE> RightTile;
+template <int ROWS, int SIDE>
+using CdnaTile = FactorTile<SharedTile<ROWS, tile_depth, GFXTUNE_K_MAJOR(SIDE), SWIZZLE>, SIDE>;
+typedef CdnaTile<BM, GFXTUNE_LEFT> LeftTile;
+typedef CdnaTile<BN, GFXTUNE_RIGHT> RightTile;
 typedef CdnaBlock<LeftTile, RightTile, WM, WN, MFMA, STAGES, PINGPONG> Block;
 
 #if LOAD == 2
-template <class Tile, int SIDE> using CdnaLoader = DirectLoader<Tile, Block::threads, SIDE>;
+template <class Tile, int SIDE> using CdnaLoader = DirectFactorLoader<Tile, Block::threads, SIDE>;
 #elif LOAD == 1
-template <class Tile, int SIDE> using CdnaLoader = BufferLoader<Tile, Block::threads, SIDE>;
+template <class Tile, int SIDE>
+using CdnaLoader =
+    FactorLoader<Tile, Block::threads, SIDE, BufferLoader<Tile, Block::threads, SIDE>>;
 #else
 template <class Tile, int SIDE> using CdnaLoader = Loader<Tile, Block::threads, lane_k, SIDE>;
 #endif
@@ -27,6 +32,7 @@ template <class Tile, int SIDE> using CdnaLoader = Loader<Tile, Block::threads, 
 GFXTUNE_KERNEL __launch_bounds__(Block::threads) void kernel(gfxtune_args p) {
     GFXTUNE_DYNAMIC_SHARED(shared);
     gfxtune_sizes sizes = gfxtune_sizes_of(&p);
+    sizes.depth /= elements_per_unit;
     TilePlace<BM, BN, 8> tile(number_by_die<XCDS>(blockIdx.x, gridDim.x), sizes.rows,
                               sizes.columns);
     Slice slice(sizes, tile.product, tile_depth);

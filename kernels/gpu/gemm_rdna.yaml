@@ -4,6 +4,7 @@ family: gemm_rdna
 op: gemm
 archs: ["gfx110[0-3]", "gfx115[0-3]", "gfx120[01]"]
 extends: [common/matrix_loop.yaml, common/buffer_loads.yaml]
+handles: [b_packing]
 
 params:
   BM: [16, 32, 64, 128]

@@ -1,6 +1,7 @@
 // A product on the matrix cores.
 #define GFXTUNE_DEEP_TILES (KB >= 256)
 
+#include <gfxtune/gpu/factor.h>
 #include <gfxtune/gpu/loaders.h>
 #include <gfxtune/gpu/matrix_block.h>
 #include <gfxtune/gpu/split_k.h>
@@ -15,15 +16,19 @@ using namespace gfxtune;
 constexpr int element_bytes = sizeof(gfxtune_in), tile_depth = KB / element_bytes;
 constexpr int vector = VB > element_bytes ? VB / element_bytes : 1;
 
-typedef CoreTile<BM, tile_depth, GFXTUNE_K_MAJOR(GFXTUNE_LEFT)> LeftTile;
-typedef CoreTile<BN, tile_depth, GFXTUNE_K_MAJOR(GFXTUNE_RIGHT)> RightTile;
+template <int ROWS, int SIDE>
+using MatrixTile = FactorTile<CoreTile<ROWS, tile_depth, GFXTUNE_K_MAJOR(SIDE)>, SIDE>;
+typedef MatrixTile<BM, GFXTUNE_LEFT> LeftTile;
+typedef MatrixTile<BN, GFXTUNE_RIGHT> RightTile;
 typedef MatrixBlock<LeftTile, RightTile, WM, WN, STAGES> Block;
 
 #if LOAD == 1
-template <class Tile, int SIDE> using MatrixLoader = BufferLoader<Tile, Block::threads, SIDE>;
+template <class Tile, int SIDE> using OrdinaryLoader = BufferLoader<Tile, Block::threads, SIDE>;
 #else
-template <class Tile, int SIDE> using MatrixLoader = Loader<Tile, Block::threads, vector, SIDE>;
+template <class Tile, int SIDE> using OrdinaryLoader = Loader<Tile, Block::threads, vector, SIDE>;
 #endif
+template <class Tile, int SIDE>
+using MatrixLoader = FactorLoader<Tile, Block::threads, SIDE, OrdinaryLoader<Tile, SIDE>>;
 
 GFXTUNE_KERNEL __launch_bounds__(Block::threads) void kernel(gfxtune_args p) {
     GFXTUNE_DYNAMIC_SHARED(shared);

@@ -25,11 +25,12 @@ need_clang() {
 }
 
 # expect_families FILE ARCH: the file names an instance of every family that claims the arch, but
-# those for Hopper alone.
+# those with tests of their own: Hopper's, the quantized ones and backward pooling.
 expect_families() {
     local family
     expect_status 0 gfxtune instances --arch "$2" --providers gfxtune --format csv
     for family in $(tail -n +2 out | cut -d, -f2 | cut -d. -f1 | sort -u); do
-        [[ $family == *hopper* ]] || expect_in "$1" "$family."
+        [[ $family =~ hopper|_widened|_block_scaled|_mx|pool_backward ]] ||
+            expect_in "$1" "$family."
     done
 }

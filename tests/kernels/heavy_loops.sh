@@ -87,3 +87,18 @@ test_swizzled_tiles_have_no_bank_conflicts() {
         expect_equal "$(grep -c ': 1$' out)" 8
     done
 }
+
+test_block_scales_leave_a_ring_in_flight() {
+    disassemble gfx950 'gemm_cdna_block_scaled.BM128.BN128.*.STAGES3.*' \
+        "${large/bf16/f8} a_block=1x128 b_block=128x128"
+    expect_loads_in_flight
+    expect_loads_awaited
+    expect_equal "$(count_in_loop 'accvgpr|scratch_')" 0
+}
+
+test_mxfp4_runs_on_the_scaled_instruction() {
+    disassemble gfx950 'gemm_cdna_mx.BM32.BN64.KB128.*.STAGES3.*' \
+        "${thin/bf16/f4} a_block=1x32 b_block=1x32 a_scale_dtype=e8m0 b_scale_dtype=e8m0"
+    expect_equal "$(count_in_loop '^v_mfma_scale.*cbsz:4 blgp:4')" "$(count_in_loop '^v_mfma')"
+    expect_loads_in_flight
+}

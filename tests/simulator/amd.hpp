@@ -4,6 +4,10 @@
 // Kernels only move its bits, and the host would convert it at every move.
 #define __bf16 short
 
+static float __builtin_amdgcn_cvt_f32_fp8(int word, int byte) {
+    return simulate_f8_to_float(word >> 8 * byte);
+}
+
 // Takes the place of <gfxtune/gpu/amd_isa.h> and <gfxtune/cdna/isa.h>.
 #define GFXTUNE_AMD_ISA_H
 #define GFXTUNE_CDNA_ISA_H
@@ -67,6 +71,12 @@ template <class T> static T read_shared(const T *from) {
     return *from;
 }
 
+static unsigned bf16_pair(float low, float high) {
+    return simulate_bf16_from_float(low) | (unsigned)simulate_bf16_from_float(high) << 16;
+}
+
+template <class T> static void compute_now(T &) {}
+
 static void keep_order() {}
 
 static void barrier() {
@@ -90,4 +100,25 @@ template <class Operand, class Sums>
 static Sums simulate_multiply(int instruction, bool a_signed, Operand a, bool b_signed, Operand b,
                               Sums sums, bool clamp) {
     return simulate_multiply(instruction, a, b, sums, !a_signed, !b_signed, clamp);
+}
+
+// gfx950's instruction with scales. Without them, kernels pass a constant 0, which is an int.
+template <class Operand, class Sums>
+static Sums simulate_multiply(int instruction, Operand a, Operand b, Sums sums, int a_format,
+                              int b_format, int a_byte, unsigned a_scale, int b_byte,
+                              unsigned b_scale) {
+    constexpr int e4m3 = 0, e2m1 = 4;
+    simulate_require(a_format == b_format && (a_format == e4m3 || a_format == e2m1),
+                     "these formats of a matrix instruction are not modelled");
+    bool is_f4 = a_format == e2m1; // its row of the table is the next, and it reads half as much
+    MatrixOperands mine = {instruction + is_f4,
+                           &a,
+                           &b,
+                           &sums,
+                           (unsigned)sizeof a >> is_f4,
+                           sizeof sums,
+                           (int)(a_scale >> 8 * a_byte & 0xff) - 127,
+                           (int)(b_scale >> 8 * b_byte & 0xff) - 127};
+    simulate_wave(simulate_matrix_instruction, &mine);
+    return sums;
 }

@@ -1,5 +1,6 @@
 // AMD's layouts are those that its matrix instruction calculator gives; for gfx950, which it lacks,
-// they extend gfx942's. Elements are decoded here, apart from the kernels' conversions.
+// they extend gfx942's, but for the scaled instructions, whose order is that of Composable Kernel's
+// test of them. Elements are decoded here, apart from the kernels' conversions.
 #include "instructions.h"
 
 #include "workgroup.h"
@@ -27,8 +28,9 @@ const Instruction instructions[] = {
     {"mfma_f32_32x32x16_bf16", MFMA, GFXTUNE_BF16, 32, 32, 16},
     {"mfma_f32_16x16x32_fp8_fp8", MFMA, GFXTUNE_F8, 16, 16, 32},
     {"mfma_f32_32x32x16_fp8_fp8", MFMA, GFXTUNE_F8, 32, 32, 16},
-    {"mfma_scale_f32_16x16x128_f8f6f4", MFMA, GFXTUNE_F8, 16, 16, 128},
-    {"mfma_scale_f32_32x32x64_f8f6f4", MFMA, GFXTUNE_F8, 32, 32, 64},
+    {"mfma_scale_f32_16x16x128_f8f6f4", MFMA_HALVES, GFXTUNE_F8, 16, 16, 128},
+    {"mfma_scale_f32_16x16x128_f8f6f4_on_f4", MFMA, GFXTUNE_F4, 16, 16, 128},
+    {"mfma_scale_f32_32x32x64_f8f6f4", MFMA_HALVES, GFXTUNE_F8, 32, 32, 64},
     {"mfma_i32_16x16x16i8", MFMA, GFXTUNE_I8, 16, 16, 16},
     {"mfma_i32_32x32x8i8", MFMA, GFXTUNE_I8, 32, 32, 8},
     {"mfma_i32_16x16x32_i8", MFMA, GFXTUNE_I8, 16, 16, 32},
@@ -54,7 +56,7 @@ const Instruction instructions[] = {
 bool instructions_use_fnuz;
 
 int instruction_lanes(const Instruction *instruction) {
-    return instruction->layout == MFMA || instruction->layout == MFMA_F64 ? 64 : 32;
+    return instruction->layout <= MFMA_HALVES ? 64 : 32;
 }
 
 int elements_per_lane(const Instruction *instruction, Operand operand) {
@@ -69,12 +71,15 @@ static int amd_k(const Instruction *instruction, int group, int element) {
         return element;
     if (instruction->layout == WMMA_12)
         return element / 4 * 8 + group * 4 + element % 4;
+    if (instruction->layout == MFMA_HALVES)
+        return element / 16 * instruction->k / 2 + group * 16 + element % 16;
     return group * elements_per_lane(instruction, OPERAND_A) + element;
 }
 
 static int amd_sum_row(const Instruction *instruction, int group, int element) {
     switch (instruction->layout) {
     case MFMA:
+    case MFMA_HALVES:
         return element / 4 * 8 + group * 4 + element % 4;
     case MFMA_F64:
         return element * 4 + group;
@@ -130,6 +135,8 @@ double element_at(int dtype, const void *array, int index) {
         return ((const float *)array)[index];
     if (dtype == GFXTUNE_I8)
         return ((const int8_t *)array)[index];
+    if (dtype == GFXTUNE_F4)
+        return small_float(((const uint8_t *)array)[index / 2] >> index % 2 * 4 & 15U, 2, 1, 1);
     if (dtype == GFXTUNE_F8) {
         unsigned bits = ((const uint8_t *)array)[index];
         bool is_nan = instructions_use_fnuz ? bits == 0x80 : bits % 0x80 == 0x7f;
@@ -139,6 +146,19 @@ double element_at(int dtype, const void *array, int index) {
     if (dtype == GFXTUNE_F16)
         return bits % 0x8000 >= 0x7c00 ? NAN : small_float(bits, 5, 10, 15);
     return bits % 0x8000 >= 0x7f80 ? NAN : small_float(bits, 8, 7, 127);
+}
+
+float simulate_f8_to_float(unsigned char bits) {
+    return (float)element_at(GFXTUNE_F8, &bits, 0);
+}
+
+unsigned short simulate_bf16_from_float(float value) {
+    int exponent = 0;
+    double fraction = frexp(value, &exponent);
+    float rounded = (float)ldexp(rint(fraction * 256), exponent - 8);
+    uint32_t bits = 0;
+    memcpy(&bits, &rounded, sizeof bits);
+    return isnan(value) ? 0x7fff : (unsigned short)(bits >> 16);
 }
 
 void add_to_sum(int dtype, void *sums, int index, double product) {
@@ -151,13 +171,11 @@ void add_to_sum(int dtype, void *sums, int index, double product) {
 }
 
 static void check_operands(const Instruction *instruction, void *const *lanes) {
-    static const int bytes[] = {[GFXTUNE_F64] = 8,  [GFXTUNE_F32] = 4, [GFXTUNE_F16] = 2,
-                                [GFXTUNE_BF16] = 2, [GFXTUNE_F8] = 1,  [GFXTUNE_I8] = 1};
     const MatrixOperands *first = lanes[0];
-    int in_bytes = bytes[instruction->dtype], sum_bytes = in_bytes == 8 ? 8 : 4;
+    int in_bits = (int)GFXTUNE_BITS(instruction->dtype), sum_bytes = in_bits == 64 ? 8 : 4;
     simulate_require(
         instruction_lanes(instruction) == (int)simulated.wave_size &&
-            elements_per_lane(instruction, OPERAND_A) * in_bytes == (int)first->a_bytes &&
+            elements_per_lane(instruction, OPERAND_A) * in_bits == 8 * (int)first->a_bytes &&
             elements_per_lane(instruction, OPERAND_D) * sum_bytes == (int)first->sums_bytes,
         "a matrix instruction's operands have the wrong size");
     for (int lane = 0; instruction->layout == WMMA_11 && lane < 16; lane++) {
@@ -165,6 +183,19 @@ static void check_operands(const Instruction *instruction, void *const *lanes) {
         simulate_require(memcmp(low->a, high->a, low->a_bytes) == 0 &&
                              memcmp(low->b, high->b, low->a_bytes) == 0,
                          "the halves of a wave hold different operands");
+    }
+}
+
+// A lane's scale belongs to 32 positions of its row, whichever lanes hold those.
+static void apply_scales(const Instruction *instruction, void *const *lanes,
+                         double a[LONGEST_SIDE][LONGEST_K], double b[LONGEST_SIDE][LONGEST_K]) {
+    for (int lane = 0; lane < instruction_lanes(instruction); lane++) {
+        const MatrixOperands *given = lanes[lane];
+        int row = lane % instruction->m, first = lane / instruction->m * 32;
+        for (int k = first; (given->a_exponent || given->b_exponent) && k < first + 32; k++) {
+            a[row][k] *= given->a_exponent == 128 ? NAN : power_of_two(given->a_exponent);
+            b[row][k] *= given->b_exponent == 128 ? NAN : power_of_two(given->b_exponent);
+        }
     }
 }
 
@@ -190,6 +221,7 @@ void simulate_matrix_instruction(void *const *lanes) {
     check_operands(instruction, lanes);
     gather(instruction, OPERAND_A, lanes, a);
     gather(instruction, OPERAND_B, lanes, b);
+    apply_scales(instruction, lanes, a, b);
     int count = elements_per_lane(instruction, OPERAND_D);
     for (int lane = 0; lane < instruction_lanes(instruction); lane++) {
         for (int e = 0; e < count; e++) {

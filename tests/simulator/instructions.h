@@ -4,7 +4,7 @@
 
 #include <stdbool.h>
 
-typedef enum { MFMA, MFMA_F64, WMMA_11, WMMA_12, WMMA_12_BYTES, MMA } LaneLayout;
+typedef enum { MFMA, MFMA_F64, MFMA_HALVES, WMMA_11, WMMA_12, WMMA_12_BYTES, MMA } LaneLayout;
 
 // D[m, n] += A[m, k] * B[k, n]
 typedef struct {

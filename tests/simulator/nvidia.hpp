@@ -38,10 +38,7 @@ static unsigned short f16_from_float(float value) {
 }
 
 static unsigned short bf16_from_float(float value) {
-    int exponent = 0;
-    double fraction = __builtin_frexp(value, &exponent);
-    float rounded = (float)__builtin_ldexp(__builtin_rint(fraction * 256), exponent - 8);
-    return value == value ? __builtin_bit_cast(unsigned, rounded) >> 16 : 0x7fff;
+    return simulate_bf16_from_float(value);
 }
 
 static float exp2(float x) {

@@ -65,15 +65,16 @@ static bool no_time(int clock, double *microseconds, Error *error) {
     return true;
 }
 
-// Once on integers and once on decimals, with the waves in opposite orders.
+// On integers and then on decimals, with the waves in opposite orders. $SIMULATE_EDGES adds a pass
+// on edge values.
 static bool check_instance(const Subject *subject, int *failures, Error *error) {
+    static const int inits[] = {GFXTUNE_INIT_INTEGER, GFXTUNE_INIT_DECIMAL, GFXTUNE_INIT_EDGE};
+    int passes = getenv("SIMULATE_EDGES") ? 3 : 2;
     Outcome outcome = {0};
     printf("  %s: ", subject->instance->name);
-    for (int pass = 0; pass < 2 && outcome.status == STATUS_OK; pass++) {
-        Conditions conditions = {.init = pass ? GFXTUNE_INIT_DECIMAL : GFXTUNE_INIT_INTEGER,
-                                 .launches = 1,
-                                 .verify = true,
-                                 .awkward = !pass};
+    for (int pass = 0; pass < passes && outcome.status == STATUS_OK; pass++) {
+        Conditions conditions = {
+            .init = inits[pass], .launches = 1, .verify = true, .awkward = !pass};
         if (!harness_load(&harness, &conditions, error) ||
             !harness_check(&harness, subject, &outcome, error))
             return false;

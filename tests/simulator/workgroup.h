@@ -47,9 +47,14 @@ typedef struct {
     const void *a, *b;
     void *sums;
     unsigned a_bytes, sums_bytes;
+    int a_exponent, b_exponent; // of the scales for the lane's row and 32 positions of k
 } MatrixOperands;
 
 WaveOperation simulate_matrix_instruction;
+
+// Conversions that are instructions, written apart from the kernels' own.
+float simulate_f8_to_float(unsigned char bits);
+unsigned short simulate_bf16_from_float(float value);
 
 #pragma GCC visibility pop
 #ifdef __cplusplus

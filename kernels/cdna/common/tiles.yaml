@@ -18,6 +18,7 @@ params:
   SPLIT: []      # slices of k
 
 let:
+  has_instruction: on_matrix_cores
   ring: "STAGES * (BM + BN) * (SWIZZLE ? KB : KB + 16)"
   # gfx908, the one without f64, keeps sums in a separate half of its registers.
   registers_are_pooled: matrix_dtypes / 2 % 2 == 1
@@ -26,7 +27,7 @@ valid:
   - XCDS == 1 || cu_count == 38 * XCDS || cu_count == 32 * XCDS
 
 supports:
-  - on_matrix_cores
+  - has_instruction
   - load_bytes == 16
   - dtype != f64 || MFMA == 16
   - dtype != f64 || wave_m * wave_n <= 4096

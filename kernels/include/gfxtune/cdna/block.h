@@ -30,11 +30,19 @@ struct CdnaBlock {
     static constexpr int threads = WAVES_DOWN * WAVES_ACROSS * GFXTUNE_WAVE_SIZE;
     static constexpr int slot_bytes = LeftTile::bytes + RightTile::bytes;
     static constexpr int fragments_deep = LeftTile::depth / (GFXTUNE_WAVE_SIZE / SIDE * lane_k);
-    static constexpr int parts = has_multiply_two && fragments_deep > 1 ? 2 : 1;
+    static constexpr int parts = has_block_scales ? scaled_depth / fragment_k
+                                 : has_multiply_two && fragments_deep > 1 ? 2
+                                                                          : 1;
     static constexpr int steps = fragments_deep / parts;
 
+#if GFXTUNE_A_BLOCK_K
+    static_assert(SIDE == 16, "scales are laid out for the small instruction");
+    typedef ScaledOperands<LeftTile, WAVES_DOWN, parts, sums_per_lane> LeftOperands;
+    typedef ScaledOperands<RightTile, WAVES_ACROSS, parts, 1> RightOperands;
+#else
     typedef WaveOperands<LeftTile, WAVES_DOWN, SIDE, parts> LeftOperands;
     typedef WaveOperands<RightTile, WAVES_ACROSS, SIDE, parts> RightOperands;
+#endif
     static constexpr int down = LeftOperands::count, across = RightOperands::count;
     static constexpr int products = down * across;
     static constexpr int reads = LeftOperands::reads + RightOperands::reads;
@@ -46,14 +54,16 @@ struct CdnaBlock {
 
     // Where two steps' operands do not fit beside the sums, each is read into the registers of the
     // one that it follows.
-    static constexpr bool in_place =
-        sizeof(SquareSums<SIDE>) * products + 2 * sizeof(Operands) >
-        4 * ((threads > 256 ? 256 : 384) - (LeftTile::k_major && RightTile::k_major ? 32 : 64));
+    static constexpr int registers = threads > 256 || has_block_scales ? 256 : 384;
+    static constexpr int other_registers =
+        LeftTile::k_major && RightTile::k_major && !has_block_scales ? 32 : 64;
+    static constexpr bool in_place = sizeof(SquareSums<SIDE>) * products + 2 * sizeof(Operands) >
+                                     4 * (registers - other_registers);
 
     char *shared;
     unsigned lane = threadIdx.x % GFXTUNE_WAVE_SIZE;
     unsigned wave = isa::uniform(threadIdx.x / GFXTUNE_WAVE_SIZE);
-    SquareSums<SIDE> sums[down][across] = {};
+    SquareSums<SIDE> sums[down][across] = {}, unscaled[2];
     int reading = 0, writing = 0; // byte offsets of slots
 
     GFXTUNE_INLINE explicit CdnaBlock(char *shared) : shared(shared) {}
@@ -78,12 +88,46 @@ struct CdnaBlock {
             read(to, step, number);
     }
 
+    static GFXTUNE_INLINE void add_product(SquareSums<SIDE> &to, const Operands &operands,
+                                           int product) {
+        const Fragment *left = operands.left.fragments(product / across);
+        const Fragment *right = operands.right.fragments(product % across);
+        if constexpr (has_multiply_two && parts == 2) {
+            multiply_two(to, left, right);
+        } else {
+            GFXTUNE_UNROLL
+            for (int part = 0; part < parts; part++)
+                multiply(to, left[part], right[part]);
+        }
+    }
+
+    template <class Scaled> GFXTUNE_INLINE void add_scaled(const Scaled &operands, int product) {
+        int i = product / across, j = product % across;
+        float right = gfxtune_bits_float(operands.right.scale_bits(j));
+        GFXTUNE_UNROLL
+        for (int e = 0; e < sums_per_lane; e++)
+            sums[i][j].at[e] += unscaled[product % 2].at[e] *
+                                (gfxtune_bits_float(operands.left.scale_bits(i, e)) * right);
+        isa::compute_now(sums[i][j].at);
+    }
+
     GFXTUNE_INLINE void multiply_pair(const Operands &operands, int product) {
         int i = product / across, j = product % across;
-        if constexpr (parts == 2)
-            multiply_two(sums[i][j], operands.left.fragments(i), operands.right.fragments(j));
-        else
-            multiply(sums[i][j], *operands.left.fragments(i), *operands.right.fragments(j));
+        if constexpr (is_microscaled) {
+            multiply_microscaled(sums[i][j], operands.left.fragments(i),
+                                 operands.left.scale_bits(i), operands.right.fragments(j),
+                                 operands.right.scale_bits(j));
+        } else if constexpr (has_block_scales) {
+            // Each product is scaled while the matrix unit works on the next.
+            unscaled[product % 2] = {};
+            add_product(unscaled[product % 2], operands, product);
+            if (product > 0)
+                add_scaled(operands, product - 1);
+            if (product == products - 1)
+                add_scaled(operands, product);
+        } else {
+            add_product(sums[i][j], operands, product);
+        }
     }
 
     template <class Left, class Right>

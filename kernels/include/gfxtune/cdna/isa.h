@@ -26,6 +26,11 @@ template <class T> GFXTUNE_INLINE T read_shared(const T *__restrict__ from) {
     return *from;
 }
 
+// Has a value computed here. The compiler would put it off until its use, and hold its inputs.
+template <class T> GFXTUNE_INLINE void compute_now(T &value) {
+    asm volatile("" : "+v"(value));
+}
+
 template <int PRIORITY> GFXTUNE_INLINE void set_priority() {
     __builtin_amdgcn_s_setprio(PRIORITY);
 }

@@ -4,6 +4,7 @@
 
 #include <gfxtune/cdna/isa.h>
 #include <gfxtune/gpu/matrix_core.h>
+#include <gfxtune/gpu/scaled_tile.h>
 
 namespace gfxtune {
 
@@ -50,6 +51,37 @@ template <class Tile, int WAVES, int SIDE, int PARTS> struct WaveOperands {
 
     GFXTUNE_INLINE const Fragment *fragments(int operand) const {
         return (const Fragment *)at[operand];
+    }
+};
+
+// The same with their block scales. A lane needs those of the SUMS rows that its sums lie in: four
+// of a left operand, and one of a right one. With microscaling it needs one byte of its own row's.
+template <class Tile, int WAVES, int PARTS, int SUMS>
+struct ScaledOperands : WaveOperands<Tile, WAVES, 16, PARTS> {
+    typedef WaveOperands<Tile, WAVES, 16, PARTS> Elements;
+    // Then all of the wave's rows lie in one block, and one scale serves them.
+    static constexpr bool share_scale =
+        Tile::block_rows % Tile::rows == 0 ||
+        (Tile::rows % Tile::block_rows == 0 && Tile::block_rows % Elements::rows == 0);
+    static constexpr int width = is_microscaled || share_scale ? 1 : SUMS;
+
+    Vector<unsigned, width> scales[share_scale ? 1 : Elements::count];
+
+    GFXTUNE_INLINE void read(const char *tile, unsigned wave, unsigned lane, int step, int number) {
+        Elements::read(tile, wave, lane, step, number);
+        if (share_scale ? number != 0 : number % PARTS != 0)
+            return;
+        int operand = share_scale ? 0 : number / PARTS;
+        unsigned row = wave * Elements::rows + (width > 1 ? sum_row(lane, 0) : lane % 16);
+        const char *word = Tile::scale(tile, step * scaled_depth, row) + operand * 16 * 4;
+        if constexpr (is_microscaled)
+            scales[operand] = isa::read_shared((const uint8_t *)word + lane / 16);
+        else
+            scales[operand] = isa::read_shared((const Vector<unsigned, width> *)word);
+    }
+
+    GFXTUNE_INLINE unsigned scale_bits(int operand, int sum = 0) const {
+        return scales[share_scale ? 0 : operand][sum % width];
     }
 };
 

@@ -44,6 +44,15 @@ GFXTUNE_INLINE Words load(Buffer from, unsigned offset) {
     return load_words(from, (int)offset, 0, 0);
 }
 
+// One instruction on gfx950.
+#ifdef __gfx950__
+GFXTUNE_INLINE uint32_t bf16_pair(float low, float high) {
+    typedef float Floats __attribute__((ext_vector_type(2)));
+    typedef __bf16 Pair __attribute__((ext_vector_type(2)));
+    return __builtin_bit_cast(uint32_t, __builtin_convertvector((Floats{low, high}), Pair));
+}
+#endif
+
 // The compiler moves no instruction across it.
 GFXTUNE_INLINE void keep_order() {
     __builtin_amdgcn_sched_barrier(0);

@@ -5,7 +5,8 @@
 #define GFXTUNE_BUFFER_LOADER_H
 
 #include <gfxtune/gpu/amd_isa.h>
-#include <gfxtune/gpu/shared_tile.h>
+#include <gfxtune/gpu/scaled_tile.h>
+#include <gfxtune/packing.h>
 #include <gfxtune/product.h>
 
 namespace gfxtune {
@@ -20,6 +21,9 @@ template <class Tile, int THREADS, int SIDE, int LANE_BYTES> struct BufferWindow
     static constexpr unsigned line_bytes = Tile::line_length * element;
     static constexpr unsigned bytes = Tile::lines * line_bytes, step = THREADS * LANE_BYTES;
     static constexpr int count = (bytes + step - 1) / step;
+    static constexpr int packing = SIDE == GFXTUNE_SIDE_B ? GFXTUNE_B_PACKING : GFXTUNE_NONE;
+    // AITER's shuffle interleaves 16 lines, 16 bytes at a time.
+    static constexpr unsigned interleaved = packing == GFXTUNE_AITER ? 16 : 1;
 
     isa::Buffer buffer;
     unsigned pitch, rows, offsets[count];
@@ -27,18 +31,16 @@ template <class Tile, int THREADS, int SIDE, int LANE_BYTES> struct BufferWindow
 
     GFXTUNE_INLINE BufferWindow(const gfxtune_args &p, int64_t batch, int64_t all_rows,
                                 int64_t first_row, int64_t first_k, int64_t depth)
-        : pitch(gfxtune_leading(&p, SIDE) * element),
+        : pitch(gfxtune_leading(&p, SIDE) * element / elements_per_unit),
           rows(at_most(all_rows - first_row, Tile::rows)), k_left(depth) {
         const char *factor = (const char *)gfxtune_factor(&p, SIDE, batch);
-        buffer = isa::buffer(factor + (Tile::k_major ? first_row * pitch + first_k * element
-                                                     : first_k * pitch + first_row * element),
-                             0);
+        int64_t start = Tile::k_major ? first_row * pitch + first_k * element * interleaved
+                                      : first_k * pitch + first_row * element;
+        buffer = isa::buffer(factor + start, 0);
         skip(0);
         GFXTUNE_UNROLL
         for (int i = 0; i < count; i++)
-            offsets[i] = Tile::k_major || position(i) < rows * element
-                             ? line(i) * pitch + position(i)
-                             : outside;
+            offsets[i] = Tile::k_major || position(i) < rows * element ? source(i) : outside;
     }
 
     // The byte of the tile, padding aside, at which a thread's i'th load lands.
@@ -54,6 +56,12 @@ template <class Tile, int THREADS, int SIDE, int LANE_BYTES> struct BufferWindow
         return place(i) % line_bytes ^ Tile::swizzle(line(i)) * 16;
     }
 
+    GFXTUNE_INLINE unsigned source(int i) const {
+        if constexpr (packing == GFXTUNE_AITER)
+            return gfxtune_packed_element(packing, 8, pitch, 0, line(i), position(i));
+        return line(i) * pitch + position(i);
+    }
+
     // Only a tile at the EDGE may pass the end of k.
     template <bool EDGE> GFXTUNE_INLINE unsigned offset(int i) const {
         bool inside = !EDGE || !Tile::k_major || (int)(position(i) / element) < k_left;
@@ -62,7 +70,7 @@ template <class Tile, int THREADS, int SIDE, int LANE_BYTES> struct BufferWindow
 
     // Moves along k. The buffer ends with the tile's last line inside the factor.
     GFXTUNE_INLINE void skip(int depth) {
-        isa::move(buffer, (int64_t)depth * (Tile::k_major ? element : pitch));
+        isa::move(buffer, (int64_t)depth * (Tile::k_major ? element * interleaved : pitch));
         end_after(k_left - depth);
     }
 
@@ -93,7 +101,20 @@ struct BufferLoader : BufferWindow<Tile, THREADS, SIDE, 16> {
             tile = tile + padded(Window::place(0)) + padded(i * Window::step);
         else
             tile += padded(Window::place(i));
-        *(isa::Words *)tile = waiting[i];
+        *(isa::Words *)tile = in_order(waiting[i]);
+    }
+
+    // Our own packing permutes 4-bit elements within 16 bytes.
+    static GFXTUNE_INLINE isa::Words in_order(isa::Words packed) {
+        if constexpr (Window::packing != GFXTUNE_GFXTUNE || elements_per_unit == 1)
+            return packed;
+        isa::Words words = {};
+        GFXTUNE_UNROLL
+        for (int k = 0; k < 32; k++) {
+            int place = gfxtune_packed_element(Window::packing, 4, 0, 32, 0, k);
+            words[k / 8] |= ((unsigned)packed[place / 8] >> place % 8 * 4 & 15) << k % 8 * 4;
+        }
+        return words;
     }
 
     template <bool EDGE> GFXTUNE_INLINE void fetch(char *tile) {

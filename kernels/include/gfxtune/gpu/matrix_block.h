@@ -3,6 +3,7 @@
 #define GFXTUNE_MATRIX_BLOCK_H
 
 #include <gfxtune/gpu/matrix_core.h>
+#include <gfxtune/gpu/scaled_tile.h>
 #include <gfxtune/gpu/staged_store.h>
 #include <gfxtune/gpu/tile_copy.h>
 
@@ -58,12 +59,52 @@ struct MatrixBlock {
                                            lane());
     }
 
-    GFXTUNE_INLINE void multiply_operands() {
+    GFXTUNE_INLINE void add_products(Sums (&to)[down][across]) {
         GFXTUNE_UNROLL
         for (int i = 0; i < down * across; i++)
-            multiply(sums[i / across][i % across], operands.left[i / across],
+            multiply(to[i / across][i % across], operands.left[i / across],
                      operands.right[i % across]);
     }
+
+#if GFXTUNE_A_BLOCK_K
+    Sums unscaled[down][across];
+    float left_scales[down][sums_per_lane], right_scales[across][sums_per_lane];
+
+    // A block's scales are read at its start: by its end, the slot may have been given up.
+    GFXTUNE_INLINE void start_block(int step) {
+        const char *left = shared + reading, *right = left + LeftTile::bytes;
+        GFXTUNE_UNROLL
+        for (int n = 0; n < down * across * sums_per_lane; n++) {
+            int i = n / sums_per_lane / across, j = n / sums_per_lane % across,
+                e = n % sums_per_lane;
+            left_scales[i][e] = *(const float *)LeftTile::scale(
+                left, step * fragment_k, (wave_row() * down + i) * 16 + sum_row(lane(), e));
+            right_scales[j][e] = *(const float *)RightTile::scale(
+                right, step * fragment_k,
+                (wave_column() * across + j) * 16 + sum_column(lane(), e));
+            unscaled[i][j].at[e] = 0;
+        }
+    }
+
+    GFXTUNE_INLINE void multiply_operands(int step) {
+        constexpr int block_steps = scaled_depth / fragment_k;
+        if (step % block_steps == 0)
+            start_block(step);
+        add_products(unscaled);
+        if (step % block_steps != block_steps - 1)
+            return;
+        GFXTUNE_UNROLL
+        for (int n = 0; n < down * across * sums_per_lane; n++) {
+            int i = n / sums_per_lane / across, j = n / sums_per_lane % across,
+                e = n % sums_per_lane;
+            sums[i][j].at[e] += unscaled[i][j].at[e] * (left_scales[i][e] * right_scales[j][e]);
+        }
+    }
+#else
+    GFXTUNE_INLINE void multiply_operands(int) {
+        add_products(sums);
+    }
+#endif
 
     template <class Left, class Right> GFXTUNE_INLINE void land(Left &left, Right &right) {
         left.land(shared + writing);
@@ -91,7 +132,7 @@ struct MatrixBlock {
             }
             Operands next;
             load_operands(next, (step + 1) % steps);
-            multiply_operands();
+            multiply_operands(step);
             operands = next;
         }
     }
@@ -102,7 +143,7 @@ struct MatrixBlock {
         for (int step = 0; step < steps; step++) {
             isa::keep_order(); // or the fetches sink, and the reads pile up
             load_operands(operands, step);
-            multiply_operands();
+            multiply_operands(step);
         }
         isa::keep_order();
         advance(reading);

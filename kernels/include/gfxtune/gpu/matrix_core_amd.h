@@ -91,7 +91,9 @@ GFXTUNE_INLINE void multiply_slices(SquareSums<SIDE> &sums, const Fragment &left
 
 template <int SIDE>
 GFXTUNE_INLINE void multiply(SquareSums<SIDE> &sums, const Fragment &left, const Fragment &right) {
-#if GFXTUNE_DTYPE == GFXTUNE_F64
+#if GFXTUNE_DTYPE == GFXTUNE_F4
+    static_assert(SIDE == 0, "f4 has only multiply_microscaled");
+#elif GFXTUNE_DTYPE == GFXTUNE_F64
     GFXTUNE_ISSUE(mfma_f64_16x16x4f64, (a, b, c, 0, 0, 0), double);
 #elif GFXTUNE_DTYPE == GFXTUNE_F32
     GFXTUNE_MFMA(f32_16x16x4f32, f32_32x32x2f32, float);
@@ -154,6 +156,24 @@ GFXTUNE_INLINE void multiply_two(SquareSums<SIDE> &sums, const Fragment *left,
 #else
 constexpr bool has_multiply_two = false;
 #endif
+
+// On gfx950, the product over 128 positions of k: two fragments of f8, or one of f4. A lane gives
+// its row's e8m0 for the positions from lane / 16 * 32 on.
+template <int SIDE>
+GFXTUNE_INLINE void multiply_microscaled(SquareSums<SIDE> &sums, const Fragment *left,
+                                         unsigned left_scale, const Fragment *right,
+                                         unsigned right_scale) {
+#ifdef __gfx950__
+    constexpr int format = GFXTUNE_DTYPE == GFXTUNE_F4 ? 4 : 0, bytes = format ? 16 : 32;
+    Vector<int, 8> a = {}, b = {};
+    __builtin_memcpy(&a, left, bytes);
+    __builtin_memcpy(&b, right, bytes);
+    sums.at = __builtin_amdgcn_mfma_scale_f32_16x16x128_f8f6f4(a, b, sums.at, format, format, 0,
+                                                               left_scale, 0, right_scale);
+#else
+    static_assert(SIDE == 0, "only gfx950 has microscaling");
+#endif
+}
 
 } // namespace gfxtune
 
