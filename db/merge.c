@@ -145,6 +145,7 @@ static void merge_attached(Store *store, ClockDoubts *doubts) {
     int64_t last_trial = sql_value(store, "SELECT max(id) FROM main.trials", "");
     for_each_map(store, "CREATE TABLE", "(there INTEGER PRIMARY KEY, here INTEGER)");
     sql_script(store, merge_names);
+    store_refill_fields(store);
     sql_script(store, merge_runs);
     sql_script(store, merge_trials);
     sql_script(store, merge_erratic);

@@ -99,6 +99,8 @@ bool store_prune(Store *store, const Pruning *pruning, Pruned *pruned, Error *er
         pruned->results += changed_rows(store, remove_unlisted);
     }
     sql_script(store, pruning->dry ? "ROLLBACK" : remove_leftovers);
+    if (!pruning->dry && pruning->removes_unlisted)
+        store_refill_fields(store);
     if (!sql_finish(store, error))
         return false;
     if (!pruning->dry && pruned->results)

@@ -71,6 +71,7 @@ int64_t microseconds_now(void);
 void store_drop_workload(Store *store, const char *workload);
 // In fields.c
 void store_problem_fields(Store *store, int64_t problem_id, const Problem *problem);
+void store_refill_fields(Store *store); // after problems were added or removed by SQL
 bool store_fields_are_current(Store *store);
 void store_rebuild_fields(Store *store);
 
