@@ -15,7 +15,9 @@ static const char timings_query[] =
     "           AND instance_id = m.instance_id AND fingerprint_id = m.fingerprint_id)"
     "       THEN 1 ELSE m.status END, m.time_us, m.workspace_bytes,"
     "       (SELECT place FROM finalists WHERE trial_id = final.id"
-    "        AND instance_id = m.instance_id), r.load = own.load, max(t.finished_at)"
+    "        AND instance_id = m.instance_id), r.load = own.load,"
+    "       EXISTS (SELECT 1 FROM finalists WHERE trial_id = t.id AND instance_id = m.instance_id"
+    "        AND place), max(t.finished_at)"
     " FROM run_log own CROSS JOIN trials final ON final.run = own.id"
     "     AND final.problem_id = (SELECT id FROM problems WHERE text = ?5)"
     " CROSS JOIN trials t ON t.problem_id = final.problem_id AND t.device_id = final.device_id"
@@ -45,6 +47,7 @@ bool store_timings(Store *store, const Winner *winner, const char *providers, Ti
             .workspace_bytes = sqlite3_column_int64(query, 5),
             .place = sqlite3_column_int(query, 6),
             .same_load = sqlite3_column_int(query, 7),
+            .from_final = sqlite3_column_int(query, 8),
         };
     return sql_finish(store, error);
 }

@@ -11,7 +11,8 @@ typedef struct {
     int place; // in the final; 0 when it was not there
     double time_us;
     int64_t workspace_bytes;
-    bool same_load; // as the winner's
+    bool same_load;  // as the winner's
+    bool from_final; // of this run or an earlier one, and not from the race before it
 } Timing;
 
 typedef struct {

@@ -3,13 +3,12 @@
 const instancesById = new Map(data.instances.map((row) => [row.id, {
   ...row, values: new Map(row.parameters.split(" ").map((word) => word.split("=")).map(([name, value]) => [name, Number(value)])) }]));
 
-function heatTable(results, down, across, winner) {
+function heatTable(results, down, across) {
   const valuesOf = (name) => distinct(results.flatMap((result) => result.values.get(name) ?? [])).sort((a, b) => a - b);
   const cell = (row, col) => {
     const best = results.find((result) => result.values.get(down) === row && (!across || result.values.get(across) === col));
     if (!best) return html("td", {});
-    // Under sustained load a finalist is timed on a warmer card than the rest, which may so appear to beat it.
-    const ratio = Math.max(best.time_us / winner.time_us, 1), heat = Math.sqrt(Math.min(Math.log2(ratio) / 2, 1));
+    const { ratio } = best, heat = Math.sqrt(Math.min(Math.log2(ratio) / 2, 1));
     return html("td", {
       class: best === results[0] ? "fastest" : "", title: `${best.instance}\n${figure(best.time_us)} µs`,
       style: `background: color-mix(in srgb, var(--tuned) ${Math.round(64 * (1 - heat))}%, var(--panel))`,
@@ -28,10 +27,15 @@ function varyingParameters(results) {
     .sort((a, b) => count(b) - count(a));
 }
 
-// The results of each family that has a parameter to show, fastest first, and the winner before all.
+// The results of each family that has a parameter to show, best first. At its power limit a card
+// is slower in the final than in the race before it. So a time from the race is set against the
+// race's fastest, if that seems to beat the winner.
 function familiesOn(winner) {
-  const results = winner.by_instance.filter(([id]) => instancesById.has(id)).map(([id, time_us]) => ({ ...instancesById.get(id), time_us }))
-    .sort((a, b) => (b.instance === winner.instance) - (a.instance === winner.instance));
+  const raceBest = least([winner.time_us, ...winner.by_instance.filter(([, , fromFinal]) => !fromFinal).map(([, time]) => time)]);
+  const isWinner = (result) => result.instance === winner.instance;
+  const results = winner.by_instance.filter(([id]) => instancesById.has(id))
+    .map(([id, time_us, fromFinal]) => ({ ...instancesById.get(id), time_us, ratio: Math.max(time_us / (fromFinal ? winner.time_us : raceBest), 1) }))
+    .sort((a, b) => isWinner(b) - isWinner(a) || a.ratio - b.ratio);
   return [...groupBy(results, (result) => result.family)].filter(([, own]) => varyingParameters(own).length);
 }
 
@@ -44,12 +48,12 @@ function heatMap({ winners }) {
     const results = families.get(offer(familyMenu, [...families.keys()])), names = varyingParameters(results);
     const down = offer(downMenu, names, names.includes("BM") ? "BM" : names[1]);
     const across = offer(acrossMenu, names.filter((name) => name !== down), "BN");
-    body.replaceChildren(heatTable(results, down, across, winner));
+    body.replaceChildren(heatTable(results, down, across));
   };
   offer(problemMenu, choices.map((w) => w.problem));
   const controls = html("div", { class: "controls" }, Object.entries({ Problem: problemMenu, Family: familyMenu, Down: downMenu, Across: acrossMenu })
     .map(([label, menu]) => html("label", {}, `${label} `, menu)));
   controls.addEventListener("change", draw);
   draw();
-  return panel("Two parameters", "The fastest instance with each pair of values, as a multiple of the winner's time.", controls, body);
+  return panel("Two parameters", "The fastest instance with each pair of values, as a multiple of the best time.", controls, body);
 }

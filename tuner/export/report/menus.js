@@ -16,12 +16,10 @@ function draw() {
   const step = offer(menus.step, [null, ...select(device, load, workload, null).steps.map(({ label }) => label)]);
   for (const menu of [menus.load, menus.step]) menu.parentElement.hidden = menu.length < 2;
   const view = select(device, load, workload, step);
-  const row = (...panels) => {
-    const drawn = panels.map((make) => make(view)).filter(Boolean);
-    return drawn.length ? html("div", { class: "row charts" }, drawn) : null;
-  };
+  const row = (panels) => (panels.length ? html("div", { class: "row charts" }, panels) : null);
+  const small = [stepChart, againstDefault, roofline, stepTable, trend].map((make) => make(view)).filter(Boolean);
   document.getElementById("main").replaceChildren(...[
-    headline(view), row(stepChart, againstDefault, roofline), heatMap(view), row(stepTable, trend),
+    headline(view), row(small.slice(0, 3)), heatMap(view), row(small.slice(3)),
     problemTable(view), lastNight(view), twoDevices(view), workloadTable(view), failureGroups(view), runTable(view),
   ].filter(Boolean));
 }

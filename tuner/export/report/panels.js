@@ -54,17 +54,12 @@ function stepTable({ steps }) {
   ], steps, 0, false));
 }
 
-function speedupPlot(label, dots) {
-  const across = logAxis(label, dots.map((dot) => dot.x));
-  return plot(across, logAxis("speed-up", [1, ...dots.map((dot) => dot.y)]), [{ points: [[across.low, 1], [across.high, 1]] }],
-    dots.map((dot) => ({ ...dot, colour: "tuned" })));
-}
-
 function againstDefault({ compared }) {
-  const title = "Tuned against default";
-  if (!compared.length) return panel(title, "No vendor library was measured on these problems.");
-  return panel(title, "A dot for each problem; above the line, tuning won.", speedupPlot("default time, µs",
-    compared.map((w) => ({ x: w.default_us, y: w.speedup, title: `${w.problem}\n${figure(w.default_us)} to ${figure(w.time_us)} µs` }))));
+  if (!compared.length) return null;
+  const across = logAxis("default time, µs", compared.map((w) => w.default_us));
+  return panel("Tuned against default", "A dot for each problem; above the line, tuning won.",
+    plot(across, logAxis("speed-up", [1, ...compared.map((w) => w.speedup)]), [{ points: [[across.low, 1], [across.high, 1]] }],
+      compared.map((w) => ({ x: w.default_us, y: w.speedup, colour: "tuned", title: `${w.problem}\n${figure(w.default_us)} to ${figure(w.time_us)} µs` }))));
 }
 
 function roofline({ winners: all, ceilings }) {
@@ -90,8 +85,9 @@ function trend({ nights }) {
   const times = nights.map((night, i) => [i, night.ratio]);
   const controls = nights.map((night, i) => [i, night.control_us / newest]).filter(([, ratio]) => ratio > 0);
   const sameDays = distinct(nights.map((night) => night.day)).length < nights.length;
+  const label = (night) => (!sameDays ? night.day : night.tag?.length <= 12 ? night.tag : night.started);
   return panel("Trend over nights", "Each night's winners; dashed, the control kernel.",
-    plot(listAxis("night", nights.map((night) => (sameDays && night.tag) || night.day)),
+    plot(listAxis("night", nights.map(label)),
       logAxis("time over the newest", [...times, ...controls].map(([, ratio]) => ratio)),
       [{ points: controls }, { points: times, colour: "tuned" }],
       nights.map((night, i) => ({ x: i, y: night.ratio, colour: "tuned", title: `${night.day} ${night.tag ?? ""}\n${night.problems} problems, ${figure(night.ratio)}×` }))));

@@ -57,8 +57,8 @@ static bool add_spread(Text *json, const ExportRequest *request, const Winner *w
                     timings.items[i ? i * (count - 1) / (marks - 1) : 0].time_us);
     text_add(json, "],\"by_instance\":[");
     for (size_t i = 0; heat_map && i < count; i++)
-        text_printf(json, "%s[%" PRId64 ",%.4g]", i ? "," : "", timings.items[i].instance,
-                    timings.items[i].time_us);
+        text_printf(json, "%s[%" PRId64 ",%.4g%s]", i ? "," : "", timings.items[i].instance,
+                    timings.items[i].time_us, timings.items[i].from_final ? ",true" : "");
     text_add(json, "]");
     free(timings.items);
     return ok;
