@@ -7,7 +7,7 @@
 #include <string.h>
 
 static Strings assignments, axes, architectures;
-static const char *tokens, *sampled, *ranks, *context, *batch, *dtype, *columns;
+static const char *tokens, *sampled, *ranks, *context, *batch, *dtype, *quantization, *columns;
 static bool training, attention;
 
 const Option workload_options[] = {
@@ -15,6 +15,9 @@ const Option workload_options[] = {
      "supply a field that the files leave out; may be repeated"},
     {"--columns", "NAMES", OPTION_TEXT, &columns, NULL, "of a table without a header, as in m,n,k"},
     {"--dtype", "TYPES", OPTION_TEXT, &dtype, NULL, "of a model, or of a file that gives no type"},
+    {"--quantization", "SCHEMES", OPTION_TEXT, &quantization, NULL,
+     "of a model, in place of its own: none, fp8, fp8-channel, fp8-block, int8, mxfp4, nvfp4 or "
+     "int4"},
     {"--tokens", "SIZES", OPTION_TEXT, &tokens, NULL, "in one step of a model, as in 1,16,2048"},
     {"--sampled", "SIZES", OPTION_TEXT, &sampled, NULL,
      "the most tokens of a step that reach the vocabulary; all unless given"},
@@ -55,6 +58,7 @@ static bool add_flags(Settings *settings, Error *error) {
                                     {"context", context},
                                     {"batch", batch},
                                     {"dtype", dtype},
+                                    {"quantization", quantization},
                                     {"training", training ? "true" : NULL},
                                     {"attention", attention ? "true" : NULL}};
     for (size_t i = 0; i < COUNT_OF(flags); i++)

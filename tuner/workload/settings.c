@@ -11,11 +11,20 @@ typedef enum { SETTING_SIZE, SETTING_TRUTH, SETTING_TRANSPOSE, SETTING_WORD, SET
 static const struct {
     const char *name;
     Kind kind;
+    const char *words; // those that a SETTING_WORD may have, or NULL for any
 } readers_settings[] = {
-    {"tokens", SETTING_SIZE},      {"tp", SETTING_SIZE},         {"context", SETTING_SIZE},
-    {"training", SETTING_TRUTH},   {"attention", SETTING_TRUTH}, {"model_type", SETTING_WORD},
-    {"columns", SETTING_WORD},     {"op", SETTING_WORD},         {"transa", SETTING_TRANSPOSE},
-    {"transb", SETTING_TRANSPOSE}, {"sampled", SETTING_SIZE},
+    {"tokens", SETTING_SIZE},
+    {"tp", SETTING_SIZE},
+    {"context", SETTING_SIZE},
+    {"training", SETTING_TRUTH},
+    {"attention", SETTING_TRUTH},
+    {"model_type", SETTING_WORD},
+    {"columns", SETTING_WORD},
+    {"op", SETTING_WORD},
+    {"transa", SETTING_TRANSPOSE},
+    {"transb", SETTING_TRANSPOSE},
+    {"sampled", SETTING_SIZE},
+    {"quantization", SETTING_WORD, "none fp8 fp8-channel fp8-block int8 mxfp4 nvfp4 int4"},
 };
 
 static Kind kind_of(const char *name) {
@@ -70,6 +79,12 @@ static bool check_value(const Setting *setting, const char *value, Error *error)
                fail_within(error, "%s", name);
     if (kind == SETTING_TRUTH)
         return parse_truth(value, &truth, error) || fail_within(error, "%s", name);
+    for (size_t i = 0; i < COUNT_OF(readers_settings); i++) {
+        const char *allowed = readers_settings[i].words;
+        if (allowed && equal(readers_settings[i].name, name))
+            return listed(value, allowed) ||
+                   fail(error, EXIT_USAGE, "%s: '%.200s' is none of: %s", name, value, allowed);
+    }
     if (setting->values.count && !equal(name, "columns"))
         return fail(error, EXIT_USAGE, "%s takes a single value", name);
     if (kind == SETTING_TRANSPOSE && !listed_loosely(value, "N T C"))

@@ -4,20 +4,61 @@
 #include "base/number.h"
 #include "workload/models/model.h"
 
+#include <math.h>
 #include <string.h>
 
 enum { MOST_MEBIBYTES = 64, MOST_INLINE_VALUES = 100000 };
 
 // The last changes fastest. Those before TOKENS decide which layers there are.
-enum { TP, TOKENS, SAMPLED, CONTEXT, BATCH, DTYPE, TRAINING, ATTENTION, LAYOUT, OPTION_COUNT };
+enum {
+    TP,
+    QUANTIZATION,
+    TOKENS,
+    SAMPLED,
+    CONTEXT,
+    BATCH,
+    DTYPE,
+    TRAINING,
+    ATTENTION,
+    LAYOUT,
+    OPTION_COUNT
+};
 
 static const char *const option_names[OPTION_COUNT] = {
-    "tp", "tokens", "sampled", "context", "batch", "dtype", "training", "attention", "layout"};
+    "tp",    "quantization", "tokens",   "sampled",   "context",
+    "batch", "dtype",        "training", "attention", "layout"};
 
 // From decoding one token to a prefill.
 static const Strings usual_tokens = {(char *[]){"1", "16", "128", "2048"}, 4};
 
-static const char *read_own_type(Model *model) {
+// Python writes NaN, Infinity and lone surrogates, which are not JSON. None can be a size, so they
+// are overwritten: the numbers with {}, which a key that is read refuses.
+static void overwrite_python_extras(Text *text) {
+    bool in_string = false;
+    for (char *at = text->data; at && *at; at++) {
+        in_string ^= *at == '"';
+        if (in_string && strncasecmp(at, "\\ud", 3) == 0)
+            at[2] = '1';
+        at += in_string && *at == '\\' && at[1];
+        if (!in_string && (starts_with(at, "NaN") || starts_with(at + (*at == '-'), "Infinity"))) {
+            memset(at, ' ', *at == 'N' ? strlen("NaN") : strlen("Infinity") + (*at == '-'));
+            at[0] = '{';
+            at[1] = '}';
+        }
+    }
+}
+
+static json_t *parse_python_json(Text *text, const char *name, Error *error) {
+    overwrite_python_extras(text);
+    json_error_t syntax;
+    json_t *json = json_loadb(text_string(text), text->length,
+                              JSON_DECODE_INT_AS_REAL | JSON_ALLOW_NUL, &syntax);
+    if (!json)
+        error_set(error, EXIT_USAGE, "%s:%d:%d: %s", name, syntax.line, syntax.column, syntax.text);
+    return json;
+}
+
+static const char *read_own_type(Model *model, bool is_quantized) {
     const char *spelling = NULL;
     for (int i = 0; !spelling && i < 4; i++)
         spelling = json_string_value(
@@ -28,9 +69,10 @@ static const char *read_own_type(Model *model) {
         return NULL;
     if (spelling)
         model_fail(model, "unknown type '%.200s'; choose one with --dtype", spelling);
+    const char *usual = is_quantized ? "bf16" : "f32";
     source_remark(model->source, REMARK_ASSUMED,
-                  "f32, since the file gives no type; --dtype chooses another");
-    return "f32";
+                  "%s, since the file gives no type; --dtype chooses another", usual);
+    return usual;
 }
 
 static void find_options(Model *model, ModelOption *options) {
@@ -55,6 +97,58 @@ static void find_options(Model *model, ModelOption *options) {
     }
 }
 
+// ModelOpt may leave its quantization out of the config, in a file beside it. NULL without one.
+static json_t *read_file_beside(Model *model) {
+    const char *config = model->source->path;
+    char *path = config && equal(file_name(config), "config.json")
+                     ? path_beside(config, "hf_quant_config.json")
+                     : NULL;
+    Text text = {0};
+    json_t *json = NULL;
+    if (path && file_exists(path)) {
+        json = read_file(path, &text, model->error) ? parse_python_json(&text, path, model->error)
+                                                    : NULL;
+        model->failed = !json;
+    }
+    json_t *inner = json_object_get(json, "quantization"),
+           *found = json_incref(inner ? inner : json);
+    json_decref(json);
+    text_free(&text);
+    free(path);
+    return found;
+}
+
+static void read_quantization(Model *model, const ModelOption *options) {
+    if (options[QUANTIZATION].values)
+        return;
+    json_t *found = NULL;
+    for (int i = 0; i < 4 && !json_is_object(found); i++)
+        found = json_object_get(i < 2 ? model->outer : model->config,
+                                i % 2 ? "compression_config" : "quantization_config");
+    found = json_is_object(found) ? json_incref(found) : read_file_beside(model);
+    if (found && options[DTYPE].values) {
+        source_remark(model->source, REMARK_IGNORED,
+                      "the checkpoint's quantization (%.40s), since dtype asks for plain layers",
+                      quantization_method(found));
+        json_decref(found);
+        return;
+    }
+    // DeepSeek-V4 says outside it that its experts have 4 bits.
+    json_object_set(found, "expert_dtype", json_object_get(model->config, "expert_dtype"));
+    model->quantization = found;
+}
+
+static void tell_coverage(Model *model) {
+    double share = floor(1000 * model->tunable_flops / fmax(1, model->flops)) / 10;
+    if (model->quantization)
+        source_remark(model->source, REMARK_ASSUMED,
+                      "the checkpoint's quantization (%.40s); the problems cover %g%% of the FLOPs",
+                      quantization_method(model->quantization), share);
+    else if (share < 100)
+        source_remark(model->source, REMARK_NOT_TUNABLE, "the problems cover %g%% of the FLOPs",
+                      share);
+}
+
 static void apply_options(Model *model, const ModelOption *options, const char *own_type) {
     int64_t tokens = option_size(&options[TOKENS], 0);
     const char *layout = options[LAYOUT].value;
@@ -65,6 +159,7 @@ static void apply_options(Model *model, const ModelOption *options, const char *
     model->variables[VAR_TP] = whole(option_size(&options[TP], 1));
     model->variables[VAR_EP] = whole(1);
     model->dtype = options[DTYPE].value ? options[DTYPE].value : own_type;
+    model->chosen_scheme = options[QUANTIZATION].value;
     model->training = option_is_true(&options[TRAINING]);
     model->attention = option_is_true(&options[ATTENTION]);
     model->row_major_weights = layout && listed_loosely(layout, "rrr");
@@ -73,16 +168,11 @@ static void apply_options(Model *model, const ModelOption *options, const char *
 }
 
 static void add_combinations(Model *model) {
-    const char *own_type = read_own_type(model);
-    char *beside =
-        model->source->path ? path_beside(model->source->path, "hf_quant_config.json") : NULL;
-    if (json_object_get(model->config, "quantization_config") ||
-        json_object_get(model->outer, "quantization_config") || (beside && file_exists(beside)))
-        source_remark(model->source, REMARK_IGNORED,
-                      "the checkpoint's quantization: every layer has the one dtype");
-    free(beside);
     ModelOption options[OPTION_COUNT];
     find_options(model, options);
+    read_quantization(model, options);
+    const char *own_type =
+        read_own_type(model, model->quantization || options[QUANTIZATION].values);
     int64_t combinations = options_combinations(options, OPTION_COUNT);
     int64_t alike = options_combinations(options + TOKENS, OPTION_COUNT - TOKENS);
     for (int64_t number = 0; number < combinations && !model->failed; number++) {
@@ -102,6 +192,7 @@ static void add_combinations(Model *model) {
         free(variant);
         model_add_layers(model);
     }
+    tell_coverage(model);
 }
 
 // A near relative of a known architecture gives itself away by sizes that no layer needs.
@@ -143,35 +234,9 @@ static bool read_model(Source *source, json_t *json, const Node *written, Error 
     free(model.variables);
     free(model.states);
     free(model.layers);
+    json_decref(model.quantization);
     json_decref(json);
     return !model.failed;
-}
-
-// Python writes NaN, Infinity and lone surrogates, which are not JSON. None can be a size, so they
-// are overwritten: the numbers with {}, which a key that is read refuses.
-static void overwrite_python_extras(Text *text) {
-    bool in_string = false;
-    for (char *at = text->data; at && *at; at++) {
-        in_string ^= *at == '"';
-        if (in_string && strncasecmp(at, "\\ud", 3) == 0)
-            at[2] = '1';
-        at += in_string && *at == '\\' && at[1];
-        if (!in_string && (starts_with(at, "NaN") || starts_with(at + (*at == '-'), "Infinity"))) {
-            memset(at, ' ', *at == 'N' ? strlen("NaN") : strlen("Infinity") + (*at == '-'));
-            at[0] = '{';
-            at[1] = '}';
-        }
-    }
-}
-
-json_t *parse_python_json(Text *text, const char *name, Error *error) {
-    overwrite_python_extras(text);
-    json_error_t syntax;
-    json_t *json = json_loadb(text_string(text), text->length,
-                              JSON_DECODE_INT_AS_REAL | JSON_ALLOW_NUL, &syntax);
-    if (!json)
-        error_set(error, EXIT_USAGE, "%s:%d:%d: %s", name, syntax.line, syntax.column, syntax.text);
-    return json;
 }
 
 static bool read_config(Source *source, Error *error) {

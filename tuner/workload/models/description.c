@@ -27,13 +27,15 @@ static const char *const *const allowed[SECTION_COUNT] = {
 
 char *description_path(const Strings *folders, const char *model_type) {
     char *found = NULL, *wanted = formatted("%s.yaml", model_type);
+    uint64_t hash = loose_hash(wanted, strlen(wanted));
     for (size_t i = 0; !found && i < folders->count; i++) {
         Strings paths = {0};
         Error ignored;
         list_folder(folders->items[i], ".yaml", &paths, &ignored);
-        for (size_t j = 0; !found && j < paths.count; j++)
-            if (listed_loosely(wanted, file_name(paths.items[j])))
-                found = duplicate(paths.items[j]);
+        for (size_t j = 0; !found && j < paths.count; j++) {
+            const char *name = file_name(paths.items[j]);
+            found = loose_hash(name, strlen(name)) == hash ? duplicate(paths.items[j]) : NULL;
+        }
         strings_free(&paths);
     }
     free(wanted);

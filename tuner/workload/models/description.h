@@ -1,5 +1,5 @@
 // An architecture's description: a YAML file in architectures/, merged with those that it extends.
-// docs/architectures.md is the manual of the format.
+// architectures/README.md is the manual of the format.
 #ifndef GFXTUNE_WORKLOAD_MODELS_DESCRIPTION_H
 #define GFXTUNE_WORKLOAD_MODELS_DESCRIPTION_H
 
@@ -51,7 +51,8 @@ typedef struct {
     bool uses[BUILT_IN_VARS];
 } Description;
 
-// The file of a model_type in the first folder that has one, or NULL. The caller frees it.
+// The file of a model_type in the first folder that has one, or NULL. Letter case, hyphens and
+// underscores do not matter. The caller frees it.
 char *description_path(const Strings *folders, const char *model_type);
 // Starts zeroed. Free it whether or not this succeeds.
 bool description_load(Description *description, const Strings *folders, const char *path,

@@ -1,5 +1,5 @@
-// From a description's layers to problems. Each is evaluated at every depth of the model, and the
-// depths at which it comes out the same become one problem with a count.
+// Finds a model's distinct layers. Each layer of the description is evaluated at every depth of the
+// model, and the depths at which it comes out the same are counted together.
 #include "base/memory.h"
 #include "base/number.h"
 #include "workload/models/model.h"
@@ -8,14 +8,7 @@
 
 enum { MOST_LAYERS = 10000 };
 
-struct Layer {
-    const Clause *clause;
-    int64_t depth, count; // the first at which it is so, and at how many
-    int64_t sizes[SIZE_COUNT];
-    char fields[256];
-};
-
-static void evaluate_layer(Model *model, Layer *layer) {
+void model_evaluate_layer(Model *model, Layer *layer) {
     const int64_t fallbacks[SIZE_COUNT] = {[ATTR_ROWS] = model->variables[VAR_TOKENS].integer,
                                            [ATTR_BATCH] = 1};
     for (Attribute size = 0; size < SIZE_COUNT; size++) {
@@ -33,13 +26,36 @@ static void evaluate_layer(Model *model, Layer *layer) {
     text_free(&fields);
 }
 
+// Modules that are fused into one product must be stored alike.
+static Scheme find_scheme(Model *model, const Clause *clause) {
+    bool is_usual = clause->kind == LINEAR || clause->kind == ROUTED;
+    Scheme scheme = {0};
+    if (model->chosen_scheme)
+        return is_usual ? scheme_named(model->chosen_scheme) : scheme;
+    if (!model->quantization || !(is_usual || clause->kind == PLAIN || clause->kind == VOCABULARY))
+        return scheme;
+    const Node *modules = clause->nodes[ATTR_MODULES] ? clause->nodes[ATTR_MODULES] : clause->name;
+    for (size_t i = 0; i < node_length(modules); i++) {
+        Text module = {0};
+        model_expand(model, node_item(modules, i), &module);
+        Scheme own = scheme_of_module(model->quantization, text_string(&module), !is_usual,
+                                      clause->kind == ROUTED);
+        text_free(&module);
+        if (i > 0 && !schemes_equal(&own, &scheme))
+            return (Scheme){.obstacle =
+                                "projections that we fuse, but that are quantized differently"};
+        scheme = own;
+    }
+    return scheme;
+}
+
 static void count_layer(Model *model, const Clause *clause, int64_t depth) {
-    Layer layer = {clause, depth, 1};
-    evaluate_layer(model, &layer);
+    Layer layer = {clause, depth, 1, .scheme = find_scheme(model, clause)};
+    model_evaluate_layer(model, &layer);
     for (size_t i = model->layer_count; i > 0 && model->layers[i - 1].clause == clause; i--) {
         Layer *other = &model->layers[i - 1];
         if (!memcmp(other->sizes, layer.sizes, sizeof layer.sizes) &&
-            equal(other->fields, layer.fields)) {
+            equal(other->fields, layer.fields) && schemes_equal(&other->scheme, &layer.scheme)) {
             other->count++;
             return;
         }
@@ -82,107 +98,5 @@ void model_find_layers(Model *model) {
             if (clause->section >= LAYERS && turn_of(clause) == turn)
                 walk_depths(model, clause);
         }
-    }
-}
-
-// One problem of a layer: its forward pass or a gradient.
-typedef struct {
-    const char *suffix, *layout;
-    int64_t m, n, k, count;
-    bool is_forward;
-} Product;
-
-static void add_product(Model *model, const Layer *layer, Product product) {
-    LayerKind kind = layer->clause->kind;
-    char *name = formatted("%s%s", layer->clause->name->text, product.suffix);
-    Record record;
-    record_begin(&record, model->source, 0);
-    record.name = name;
-    record.count = product.count;
-    ProblemDraft draft = draft_begin(&record, kind == CONVOLUTION ? "conv" : "gemm");
-    draft_integer(&draft, kind == CONVOLUTION ? "n" : "m", product.m);
-    draft_integer(&draft, kind == CONVOLUTION ? "k" : "n", product.n);
-    draft_integer(&draft, kind == CONVOLUTION ? "c" : "k", product.k);
-    draft_text(&draft, "layout", product.layout);
-    draft_text(&draft, "dtype", model->dtype);
-    if (layer->sizes[ATTR_BATCH] != 1)
-        draft_integer(&draft, "batch", layer->sizes[ATTR_BATCH]);
-    if (product.is_forward && layer->sizes[ATTR_BIAS])
-        draft_text(&draft, "epilogue", "acc+bias");
-    if (kind == CONVOLUTION && !product.is_forward)
-        draft_text(&draft, "direction", "bwd_weight");
-    draft_fields(&draft, kind == ROUTED ? "" : layer->fields);
-    draft_add(&draft, "align out");
-    if (record.verdict == RECORD_MALFORMED)
-        model_fail(model, "%s: %s", name, record.cause.text);
-    else if (!model->failed)
-        model->failed = !record_end(&record, model->error);
-    free(name);
-}
-
-// The gradient of a factor is stored as the factor is, so for a transposed B it is the transpose.
-static void add_gradients(Model *model, const Layer *layer, Product forward) {
-    static const char *const suffixes[ROUTED + 1][2] = {
-        [LINEAR] = {".grad-input", ".grad-weight"},
-        [SCORES] = {".grad-query", ".grad-key"},
-        [WEIGHTED_VALUES] = {".grad-scores", ".grad-value"}};
-    LayerKind kind = layer->clause->kind;
-    const char *const *suffix = suffixes[suffixes[kind][0] ? kind : LINEAR];
-    int64_t m = forward.m, n = forward.n, k = forward.k, count = forward.count;
-    if (kind == CONVOLUTION) { // of the image, which needs no gradient
-        add_product(model, layer, (Product){suffix[1], forward.layout, m, n, k, count});
-    } else if (equal(forward.layout, "rcr")) {
-        add_product(model, layer, (Product){suffix[0], "rrr", m, k, n, count});
-        add_product(model, layer, (Product){suffix[1], "crr", n, k, m, count});
-    } else {
-        add_product(model, layer, (Product){suffix[0], "rcr", m, k, n, count});
-        add_product(model, layer, (Product){suffix[1], "crr", k, n, m, count});
-    }
-}
-
-static const char *layout_of(const Model *model, LayerKind kind) {
-    if (kind == CONVOLUTION)
-        return "nchw";
-    // The vocabulary shares the embedding's table, which has a row for each word everywhere.
-    bool may_choose = kind != VOCABULARY && kind != SCORES;
-    return kind == WEIGHTED_VALUES || (may_choose && model->row_major_weights) ? "rrr" : "rcr";
-}
-
-static void add_layer(Model *model, const Layer *layer) {
-    const int64_t *sizes = layer->sizes;
-    LayerKind kind = layer->clause->kind;
-    Product forward = {
-        "",  layout_of(model, kind), sizes[ATTR_ROWS], sizes[ATTR_N], sizes[ATTR_K], layer->count,
-        true};
-    if (kind == ROUTED) {
-        // With few tokens, some experts get none and do not run.
-        int64_t pairs = capped_product(forward.m, sizes[ATTR_TOP_K]);
-        forward.m = ceil_div(pairs, larger(1, sizes[ATTR_EXPERTS]));
-        forward.count = capped_product(forward.count, smaller(sizes[ATTR_EXPERTS], pairs));
-    }
-    add_product(model, layer, forward);
-    if (model->training)
-        add_gradients(model, layer, forward);
-}
-
-static bool is_wanted(const Model *model, const Layer *layer) {
-    LayerKind kind = layer->clause->kind;
-    return model->attention || (kind != SCORES && kind != WEIGHTED_VALUES);
-}
-
-int64_t model_count_problems(const Model *model) {
-    int64_t count = 0;
-    for (size_t i = 0; i < model->layer_count; i++)
-        count += is_wanted(model, &model->layers[i]);
-    return model->training ? 3 * count : count;
-}
-
-void model_add_layers(Model *model) {
-    for (size_t i = 0; i < model->layer_count && !model->failed; i++) {
-        Layer *layer = &model->layers[i];
-        model_choose_layer(model, layer->depth);
-        evaluate_layer(model, layer);
-        if (!model->failed && is_wanted(model, layer))
-            add_layer(model, layer);
     }
 }

@@ -4,11 +4,18 @@
 #define GFXTUNE_WORKLOAD_MODELS_MODEL_H
 
 #include "workload/models/description.h"
+#include "workload/models/quantization.h"
 #include "workload/problem_draft.h"
 
 #include <jansson.h>
 
-typedef struct Layer Layer;
+typedef struct {
+    const Clause *clause;
+    int64_t depth, count; // the first at which it is so, and at how many
+    int64_t sizes[SIZE_COUNT];
+    char fields[256];
+    Scheme scheme;
+} Layer;
 
 typedef struct {
     Source *source;
@@ -18,6 +25,10 @@ typedef struct {
     // The built-in variables, then each clause's value at the current layer.
     Number *variables;
     enum { UNKNOWN, EVALUATING, KNOWN } * states; // of each clause
+
+    json_t *quantization;        // the checkpoint's, or NULL
+    const char *chosen_scheme;   // in its place, or NULL
+    double flops, tunable_flops; // of the problems so far
 
     const char *dtype;
     bool training, attention, row_major_weights;
@@ -29,9 +40,6 @@ typedef struct {
 } Model;
 
 void model_fail(Model *model, const char *format, ...) PRINTF_LIKE(2);
-
-// config.c: JSON as Python writes it. It edits the text, and gives NULL on failure.
-json_t *parse_python_json(Text *text, const char *name, Error *error);
 
 // identify.c: finds the language model's config and loads its description.
 void model_identify(Model *model);
@@ -45,8 +53,11 @@ void model_expand(Model *model, const Node *text, Text *out);
 // The keys at the top of a config that the description reads.
 void model_list_keys(const Model *model, Strings *keys);
 
-// layers.c: finds the distinct layers, and then adds their problems for the current tokens.
+// layers.c: the distinct layers, and the sizes of one at the chosen depth.
 void model_find_layers(Model *model);
+void model_evaluate_layer(Model *model, Layer *layer);
+
+// problems.c: their problems, for the current tokens.
 int64_t model_count_problems(const Model *model);
 void model_add_layers(Model *model);
 

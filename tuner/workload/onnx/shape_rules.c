@@ -373,9 +373,9 @@ static bool einsum(Graph *graph, Value *output) {
         if (given->s.data[i] != ' ')
             equation[end++] = (char)given->s.data[i];
     // Without an arrow, the result has the letters that occur once, in order.
-    for (char letter = 'A'; letter <= 'z'; letter++)
+    for (int letter = 'A'; letter <= 'z'; letter++)
         if (strchr(equation, letter) && strchr(equation, letter) == strrchr(equation, letter))
-            implied[strlen(implied)] = letter;
+            implied[strlen(implied)] = (char)letter;
     char *arrow = strstr(equation, "->"), *rest = equation;
     if (arrow)
         *arrow = '\0';
