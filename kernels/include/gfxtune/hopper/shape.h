@@ -26,7 +26,7 @@ struct Work {
 // Elements in a line, which is 128 bytes of k.
 constexpr int line_length = 128 / sizeof(gfxtune_in);
 
-constexpr int common_divisor(int a, int b) {
+GFXTUNE_INLINE constexpr int common_divisor(int a, int b) {
     return b ? common_divisor(b, a % b) : a;
 }
 
