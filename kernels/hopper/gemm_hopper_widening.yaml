@@ -28,7 +28,7 @@ let:
   scales_fit_dtype: b_scale_dtype == dtype || b_scale_dtype == f8 || b_scale_dtype == e8m0 && dtype == bf16
 
 valid:
-  - "BM <= 128 || BN <= (BM == 192 ? 192 : 128)"
+  - "BM <= 128 || BN <= (BM == 192 ? 160 : 128)"
   - "KS == (BN <= (KIB == 227 ? 32 : 16) ? 4 : BN <= 128 ? 2 : 1)"
   - KIB == 227 || is_split && BM <= 128 && BN <= 64
   - lane_sums + 64 <= registers || BUFFERS && BN > 128
