@@ -17,7 +17,7 @@ int main(int count, char **arguments) {
         CardReading reading;
         bool known = monitor_read(monitor, &reading);
         if (known)
-            warn_of_doubts(&reading, 0, &warned);
+            warn_of_doubts(&reading, 0, false, &warned);
         Trial trial = {.problem = i ? "gemm m=2 n=1 k=1" : "gemm m=1 n=1 k=1",
                        .reading = known ? &reading : NULL};
         ok = store_trial(store, &trial, &error);

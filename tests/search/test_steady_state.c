@@ -14,6 +14,7 @@ typedef struct {
     double slowdown[FINALISTS]; // in the long run, at the limit
     double busy_us;             // since the last rest
     double total_us;
+    bool recovers_in_last_round;
     double fails_after_us; // the first finalist does, if this is not 0
     PowerHistory history;
 } FakeCard;
@@ -26,7 +27,7 @@ static double share_of_slowdown(double busy_us) {
 }
 
 static bool take(void *context, const Subset *subset, Round round, Error *error) {
-    (void)round, (void)error;
+    (void)error;
     FakeCard *card = context;
     for (size_t i = 0; i < subset->count; i++) {
         Candidate *candidate = subset->items[i];
@@ -40,6 +41,8 @@ static bool take(void *context, const Subset *subset, Round round, Error *error)
         if (index == 0 && card->fails_after_us > 0 && card->total_us > card->fails_after_us)
             candidate->status = STATUS_CRASHED;
     }
+    if (round == ROUND_LAST && card->recovers_in_last_round)
+        card->busy_us = 0;
     return true;
 }
 
@@ -71,10 +74,16 @@ TEST(the_time_is_the_long_run_mean_whatever_the_card_did_before) {
     for (int busy_ms = 0; busy_ms < 2000; busy_ms += 130) {
         FakeCard large = {.rested_us = 1200, .slowdown = {.2, .2, .2}, .busy_us = 1e3 * busy_ms};
         assert_float_equal(tune(&large, 1e12, true) / (1200 * 1.2), 1, 0.02);
+        assert_true(samples_spread(&large.finalists[0].samples) < 0.01);
         FakeCard small = {.rested_us = 25, .slowdown = {.2, .2, .2}, .busy_us = 1e3 * busy_ms};
         assert_float_equal(tune(&small, 2e10, true) / (25 * 1.2), 1, 0.03);
         assert_true(small.total_us < 350e3);
     }
+}
+
+TEST(clocks_that_rose_during_the_ranking_have_fallen_before_the_winner_is_timed) {
+    FakeCard card = {.rested_us = 25, .slowdown = {.2, .2, .2}, .recovers_in_last_round = true};
+    assert_float_equal(tune(&card, 2e10, true) / (25 * 1.2), 1, 0.03);
 }
 
 TEST(a_burst_is_timed_on_the_card_as_it_is) {
@@ -111,6 +120,8 @@ TEST(a_leader_that_fails_under_load_gives_way) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_time_is_the_long_run_mean_whatever_the_card_did_before),
+        cmocka_unit_test(
+            clocks_that_rose_during_the_ranking_have_fallen_before_the_winner_is_timed),
         cmocka_unit_test(a_burst_is_timed_on_the_card_as_it_is),
         cmocka_unit_test(the_instance_that_holds_up_best_at_the_limit_wins),
         cmocka_unit_test(a_rate_that_did_not_slow_the_card_is_not_tried_again),

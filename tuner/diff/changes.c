@@ -191,6 +191,12 @@ static bool leads_at(const Snapshot *snapshot, const Standing *leader, const Pla
            compare_places(&leader->place, place) == 0;
 }
 
+static ChangeKind for_a_provider(ChangeKind kind) {
+    if (kind == CHANGE_SLOWER)
+        return CHANGE_PROVIDER_SLOWER;
+    return kind == CHANGE_FASTER ? CHANGE_PROVIDER_FASTER : CHANGE_PROVIDER_STEADY;
+}
+
 // A provider that takes the lead hides how much the last one lost. So each is compared with itself,
 // and all are listed unless nothing moved: two providers that are level change places by chance.
 static void judge_providers(Changes *changes, Change winners, const Snapshot *old,
@@ -206,10 +212,7 @@ static void judge_providers(Changes *changes, Change winners, const Snapshot *ol
                 continue;
             Change change = pair_of(a, b);
             judge_problem(&change, least_noise, card_sign);
-            ChangeKind kind = change.kind;
-            change.kind = kind == CHANGE_SLOWER   ? CHANGE_PROVIDER_SLOWER
-                          : kind == CHANGE_FASTER ? CHANGE_PROVIDER_FASTER
-                                                  : CHANGE_PROVIDER_STEADY;
+            change.kind = for_a_provider(change.kind);
             moved |= change.kind != CHANGE_PROVIDER_STEADY;
             *APPEND(changes->items, changes->count) = change;
         }

@@ -117,7 +117,7 @@ static bool has_fresh_leader(const Candidates *candidates, const Provider *provi
     return leader && leader->past_applies && !leader->barred;
 }
 
-// A provider's candidates stand together.
+// A provider's candidates are consecutive.
 static bool is_first_of_provider(const Candidates *candidates, const Candidate *candidate) {
     return candidate == candidates->items || candidate[-1].provider != candidate->provider;
 }

@@ -4,13 +4,13 @@
 
 #include "search/search.h"
 
-// Marks the `wanted` candidates that are due as `chosen`, with those that they must meet in the
-// final. False, with none chosen, when the problem is finished or nothing is wanted.
+// Marks as `chosen` the `wanted` candidates that have no valid result, and the earlier finalists
+// that they must be compared with. False, with none chosen, when the problem is finished or nothing
+// is wanted.
 bool choose_candidates(Candidates *candidates, const History *history,
                        const SearchSettings *settings);
 
-// After a final that a provider's leaders all failed, chooses its next best. False if there is
-// none.
+// Chooses the next best of each provider whose finalists all failed. False if there are none.
 bool choose_substitutes(Candidates *candidates);
 
 // Appends the earlier leaders that are not among the candidates.

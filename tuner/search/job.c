@@ -3,10 +3,12 @@
 #include "base/clock.h"
 #include "base/memory.h"
 #include "base/progress.h"
+#include "ops/dtype.h"
 #include "search/choose.h"
 #include "search/measure.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 static bool is_open(const Search *search, const Provider *provider) {
     for (size_t i = 0; i < search->provider_count; i++)
@@ -15,7 +17,7 @@ static bool is_open(const Search *search, const Provider *provider) {
     return false;
 }
 
-// --providers narrows what is tried, but the standing leaders must still be met in the final.
+// --providers narrows what is tried, but the last final's instances still take part in the next.
 static bool is_incumbent(const Job *job, const Search *search, const Provider *provider) {
     for (size_t i = 0; search->settings.providers.count && i < job->history.count; i++) {
         const PastResult *past = &job->history.results[i];
@@ -64,7 +66,36 @@ bool job_choose(Job *job, const Search *search, Runner *runner, Error *error) {
     return list_and_choose(job, search, runner, true, error);
 }
 
+// Once for each device and input type. Without them, only `floor_us` is missing.
+static bool measure_ceilings(Job *job, Runner *runner, Error *error) {
+    Problem problem;
+    if (!problem_parse(&problem, job->problem, error))
+        return false;
+    int dtype = (int)problem_integer(&problem, "dtype");
+    if (runner->probed_dtypes >> dtype & 1)
+        return true;
+    runner->request.with_memory = !runner->probed_dtypes;
+    runner->probed_dtypes |= UINT64_C(1) << dtype;
+    Reply reply;
+    if (!runner_ask(runner, REQUEST_CEILINGS, NULL, &reply, error)) {
+        if (error->status == EXIT_STOPPED)
+            return false;
+        note("gfxtune: going on without the device's peak rates for %s: %.*s",
+             dtype_info(dtype)->name, (int)strcspn(error->text, "\n"), error->text);
+        worker_kill(&runner->worker); // a kernel's fault would outlast the request
+        return true;
+    }
+    runner->peak_flops[dtype] = reply.rates.flops;
+    if (reply.rates.bytes > 0)
+        job->ceilings[job->ceiling_count++] = (Ceiling){"memory", reply.rates.bytes};
+    if (reply.rates.flops > 0)
+        job->ceilings[job->ceiling_count++] = (Ceiling){dtype_info(dtype)->name, reply.rates.flops};
+    return true;
+}
+
 bool job_measure(Job *job, const Search *search, Runner *runner, Error *error) {
+    if (search->store && !measure_ceilings(job, runner, error))
+        return false;
     double started_at = clock_seconds();
     do
         job->measured =
@@ -100,7 +131,9 @@ bool job_record(const Job *job, Search *search, Error *error) {
     bool has_wrong = false;
     for (size_t i = 0; i < trial.measurement_count; i++)
         has_wrong |= trial.measurements[i].status == STATUS_WRONG;
-    bool ok = store_trial(search->store, &trial, error) &&
+    bool ok = (!job->ceiling_count ||
+               store_ceilings(search->store, job->ceilings, job->ceiling_count, error)) &&
+              store_trial(search->store, &trial, error) &&
               (!has_wrong || erratic_list_read(&search->erratic, search->store, error));
     free(trial.measurements);
     free((void *)trial.owed_finals);

@@ -17,6 +17,8 @@ typedef struct {
     int card;
     double seconds;
     Samples control;
+    Ceiling ceilings[2]; // those that were measured ahead of this problem
+    size_t ceiling_count;
     CardReading reading;
     bool has_reading;
 } Job;

@@ -1,3 +1,11 @@
+// The run's main loop. Each problem in flight is a job in a slot, and moves through these states:
+//
+//     FREE -> BUILDING -> READY -> RUNNING -> DONE -> FREE
+//
+// The calling thread admits a problem and decides what is due for it, orders its builds from the
+// pool of compilers, and stores it once it is done. It alone touches the database. Each device has
+// a thread, its feeder, which takes the earliest READY job and measures it. If a device fails, its
+// job is planned again for another.
 #include "search/pipeline.h"
 
 #include "backend/devices.h"
@@ -169,7 +177,8 @@ static bool retire_done(Pipeline *pipeline, Error *error) {
               job_record(job, pipeline->search, error)) &&
              agenda->finished(agenda->context, slot->task, job, error);
         if (job->has_reading)
-            warn_of_doubts(&job->reading, job->card, &pipeline->warned);
+            warn_of_doubts(&job->reading, job->card, !pipeline->search->settings.burst,
+                           &pipeline->warned);
         if (!job->measured)
             progress_skip();
         job_clear(job);
@@ -180,7 +189,7 @@ static bool retire_done(Pipeline *pipeline, Error *error) {
     return ok;
 }
 
-// One bad card does not cost the others their night.
+// The run goes on while any device still works.
 static bool reassign_failed(Pipeline *pipeline, Error *error) {
     Slot *slot = earliest_in(pipeline, SLOT_FAILED);
     if (!slot)

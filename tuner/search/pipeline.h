@@ -20,7 +20,7 @@ typedef struct {
     void *context;
 } Agenda;
 
-// Whatever ends it, the problems that were measured are stored.
+// The problems that were measured are stored, however the run ends.
 bool pipeline_run(Search *search, const Agenda *agenda, Error *error);
 
 #endif

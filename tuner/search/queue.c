@@ -111,7 +111,7 @@ void queue_sort_by_importance(ProblemQueue *queue) {
     sort(queue, compare_importance);
 }
 
-// What one compute unit does in a second with a middling instance, and what a turn costs beside it.
+// What one compute unit does in a second with a middling instance, and the overhead of one launch.
 typedef struct {
     double narrow_flops, wide_flops, reference_flops, bytes, turn_seconds;
 } TypicalSpeed;

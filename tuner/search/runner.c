@@ -5,7 +5,7 @@
 
 #include <math.h>
 
-// Filling the inputs and computing the reference is the yardstick for how long a problem takes.
+// Time limits grow with the problem: they are multiples of the time that its reference took.
 static const double least_timeout_seconds = 60, slowest_healthy_ratio = 100;
 static const double least_preparing_seconds = 120, least_screening_seconds = 2,
                     least_watching_seconds = 0.2;
@@ -115,7 +115,7 @@ static void send_turn(Runner *runner, RequestKind kind, const Candidate *candida
     worker_send(&runner->worker, &runner->request);
 }
 
-// A sample's launches are each expected to take what the check did, not each the whole timeout.
+// One launch gets the whole timeout, and a sample's others four times what the check took.
 static double time_allowed(const Runner *runner, RequestKind kind, const Candidate *candidate) {
     if (kind == REQUEST_PREPARE)
         return fmax(least_preparing_seconds, runner->timeout_seconds);
@@ -159,8 +159,9 @@ static bool check_for_late_crash(Runner *runner, Candidate *suspect, double seco
     return true;
 }
 
-// A worker can die of what an earlier instance left behind, or at the hands of the system. So the
-// candidate is blamed only if it dies alone too, or has twice been there with no one else to blame.
+// A worker can be killed by the system, or by something that an earlier instance left behind. So
+// the candidate is blamed only if it also kills a fresh worker, or if this is the second death
+// under it that no other instance explains.
 static bool assign_blame(Runner *runner, RequestKind kind, Candidate *candidate, double seconds,
                          WorkerEvent *event, Reply *reply, Error *error) {
     Candidate *suspect = runner->last_run == candidate ? NULL : runner->last_run;
@@ -222,7 +223,7 @@ static bool receive_turn(Runner *runner, RequestKind kind, Candidate *candidate,
     return true;
 }
 
-// The worker answers each request before it reads the next, so a queue does not blur the blame.
+// The worker answers each request before it reads the next, so we know which one it died on.
 bool runner_measure(Runner *runner, RequestKind kind, const Subset *subset, double progress,
                     Error *error) {
     for (size_t done = 0, sent = 0; done < subset->count; done++) {
@@ -247,7 +248,7 @@ static void name_group(Request *request, const Subset *subset) {
         COPY_STRING(request->group.names[i], subset->items[i]->instance.name);
 }
 
-// The whole group has no longer than one launch would, and a hang is given up much sooner.
+// The time limit is short: running out of it only means that the group is checked one by one.
 bool runner_screen(Runner *runner, const Subset *group, Screening *screening, Error *error) {
     if (!ensure_loaded(runner, error))
         return false;

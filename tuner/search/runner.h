@@ -1,5 +1,5 @@
-// One device's worker, as the search sees it: when an instance takes the worker down, the blame is
-// recorded and a new one takes up where it was.
+// One device's worker, as the search sees it. When the worker dies or hangs, the runner finds the
+// instance that is to blame, starts a new worker and goes on.
 #ifndef GFXTUNE_SEARCH_RUNNER_H
 #define GFXTUNE_SEARCH_RUNNER_H
 
@@ -15,10 +15,12 @@ typedef struct {
 
     Worker worker;
     PowerHistory power;
-    Request request; // holds the current problem and conditions
+    uint64_t probed_dtypes; // bit N: the ceiling for type N has been asked for
+    double peak_flops[64];  // those ceilings
+    Request request;        // holds the current problem and conditions
     bool loaded;
     double load_seconds;
-    bool checks_singly;   // a screening of this problem went amiss
+    bool checks_singly;   // a group's check failed, so this problem's go one by one
     bool worker_is_used;  // it has run an instance
     Candidate *last_run;  // the latest that it ran on this problem, or NULL
     _Atomic double share; // of the problem that is done, for other threads to show
@@ -41,8 +43,8 @@ bool runner_load(Runner *runner, const Conditions *conditions, Error *error);
 // instance that does badly is failed; this fails only if the machine does.
 bool runner_measure(Runner *runner, RequestKind kind, const Subset *subset, double progress,
                     Error *error);
-// Checks one provider's candidates together, and blames no one. Those that it counts have passed,
-// unless it has a fault. The count is 0 if the worker did not come through.
+// Checks one provider's candidates together, and fails none of them. If the screening has no fault,
+// its first `count` have passed. The count is 0 if the worker died or hung.
 bool runner_screen(Runner *runner, const Subset *group, Screening *screening, Error *error);
 bool runner_time_control(Runner *runner, double *time_us, Error *error);
 bool runner_dump(Runner *runner, const Candidate *candidate, const char *folder, Error *error);

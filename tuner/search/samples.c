@@ -32,12 +32,19 @@ double samples_median(const Samples *samples) {
     return samples->count ? quantile(samples->us, (size_t)samples->count, 0.5) : NAN;
 }
 
-double samples_middle_mean(const Samples *samples) {
-    int cut = samples->count == 3 ? 1 : samples->count / 4;
+static double trimmed_mean(const Samples *samples, int cut) {
     double sum = 0;
     for (int i = cut; i < samples->count - cut; i++)
         sum += samples->us[i];
     return sum / (samples->count - 2 * cut);
+}
+
+double samples_mean(const Samples *samples) {
+    return trimmed_mean(samples, 0);
+}
+
+double samples_middle_mean(const Samples *samples) {
+    return trimmed_mean(samples, samples->count == 3 ? 1 : samples->count / 4);
 }
 
 double samples_spread(const Samples *samples) {

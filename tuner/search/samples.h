@@ -17,8 +17,10 @@ double sorted_quantile(double *values, size_t count, double share);
 void samples_add(Samples *samples, double us);
 // NaN when there are none.
 double samples_median(const Samples *samples);
-// The mean, less the highest and lowest quarters: steadier than the median, and as deaf to a
-// hiccup. There must be a sample.
+// There must be a sample.
+double samples_mean(const Samples *samples);
+// The mean of the middle half: steadier than the median, and it ignores outliers too. There must be
+// a sample.
 double samples_middle_mean(const Samples *samples);
 // The interquartile range over the median; NaN with fewer than two samples.
 double samples_spread(const Samples *samples);

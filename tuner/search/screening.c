@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-// Beside the launches of a problem that takes longer than this to load, a wait costs nothing.
+// A problem that takes longer than this to load has launches so long that groups gain nothing.
 static const double longest_load_seconds = 1;
 
 // Preparing comes first, since it may compile, which is no part of a launch's time.

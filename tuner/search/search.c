@@ -21,7 +21,7 @@ static bool serves(const Provider *provider, const Device *device) {
     return !provider->backend || equal(provider->backend, device->backend);
 }
 
-// The same build may be installed in another place on the next node.
+// The library's path is dropped: another node may have the same build in another place.
 void library_versions_add(LibraryVersions *libraries, const Provider *provider, const char *about) {
     int length = (int)strcspn(about, "(/");
     if (about[0])
@@ -36,7 +36,7 @@ void library_versions_free(LibraryVersions *libraries) {
     *libraries = (LibraryVersions){0};
 }
 
-// Its families would otherwise be left out without a word.
+// Without this, a family whose `archs` do not match would be left out silently.
 static bool warn_if_empty(Search *search, const Provider *provider, Error *error) {
     Candidates candidates = {0};
     bool ok = runner_list(&search->runner, provider, &candidates, error);
@@ -151,11 +151,6 @@ void search_close(Search *search) {
     text_free(&search->libraries);
     strings_free(&search->settings.providers);
     strings_free(&search->settings.instances);
-}
-
-void fingerprint_conditions(char fingerprint[DIGEST_TEXT_SIZE], const char *driver,
-                            const char *cache_mode) {
-    result_fingerprint(fingerprint, op_at(0), driver, cache_mode);
 }
 
 // A library that crashes or hangs on one problem gets one candidate, named after it, to say so.

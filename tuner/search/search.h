@@ -53,7 +53,7 @@ bool search_warms(const SearchSettings *settings, const Device *device);
 // Ends the detail of an instance that was left out as unlikely to win.
 extern const char left_to_try_all[];
 
-// The others' instances can be listed and compiled ahead, while the device is busy.
+// If it does not, its instances can be listed and compiled ahead, while the device is busy.
 static inline bool provider_needs_device(const Provider *provider) {
     return provider->backend || !provider->build;
 }
@@ -79,10 +79,6 @@ char *search_explain_emptiness(const Search *search, const Candidates *candidate
 
 // Leaves what became of each instance in `candidates`. None is `chosen` if there was nothing to do.
 bool search_problem(Search *search, const char *problem, Candidates *candidates, Error *error);
-
-// A provider's fingerprint covers the code; this adds what it is measured on and how.
-void fingerprint_conditions(char fingerprint[DIGEST_TEXT_SIZE], const char *driver,
-                            const char *cache_mode);
 
 // `about` is what the provider says of itself; one that says nothing is no library.
 void library_versions_add(LibraryVersions *libraries, const Provider *provider, const char *about);

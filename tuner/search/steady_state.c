@@ -20,7 +20,8 @@
 
 #include <math.h>
 
-enum { SAMPLES_COMPARED = 5, LEAST_STRETCHES = 3 };
+// A stretch is a series of turns. Its time is their median, which ignores an outlier.
+enum { WARMING_TURNS = 5, WINNERS_SAMPLES = 3, SWING_STRETCHES = 15, MOST_PLATEAU_STRETCHES = 10 };
 
 // The length of a turn, which is a lead-in and one timed sample. The card idles between turns.
 static const double warming_turn_us = 5e3, ranking_turn_us = 1.5e3, alone_turn_us = 10e3;
@@ -29,17 +30,21 @@ static const double rest_seconds = 0.06, recovery_seconds = 0.1;
 static const double warming_us = 150e3, settling_us = 20e3, plateau_us = 90e3, swing_us = 1e6;
 // A change this large ends the warming early; at its end, the smaller one counts.
 static const double clear_change = 0.04, least_change = 0.01;
+// The card is on the plateau once successive stretches are this close.
+static const double plateau_range = 0.015;
 // Problems this large take a tenth of a millisecond or more, and most of a model's time.
 static const double large_problem_flops = 1e11;
 // No card reaches its limit below these rates for each compute unit.
 static const double idle_flops_per_cu = 1e10, idle_bytes_per_cu = 2e9;
 
 static bool is_harmless(const SustainedLoad *load, Work rate) {
-    static const double margin = 1.05;
+    static const double margin = 1.05, negligible_share_of_peak = 0.08;
     const PowerHistory *history = load->history;
     for (size_t i = 0; i < history->count && i < REMEMBERED_RATES; i++) {
         const Work *known = &history->harmless[i];
-        if (known->variant.state == rate.variant.state && rate.flops <= margin * known->flops &&
+        if (known->variant.state == rate.variant.state &&
+            rate.flops <=
+                fmax(margin * known->flops, negligible_share_of_peak * load->peak_flops) &&
             rate.bytes <= margin * known->bytes)
             return true;
     }
@@ -84,7 +89,7 @@ static bool is_slower_than_checked(const Candidate *candidate, double time_us) {
 
 static bool watch_for_slowing(Candidate *candidate, const Sampler *sampler, bool *slowed,
                               Error *error) {
-    const double stretch_us = SAMPLES_COMPARED * warming_turn_us;
+    const double stretch_us = WARMING_TURNS * warming_turn_us;
     double spent_us = 0, rested_us = 0, latest_us = 0, change = 0;
     sampler->rest(sampler->context, rest_seconds);
     set_turn(candidate, warming_turn_us);
@@ -125,29 +130,58 @@ void keep_card_busy(const Subset *finalists) {
         set_turn(finalists->items[i], ranking_turn_us);
 }
 
-// Each sample is the median of a stretch, which ignores an outlier. Their mean follows the swing.
+// The clocks rise a little while the finalists take turns, so this goes on until they are level.
+static bool sample_plateau(Candidate *winner, const Sampler *sampler, Samples *samples,
+                           Error *error) {
+    double latest_us[WINNERS_SAMPLES], spent_us = 0;
+    for (int done = 0; done < MOST_PLATEAU_STRETCHES && candidate_is_live(winner);) {
+        if (!median_over(winner, sampler, plateau_us / WINNERS_SAMPLES,
+                         &latest_us[done % WINNERS_SAMPLES], &spent_us, error))
+            return false;
+        if (++done < WINNERS_SAMPLES)
+            continue;
+        *samples = (Samples){0};
+        for (int i = 0; i < WINNERS_SAMPLES; i++)
+            samples_add(samples, latest_us[i]);
+        if (samples->us[WINNERS_SAMPLES - 1] <= (1 + plateau_range) * samples->us[0])
+            break;
+    }
+    return true;
+}
+
+// Each sample is the mean of every third stretch, and so spans the whole swing. Their spread then
+// shows the error of the mean, which `diff` needs, and not the size of the swing.
+static bool sample_swing(Candidate *winner, const Sampler *sampler, Samples *samples,
+                         Error *error) {
+    int64_t each = clamp((int64_t)(swing_us / winner->final_us / WINNERS_SAMPLES), 1,
+                         SWING_STRETCHES / WINNERS_SAMPLES);
+    int stretches = (int)each * WINNERS_SAMPLES;
+    double totals_us[WINNERS_SAMPLES] = {0}, spent_us = 0, time_us = 0;
+    for (int i = 0; i < stretches && candidate_is_live(winner); i++) {
+        double left_us = swing_us * (i + 1) / stretches - spent_us;
+        if (!median_over(winner, sampler, left_us, &time_us, &spent_us, error))
+            return false;
+        totals_us[i % WINNERS_SAMPLES] += time_us;
+    }
+    for (int i = 0; i < WINNERS_SAMPLES; i++)
+        samples_add(samples, totals_us[i] / (double)each);
+    return true;
+}
+
 bool time_winner_alone(const Subset *ranking, const SustainedLoad *load, const Sampler *sampler,
                        bool full, Error *error) {
     Candidate *winner = ranking->items[0];
-    double window_us = full || load->launch.flops >= large_problem_flops ? swing_us : plateau_us;
-    double turn_us = fmax(alone_turn_us, winner->final_us);
-    int stretches = (int)clamp((int64_t)(window_us / turn_us / 3), LEAST_STRETCHES, MOST_SAMPLES);
-    double time_us = 0, spent_us = 0, total_us = 0;
-    set_turn(winner, alone_turn_us);
-    bool ok = turn_us > settling_us ||
-              median_over(winner, sampler, settling_us, &time_us, &spent_us, error);
+    bool is_large = full || load->launch.flops >= large_problem_flops;
+    double ignored_us = 0, spent_us = 0;
     Samples samples = {0};
-    spent_us = 0;
-    while (ok && candidate_is_live(winner) && samples.count < stretches) {
-        double left_us = window_us * (samples.count + 1) / stretches - spent_us;
-        ok = median_over(winner, sampler, left_us, &time_us, &spent_us, error);
-        samples_add(&samples, time_us);
-        total_us += time_us;
-    }
+    set_turn(winner, alone_turn_us);
+    bool ok = (winner->final_us > settling_us ||
+               median_over(winner, sampler, settling_us, &ignored_us, &spent_us, error)) &&
+              (is_large ? sample_swing : sample_plateau)(winner, sampler, &samples, error);
     load->history->recovered_at = clock_seconds() + recovery_seconds;
     if (!ok || !candidate_is_live(winner))
         return ok;
-    double scale = total_us / samples.count / winner->final_us;
+    double scale = samples_mean(&samples) / winner->final_us;
     for (size_t i = 0; i < ranking->count; i++)
         ranking->items[i]->final_us *= scale;
     winner->samples = samples;

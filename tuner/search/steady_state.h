@@ -24,6 +24,7 @@ typedef struct {
     Work launch;
     int cu_count;
     PowerHistory *history;
+    double peak_flops; // a second, for the problem's type; 0 if it is not known
 } SustainedLoad;
 
 // Runs the candidate until the card slows, or until it is clear that the card will not.

@@ -4,6 +4,7 @@
 #define GFXTUNE_WORKER_PROTOCOL_H
 
 #include "harness/harness.h"
+#include "worker/ceilings.h"
 
 #include <limits.h>
 #include <sys/types.h>
@@ -35,6 +36,7 @@ typedef enum {
     REQUEST_SAMPLE,
     REQUEST_CHECKED_SAMPLE,
     REQUEST_CONTROL,
+    REQUEST_CEILINGS, // `rates`
     REQUEST_DUMP,
 } RequestKind;
 
@@ -54,6 +56,7 @@ typedef struct {
     union {
         InstanceGroup group;   // to screen
         char folder[PATH_MAX]; // to dump to
+        bool with_memory;      // for the ceilings
     };
 } Request;
 
@@ -65,6 +68,7 @@ typedef struct {
     union {
         Instance instance;
         Screening screening;
+        PeakRates rates;
     };
     int launches;
     double load_seconds;

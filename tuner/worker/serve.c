@@ -224,12 +224,16 @@ static bool answer(Server *server, const Request *request, Reply *reply) {
         return describe_provider(server, request, reply);
     case REQUEST_LIST:
         return list_instances(server, request, &reply->error);
-    case REQUEST_BUILD_CHECKS:
+    case REQUEST_BUILD_CHECKS: // a run can do without its ceilings, and says so itself
+        ceilings_build(&server->context, &server->problem, &reply->error);
         return checker_build(&server->toolchain, &server->problem, &reply->error);
     case REQUEST_LOAD:
         return load(server, request, reply);
     case REQUEST_SCREEN:
         return screen(server, request, reply);
+    case REQUEST_CEILINGS:
+        return ceilings_measure(&server->context, &server->problem, request->with_memory,
+                                &reply->rates, &reply->error);
     case REQUEST_CONTROL:
         return time_control(&server->checker, &reply->outcome.time_us, &reply->error);
     default:

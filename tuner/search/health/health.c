@@ -66,7 +66,7 @@ static void warn_once(int card, const char *doubt, Strings *warned) {
     free(warning);
 }
 
-void warn_of_doubts(const CardReading *reading, int card, Strings *warned) {
+void warn_of_doubts(const CardReading *reading, int card, bool means_to_load, Strings *warned) {
     if (reading->other_users > 0)
         warn_once(card, "is in use by other processes, so its times are doubtful", warned);
     if (strstr(reading->throttling, "thermal"))
@@ -74,6 +74,6 @@ void warn_of_doubts(const CardReading *reading, int card, Strings *warned) {
     if (strstr(reading->throttling, "hardware"))
         warn_once(card, "is throttled by its hardware's protection, so its times are doubtful",
                   warned);
-    if (strstr(reading->throttling, "power"))
+    if (!means_to_load && strstr(reading->throttling, "power"))
         warn_once(card, "is at its power limit, so the times of long kernels will vary", warned);
 }

@@ -23,7 +23,8 @@ Monitor *monitor_open(const Device *device);
 bool monitor_read(Monitor *monitor, CardReading *reading);
 void monitor_close(Monitor *monitor);
 
-// Warns of each cause of doubt that is not yet in `warned`, and adds it.
-void warn_of_doubts(const CardReading *reading, int card, Strings *warned);
+// Warns of each cause of doubt that is not yet in `warned`, and adds it. The power limit is none
+// when the run means to load the card.
+void warn_of_doubts(const CardReading *reading, int card, bool means_to_load, Strings *warned);
 
 #endif
