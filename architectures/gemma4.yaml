@@ -35,7 +35,6 @@ values:
   whole_mlp_width: (1 + (use_double_wide_mlp && reuses_kv)) * intermediate_size
 texts:
   moe: <block>
-  gate: gelu_tanh(g)*u
 layers:
   qkv: {modules: <attention>.q_proj}
   router: {modules: <block>.router.proj}

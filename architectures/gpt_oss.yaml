@@ -10,18 +10,11 @@ keys:
   num_experts: 128
   num_experts_per_tok: 4
   attention_bias: true
-  swiglu_alpha: 1.702
-  swiglu_limit: 7.0
 values:
   moe_intermediate_size: intermediate_size
   expert_bias: true
-texts:
-  capped: min(g,<swiglu_limit>)
-  gate: <capped>*sigmoid(<swiglu_alpha>*<capped>)*(min(max(u,-<swiglu_limit>),<swiglu_limit>)+1)
 layers:
   router: {modules: <moe>.router}
-  expert-gate-up:
-    modules: <routed>.gate_up_proj
-    fields: a_rows=token gate=<gate> gate_layout=interleaved
+  expert-gate-up: {modules: <routed>.gate_up_proj}
   expert-down: {modules: <routed>.down_proj}
 harmless: experts_per_token

@@ -25,17 +25,12 @@ keys:
   num_experts_per_tok: {from: [num_experts_per_token, num_experts_per_tok]}
   n_shared_experts: {from: [num_shared_experts, n_shared_experts]}
   latent_size: {from: routed_expert_hidden_size, default: 0}
-  situ: {from: hidden_act, words: {situ: 1, silu: 0}, default: false}
-  beta: {from: activation_situ_beta, default: 1.0}
-  linear_beta: {from: activation_situ_linear_beta, default: 0.0}
 values:
   linear_heads: {value: linear_num_heads, ranks: tp, what: the number of linear attention heads}
   linear_width: linear_heads * linear_head_dim
   linear_inputs: 3 * linear_width + linear_head_dim + linear_heads
 texts:
   moe: <block>.block_sparse_moe
-  capped_u: {when: linear_beta > 0, text: <linear_beta>*tanh(u/<linear_beta>), else: u}
-  gate: {when: situ, text: <beta>*tanh(g/<beta>)*sigmoid(g)*<capped_u>, else: silu(g)*u}
 layers:
   attention-gate:
     modules: <attention>.g_proj

@@ -19,6 +19,3 @@ texts:
   shared: <moe>.shared_expert
 layers:
   router: {modules: <moe>.router}
-  # The router's weight scales an expert's input, not its output.
-  expert-gate-up: {fields: a_rows=token gate=<gate> weight=before_gate}
-  expert-down: {fields: out_rows=pair}

@@ -12,8 +12,6 @@ keys:
   vocab_size: 200064
   num_experts: 128
   num_experts_per_tok: 4
-  swiglu_alpha: 1.702
-  swiglu_limit: 7.0
   sparse: {from: [mlp_layer_types, moe_layer_freq], default: true}
   indexes:
     from: [layer_types, sparse_attention_config.sparse_attention_freq]
@@ -32,8 +30,6 @@ values:
   whole_shared_width: shared_intermediate_size
 texts:
   moe: <block>.block_sparse_moe
-  capped: min(g,<swiglu_limit>)
-  gate: <capped>*sigmoid(<swiglu_alpha>*<capped>)*(min(max(u,-<swiglu_limit>),<swiglu_limit>)+1)
 layers:
   expert-gate-up: {modules: [<routed>.0.w1, <routed>.0.w3]}
   expert-down: {modules: <routed>.0.w2}

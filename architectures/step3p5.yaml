@@ -20,17 +20,12 @@ keys:
     from: moe_layers_enum
     default: flagged_sparse
   flagged_sparse: {from: moe_layer_freq, default: "layer >= first_k_dense_replace"}
-  swiglu_limits: 0.0
 values:
   all_heads: "slides ? num_sliding_attention_heads : num_attention_heads"
   whole_shared_width: share_expert_dim
 texts:
   moe: <block>.moe
   shared: <block>.share_expert
-  gate:
-    when: swiglu_limits > 0
-    text: min(silu(g),<swiglu_limits>)*min(max(u,-<swiglu_limits>),<swiglu_limits>)
-    else: silu(g)*u
 layers:
   attention-gate: {kind: plain, modules: <attention>.g_proj, n: heads, k: hidden_size}
   expert-gate-up: {modules: [<moe>.gate_proj, <moe>.up_proj]}

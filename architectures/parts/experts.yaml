@@ -23,7 +23,6 @@ texts:
   moe: <mlp>
   routed: <moe>.experts
   shared: <moe>.shared_experts
-  gate: silu(g)*u
 layers:
   router:
     kind: plain
@@ -46,7 +45,6 @@ layers:
     n: 2 * expert_width
     k: expert_inputs
     bias: expert_bias
-    fields: a_rows=token gate=<gate>
   expert-up:
     kind: experts
     modules: <routed>.0.up_proj
@@ -55,7 +53,6 @@ layers:
     top_k: num_experts_per_tok
     n: expert_width
     k: expert_inputs
-    fields: a_rows=token
   expert-down:
     kind: experts
     modules: <routed>.0.down_proj
@@ -65,7 +62,6 @@ layers:
     n: expert_inputs
     k: expert_width
     bias: expert_bias
-    fields: out_rows=pair weight=last
   latent-up:
     modules: <moe>.fc2_latent_proj
     when: sparse && latent_size

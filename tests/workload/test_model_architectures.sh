@@ -3,12 +3,14 @@
 source "$ROOT/tests/workload/model_listing.sh"
 
 test_every_architecture_loads_with_its_defaults() {
-    local file
+    local file name blocks
+    blocks=$(jq -nc '[range(32) | {ffn: {ffn_mult: 1}}]')
     for file in "$ROOT"/architectures/*.yaml; do
-        jq -n --arg type "$(basename "$file" .yaml)" \
-            '{model_type: $type, block_configs: [range(32) | {ffn: {ffn_mult: 1}}]}' >config.json
-        expect_status 0 gfxtune problems config.json --tokens 4 --attention
+        name=${file##*/}
+        echo "{\"model_type\": \"${name%.yaml}\", \"block_configs\": $blocks}" >"${name%.yaml}.json"
     done
+    expect_status 0 gfxtune problems ./*.json --tokens 4 --attention
+    expect_equal "$(grep -c 'tunable, 0 not tunable' err)" "$(find . -name '*.json' | wc -l)"
 }
 
 test_an_eagle_draft_is_not_the_llama_that_it_claims_to_be() {

@@ -31,6 +31,7 @@ compressed() {
 test_each_tools_config_gives_its_scheme() {
     local int4='dtype=bf16 b_dtype=i4 b_block=1x64 b_scale_dtype=bf16' float='type: "float", num_bits: 8'
     expect_scheme '{quant_method: "fp8", weight_block_size: [128, 128]}' "$BLOCK"
+    expect_scheme '{quant_method: "fp8", weight_block_size: ["128", "128"]}' "$BLOCK"
     expect_scheme '{quant_method: "fp8", activation_scheme: "static"}' "$FP8"
     expect_scheme '{quant_method: "mxfp4"}' "$MXFP4"
     expect_scheme '{quant_method: "modelopt", quant_algo: "NVFP4"}' "$NVFP4"
@@ -82,6 +83,7 @@ test_a_scheme_that_we_cannot_state_is_not_tunable() {
         expect_in err "not tunable: $reason" "the problems cover 2.7% of the FLOPs"
     done <<'TEXT'
 {quant_method: "bitsandbytes"}|weights quantized with 'bitsandbytes'
+{quant_method: "fp8", weight_block_size: [128]}|blocks of scales whose size
 {quant_method: "gptq", bits: 3}|quantized types other than
 {quant_method: "gptq", desc_act: true}|groups of scales in the order of the activations
 TEXT

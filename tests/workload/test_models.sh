@@ -176,3 +176,13 @@ test_a_near_relative_is_told_by_the_sizes_that_no_layer_used() {
     small_config qwen3_5 'layer_types: ["full_attention"]'
     expect_refusal "'layer_types' has no item for layer 1" gfxtune problems config.json
 }
+
+test_expert_parallelism_takes_the_place_of_tensor_parallelism() {
+    small_config mixtral 'intermediate_size: 256, num_key_value_heads: 4, num_local_experts: 8'
+    expect_equal "$(layers config.json --tokens 5 --tp 4 --ep 1,2,8 --experts separate | grep expert-down)" \
+        "expert-down 2 64 64 32
+expert-down 2 64 128 16
+expert-down 2 64 256 4"
+    expect_refusal "ep 3 does not divide the number of experts, 8" gfxtune problems config.json --ep 3
+    expect_refusal "one of tp and ep must be a multiple" gfxtune problems config.json --tp 4 --ep 6
+}

@@ -8,6 +8,7 @@
 
 static Strings assignments, axes, architectures;
 static const char *tokens, *sampled, *ranks, *context, *batch, *dtype, *quantization, *columns;
+static const char *expert_ranks, *experts;
 static bool training, attention;
 
 const Option workload_options[] = {
@@ -22,6 +23,9 @@ const Option workload_options[] = {
     {"--sampled", "SIZES", OPTION_TEXT, &sampled, NULL,
      "the most tokens of a step that reach the vocabulary; all unless given"},
     {"--tp", "SIZES", OPTION_TEXT, &ranks, NULL, "ranks of a model's tensor parallelism"},
+    {"--ep", "SIZES", OPTION_TEXT, &expert_ranks, NULL, "ranks of a model's expert parallelism"},
+    {"--experts", "separate", OPTION_TEXT, &experts, NULL,
+     "a gemm for each of a model's experts, which is the only form"},
     {"--training", NULL, OPTION_SWITCH, &training, NULL, "add the gradients of a model's layers"},
     {"--attention", NULL, OPTION_SWITCH, &attention, NULL, "add a model's batched attention GEMMs"},
     {"--context", "SIZES", OPTION_TEXT, &context, NULL,
@@ -57,6 +61,9 @@ static bool add_flags(Settings *settings, Error *error) {
                                     {"tp", ranks},
                                     {"context", context},
                                     {"batch", batch},
+                                    {"ep", expert_ranks},
+
+                                    {"experts", experts},
                                     {"dtype", dtype},
                                     {"quantization", quantization},
                                     {"training", training ? "true" : NULL},

@@ -24,6 +24,8 @@ static const struct {
     {"transa", SETTING_TRANSPOSE},
     {"transb", SETTING_TRANSPOSE},
     {"sampled", SETTING_SIZE},
+    {"ep", SETTING_SIZE},
+    {"experts", SETTING_WORD, "separate"},
     {"quantization", SETTING_WORD, "none fp8 fp8-channel fp8-block int8 mxfp4 nvfp4 int4"},
 };
 

@@ -12,8 +12,10 @@ enum { MOST_MEBIBYTES = 64, MOST_INLINE_VALUES = 100000 };
 // The last changes fastest. Those before TOKENS decide which layers there are.
 enum {
     TP,
+    EP,
     QUANTIZATION,
     TOKENS,
+    EXPERTS,
     SAMPLED,
     CONTEXT,
     BATCH,
@@ -25,8 +27,8 @@ enum {
 };
 
 static const char *const option_names[OPTION_COUNT] = {
-    "tp",    "quantization", "tokens",   "sampled",   "context",
-    "batch", "dtype",        "training", "attention", "layout"};
+    "tp",      "ep",    "quantization", "tokens",   "experts",   "sampled",
+    "context", "batch", "dtype",        "training", "attention", "layout"};
 
 // From decoding one token to a prefill.
 static const Strings usual_tokens = {(char *[]){"1", "16", "128", "2048"}, 4};
@@ -77,9 +79,14 @@ static const char *read_own_type(Model *model, bool is_quantized) {
 
 static void find_options(Model *model, ModelOption *options) {
     const bool *uses = model->description.uses;
+    bool routes = false;
+    for (size_t i = 0; i < model->description.count; i++)
+        routes |= model->description.clauses[i].kind == ROUTED;
     const bool unused[OPTION_COUNT] = {[SAMPLED] = !uses[VAR_SAMPLED],
                                        [CONTEXT] = !uses[VAR_CONTEXT],
-                                       [BATCH] = !uses[VAR_IMAGES]};
+                                       [BATCH] = !uses[VAR_IMAGES],
+                                       [EP] = !routes,
+                                       [EXPERTS] = !routes};
     for (int i = 0; i < OPTION_COUNT; i++)
         options[i] = (ModelOption){
             option_names[i],
@@ -156,8 +163,12 @@ static void apply_options(Model *model, const ModelOption *options, const char *
     model->variables[VAR_SAMPLED] = whole(smaller(tokens, option_size(&options[SAMPLED], tokens)));
     model->variables[VAR_CONTEXT] = whole(option_size(&options[CONTEXT], tokens));
     model->variables[VAR_IMAGES] = whole(option_size(&options[BATCH], 1));
-    model->variables[VAR_TP] = whole(option_size(&options[TP], 1));
-    model->variables[VAR_EP] = whole(1);
+    int64_t tp = option_size(&options[TP], 1), ep = option_size(&options[EP], 1);
+    if (tp % ep != 0 && ep % tp != 0)
+        model_fail(model, "one of tp and ep must be a multiple of the other");
+    model->variables[VAR_TP] = whole(tp);
+    model->variables[VAR_EP] = whole(ep);
+
     model->dtype = options[DTYPE].value ? options[DTYPE].value : own_type;
     model->chosen_scheme = options[QUANTIZATION].value;
     model->training = option_is_true(&options[TRAINING]);
@@ -185,7 +196,7 @@ static void add_combinations(Model *model) {
             if (!source_reserve(model->source, capped_product(alike, layers), &error))
                 model_fail(model, "%s", error.text);
         }
-        char *variant = options_describe(options, OPTION_COUNT, "tokens batch tp");
+        char *variant = options_describe(options, OPTION_COUNT, "tokens batch tp experts");
         source_begin_step(model->source, variant,
                           option_size(&options[TOKENS], option_size(&options[BATCH], 1)),
                           option_size(&options[TP], 1));

@@ -11,15 +11,15 @@
 static const char *const top_keys[] = {"keys",   "values",  "texts",    "layers", "left_out",
                                        "refuse", "extends", "harmless", NULL};
 static const char *const attribute_names[ATTRIBUTE_COUNT + 1] = {
-    "rows",   "n",       "k",    "batch", "bias",     "experts", "top_k",   "when",
-    "repeat", "default", "null", "least", "contains", "length",  "value",   "ranks",
-    "from",   "words",   "what", "text",  "else",     "kind",    "modules", "fields"};
+    "rows",   "n",       "k",    "batch", "bias",     "experts", "top_k", "when",
+    "repeat", "default", "null", "least", "contains", "length",  "value", "ranks",
+    "from",   "words",   "what", "text",  "kind",     "modules", "fields"};
 
 // What each section's entries may have. The first is required, and a bare value stands for it.
 static const char *const *const allowed[SECTION_COUNT] = {
     (const char *const[]){"default", "null", "least", "contains", "length", "from", "words", NULL},
     (const char *const[]){"value", "ranks", "what", NULL},
-    (const char *const[]){"text", "when", "else", NULL},
+    (const char *const[]){"text", NULL},
     (const char *const[]){"n", "k", "rows", "batch", "bias", "experts", "top_k", "when", "repeat",
                           "kind", "modules", "fields", NULL},
     (const char *const[]){"when", NULL},

@@ -220,10 +220,7 @@ static void expand(Model *model, const Node *text, int depth, Text *out) {
         else if (!named)
             blame(model, text, "a <name> here is no key, value or text");
         else if (named->section == TEXTS)
-            expand(model,
-                   named->nodes[model_attribute(model, named, ATTR_WHEN, true) ? ATTR_TEXT
-                                                                               : ATTR_ELSE],
-                   depth + 1, out);
+            expand(model, named->nodes[ATTR_TEXT], depth + 1, out);
         else
             text_printf(out, "%.15g", number_real(resolve(model, named)));
     }

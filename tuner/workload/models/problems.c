@@ -2,6 +2,8 @@
 #include "base/number.h"
 #include "workload/models/model.h"
 
+#include <inttypes.h>
+
 // One problem of a layer: its forward pass or a gradient.
 typedef struct {
     const char *suffix, *layout;
@@ -15,7 +17,7 @@ static void draft_scheme(const Model *model, const Layer *layer, ProblemDraft *d
     if (scheme->obstacle[0])
         record_decline(draft->record, "%s", scheme->obstacle);
     Text fields = {0};
-    scheme_add_fields(scheme, type_name(model->dtype), layer->sizes[ATTR_K], false,
+    scheme_add_fields(scheme, type_name(model->dtype), layer->sizes[ATTR_K],
                       layer->sizes[ATTR_BIAS], &fields);
     draft_fields(draft, fields.data);
     text_free(&fields);
@@ -46,7 +48,7 @@ static void add_product(Model *model, const Layer *layer, Product product) {
         draft_scheme(model, layer, &draft);
     if (kind == CONVOLUTION && !product.is_forward)
         draft_text(&draft, "direction", "bwd_weight");
-    draft_fields(&draft, kind == ROUTED ? "" : layer->fields);
+    draft_fields(&draft, layer->fields);
     draft_add(&draft, "align out");
     // The sizes are sound, but the scheme may not suit them, as 4 bits do not suit an odd k.
     if (record.verdict == RECORD_MALFORMED && layer->scheme.weights.type[0])
@@ -97,10 +99,15 @@ static void add_layer(Model *model, const Layer *layer) {
         "",  layout_of(model, kind), sizes[ATTR_ROWS], sizes[ATTR_N], sizes[ATTR_K], layer->count,
         true};
     if (kind == ROUTED) {
+        int64_t ranks = model->variables[VAR_EP].integer;
+        if (sizes[ATTR_EXPERTS] % ranks != 0)
+            model_fail(model, "ep %" PRId64 " does not divide the number of experts, %" PRId64,
+                       ranks, sizes[ATTR_EXPERTS]);
         // With few tokens, some experts get none and do not run.
         int64_t pairs = capped_product(forward.m, sizes[ATTR_TOP_K]);
         forward.m = ceil_div(pairs, larger(1, sizes[ATTR_EXPERTS]));
-        forward.count = capped_product(forward.count, smaller(sizes[ATTR_EXPERTS], pairs));
+        forward.count =
+            capped_product(forward.count, ceil_div(smaller(sizes[ATTR_EXPERTS], pairs), ranks));
     }
     add_product(model, layer, forward);
     if (model->training)

@@ -32,8 +32,9 @@ static const char *text_of(const json_t *object, const char *key) {
 }
 
 static int64_t size_of(const json_t *json, int64_t fallback) {
-    return json_is_number(json) ? (int64_t)fmax(-1, fmin(json_number_value(json), 1 << 24))
-                                : fallback;
+    double size =
+        json_is_string(json) ? strtod(json_string_value(json), NULL) : json_number_value(json);
+    return json && !json_is_null(json) ? (int64_t)fmax(-1, fmin(size, 1 << 24)) : fallback;
 }
 
 // Python's re.match. POSIX has its syntax but for \d, lazy repeats, and the groups that (? opens.
@@ -129,7 +130,7 @@ static Storage read_storage(Lookup *lookup, const json_t *json) {
     storage.block_rows = size_of(json_array_get(block, 0), 1);
     storage.block_k = size_of(json_array_get(block, 1), group > 0 ? group : -storage.zero_points);
     if (ends_with(strategy, "block") && !json_is_array(block))
-        lookup->obstacle = "blocks of scales whose size is not a list";
+        lookup->obstacle = "blocks of scales whose size is not two numbers";
     if (!storage.block_k)
         storage.scaling = listed(strategy, "channel token per_channel") ? PER_ROW : PER_TENSOR;
     else if (equal(storage.type, "f4") && storage.block_k == 16)
@@ -209,6 +210,9 @@ static Scheme usual_scheme(Lookup *lookup, json_t *config, bool is_expert) {
     if (scheme.weights.block_rows == 1)
         scheme.weights.block_k =
             size_of(json_object_get(config, "group_size"), scheme.weights.block_k);
+    if ((scheme.weights.block_rows && scheme.weights.block_k < 1) ||
+        (equal(method, "fp8") && size_of(block, 0) > 0))
+        lookup->obstacle = "blocks of scales whose size is not two numbers";
     return scheme;
 }
 

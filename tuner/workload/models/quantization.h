@@ -27,8 +27,8 @@ bool schemes_equal(const Scheme *one, const Scheme *other);
 // One of the words of --quantization.
 Scheme scheme_named(const char *name);
 // Appends the fields of the scheme's product. `dtype` is the model's own type, and `k` the layer's.
-void scheme_add_fields(const Scheme *scheme, const char *dtype, int64_t k, bool is_grouped,
-                       bool has_bias, Text *fields);
+void scheme_add_fields(const Scheme *scheme, const char *dtype, int64_t k, bool has_bias,
+                       Text *fields);
 
 // `module` is a path such as layers.3.mlp.down_proj. Routers and the vocabulary are quantized
 // `only_if_named`.

@@ -51,8 +51,8 @@ static const char *scale_type(const Storage *storage, const char *dtype) {
     return storage->block_k == 16 ? "f8" : "f32";
 }
 
-void scheme_add_fields(const Scheme *scheme, const char *dtype, int64_t k, bool is_grouped,
-                       bool has_bias, Text *fields) {
+void scheme_add_fields(const Scheme *scheme, const char *dtype, int64_t k, bool has_bias,
+                       Text *fields) {
     const Storage *inputs = &scheme->inputs, *weights = &scheme->weights;
     if (inputs->type[0])
         text_printf(fields, " dtype=%s out=%s", inputs->type, dtype);
@@ -62,7 +62,7 @@ void scheme_add_fields(const Scheme *scheme, const char *dtype, int64_t k, bool 
         text_add(fields, " zero_points=true");
     if (ends_with(weights->type, "4"))
         text_add(fields, " b_packing=gfxtune");
-    const char *const shapes[2][2] = {{"scalar", "m"}, {is_grouped ? "group" : "scalar", "n"}};
+
     int operands = 0;
     for (int i = 0; i < 2; i++) {
         const Storage *storage = i ? weights : inputs;
@@ -72,7 +72,7 @@ void scheme_add_fields(const Scheme *scheme, const char *dtype, int64_t k, bool 
                         scale_type(storage, dtype));
         if (storage->scaling != NO_SCALE) {
             text_printf(fields, " d%d_dtype=f32 d%d_shape=%s", operands, operands,
-                        shapes[i][storage->scaling == PER_ROW]);
+                        storage->scaling == PER_ROW ? (const char *[]){"m", "n"}[i] : "scalar");
             operands++;
         }
     }
