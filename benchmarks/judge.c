@@ -3,7 +3,7 @@
 // over B's in each of many turns A B B A.
 #include "base/clock.h"
 #include "base/number.h"
-#include "cli/search_options.h"
+#include "tuning_main.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -60,25 +60,16 @@ static bool judge(Search *search, double seconds, char *const *words, Error *err
     return ok;
 }
 
-int main(int count, char **arguments) {
-    if (count > 1 && equal(arguments[1], WORKER_COMMAND))
-        return worker_serve(&(Strings){arguments + 2, (size_t)count - 2});
-    const Option *const tables[] = {device_options, instance_options, tuning_options, NULL};
-    Strings operands = {0};
-    Search search = {0};
-    Error error;
+static bool judge_all(Search *search, const Strings *operands, Error *error) {
+    if (operands->count % 3 != 1)
+        return fail(error, EXIT_USAGE, "usage: judge SECONDS [PROBLEM A B]...");
     double seconds = 0;
-    bool ok = options_parse(tables, arguments + 1, &operands, &(bool){false}, &error) &&
-              (operands.count % 3 == 1 ||
-               fail(&error, EXIT_USAGE, "usage: judge SECONDS [PROBLEM A B]...")) &&
-              parse_real(operands.items[0], &seconds, &error) &&
-              search_from_options(&search, NULL, WORKER_RUNS, &error);
-    for (size_t i = 1; ok && i < operands.count; i += 3)
-        ok = judge(&search, seconds, &operands.items[i], &error);
-    search_close(&search);
-    strings_free(&operands);
-    options_free(tables);
-    if (!ok)
-        fprintf(stderr, "%s\n", error.text);
-    return ok ? 0 : (int)error.status;
+    bool ok = parse_real(operands->items[0], &seconds, error);
+    for (size_t i = 1; ok && i < operands->count; i += 3)
+        ok = judge(search, seconds, &operands->items[i], error);
+    return ok;
+}
+
+int main(int count, char **arguments) {
+    return benchmark_main(count, arguments, judge_all);
 }

@@ -1,8 +1,8 @@
 // tuning_edge_cost [run's options] PROBLEM INSTANCE,INSTANCE... [PROBLEM INSTANCES]...: prints for
 // each problem the seconds that checking those instances on edge values takes, reference included.
 #include "base/clock.h"
-#include "cli/search_options.h"
 #include "search/measure.h"
+#include "tuning_main.h"
 
 #include <stdlib.h>
 
@@ -34,21 +34,13 @@ static bool time_pass(Search *search, const char *problem, const char *instances
     return ok;
 }
 
+static bool time_passes(Search *search, const Strings *operands, Error *error) {
+    bool ok = true;
+    for (size_t i = 0; ok && i + 1 < operands->count; i += 2)
+        ok = time_pass(search, operands->items[i], operands->items[i + 1], error);
+    return ok;
+}
+
 int main(int count, char **arguments) {
-    if (count > 1 && equal(arguments[1], WORKER_COMMAND))
-        return worker_serve(&(Strings){arguments + 2, (size_t)count - 2});
-    const Option *const tables[] = {device_options, instance_options, tuning_options, NULL};
-    Strings operands = {0};
-    Search search = {0};
-    Error error;
-    bool ok = options_parse(tables, arguments + 1, &operands, &(bool){false}, &error) &&
-              search_from_options(&search, NULL, WORKER_RUNS, &error);
-    for (size_t i = 0; ok && i + 1 < operands.count; i += 2)
-        ok = time_pass(&search, operands.items[i], operands.items[i + 1], &error);
-    search_close(&search);
-    strings_free(&operands);
-    options_free(tables);
-    if (!ok)
-        fprintf(stderr, "%s\n", error.text);
-    return ok ? 0 : (int)error.status;
+    return benchmark_main(count, arguments, time_passes);
 }
