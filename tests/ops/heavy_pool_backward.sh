@@ -69,9 +69,11 @@ test_planted_faults_are_wrong() {
 
 test_the_gpu_families_are_right_in_the_simulator() {
     need_clang
-    simulate gfx942 'pool_backward_window.*' 1 "${PROBLEMS[@]:1}" >verdicts
-    simulate gfx942 'pool_backward_patch.*.VEC8' 1 "pool_backward n=2 c=16 size=9x8 window=3 stride=2 pad=1 dtype=f16" >>verdicts
-    simulate sm_90 'pool_backward_patch.*.VEC4' 1 "pool_backward n=2 c=3 size=7x10 window=3 pad=1 mode=avg layout=nchw" >>verdicts
-    simulate sm_90 'pool_backward_global.*' 1 "pool_backward n=3 c=5 size=3x7 window=3x7 layout=nchw dtype=bf16" >>verdicts
+    {
+        simulate gfx942 'pool_backward_window.*' 1 "${PROBLEMS[@]:1}"
+        simulate gfx942 'pool_backward_patch.*.VEC8' 1 "pool_backward n=2 c=16 size=9x8 window=3 stride=2 pad=1 dtype=f16"
+        simulate sm_90 'pool_backward_patch.*.VEC4' 1 "pool_backward n=2 c=3 size=7x10 window=3 pad=1 mode=avg layout=nchw"
+        simulate sm_90 'pool_backward_global.*' 1 "pool_backward n=3 c=5 size=3x7 window=3x7 layout=nchw dtype=bf16"
+    } >verdicts
     expect_in verdicts pool_backward_window pool_backward_patch pool_backward_global
 }

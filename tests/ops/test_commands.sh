@@ -53,7 +53,7 @@ test_each_operation_has_its_view_and_a_problem_too_large_stops_nothing() {
 # offered PROBLEM: whether each family in `kernels` applies.
 offered() {
     gfxtune instances "$1" --kernels kernels --providers user --format json |
-        jq -r 'map(select(.applies).instance) | sort | join(" ")'
+        jq -r 'map(select(.applies).instance) | sort | if . == [] then "none" else join(" ") end'
 }
 
 # describe FAMILY LINE
@@ -76,7 +76,7 @@ test_a_batch_folds_only_when_it_shares_b_and_is_packed() {
     expect_equal "$(offered "$batch stride_b=0")" folded
     expect_equal "$(offered "$batch stride_b=0 layout=rrr lda=8 ldc=6")" folded
     for change in "" "stride_b=0 "{stride_a=22,stride_a=0,stride_c=16,layout=ccr,layout=rcc}; do
-        expect_equal "$(offered "$batch $change")" ""
+        expect_equal "$(offered "$batch $change")" none
     done
 }
 
