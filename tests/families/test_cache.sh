@@ -27,7 +27,7 @@ test_code_is_built_once_and_again_only_when_it_changes_or_is_damaged() {
     local entry run=(run sweep.yaml --cache hot)
     watch_compiler
     # The family, the reference and the checks: one binary each, whatever the sizes.
-    expect_compilations 3 compile --arch "$(uname -m)" sweep.yaml
+    expect_compilations 4 compile --arch "$(uname -m)" sweep.yaml
     expect_compilations 0 "${run[@]}"
     expect_sql "SELECT status, count(*) FROM results GROUP BY 1" "ok|2"
 

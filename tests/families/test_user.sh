@@ -55,7 +55,7 @@ test_compile_errors_name_the_users_line_and_spare_the_rest() {
     expect_status 1 gfxtune compile --arch "$(uname -m)" sweep.yaml --kernels kernels --providers user \
         --format json
     expect_in err "typo does not compile" part.h:3:
-    expect_equal "$(jq '.[0].failed' out)" 1
+    expect_equal "$(jq '.[0].failed' out)" 2
 }
 
 test_a_header_is_read_where_the_preprocessor_would_read_it() {
@@ -75,4 +75,23 @@ test_a_folder_may_have_any_name() {
     local folder="it's \"my\" \$(kernels), v2"
     cp -r "$ROOT/tests/families/split" "$folder"
     expect_status 0 gfxtune profile gemm m=5 n=7 k=9 --kernels "$folder" --providers user --cache hot
+}
+
+test_compile_names_a_missing_entry_or_a_wrong_signature() {
+    mkdir kernels
+    printf '#include <gfxtune/kernel.h>\nGFXTUNE_KERNEL void kernel(gfxtune_gemm_args p) {}\n' >kernels/f.c
+    echo 'GFXTUNE_KERNEL void by_pointer(gfxtune_gemm_args *p) {}' >>kernels/f.c
+    sweep_of "gemm m=8 n=8 k=8" >sweep.yaml
+    local launch
+    local -A said=(["entry: absent"]=absent ["launches: [{entry: later, when: m > 1}]"]="no GFXTUNE_KERNEL named later"
+        ["entry: by_pointer"]="by_pointer must take one gfxtune_gemm_args")
+    for launch in "${!said[@]}"; do
+        printf 'family: f\nop: gemm\nsource: f.c\n%s\n' "$launch" >kernels/f.yaml
+        # The second time, its code may be in the cache.
+        for _ in first second; do
+            expect_status 1 gfxtune compile sweep.yaml --arch "$(uname -m)" --kernels kernels --providers user
+            cat out err >both
+            expect_in both "${said[$launch]}"
+        done
+    done
 }

@@ -15,7 +15,6 @@ Digest digest_start(void);
 void digest_add_bytes(Digest *digest, const void *bytes, size_t count);
 void digest_add(Digest *digest, const char *string);
 #define DIGEST_ADD_VALUE(digest, value) digest_add_bytes(digest, &(value), sizeof(value))
-#define digest_add_words digest_add_bytes
 void digest_text(const Digest *digest, char text[DIGEST_TEXT_SIZE]);
 
 #endif

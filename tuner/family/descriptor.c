@@ -2,13 +2,16 @@
 #include "backend/devices.h"
 #include "base/files.h"
 #include "base/memory.h"
+#include "base/quote.h"
 #include "compiler/source.h"
 #include "family/extends.h"
 #include "family/fingerprint.h"
 #include "family/launch_rules.h"
 #include "family/values.h"
 
+#include <ctype.h>
 #include <stdlib.h>
+#include <string.h>
 
 static bool read_values(Parameter *parameter, const Node *values, Error *error) {
     if (node_length(values) == 0)
@@ -144,10 +147,10 @@ static bool read_source(Family *family, const Families *families, const Node *no
     while (!equal((*earlier)->source_path, family->source_path))
         earlier++;
     if (*earlier != family)
-        text_add(&family->source, text_string(&(*earlier)->source));
+        text_add_bytes(&family->source, (*earlier)->source.data, (*earlier)->flattened_length);
     else if (!source_flatten(family->source_path, &family->source, error))
         return fail_here(node, error);
-    family->source_digest = source_digest(text_string(&family->source), family->op->name);
+    family->flattened_length = family->source.length;
     return true;
 }
 
@@ -200,6 +203,29 @@ static bool read_descriptor(Family *family, const Families *families, const Node
            read_launch_rules(family, root, error);
 }
 
+static bool declares_function(const char *source, const char *name) {
+    for (const char *at = source; (at = strstr(at, name)); at++)
+        if (at > source && isspace((unsigned char)at[-1]) && at[strlen(name)] == '(')
+            return true;
+    return false;
+}
+
+// Has the compiler check the kernels that every plan launches. A source that declares the struct
+// for itself, or that takes tensor maps too, is left to do so rightly.
+static void add_signature_checks(Family *family) {
+    for (int i = 0; i < family->launch_count && !family->map_count; i++) {
+        const char *entry = family->launches[i].entry, *op = family->op->name;
+        if (family->launches[i].when || !declares_function(text_string(&family->source), entry))
+            continue;
+        text_add(&family->source, "\n#ifdef GFXTUNE_ARGUMENTS_");
+        text_add_capitals(&family->source, op);
+        text_add(&family->source, "_H\n#line 1 ");
+        quote_c(&family->source, file_name(family->path));
+        text_printf(&family->source, "\nGFXTUNE_CHECK_ENTRY(%s, gfxtune_%s_args)\n#endif\n", entry,
+                    op);
+    }
+}
+
 static bool add_family(Families *families, const Node *root, size_t op_index, Error *error) {
     Family *family = allocate(1, sizeof *family);
     *APPEND(families->items, families->count) = family;
@@ -210,6 +236,8 @@ static bool add_family(Families *families, const Node *root, size_t op_index, Er
         if (equal(families->items[i]->name, family->name))
             return fail_at(node_get(root, "family"), error, "%s already has a family named %s",
                            families->items[i]->path, family->name);
+    add_signature_checks(family);
+    family->source_digest = source_digest(text_string(&family->source), family->op->name);
     family->digest = family_digest(family);
     return true;
 }

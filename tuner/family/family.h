@@ -48,7 +48,8 @@ typedef struct {
     const Op *op;
     bool for_gpu;
     Strings archs, handles;
-    Text source;
+    Text source; // flattened, and then with checks of its entries
+    size_t flattened_length;
 
     Scope scope;
     Parameter parameters[MAX_PARAMETERS];

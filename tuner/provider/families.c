@@ -31,6 +31,7 @@ typedef struct {
     ValidTerm *terms; // of the family whose members are being added
     size_t term_count;
     ProviderContext context;
+    bool is_users;
     Families families;
     Member *members;
     size_t member_count;
@@ -130,6 +131,7 @@ static bool open_families(const ProviderContext *context, const Strings *user_fo
                           void **opaque, Error *error) {
     State *state = allocate(1, sizeof *state);
     state->context = *context;
+    state->is_users = user_folders != NULL;
     set_device_variables(context->device, state->variables);
     bool ok = families_read(&state->families, NULL, error);
     size_t first = user_folders ? state->families.count : 0;
@@ -221,6 +223,25 @@ static bool list(void *opaque, const Problem *problem, const Instance **instance
     return true;
 }
 
+// Code that exports a kernel has its name among its symbols.
+static bool check_entries(const Member *member, const Text *code, Error *error) {
+    for (int i = 0; i < member->plan.launch_count; i++) {
+        const char *entry = member->plan.launches[i].entry;
+        if (!memmem(code->data, code->length, entry, strlen(entry) + 1))
+            return fail(error, EXIT_FOUND, "there is no GFXTUNE_KERNEL named %s", entry);
+    }
+    return true;
+}
+
+// A user may rename an entry in the descriptor alone, which leaves the code in the cache.
+static bool lacks_entry(const Member *member, const char *cache_path) {
+    Text code = {0};
+    Error ignored;
+    bool lacks = !read_file(cache_path, &code, &ignored) || !check_entries(member, &code, &ignored);
+    text_free(&code);
+    return lacks;
+}
+
 static void describe(void *opaque, size_t index) {
     State *state = opaque;
     Instance *instance = &state->instances[index];
@@ -230,7 +251,8 @@ static void describe(void *opaque, size_t index) {
     char *macros = NULL;
     Unit unit = unit_of(state, state->listed[index], &macros);
     char *path = toolchain_cache_path(state->context.toolchain, &unit);
-    instance->needs_build = !file_exists(path);
+    instance->needs_build =
+        state->is_users ? lacks_entry(state->listed[index], path) : !file_exists(path);
     free(path);
     free(macros);
 }
@@ -240,7 +262,9 @@ static bool build(void *opaque, size_t index, Error *error) {
     char *macros = NULL;
     Unit unit = unit_of(state, state->listed[index], &macros);
     Text code = {0};
-    bool ok = toolchain_build(state->context.toolchain, &unit, &code, error);
+    plan_once(state, index);
+    bool ok = toolchain_build(state->context.toolchain, &unit, &code, error) &&
+              check_entries(state->listed[index], &code, error);
     text_free(&code);
     free(macros);
     return ok;

@@ -46,6 +46,19 @@ typedef unsigned long long gfxtune_uint64;
 #define GFXTUNE_UNROLL _Pragma("GCC unroll 64")
 #endif
 
+// The tuner appends this to a source for the kernels that its descriptor launches.
+#ifdef __cplusplus
+template <class Entry, class Arguments> constexpr bool gfxtune_takes = false;
+template <class Arguments> constexpr bool gfxtune_takes<void (*)(Arguments), Arguments> = true;
+#define GFXTUNE_CHECK_ENTRY(entry, type)                                                           \
+    static_assert(gfxtune_takes<decltype(&entry), type>,                                           \
+                  "the entry " #entry " must take one " #type ", by value");
+#else
+#define GFXTUNE_CHECK_ENTRY(entry, type)                                                           \
+    _Static_assert(_Generic(&entry, void (*)(type): 1, int (*)(type): 1, default: 0),              \
+                   "the entry " #entry " must take one " #type ", by value");
+#endif
+
 GFXTUNE_INLINE int64_t gfxtune_min(int64_t a, int64_t b) {
     return a < b ? a : b;
 }
