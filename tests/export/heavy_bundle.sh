@@ -159,3 +159,34 @@ done
 END
     )
 }
+
+# The answers come from the tuner, whose dump holds B before packing.
+test_it_packs_weights_for_its_kernels() {
+    local name scheme=(m=3 n=48 k=64 batch=2 dtype=f16 out=f32 b_block=1x32) only=(--instances '*_portable.*NR8*' --cache hot)
+    gfxtune profile gemm "${scheme[@]}" b_dtype=i4 zero_points=true b_packing=gfxtune "${only[@]}" --db gfxtune.db --dump ours
+    gfxtune profile gemm "${scheme[@]}" b_dtype=i8 b_scale_dtype=e8m0 b_packing=aiter "${only[@]}" --db gfxtune.db --dump aiter
+    gfxtune export --format bundle -o bundle
+    cc -std=c11 -Wall -Wextra -Werror -Wno-missing-field-initializers -fsanitize=undefined -fno-sanitize-recover=all -Ibundle \
+        "$ROOT/tests/export/pack_weights.c" bundle/*.c -o use
+    for name in ours aiter; do
+        (cd $name && ../use $name)
+    done
+}
+
+test_a_static_library_that_links_it_can_be_installed_and_used() {
+    "$ROOT/tests/export/make-sample" "$BUILD" "$PWD/bundle"
+    mkdir library program
+    echo '#include "gfxtune_bundle.h"
+const char *fine(void) { return gfxtune_status_text(GFXTUNE_OK); }' >library/fine.c
+    echo "const char *fine(void); int main(void) { return fine()[0] != 'd'; }" >program/main.c
+    local start=$'cmake_minimum_required(VERSION 3.18)\nproject(p C)\nfind_package(gfxtune_bundle REQUIRED)'
+    printf '%s\n' "$start" 'add_library(fine STATIC fine.c)' 'target_link_libraries(fine PRIVATE gfxtune_bundle)' \
+        'install(TARGETS fine EXPORT fine)' 'install(EXPORT fine DESTINATION cmake)' >library/CMakeLists.txt
+    printf '%s\n' "$start" "include($PWD/prefix/cmake/fine.cmake)" 'add_executable(main main.c)' \
+        'target_link_libraries(main fine)' >program/CMakeLists.txt
+    cmake -S library -B library/built -Dgfxtune_bundle_DIR="$PWD/bundle" -DCMAKE_INSTALL_PREFIX="$PWD/prefix"
+    cmake --build library/built --target install
+    cmake -S program -B program/built -Dgfxtune_bundle_DIR="$PWD/bundle"
+    cmake --build program/built
+    program/built/main
+}

@@ -37,7 +37,7 @@ void header_add_table(Text *out, const Catalog *catalog, const Op *op, int64_t m
 // In header_family.c: a gfxtune_family of this name.
 void header_add_family(Text *out, const Family *family, const char *name);
 
-// In code_text.c. One of runtime/, less its includes of the others.
+// In code_text.c. One of runtime/, or of the like, less its includes of ours.
 void add_runtime(Text *out, const char *source);
 // Gives our names the prefix, in small letters or in capitals. In C, strings are left alone.
 void add_renamed(Text *out, const char *text, const char *prefix, bool is_c);

@@ -2,15 +2,14 @@
 
 #include "export/codegen/c_expr.h"
 #include "export/codegen/header.h"
+#include "export/codegen/packer.h"
 
 #include <string.h>
 
-extern const char *const embedded_bundle_h[], *const embedded_launcher_types_h[],
-                                                  *const embedded_launcher_h[],
-                                                      *const embedded_platform_cpu_h[],
-                                                          *const embedded_platform_hip_h[],
-                                                              *const embedded_platform_cuda_h[],
-                                                                  *const embedded_package_cmake[];
+extern const char *const embedded_bundle_h[], *const embedded_package_cmake[];
+extern const char *const embedded_launcher_types_h[], *const embedded_launcher_h[];
+extern const char *const embedded_platform_hip_h[], *const embedded_platform_cuda_h[];
+extern const char *const embedded_platform_cpu_h[];
 
 static void add_signature(Text *out, const Op *op) {
     text_printf(out,
@@ -37,6 +36,7 @@ void launcher_header(Text *out) {
         add_buffers(out, op_at(i));
         add_signature(out, op_at(i));
         text_add(out, ";\n");
+        declare_packer(out, op_at(i));
     }
     text_add(out, "\n#ifdef __cplusplus\n}\n#endif\n\n#endif\n");
 }
@@ -94,8 +94,11 @@ void launcher_source(Text *out) {
                 "#else\n%s#endif\n\n%s",
                 embedded_launcher_types_h[0], embedded_platform_hip_h[0],
                 embedded_platform_cuda_h[0], embedded_platform_cpu_h[0], embedded_launcher_h[0]);
-    for (size_t i = 0; op_at(i); i++)
+    add_packing_runtime(out);
+    for (size_t i = 0; op_at(i); i++) {
         add_runner(out, op_at(i));
+        define_packer(out, op_at(i));
+    }
 }
 
 void launcher_package(Text *out) {

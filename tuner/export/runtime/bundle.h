@@ -26,3 +26,15 @@ void gfxtune_bundle_close(gfxtune_bundle *bundle);
 // that fits is run. A workspace is aligned to 16 bytes, and serves one stream at a time.
 int gfxtune_bundle_device(const gfxtune_bundle *bundle);
 const char *gfxtune_status_text(gfxtune_status status);
+
+// For a problem with a `b_packing`, gfxtune_pack_OPERATION reorders B, its scales and its zero
+// points, from the order that they have with b_packing=none. It works once, in host memory, and not
+// in place; `m` does not matter. The packed scales take gfxtune_OPERATION_scale_bytes, and the rest
+// keep their sizes. They serve only the bundle that packed them.
+typedef struct {
+    const void *b, *b_scale, *b_zero;
+} gfxtune_weights;
+
+typedef struct {
+    void *b, *b_scale, *b_zero;
+} gfxtune_packed_weights;
