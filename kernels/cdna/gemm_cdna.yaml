@@ -23,7 +23,9 @@ let:
   large: BM * BN >= 16384
   # A lane's registers for a whole tile's operands, and for the loads that wait in registers.
   tile_registers: "(wave_m + wave_n + (LOAD == 2 ? 0 : (BM + BN) / waves)) * KB / 256"
-  operands_fit: "tile_registers <= (waves == 4 ? 160 : 96) || BM * BN == 65536 && single_slot && SWIZZLE && MFMA == 16"
+  # Without room for two slots, the largest tile is worth its very tight fit.
+  deepest: BM * BN == 65536 && single_slot && SWIZZLE && MFMA == 16 && 2 * ring > shared_limit
+  operands_fit: "tile_registers <= (waves == 4 ? 160 : 96) || deepest"
   # Four waves would each have 256 sums of the largest tile, which compilers shuffle and spill.
   sums_fit: BM * BN < 65536 || registers_are_pooled && waves == 8
   single_slot: STAGES == 1 && LOAD == 1 && !PINGPONG

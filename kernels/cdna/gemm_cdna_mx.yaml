@@ -10,7 +10,7 @@ let:
   scales_are_words: k % 128 == 0 && a_scale_layout == mk && b_packing == none
 
 valid:
-  - BM * BN <= 32768 || LOAD == 2
+  - BM * BN <= 16384 || LOAD == 2
 
 supports:
   - a_block_k == 32 && b_block_k == 32

@@ -36,7 +36,6 @@ check_amd() {
     local conv="conv n=8 c=64 k=64 size=28x28 filter=3x3 pad=1 dtype=${types[turn % ${#types[@]}]}"
     local contraction="contraction m=32x32 n=32x32 k=8x32 dtype=${types[(turn + 1) % ${#types[@]}]}"
     compile_sample "$arch" '*_matrix.*,*_cdna.*' 1 "${problems[@]}" "$conv" "$contraction" >compiled
-    compile_sample "$arch" 'gemm_cdna_*,gemm_rdna.*' 1 "${problems[0]}" >>compiled
     check_amd_code compiled
 
     local depthwise="conv n=8 c=64 k=64 groups=64 size=28x28 filter=3x3 dtype=${types[0]}"

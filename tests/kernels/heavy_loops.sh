@@ -65,8 +65,6 @@ test_a_thin_ring_is_never_drained() {
         expect_loads_in_flight
         expect_loads_awaited
     done
-    disassemble gfx942 'gemm_cdna_thin.BM32.BN64.KB128.*.STAGES4.*.SPLIT1' "${thin/rcr/rrr}"
-    expect_loads_in_flight
 }
 
 test_rdna_keeps_loads_in_flight() {

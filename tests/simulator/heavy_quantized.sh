@@ -31,7 +31,8 @@ test_microscaling() {
     need_clang
     simulate gfx950 'gemm_cdna_mx.BM32.BN64.*.LOAD2.*' 1 "gemm m=37 n=70 k=640 dtype=f8 $mx"
     simulate gfx950 'gemm_cdna_mx.BM32.BN64.*.LOAD1.*' 1 \
-        "gemm m=37 n=80 k=704 dtype=f4 $mx b_packing=aiter" "gemm m=19 n=70 k=416 dtype=f4 $mx b_packing=gfxtune"
+        "gemm m=37 n=80 k=704 dtype=f4 $mx b_packing=aiter" \
+        "gemm m=19 n=70 k=416 dtype=f4 $mx b_packing=gfxtune"
 }
 
 test_narrow_weights_on_cdna() {

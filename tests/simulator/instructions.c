@@ -154,7 +154,7 @@ float simulate_f8_to_float(unsigned char bits) {
 
 unsigned short simulate_bf16_from_float(float value) {
     int exponent = 0;
-    double fraction = frexp(value, &exponent);
+    double fraction = frexpf(value, &exponent);
     float rounded = (float)ldexp(rint(fraction * 256), exponent - 8);
     uint32_t bits = 0;
     memcpy(&bits, &rounded, sizeof bits);

@@ -19,6 +19,11 @@
 
 static Harness harness;
 
+// Its check of strstr measures the whole text at every call, which takes seconds over the sources.
+const char *__asan_default_options(void) {
+    return "intercept_strstr=0";
+}
+
 // Inputs lie between guards that may be read as far as the harness is concerned, but not here.
 static void forbid_guards(const Buffers *buffers) {
     ASAN_POISON_MEMORY_REGION(buffers->first_set.memory, (size_t)buffers->first_set.bytes);
