@@ -36,6 +36,21 @@ GFXTUNE_INLINE int64_t offset_in(bool channels_last, const int64_t *extents, int
                          : (point.outer * channels + channel) * area(extents) + pixel;
 }
 
+typedef struct {
+    Point point;
+    int64_t channel;
+} Site;
+
+// Of the element at `index` in a packed tensor of images.
+GFXTUNE_INLINE Site site_of(const int64_t *extents, int64_t channels, int64_t index) {
+    int64_t pixels = area(extents), image = index / pixels / channels,
+            within = index - image * pixels * channels;
+    Site site = {point_of(CHANNELS_LAST ? within / channels : within % pixels, extents),
+                 CHANNELS_LAST ? within % channels : within / pixels};
+    site.point.outer = image;
+    return site;
+}
+
 // Where in the padded input a tap of the window at `out` lies.
 GFXTUNE_INLINE Point tapped(Point out, Point tap, const int64_t *stride, const int64_t *dilation,
                             const int64_t *pad) {

@@ -9,20 +9,6 @@ typedef struct {
     Arguments p;
 } Reference;
 
-typedef struct {
-    Point point;
-    int64_t channel;
-} Site;
-
-GFXTUNE_INLINE Site site_of(const Arguments *p, const int64_t *extents, int64_t index) {
-    int64_t pixels = area(extents), image = index / pixels / p->c,
-            within = index - image * pixels * p->c;
-    Site site = {point_of(CHANNELS_LAST ? within / p->c : within % pixels, extents),
-                 CHANNELS_LAST ? within % p->c : within / pixels};
-    site.point.outer = image;
-    return site;
-}
-
 // Patches two windows wide take turns: negative with some NaN, mixed signs, only NaN and -inf,
 // negative, only NaN, only -inf, and mixed again. With so few values, ties are everywhere. Two
 // kinds peak at an end of the plane, or a large window would hardly miss a tap that is dropped
@@ -96,7 +82,7 @@ GFXTUNE_KERNEL void prepare(Reference r) {
         return;
     GFXTUNE_PARALLEL {
         GFXTUNE_EACH (i, p->n * p->c * area(p->size)) {
-            Site site = site_of(p, p->size, i);
+            Site site = site_of(p->size, p->c, i);
             double value = read_exactly(p->a, i);
             if (has_peaks)
                 value = is_peak(&r, site) ? larger_of(magnitude(value), 1) : -magnitude(value);
@@ -118,7 +104,7 @@ GFXTUNE_INLINE bool is_within_padding(const Arguments *p, Point point) {
 
 GFXTUNE_INLINE void expect(const Reference *r, int64_t index, int64_t outputs) {
     const Arguments *p = &r->p;
-    Site site = site_of(p, p->out_size, index);
+    Site site = site_of(p->out_size, p->c, index);
     Terms terms = {0, 0, 0, 0, 0, false};
     double largest = 0;
     int64_t divisor = 0, where = 0;

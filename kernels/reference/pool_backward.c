@@ -11,16 +11,6 @@ typedef struct {
     Arguments p;
 } Reference;
 
-// The element at `index` of a packed tensor of images.
-GFXTUNE_INLINE Point point_at(const Arguments *p, const int64_t *extents, int64_t index,
-                              int64_t *channel) {
-    int64_t pixels = area(extents);
-    Point point = point_of((CHANNELS_LAST ? index / p->c : index) % pixels, extents);
-    point.outer = index / (pixels * p->c);
-    *channel = (CHANNELS_LAST ? index : index / pixels) % p->c;
-    return point;
-}
-
 // Each maximum lay on a tap drawn at random, or on the next one that is no padding.
 GFXTUNE_KERNEL void prepare(Reference r) {
     const Arguments *p = &r.p;
@@ -28,12 +18,9 @@ GFXTUNE_KERNEL void prepare(Reference r) {
         return;
     GFXTUNE_PARALLEL {
         GFXTUNE_EACH (i, p->n * p->c * area(p->out_size)) {
-            int64_t channel = 0;
-            Point window = point_at(p, p->out_size, i, &channel), in;
+            Point window = site_of(p->out_size, p->c, i).point, in;
             uint64_t taps = (uint64_t)area(p->window),
-                     draw = scrambled(((uint64_t)i * 4 + (uint64_t)r.header.init) ^
-                                      (uint64_t)r.header.round << 48) %
-                            taps;
+                     draw = scrambled(r.header.seed + (uint64_t)i) % taps;
             do
                 in = tapped(window, point_of((int64_t)(draw++ % taps), p->window), p->stride,
                             p->dilation, p->pad);
@@ -71,8 +58,9 @@ GFXTUNE_INLINE double divisor_of(const Arguments *p, Point window) {
 
 GFXTUNE_INLINE void expect(const Reference *r, int64_t index) {
     const Arguments *p = &r->p;
-    int64_t channel = 0, shares = 0;
-    Point pixel = point_at(p, p->size, index, &channel), window;
+    Site site = site_of(p->size, p->c, index);
+    int64_t shares = 0;
+    Point pixel = site.point, window;
     Terms maxima = {0, 0, 0, 0, 0, false};
     double sum = 0, size = 0, error = 0;
     // With one window to a plane, trying every tap would take the square of the plane's size.
@@ -84,7 +72,7 @@ GFXTUNE_INLINE void expect(const Reference *r, int64_t index) {
                                        p->window[axis] - 1);
         if (!find_window(p, pixel, tap, &window))
             continue;
-        int64_t from = offset_in(CHANNELS_LAST, p->out_size, p->c, window, channel);
+        int64_t from = offset_in(CHANNELS_LAST, p->out_size, p->c, window, site.channel);
         if (GFXTUNE_MODE == GFXTUNE_AVG) {
             Bounded share = bounded_divide(bounded_input(p->a, from, GFXTUNE_DTYPE),
                                            exactly(divisor_of(p, window)));
@@ -94,8 +82,10 @@ GFXTUNE_INLINE void expect(const Reference *r, int64_t index) {
         }
     }
     if (GFXTUNE_MODE == GFXTUNE_AVG)
-        expect_near(&r->header, index,
-                    shares ? rounded(sum, error + random_walk_error(shares) * size) : exactly(0));
+        expect_near(
+            &r->header, index,
+            shares ? rounded(sum, error + r->header.tolerance * random_walk_error(shares) * size)
+                   : exactly(0));
     else
         expect_near(&r->header, index, mean_of(&r->header, maxima, 1));
 }

@@ -3,6 +3,10 @@
 #ifndef GFXTUNE_TESTS_CARELESS_H
 #define GFXTUNE_TESTS_CARELESS_H
 
+#ifndef __clang__
+#pragma GCC optimize("O1") // these run for less time than they take to compile
+#endif
+
 #include <gfxtune/kernel.h>
 
 #include <stdlib.h>

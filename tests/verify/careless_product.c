@@ -13,8 +13,8 @@ static float naive_tanh(float x) {
 
 #undef GFXTUNE_STEP_silu
 #undef GFXTUNE_STEP_tanh
-#define GFXTUNE_STEP_silu(x) (HAS("overflows_exp") ? naive_silu(x) : gfxtune_silu_float(x))
-#define GFXTUNE_STEP_tanh(x) (HAS("overflows_exp") ? naive_tanh(x) : gfxtune_tanh_float(x))
+#define GFXTUNE_STEP_silu(x) (HAS("overflows_silu") ? naive_silu(x) : gfxtune_silu_float(x))
+#define GFXTUNE_STEP_tanh(x) (HAS("overflows_tanh") ? naive_tanh(x) : gfxtune_tanh_float(x))
 
 static float factor(const gfxtune_args *p, int side, int64_t batch, int64_t line, int64_t k) {
     float value = (float)gfxtune_element(p, side, batch, gfxtune_row_part(p, side, line),

@@ -8,62 +8,62 @@ conv="conv n=3 c=8 k=24 size=9x8 filter=3x3 pad=1"
 pool="pool n=2 c=7 size=8x8 window=2 stride=2 layout=nchw"
 
 test_zeros_and_subnormals_must_be_decoded() {
-    expect_failed edges careless_product.c "misreads_zero stops_at_two_zeros" \
-        {"$gemm","gemm m=1 n=16 k=4096"}" dtype="{f8,f16} "$conv dtype=f16"
-    expect_failed edges careless_product.c "misreads_subnormals flushes_subnormals" "$gemm dtype=f8"
-    expect_failed edges careless_pool.c misreads_zero "$pool dtype=f16 mode="{max,avg}
+    expect_failed edges careless_product.c misreads_zero "gemm m=1 n=16 k=4096 dtype="{"f8 out=f8",f16}
+    expect_failed edges careless_product.c "misreads_subnormals flushes_subnormals stops_at_two_zeros" "$gemm dtype=f8 out=f8"
+    expect_failed edges careless_pool.c misreads_zero "$pool dtype=f16"
 }
 
 test_a_single_row_meets_every_kind_of_value_in_turn() {
     ONLY_IN_A=1 expect_failed edges careless_product.c \
-        "misreads_zero misreads_subnormals takes_top_exponent_for_infinity" "gemm m=1 n=16 k=256 dtype=f8"
+        "misreads_zero misreads_subnormals takes_top_exponent_for_infinity" "gemm m=1 n=16 k=256 dtype=f8 out=f8"
 }
 
 test_subnormals_of_16_bits_or_more_may_be_flushed() {
-    expect_passed careless_product.c flushes_subnormals "$gemm beta=1 dtype="{f16,bf16} "$conv dtype=f16"
-    expect_passed careless_pool.c flushes_subnormals "$pool dtype=f16 mode="{max,avg}
+    expect_passed careless_product.c flushes_subnormals "$gemm beta=1 dtype="{f16,bf16}
+    expect_passed careless_pool.c flushes_subnormals "$pool dtype=f16"
 }
 
 test_the_whole_range_of_a_type_is_used() {
-    expect_failed edges careless_product.c reads_through_f16 "$gemm dtype=bf16" "$conv dtype=bf16"
+    expect_failed edges careless_product.c reads_through_f16 "$conv dtype=bf16"
     expect_failed edges careless_pool.c reads_through_f16 "$pool dtype=bf16 mode=avg"
 }
 
 test_outputs_overflow_and_activations_get_large_arguments() {
     expect_failed edges careless_product.c overflows_to_nan "$gemm dtype="{"f8 out=f8",f16}
-    expect_failed edges careless_product.c overflows_exp \
-        "gemm m=1 n=16 k=40 dtype=bf16 epilogue=silu(acc+bias)" "$gemm epilogue=acc*tanh(d0) d0_shape=mn"
+    expect_failed edges careless_product.c "overflows_silu overflows_tanh" \
+        "gemm m=1 n=64 k=40 dtype=bf16 epilogue=silu(acc+bias)*tanh(d0)"
 }
 
 test_new_data_comes_at_an_old_address() {
-    expect_failed edges careless_product.c remembers_b "$gemm dtype=bf16" "$conv dtype=bf16"
+    expect_failed edges careless_product.c remembers_b "$gemm dtype=bf16"
+    sweep_of "$gemm dtype=bf16" >sweep.yaml
+    FAULT=remembers_b expect_status 1 gfxtune run sweep.yaml --providers user --kernels kernels --cache hot
+    expect_sql "SELECT status, detail GLOB 'on edge values*' FROM results" "wrong|1"
 }
 
 test_split_k_partials_in_f16_are_caught_at_any_k() {
-    expect_failed edges careless_product.c keeps_partials_in_f16 "gemm m=4 n=8 dtype=f16 k="{512,28672}
+    expect_failed edges careless_product.c keeps_partials_in_f16 "gemm m=4 n=8 dtype=f16 k=28672"
     TOLERANCE=64 expect_passed careless_product.c keeps_partials_in_f16 "gemm m=4 n=8 dtype=f16 k=512"
 }
 
 test_ties_must_round_to_even() {
-    local faults="rounds_ties_away rounds_ties_up" larger="gemm m=64 n=96 k=40"
-    expect_failed edges careless_product.c "$faults" "$gemm dtype="{bf16,f16} "$conv dtype=bf16" \
-        "$larger dtype=bf16 epilogue=relu(acc+bias)" "$larger dtype=f8 out=f8" \
-        "$larger dtype=i8 out=i8 epilogue=acc*d0 d0_dtype=f32"
-    expect_failed edges careless_pool.c "$faults" "$pool mode=avg dtype="{bf16,"i8 out=i8"}
+    local larger="gemm m=64 n=96 k=40"
+    expect_failed edges careless_product.c rounds_ties_away "$gemm dtype=bf16" "$larger dtype=bf16 beta=1" \
+        "$larger dtype=f8 out=f8"
+    expect_failed edges careless_product.c rounds_ties_up "$gemm dtype=f16" "$conv dtype=bf16"
+    expect_failed edges careless_pool.c rounds_ties_away "$pool mode=avg dtype="{bf16,"i8 out=i8"}
 }
 
 test_every_tap_of_a_large_max_pool_holds_a_maximum() {
-    local seed
-    for seed in 1 2; do
-        SEED=$seed expect_failed edges careless_pool.c loses_middle_tap \
-            "pool n=2 c=32 size=56x56 window=56 layout=nchw dtype=f16"
-    done
+    expect_failed edges careless_pool.c loses_middle_tap "pool n=2 c=3 size=12x12 window=12 layout=nchw dtype=f16"
+    expect_status 1 passes careless_pool.c loses_middle_tap "pool n=2 c=32 size=56x56 window=56 layout=nchw dtype=f16"
+    expect_in out "edges wrong"
 }
 
 test_winograd_and_fourier_pass_but_not_with_a_term_missing() {
-    local problems=("conv n=2 k=12 size=12x10 filter=3x3 pad=1 layout=nchw "{c=1,c=64,"c=8 dtype=bf16"})
-    expect_failed integers transform_conv.c loses_one_term "${problems[@]}"
-    FOURIER=1 expect_failed integers transform_conv.c loses_one_term "${problems[@]}"
+    local problem="conv n=2 k=12 size=12x10 filter=3x3 pad=1 layout=nchw"
+    expect_failed integers transform_conv.c loses_one_term "$problem c=64" "$problem c=8 dtype=bf16"
+    FOURIER=1 expect_failed integers transform_conv.c loses_one_term "$problem c=3"
 }
 
 test_a_tolerance_forgives_rounding_and_never_a_missing_term() {

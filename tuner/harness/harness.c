@@ -3,17 +3,16 @@
 #include "base/files.h"
 #include "base/memory.h"
 #include "base/number.h"
-#include "base/random.h"
 #include "harness/inputs.h"
 #include "harness/npy.h"
+#include "harness/reference.h"
 #include "harness/verify.h"
 
-#include <assert.h>
 #include <math.h>
 #include <stdlib.h>
 #include <unistd.h>
 
-enum { USUAL_ALIGN = 16, MOST_ROUNDS = 256, ELEMENTS_IN_ALL_ROUNDS = 1 << 24 };
+enum { USUAL_ALIGN = 16 };
 
 bool harness_open(Harness *harness, Checker *checker, const Problem *problem, Error *error) {
     *harness = (Harness){.checker = checker, .problem = *problem};
@@ -32,66 +31,6 @@ void harness_close(Harness *harness) {
     forget_recordings(harness);
     buffers_free(&harness->buffers);
     harness->checker = NULL;
-}
-
-// Each pass, and each round of the edge values, has inputs of its own.
-static uint64_t seed_of(const Harness *harness, gfxtune_init init) {
-    return (uint64_t)harness->conditions.seed * 4 + init + ((uint64_t)harness->round << 48);
-}
-
-static bool launch_reference(Harness *harness, const char *entry, gfxtune_init init, Error *error) {
-    const Buffers *buffers = &harness->buffers;
-    uint64_t seed = seed_of(harness, init);
-    gfxtune_reference_header header = {.expected = (double *)harness->buffers.expected.memory,
-                                       .allowed = (float *)harness->buffers.allowed.memory,
-                                       .init = init,
-                                       .tolerance = fmax(1, harness->conditions.tolerance),
-                                       .seed = random_next(&seed),
-                                       .round = harness->round,
-                                       .wanted_rounds = harness->checker->wanted_rounds,
-                                       .factors_overlap = factors_overlap(&harness->buffers)};
-    void *pointers[MAX_TENSORS];
-    for (int i = 0, packed = 0; i < buffers->tensor_count; i++) {
-        pointers[i] = buffers_logical(buffers, i);
-        if (buffers->tensors[i].packed_bytes) {
-            assert(packed < GFXTUNE_MOST_PACKED);
-            header.packed[packed++] = buffers_tensor(buffers, 0, i);
-        }
-    }
-    Call call;
-    call_init(&call, &harness->problem);
-    call_bind(&call, pointers, NULL);
-    return checker_launch_reference(harness->checker, entry, &harness->problem, &call, &header,
-                                    error);
-}
-
-// The same `init` and round give the same values again.
-static bool make_inputs(Harness *harness, gfxtune_init init, Error *error) {
-    bool has_packed = false;
-    for (int i = 0; i < harness->buffers.tensor_count; i++)
-        has_packed |= harness->buffers.tensors[i].packed_bytes != 0;
-    return fill_inputs(harness->checker, &harness->buffers, init, seed_of(harness, init), error) &&
-           launch_reference(harness, "prepare", init, error) &&
-           (!has_packed || launch_reference(harness, "pack", init, error));
-}
-
-bool harness_compute_reference(Harness *harness, Error *error) {
-    return launch_reference(harness, "reference", harness->conditions.init, error) &&
-           record_checksums(harness, error);
-}
-
-// Only a small problem gets all the rounds that its reference would like.
-static bool count_rounds(Harness *harness, Error *error) {
-    int64_t elements = 1, wanted = 0;
-    for (int i = 0; i < harness->buffers.tensor_count; i++)
-        if (harness->buffers.tensors[i].role != TENSOR_UNUSED)
-            elements += view_count(&harness->buffers.tensors[i].view);
-    if (!harness->buffers.backend->read(&wanted, harness->checker->wanted_rounds, sizeof wanted,
-                                        error))
-        return false;
-    harness->rounds =
-        (int)larger(1, smaller(smaller(wanted, MOST_ROUNDS), ELEMENTS_IN_ALL_ROUNDS / elements));
-    return true;
 }
 
 bool harness_load(Harness *harness, const Conditions *conditions, Error *error) {
