@@ -1,7 +1,7 @@
 // The ceilings of a CPU, on all of its threads.
 #include <gfxtune/kernel.h>
 
-#include "arguments.h"
+#include "ceiling_arguments.h"
 
 #include <string.h>
 #include <time.h>

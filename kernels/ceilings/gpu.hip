@@ -2,7 +2,7 @@
 // the card can reach its power limit, so no real kernel multiplies faster.
 #include <gfxtune/kernel.h>
 
-#include "arguments.h"
+#include "ceiling_arguments.h"
 
 #define CEILING_KERNEL GFXTUNE_KERNEL __launch_bounds__(GFXTUNE_CEILING_THREADS)
 

@@ -3,7 +3,7 @@
 // but for the one numbered BROKEN, whose backend does not load.
 #include "backend/devices.h"
 #include "base/memory.h"
-#include "search/pipeline.h"
+#include "search/dispatch.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -15,8 +15,9 @@ static const char *skip_line_comment(const char *at) {
 }
 
 static const char *skip_past(const char *at, const char *end) {
-    const char *found = strstr(at, end);
-    return found ? found + strlen(end) : at + strlen(at);
+    while (*at && (*at != *end || !starts_with(at, end)))
+        at++;
+    return *at ? at + strlen(end) : at;
 }
 
 // Past the string or character whose quote is at `at`. A lone quote, as in 1'000, ends with its

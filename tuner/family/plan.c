@@ -103,7 +103,7 @@ static bool plan_windows(const TensorMapRule *rule, const Number *variables, Ten
     return ok;
 }
 
-// The limits are those of Hopper's copy engine.
+// The limits are those of Hopper's TMA.
 static bool plan_map(const TensorMapRule *rule, const Number *variables, int64_t workspace_bytes,
                      PlannedMap *map, Error *error) {
     const Expr *unmet = NULL;

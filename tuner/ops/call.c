@@ -1,6 +1,6 @@
 #include "ops/call.h"
 
-#include "ops/operands.h"
+#include "ops/epilogue_operands.h"
 
 #include <inttypes.h>
 

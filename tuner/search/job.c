@@ -4,7 +4,7 @@
 #include "base/memory.h"
 #include "base/progress.h"
 #include "ops/dtype.h"
-#include "search/choose.h"
+#include "search/due.h"
 #include "search/measure.h"
 
 #include <stdlib.h>

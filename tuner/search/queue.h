@@ -2,7 +2,7 @@
 #ifndef GFXTUNE_SEARCH_QUEUE_H
 #define GFXTUNE_SEARCH_QUEUE_H
 
-#include "search/pipeline.h"
+#include "search/dispatch.h"
 
 typedef struct {
     const WorkloadProblem *problem;

@@ -6,7 +6,7 @@
 #include "ops/call.h"
 #include "ops/dtype.h"
 
-#include <ceilings/arguments.h>
+#include <ceilings/ceiling_arguments.h>
 #include <math.h>
 #include <stdlib.h>
 

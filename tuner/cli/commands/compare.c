@@ -15,10 +15,10 @@ typedef struct {
     const Winner *winners;
     size_t count;
     char *label; // NAME/CUS
-} Side;
+} ComparedCard;
 
 typedef struct {
-    Side *items;
+    ComparedCard *items;
     size_t count;
 } Sides;
 
@@ -27,15 +27,15 @@ static Sides split_by_device(const Winners *winners) {
     for (size_t i = 0; i < winners->count; i++) {
         const Winner *winner = &winners->items[i];
         if (i == 0 || winner->device_id != winner[-1].device_id)
-            *APPEND(sides.items, sides.count) =
-                (Side){winner, 0, formatted("%s/%" PRId64, winner->device_name, winner->cu_count)};
+            *APPEND(sides.items, sides.count) = (ComparedCard){
+                winner, 0, formatted("%s/%" PRId64, winner->device_name, winner->cu_count)};
         sides.items[sides.count - 1].count++;
     }
     return sides;
 }
 
 // Exact matches are tried first, so that "MI300" can be chosen beside "MI300X".
-static bool matches(const Side *side, const char *card, bool exactly) {
+static bool matches(const ComparedCard *side, const char *card, bool exactly) {
     const Winner *device = side->winners;
     if (exactly)
         return equal(card, side->label) || equal(card, device->device_name) ||
@@ -46,8 +46,8 @@ static bool matches(const Side *side, const char *card, bool exactly) {
     return found;
 }
 
-static const Side *find_side(const Sides *sides, const char *card, Error *error) {
-    const Side *found = NULL;
+static const ComparedCard *find_side(const Sides *sides, const char *card, Error *error) {
+    const ComparedCard *found = NULL;
     size_t count = 0;
     for (int exactly = 1; exactly >= 0 && count == 0; exactly--) {
         for (size_t i = 0; i < sides->count; i++) {
@@ -80,7 +80,7 @@ static void add_row(Table *table, const Winner *first, const Winner *second) {
     table_end_row(table);
 }
 
-static bool compare_sides(const Side *first, const Side *second, Error *error) {
+static bool compare_sides(const ComparedCard *first, const ComparedCard *second, Error *error) {
     if (first == second)
         return fail(error, EXIT_USAGE, "both names mean %s", first->label);
     Table *table =
@@ -122,8 +122,8 @@ static bool compare(const Strings *operands, Error *error) {
               store_winners(query.store, &query.selection, &winners, error);
     store_close(query.store);
     Sides sides = split_by_device(&winners);
-    const Side *first = ok ? find_side(&sides, operands->items[0], error) : NULL;
-    const Side *second = first ? find_side(&sides, operands->items[1], error) : NULL;
+    const ComparedCard *first = ok ? find_side(&sides, operands->items[0], error) : NULL;
+    const ComparedCard *second = first ? find_side(&sides, operands->items[1], error) : NULL;
     ok = second && compare_sides(first, second, error);
     for (size_t i = 0; i < sides.count; i++)
         free(sides.items[i].label);

@@ -22,7 +22,7 @@ typedef struct {
     char *text;
     int64_t own_cu_count; // when the selected device's is another; else 0
     bool answered;
-} Lookup;
+} LookupRequest;
 
 static Table *answer_table(void) {
     Table *table = output_table("instance exact time_us provider tflops gbps workspace_bytes");
@@ -31,7 +31,7 @@ static Table *answer_table(void) {
     return table;
 }
 
-static void answer(Lookup *lookup, const Winner *winner, bool exact) {
+static void answer(LookupRequest *lookup, const Winner *winner, bool exact) {
     Table *table = answer_table();
     winner_cells(winner, table);
     table_boolean(table, "exact", exact);
@@ -40,7 +40,7 @@ static void answer(Lookup *lookup, const Winner *winner, bool exact) {
     lookup->answered = true;
 }
 
-static void answer_unseen(Lookup *lookup, const Variant *variant) {
+static void answer_unseen(LookupRequest *lookup, const Variant *variant) {
     Device device = variant->survey->device;
     if (lookup->own_cu_count)
         device.cu_count = (int)lookup->own_cu_count;
@@ -65,7 +65,7 @@ static void answer_unseen(Lookup *lookup, const Variant *variant) {
     answer(lookup, &winner, false);
 }
 
-static void answer_from(Lookup *lookup, Survey *survey) {
+static void answer_from(LookupRequest *lookup, Survey *survey) {
     for (size_t i = 0; i < survey->problem_count; i++) {
         const Tuned *tuned = &survey->problems[i];
         if (tuned->best && !lookup->own_cu_count && equal(tuned->winner.problem, lookup->text)) {
@@ -91,7 +91,7 @@ static void answer_from(Lookup *lookup, Survey *survey) {
 }
 
 // With no limit, a tuned problem takes one seek.
-static bool find_answer(Lookup *lookup, Error *error) {
+static bool find_answer(LookupRequest *lookup, Error *error) {
     const ExportRequest *request = &lookup->request;
     Selection selection = request->selection;
     selection.problem = lookup->text;
@@ -111,7 +111,7 @@ static bool find_answer(Lookup *lookup, Error *error) {
 }
 
 // Of two counts that are equally near, the header takes the lower, which comes first.
-static bool select_nearest(Lookup *lookup, Query *query, Error *error) {
+static bool select_nearest(LookupRequest *lookup, Query *query, Error *error) {
     Selection any = query->selection;
     int64_t wanted = any.cu_count, *nearest = &query->selection.cu_count;
     if (!wanted || !any.arch)
@@ -128,7 +128,7 @@ static bool select_nearest(Lookup *lookup, Query *query, Error *error) {
 }
 
 static bool look_up(const Strings *operands, Error *error) {
-    Lookup lookup = {0};
+    LookupRequest lookup = {0};
     Query query = {0};
     lookup.text = problem_from_operands(operands, &lookup.problem, error);
     bool ok = lookup.text && limits_from_options(&lookup.request.limits, error) &&

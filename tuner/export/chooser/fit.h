@@ -3,7 +3,7 @@
 #define GFXTUNE_EXPORT_CHOOSER_FIT_H
 
 #include "export/runtime/choose.h"
-#include "export/survey/instance.h"
+#include "export/survey/resolved_kernel.h"
 
 typedef struct {
     gfxtune_extent extent;

@@ -18,7 +18,7 @@ _Static_assert(GFXTUNE_LAUNCHES - MAX_LAUNCHES == 0 && GFXTUNE_MAPS - MAX_TENSOR
                "a header's plan mirrors the tuner's");
 
 extern const char *const embedded_choose_h[],
-    *const embedded_scope_h[], *const embedded_find_h[], *const embedded_devices_h[],
+    *const embedded_scope_h[], *const embedded_find_h[], *const embedded_device_finders_h[],
                                                              *const embedded_predicates_h[];
 
 static bool add_run(Text *out, Store *store, const Winner *winner, Error *error) {
@@ -197,7 +197,7 @@ static void add_body(Text *out, const Catalog *catalog, const Limits *limits) {
     for (size_t i = 0; i < catalog->surveys.count; i++)
         add_device(out, &catalog->surveys.items[i].device);
     text_printf(out, "};\n#define GFXTUNE_DEVICE_COUNT %zu\n", catalog->surveys.count);
-    add_runtime(out, embedded_devices_h[0]);
+    add_runtime(out, embedded_device_finders_h[0]);
     add_instances(out, catalog);
     for (size_t i = 0; op_at(i); i++) {
         header_add_problem(out, op_at(i), has_op(catalog, op_at(i)));

@@ -131,7 +131,7 @@ static bool remove_old_code(const Bundle *bundle, Error *error) {
     return ok;
 }
 
-static bool write_book(const ExportRequest *request, const Catalog *catalog, Error *error) {
+static bool write_files(const ExportRequest *request, const Catalog *catalog, Error *error) {
     Bundle bundle = {request, formatted("%s/%s_code", request->output, request->prefix)};
     bool ok = make_folders(bundle.code_folder, error);
     for (size_t i = 0; ok && i < catalog->surveys.count; i++)
@@ -158,7 +158,7 @@ static bool write_bundle(const ExportRequest *given, Error *error) {
     ExportRequest request = *given;
     request.limits.only_compiled = true;
     Catalog catalog;
-    bool ok = catalog_make(&catalog, &request, error) && write_book(&request, &catalog, error);
+    bool ok = catalog_make(&catalog, &request, error) && write_files(&request, &catalog, error);
     catalog_free(&catalog);
     return ok;
 }

@@ -1,5 +1,24 @@
-// Chooses an instance for a problem that was never tuned. Each instance has a model of its time,
-// which the tuned problems nearest to this one correct. The tuner runs this same code.
+// The chooser: picks an instance for a problem that was never tuned. The tuner runs this same code.
+//
+// Copying the nearest tuned problem's winner is not enough, because time is not smooth in the
+// sizes. One more row can start another row of tiles, and that can start another wave of
+// workgroups. So each instance has a small model of its time, whose terms count tiles and waves.
+// The model gets the steps right, and the tuned problems nearby correct its level.
+//
+//     candidate   an instance that may be offered
+//     anchor      a tuned problem that the chooser has learnt from
+//     band        the anchors with a like number of rows
+//     contender   a candidate that is fast somewhere in a band
+//     grade       an instance's measured time on an anchor, over its model's time there
+//
+// A choice takes four steps:
+//
+//     1. Find the problem's band, and its nearest anchors there.
+//     2. Blend each contender's grades on those anchors, the nearer ones counting more.
+//     3. Multiply that grade by the contender's model of the problem.
+//     4. Take the fastest contender whose descriptor accepts the problem.
+//
+// tuner/export/chooser/ fits the models and works out the grades.
 #ifndef GFXTUNE_RUNTIME_CHOOSE_H
 #define GFXTUNE_RUNTIME_CHOOSE_H
 

@@ -61,7 +61,7 @@ static int gfxtune_clear(void *memory, int64_t bytes, void *stream) {
     return !cuMemsetD8Async((CUdeviceptr)(uintptr_t)memory, 0, (size_t)bytes, (CUstream)stream);
 }
 
-// The copy engine only moves bytes, so any type of the right size will do.
+// TMA only moves bytes, so any type of the right size will do.
 static int gfxtune_encode(void *encoded, const void *memory, const gfxtune_map *map) {
     static const CUtensorMapDataType types[] = {
         CU_TENSOR_MAP_DATA_TYPE_UINT8, CU_TENSOR_MAP_DATA_TYPE_UINT16,

@@ -26,7 +26,7 @@ typedef struct {
     int64_t grid[3], block[3], shared_bytes, overlaps;
 } gfxtune_launch;
 
-// A tensor as a copy engine sees it: an argument, or the part of the workspace at an offset.
+// A tensor as TMA sees it: an argument, or the part of the workspace at an offset.
 typedef struct {
     int argument; // -1 when the map is not used
     int64_t workspace_offset, element_bytes, swizzle_bytes, extents[3], strides[2], box[3];
@@ -187,7 +187,7 @@ static inline void gfxtune_check_launch(gfxtune_scope *s, const gfxtune_launch *
         gfxtune_require(s, threads <= 1024 && launch->grid[0] * launch->block[0] <= UINT32_MAX);
 }
 
-// The limits of Hopper's copy engine.
+// The limits of Hopper's TMA.
 static inline void gfxtune_check_map(gfxtune_scope *s, const gfxtune_map *map,
                                      int64_t workspace_bytes) {
     int64_t element = gfxtune_within(s, map->element_bytes, 1, 8);

@@ -32,7 +32,7 @@ static void replace_string(char **string, const char *value) {
     *string = duplicate(value);
 }
 
-static void crown(const Survey *survey, Tuned *tuned) {
+static void make_winner(const Survey *survey, Tuned *tuned) {
     const StoredInstance *instance = &survey->kernels[tuned->best->kernel].stored;
     Winner *winner = &tuned->winner;
     tuned->best_us = tuned->best->cost_us;
@@ -74,7 +74,7 @@ static void choose_winners(Survey *survey, const char *cause) {
         double old_us = tuned->best_us;
         tuned->best = best_of(survey, tuned);
         if (tuned->best)
-            crown(survey, tuned);
+            make_winner(survey, tuned);
         if (old && !tuned->best && !loss.left_out++)
             loss.left_out_problem = tuned->winner.problem;
         if (!old || !tuned->best)

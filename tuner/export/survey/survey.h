@@ -3,7 +3,7 @@
 #define GFXTUNE_EXPORT_SURVEY_SURVEY_H
 
 #include "export/export.h"
-#include "export/survey/instance.h"
+#include "export/survey/resolved_kernel.h"
 
 // One kernel's result on one problem.
 typedef struct {

@@ -1,6 +1,6 @@
 // out[m..., n...] = alpha * sum of A[m..., k...] * B[n..., k...] + beta * C[m..., n...]
 #include "ops/dtype.h"
-#include "ops/operands.h"
+#include "ops/epilogue_operands.h"
 #include "ops/predicates.h"
 
 #include <string.h>

@@ -1,7 +1,7 @@
 // Convolution, forward and backward. As a product its factors `a` and `b` are the input and the
 // filter (fwd), the output's gradient and the filter (bwd_data), or that gradient and the input.
 #include "ops/dtype.h"
-#include "ops/operands.h"
+#include "ops/epilogue_operands.h"
 #include "ops/window.h"
 
 static const Word directions[] = {

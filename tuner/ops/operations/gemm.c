@@ -1,7 +1,7 @@
 // out = alpha * A * B + beta * C, plain or strided-batched.
 #include "base/number.h"
 #include "ops/dtype.h"
-#include "ops/operands.h"
+#include "ops/epilogue_operands.h"
 #include "ops/predicates.h"
 #include "ops/quantization.h"
 
@@ -138,10 +138,10 @@ static const TensorRow tensors[] = {
 // The names of a matrix's fields.
 typedef struct {
     const char *rows, *columns, *row_major, *leading, *stride;
-} MatrixFields;
+} MatrixNames;
 
 // The axes are batch, row and column.
-static void shape_matrix(const Problem *problem, MatrixFields matrix, Tensor *tensor) {
+static void shape_matrix(const Problem *problem, MatrixNames matrix, Tensor *tensor) {
     bool row_major = problem_integer(problem, matrix.row_major);
     int64_t leading = problem_integer(problem, matrix.leading);
     tensor->batched = true;
@@ -153,10 +153,10 @@ static void shape_matrix(const Problem *problem, MatrixFields matrix, Tensor *te
 }
 
 static void shape(const Problem *problem, Tensor *list) {
-    shape_matrix(problem, (MatrixFields){"m", "k", "a_row_major", "lda", "stride_a"}, &list[A]);
-    shape_matrix(problem, (MatrixFields){"k", "n", "b_row_major", "ldb", "stride_b"}, &list[B]);
+    shape_matrix(problem, (MatrixNames){"m", "k", "a_row_major", "lda", "stride_a"}, &list[A]);
+    shape_matrix(problem, (MatrixNames){"k", "n", "b_row_major", "ldb", "stride_b"}, &list[B]);
     for (int i = C; i <= OUT; i++)
-        shape_matrix(problem, (MatrixFields){"m", "n", "out_row_major", "ldc", "stride_c"},
+        shape_matrix(problem, (MatrixNames){"m", "n", "out_row_major", "ldc", "stride_c"},
                      &list[i]);
     int64_t m = problem_integer(problem, "m"), n = problem_integer(problem, "n");
     bool row_major = problem_integer(problem, "out_row_major");

@@ -1,7 +1,7 @@
 // Takes many problems through their stages at once: while each device measures one, the calling
 // thread compiles for those that follow and stores those that are done.
-#ifndef GFXTUNE_SEARCH_PIPELINE_H
-#define GFXTUNE_SEARCH_PIPELINE_H
+#ifndef GFXTUNE_SEARCH_DISPATCH_H
+#define GFXTUNE_SEARCH_DISPATCH_H
 
 #include "search/job.h"
 

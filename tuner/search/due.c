@@ -1,4 +1,4 @@
-#include "search/choose.h"
+#include "search/due.h"
 
 #include "base/memory.h"
 #include "search/build.h"

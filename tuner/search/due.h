@@ -1,6 +1,6 @@
 // Decides, from what the database already holds, which of a problem's instances to run.
-#ifndef GFXTUNE_SEARCH_CHOOSE_H
-#define GFXTUNE_SEARCH_CHOOSE_H
+#ifndef GFXTUNE_SEARCH_DUE_H
+#define GFXTUNE_SEARCH_DUE_H
 
 #include "search/search.h"
 

@@ -6,7 +6,7 @@
 // pool of compilers, and stores it once it is done. It alone touches the database. Each device has
 // a thread, its feeder, which takes the earliest READY job and measures it. If a device fails, its
 // job is planned again for another.
-#include "search/pipeline.h"
+#include "search/dispatch.h"
 
 #include "backend/devices.h"
 #include "base/clock.h"

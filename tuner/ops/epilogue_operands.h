@@ -1,6 +1,6 @@
 // What the operations that are products share: alpha and beta, an epilogue, and its operands.
-#ifndef GFXTUNE_OPS_OPERANDS_H
-#define GFXTUNE_OPS_OPERANDS_H
+#ifndef GFXTUNE_OPS_EPILOGUE_OPERANDS_H
+#define GFXTUNE_OPS_EPILOGUE_OPERANDS_H
 
 #include "ops/problem.h"
 

@@ -1,4 +1,4 @@
-#include "export/survey/instance.h"
+#include "export/survey/resolved_kernel.h"
 
 #include "backend/arch.h"
 #include "backend/devices.h"

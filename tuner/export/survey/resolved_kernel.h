@@ -1,6 +1,6 @@
 // An instance that the database names, joined again with its family.
-#ifndef GFXTUNE_EXPORT_SURVEY_INSTANCE_H
-#define GFXTUNE_EXPORT_SURVEY_INSTANCE_H
+#ifndef GFXTUNE_EXPORT_SURVEY_RESOLVED_KERNEL_H
+#define GFXTUNE_EXPORT_SURVEY_RESOLVED_KERNEL_H
 
 #include "db/timings.h"
 #include "family/plan.h"

@@ -1,4 +1,4 @@
-#include "ops/operands.h"
+#include "ops/epilogue_operands.h"
 
 #include <gfxtune/words.h>
 #include <inttypes.h>
