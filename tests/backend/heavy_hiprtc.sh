@@ -23,8 +23,8 @@ compile_sample() {
     done
     [[ -v seen[gemm_matrix] && -v seen[gemm_scalar] && -v seen[conv_direct] && -v seen[pool_window] ]] ||
         fail "only ${!seen[*]} were sampled"
-    # One for each family, one for each problem's reference, and the checks.
-    expect_equal "$(grep -lF "amdgcn-amd-amdhsa--$1" cache/"$1"/*.bin | wc -l)" $((${#seen[@]} + 4))
+    # One for each family, one for each problem's reference, the checks, and the peak rate of each type.
+    expect_equal "$(grep -lF "amdgcn-amd-amdhsa--$1" cache/"$1"/*.bin | wc -l)" $((${#seen[@]} + 7))
 }
 
 # Nothing but hiprtc may answer.

@@ -1,5 +1,5 @@
-# A provider sees only the public header. None links its library, so each is built whether or not
-# that is installed; cuDNN's alone needs the library's header.
+# A provider sees only the public header. Most load their library at run time, so they are built
+# whether or not it is installed. cuDNN's needs the library's header.
 configure_file(provider/include/gfxtune_provider.h ${PROJECT_BINARY_DIR}/include/gfxtune_provider.h COPYONLY)
 
 function(add_provider name backend)
@@ -25,3 +25,5 @@ if(CUDA_INCLUDE_DIR AND CUDNN_INCLUDE_DIR)
 else()
     message(STATUS "No cuDNN 9 headers: building without the cudnn provider")
 endif()
+
+include(${CMAKE_CURRENT_LIST_DIR}/vendors/ck/build.cmake)

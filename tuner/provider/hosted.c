@@ -278,8 +278,13 @@ bool hosted_open(const Provider *provider, const ProviderContext *context, void 
         return true;
     }
     const gfxtune_provider *module = load_module(provider->module, error);
+    char *folder = installed_path("lib/gfxtune/");
+    bool is_ours = starts_with(provider->module, folder);
+    free(folder);
+    if (!module && is_ours) // the library that it links has gone, which is no mistake of the user's
+        text_add(about, error->text);
     if (!module)
-        return false;
+        return is_ours;
     const Device *device = context->device;
     Hosted *hosted = allocate(1, sizeof *hosted);
     *hosted = (Hosted){.host = {.arch = device->arch,

@@ -77,6 +77,12 @@ static void find_providers(void) {
     const char *search_path = getenv("GFXTUNE_PROVIDER_PATH");
     if (search_path)
         add_users_modules(search_path);
+    // Users were told to give this name to their own module before we had one.
+    if (!named("ck")) {
+        char *path = installed_path("lib/gfxtune/ck.hip.so");
+        add_module(path);
+        free(path);
+    }
 }
 
 const Provider *provider_at(size_t index) {

@@ -66,15 +66,12 @@ static bool is_alike_in_both_layouts(const KeyTensor *tensor) {
     return tensor->channels == 1 || positions == 1;
 }
 
-// MIOpen infers the layout from the strides, and says channels first whenever that fits.
-static void add_layout(Text *key, const Problem *problem, const KeyTensor tensors[3]) {
-    bool is_3d = tensors[0].size.count == MOST_AXES, fits_first = true;
+// Where both layouts give the same memory, the key depends on how the program describes its tensors.
+static bool has_layout(const Problem *problem, const KeyTensor tensors[3], bool channels_last) {
+    bool fits_both = true;
     for (int i = 0; i < 3; i++)
-        fits_first &= is_alike_in_both_layouts(&tensors[i]);
-    if (fits_first || field_says(problem, "layout", "nchw"))
-        text_add(key, is_3d ? "-NCDHW" : "-NCHW");
-    else
-        text_add(key, is_3d ? "-NDHWC-NDHWC-NDHWC" : "-NHWC-NHWC-NHWC");
+        fits_both &= is_alike_in_both_layouts(&tensors[i]);
+    return fits_both || field_says(problem, "layout", channels_last ? "nhwc" : "nchw");
 }
 
 static const char *type_name(int64_t dtype) {
@@ -113,17 +110,26 @@ static void add_keys(const Pick *pick, Strings *keys) {
     add_axes(&key, &stride, 'x');
     add_axes(&key, &dilation, 'x');
     text_add(&key, "-0"); // no bias
-    add_layout(&key, problem, (KeyTensor[]){x, w, y});
+
+    Text ending = {0};
     const char *input = type_name(problem_integer(problem, "dtype"));
     const char *output = type_name(problem_integer(problem, "out"));
     if (input == output)
-        text_printf(&key, "-%s", input);
+        text_add(&ending, input);
     else
-        text_printf(&key, "-%s%s%s", input, input, output);
-    text_printf(&key, "-%s", directions[direction].letter);
+        text_printf(&ending, "%s%s%s", input, input, output);
+    text_printf(&ending, "-%s", directions[direction].letter);
     if (groups > 1)
-        text_printf(&key, "_g%" PRId64, groups);
-    *APPEND(keys->items, keys->count) = text_take(&key);
+        text_printf(&ending, "_g%" PRId64, groups);
+
+    static const char *const layouts[2][2] = {{"NCHW", "NHWC-NHWC-NHWC"},
+                                              {"NCDHW", "NDHWC-NDHWC-NDHWC"}};
+    for (int last = 0; last < 2; last++)
+        if (has_layout(problem, (KeyTensor[]){x, w, y}, last))
+            *APPEND(keys->items, keys->count) = formatted(
+                "%s-%s-%s", key.data, layouts[x.size.count == MOST_AXES][last], ending.data);
+    text_free(&ending);
+    text_free(&key);
 }
 
 static const MiopenSolver *solver_of(const Finalist *finalist) {
