@@ -12,7 +12,8 @@ static hipblasLtMatrixLayout_t layout(hipDataType type, int rows, int columns, i
     const int64_t stride = int64_t{rows} * columns;
     hipblasLtMatrixLayoutCreate(&made, type, rows, columns, rows);
     hipblasLtMatrixLayoutSetAttribute(made, HIPBLASLT_MATRIX_LAYOUT_BATCH_COUNT, &batch, 4);
-    hipblasLtMatrixLayoutSetAttribute(made, HIPBLASLT_MATRIX_LAYOUT_STRIDED_BATCH_OFFSET, &stride, 8);
+    hipblasLtMatrixLayoutSetAttribute(made, HIPBLASLT_MATRIX_LAYOUT_STRIDED_BATCH_OFFSET, &stride,
+                                      8);
     return made;
 }
 
@@ -45,7 +46,8 @@ int main(int count, char **words) {
     hipblasLtMatmulPreferenceCreate(&preference);
     hipblasLtMatmulPreferenceSetAttribute(preference, HIPBLASLT_MATMUL_PREF_MAX_WORKSPACE_BYTES,
                                           &workspace_bytes, 8);
-    auto *a = layout(in, ta ? k : m, ta ? m : k, batch), *b = layout(in, tb ? n : k, tb ? k : n, batch);
+    auto *a = layout(in, ta ? k : m, ta ? m : k, batch),
+         *b = layout(in, tb ? n : k, tb ? k : n, batch);
     auto *c = layout(out, m, n, batch);
 
     hipblasLtMatmulHeuristicResult_t first;
@@ -56,6 +58,6 @@ int main(int count, char **words) {
     printf("%d\n", hipblaslt_ext::getIndexFromAlgo(first.algo));
     const float one = 1, zero = 0;
     const int whole_one = 1;
-    return hipblasLtMatmul(handle, product, whole ? &whole_one : (const void *)&one, x, a, x, b, &zero,
-                           x, c, x, c, &first.algo, x, workspace_bytes, nullptr);
+    return hipblasLtMatmul(handle, product, whole ? &whole_one : (const void *)&one, x, a, x, b,
+                           &zero, x, c, x, c, &first.algo, x, workspace_bytes, nullptr);
 }

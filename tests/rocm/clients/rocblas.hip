@@ -1,5 +1,5 @@
-// rocblas_client ENTRY TYPE OUT_TYPE TRANSPOSES M N K BATCH: one packed GEMM, as a program calls it.
-// ENTRY is gemm or gemm_ex, or either with strided_batched.
+// rocblas_client ENTRY TYPE OUT_TYPE TRANSPOSES M N K BATCH: one packed GEMM, as a program calls
+// it. ENTRY is gemm or gemm_ex, or either with strided_batched.
 #include <cstdlib>
 #include <hip/hip_runtime_api.h>
 #include <map>
@@ -34,10 +34,9 @@ int main(int /*count*/, char **words) {
         return rocblas_gemm_ex(handle, op_a, op_b, m, n, k, alpha, x, in, lda, x, in, ldb, &zero64,
                                x, out, m, x, out, m, compute, rocblas_gemm_algo_standard, 0, 0);
     if (entry == "gemm_strided_batched_ex")
-        return rocblas_gemm_strided_batched_ex(handle, op_a, op_b, m, n, k, alpha, x, in, lda, m * k,
-                                               x, in, ldb, n * k, &zero64, x, out, m, m * n, x, out,
-                                               m, m * n, batch, compute, rocblas_gemm_algo_standard,
-                                               0, 0);
+        return rocblas_gemm_strided_batched_ex(
+            handle, op_a, op_b, m, n, k, alpha, x, in, lda, m * k, x, in, ldb, n * k, &zero64, x,
+            out, m, m * n, x, out, m, m * n, batch, compute, rocblas_gemm_algo_standard, 0, 0);
     if (entry == "gemm" && type == "f32")
         return rocblas_sgemm(handle, op_a, op_b, m, n, k, &one32, y, lda, y, ldb, &zero32, y, m);
     if (entry == "gemm")

@@ -66,7 +66,8 @@ static bool is_alike_in_both_layouts(const KeyTensor *tensor) {
     return tensor->channels == 1 || positions == 1;
 }
 
-// Where both layouts give the same memory, the key depends on how the program describes its tensors.
+// Where both layouts give the same memory, the key depends on how the program describes its
+// tensors.
 static bool has_layout(const Problem *problem, const KeyTensor tensors[3], bool channels_last) {
     bool fits_both = true;
     for (int i = 0; i < 3; i++)

@@ -46,10 +46,9 @@ static bool offer_layout(const gfxtune_host *host, const ConvCall &call) {
     // Forward and backward data differ only in which image they read.
     const auto from_to = [=](const GroupedImage<Axes> &in, const GroupedImage<Axes> &out) {
         return [=](auto &instance, int /*split*/) {
-            return instance.MakeArgumentPointer(at(in), at(w), {}, at(out), in.extents, in.strides,
-                                                w.extents, w.strides, {}, {}, out.extents,
-                                                out.strides, stride, dilation, pad, pad_end, {}, {},
-                                                {});
+            return instance.MakeArgumentPointer(
+                at(in), at(w), {}, at(out), in.extents, in.strides, w.extents, w.strides, {}, {},
+                out.extents, out.strides, stride, dilation, pad, pad_end, {}, {}, {});
         };
     };
     if (call.direction == FORWARD)
@@ -57,16 +56,15 @@ static bool offer_layout(const gfxtune_host *host, const ConvCall &call) {
                                                                        None, T, Same, Same, Same>>(
             host, from_to(x, y));
     if (call.direction == BACKWARD_DATA)
-        return offer_instances<device::DeviceGroupedConvBwdDataMultipleD<Axes, Y, W, None, X, T, T,
-                                                                         None, T, Same, Same, Same>>(
-            host, from_to(y, x));
+        return offer_instances<device::DeviceGroupedConvBwdDataMultipleD<
+            Axes, Y, W, None, X, T, T, None, T, Same, Same, Same>>(host, from_to(y, x));
     return offer_instances<
         device::DeviceGroupedConvBwdWeight<Axes, X, W, Y, T, T, T, Same, Same, Same>>(
         host,
         [=](auto &instance, int split) {
-            return instance.MakeArgumentPointer(at(x), at(w), at(y), x.extents, x.strides, w.extents,
-                                                w.strides, y.extents, y.strides, stride, dilation,
-                                                pad, pad_end, {}, {}, {}, split);
+            return instance.MakeArgumentPointer(at(x), at(w), at(y), x.extents, x.strides,
+                                                w.extents, w.strides, y.extents, y.strides, stride,
+                                                dilation, pad, pad_end, {}, {}, {}, split);
         },
         {1, 4, 16, 64});
 }

@@ -17,8 +17,8 @@ static bool offer_layout(const gfxtune_host *host, const BlasProduct &call) {
     const BlasOperand a = call.b, b = call.a, out = call.out;
     // Only the batched interface has f32.
     if (call.batch == 1 && !std::is_same_v<T, float>)
-        return offer_instances<device::DeviceGemmV2<ALayout, BLayout, RowMajor, T, T, T, PassThrough,
-                                                    PassThrough, PassThrough>>(
+        return offer_instances<device::DeviceGemmV2<ALayout, BLayout, RowMajor, T, T, T,
+                                                    PassThrough, PassThrough, PassThrough>>(
             host,
             [=](auto &instance, int split) {
                 return instance.MakeArgumentPointer(

@@ -61,7 +61,8 @@ static bool list(const gfxtune_host *host) try {
     return host->fail(host, "%s", failure.what());
 }
 
-static bool run(const gfxtune_host *host, int64_t id, void *workspace, int64_t workspace_bytes) try {
+static bool run(const gfxtune_host *host, int64_t id, void *workspace,
+                int64_t workspace_bytes) try {
     const CkSolution &solution = solutions[id];
     const StreamConfig stream{static_cast<hipStream_t>(host->stream)};
     const auto argument = solution.make_argument();

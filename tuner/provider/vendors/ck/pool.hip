@@ -20,14 +20,16 @@ template <class T, ck::ReduceTensorOp Reduction> static bool offer_mode(const gf
     const Values size = read_axes(host, "size"), window = read_axes(host, "window");
     const Values stride = read_axes(host, "stride"), dilation = read_axes(host, "dilation");
     const Values pad = read_axes(host, "pad"), pad_end = read_axes(host, "pad_end");
-    Values in = {narrow(host->integer(host, "n", 0)), narrow(host->integer(host, "c", 0))}, out = in;
+    Values in = {narrow(host->integer(host, "n", 0)), narrow(host->integer(host, "c", 0))},
+           out = in;
     for (int i = 0; i < 2; i++) {
         in.push_back(size[i]);
         const int reach = dilation[i] * (window[i] - 1) + 1;
         out.push_back((size[i] + pad[i] + pad_end[i] - reach) / stride[i] + 1);
     }
     const Values in_strides = channels_last_strides(in), out_strides = channels_last_strides(out);
-    return offer_instances<device::DevicePoolFwd<4, 2, T, T, int32_t, NHWC, NHWC, Reduction, false>>(
+    return offer_instances<
+        device::DevicePoolFwd<4, 2, T, T, int32_t, NHWC, NHWC, Reduction, false>>(
         host, [=](auto &instance, int /*split*/) {
             return instance.MakeArgumentPointer(
                 tensor_address(host, "a"), tensor_address(host, "out"), nullptr, in, window, out,
@@ -44,8 +46,8 @@ bool list_pool(const gfxtune_host *host) {
         if (field_is(host, field, "true"))
             return host->fail(host, "needs %s=false", field);
     const bool is_max = field_is(host, "mode", "max");
-    const bool is_padded = read_axes(host, "pad") != Values{0, 0} ||
-                           read_axes(host, "pad_end") != Values{0, 0};
+    const bool is_padded =
+        read_axes(host, "pad") != Values{0, 0} || read_axes(host, "pad_end") != Values{0, 0};
     if (!is_max && is_padded && !field_is(host, "count_pad", "true"))
         return host->fail(host, "needs count_pad=true for a padded average");
     return for_dtype(host, [&]<class T>(T) {
