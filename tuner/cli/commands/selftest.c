@@ -49,6 +49,7 @@ static const char *const problems[] = {
     "contraction m=5x7 n=3x11 k=3x7",
     "pool n=3 c=24 size=13x11 window=3x3 stride=2 pad=1 indices=true dtype=f16",
     "pool n=3 c=24 size=7x7 window=7x7 mode=avg layout=nchw",
+    "pool_backward n=3 c=24 size=13x11 window=3x3 stride=2 pad=1 dtype=f16",
 };
 
 // A family, or a library.

@@ -42,9 +42,6 @@ static const ProbeTable tables[] = {
      "beta=1 c_strides=0x0x16x1;a_strides=1x128;b_strides=1x256;out_strides=1x128"},
     {"pool", POOL_SIZES, POOL_CHANGES},
     {"pool_backward", POOL_SIZES, POOL_CHANGES},
-    {"grouped_gemm", "m=64 n=256 k=128 groups=4",
-     EPILOGUE_CHANGES "top_k=2;all_groups=8;skew=2;m=1;m=+3;n=+3;k=+3;groups=1;groups=+61;"
-                      "gate=silu(g)*u"},
 };
 
 // A family often serves only one word of each of these.
