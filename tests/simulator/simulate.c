@@ -20,7 +20,7 @@
 static Harness harness;
 
 // Its check of strstr measures the whole text at every call, which takes seconds over the sources.
-const char *__asan_default_options(void) {
+__attribute__((visibility("default"))) const char *__asan_default_options(void) {
     return "intercept_strstr=0";
 }
 
