@@ -40,12 +40,12 @@ static void store_input(const uint8_t *bytes, size_t count) {
 }
 
 // Whatever was read must be a problem whose text reads back as itself.
-static void check_problems(const Workloads *workloads) {
+static void check_problems(const Workloads *workloads, bool read_to_end) {
     for (size_t i = 0; i < workloads->problem_count; i++) {
         Problem problem;
         Error error;
         if (!problem_parse(&problem, workloads->problems[i]->text, &error) ||
-            workloads->problems[i]->count < 1)
+            workloads->problems[i]->count < read_to_end)
             abort();
         char *text = problem_text(&problem);
         if (!equal(text, workloads->problems[i]->text))
@@ -75,15 +75,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t count) {
     Workloads workloads = {0};
     Source source = {&workloads,   &settings,    &(Usage){0},        .workload = "",
                      .prefix = "", .repeats = 1, .path = fuzzed_name};
-    const Format *format = chosen_format();
-    if (format) {
-        if (input_open(&source.input, source.path, &error))
-            format->read(&source, &error);
-        input_close(&source.input);
-    } else {
-        source_read(&source, &error);
-    }
-    check_problems(&workloads);
+    source.format = chosen_format();
+    check_problems(&workloads, source_read(&source, &error));
     workloads_free(&workloads);
     settings_free(&settings);
     return 0;

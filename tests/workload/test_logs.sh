@@ -29,7 +29,7 @@ hipblaslt:transA=N transB=N batch_count=1 m=256 n=16 k=128 a_type=f8_r b_type=f8
 hipblaslt:transA=N transB=N batch_count=1 m=256 n=16 k=128 a_type=f8_r b_type=f16_r c_type=f16_r compute_type=f32_r
 TEXT
     expect_line_declined "hipblaslt-bench -m 8 --swizzleA" "shuffled weights"
-    expect_line_declined "hipblaslt-bench -m 8 -m 16 --grouped_gemm" "a grouped GEMM whose weights differ"
+    expect_line_declined "hipblaslt-bench -m 8 -m 16 --grouped_gemm" "grouped GEMM"
     expect_line_declined "hipblaslt-bench --scaleF 1" "'scaleF', which changes the arithmetic"
     expect_line_declined "hipblaslt-bench -r f32_r --compute_type xf32_r" "tf32 types"
     expect_line_gives "hipblaslt-bench --transA T --a_type f8_r --compute_type f32_f16_r --novel" \

@@ -1,6 +1,6 @@
 // AITER's products, where Y[M, N] = X[M, K] times the transpose of W[N, K].
+#include "workload/aiter_gemm.h"
 #include "base/memory.h"
-#include "workload/aiter.h"
 #include "workload/gemm_call.h"
 
 #include <inttypes.h>
@@ -114,4 +114,8 @@ void aiter_read_gemm(Record *record, unsigned scheme) {
         write_origin(record, &call, dtype, out ? out : dtype);
     record_ignore_rest(record, RESULT_COLUMNS);
     gemm_call_add(&call, record, dtype && !quantized ? "align" : "align dtype out b_packing");
+}
+
+void aiter_decline_moe(Record *record) {
+    record_decline(record, "a fused mixture of experts; import the model's config.json");
 }

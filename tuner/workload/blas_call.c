@@ -285,41 +285,13 @@ static void write_origin(const BlasReading *blas) {
     text_free(&key);
 }
 
-// A grouped call repeats its sizes for each product. Those that share the shape of their weights
-// are experts, whose tokens are BLAS's n.
-static void read_grouped(BlasReading *blas) {
-    Record *record = blas->record;
-    GemmCall *call = &blas->call;
-    int64_t groups = 0, given = 0, tokens = 0;
-    Error error;
-    for (const Pair *pair = record->pairs; pair < record->pairs + record->pair_count; pair++) {
-        int64_t size = 0;
-        if (!listed_loosely(pair->name, "m n k sizem sizen sizek") ||
-            !parse_whole(pair->value, 0, &size, &error))
-            continue;
-        char axis = (char)tolower((unsigned char)pair->name[strlen(pair->name) - 1]);
-        given += axis == 'n';
-        groups += axis == 'm';
-        tokens += axis == 'n' ? size : 0;
-        if (axis != 'n' && size != (axis == 'm' ? call->m : call->k))
-            record_decline(record, "a grouped GEMM whose weights differ in shape");
-    }
-    // The last size stands for those that are left out. A table gives only the first product's.
-    call->groups = larger(1, larger(groups, given));
-    call->n = tokens + (call->groups - given) * call->n;
-    if (blas->form != BLAS_HIPBLASLT_COMMAND)
-        record_decline(record, "a grouped GEMM without the sizes of each product");
-    record_assume(record, "the tokens of a grouped GEMM are routed afresh, and lie packed");
-    record_find(record, "lda ldb ldc ldd stride_a stride_b stride_c stride_d any_stride");
-}
-
 void blas_call_read(Record *record, BlasForm form) {
     BlasReading blas = {record, form, .call = gemm_call_begin()};
     GemmCall *call = &blas.call;
     bool is_table = form == BLAS_TABLE;
-    const char *grouped = record_find(record, "grouped_gemm");
-    grouped = grouped && !listed_loosely(grouped, "0 false") ? grouped : NULL;
-    record->strict &= !grouped;
+    const char *groups = record_find(record, "grouped_gemm");
+    if (groups && !listed_loosely(groups, "0 false"))
+        record_decline(record, "grouped GEMM");
     read_function(&blas);
     call->column_major = !listed_loosely(record_text(record, "order", ""), "row");
     gemm_call_read_sizes(call, record, is_table ? REQUIRED : 128);
@@ -343,14 +315,10 @@ void blas_call_read(Record *record, BlasForm form) {
     if (record_real(record, "alphai", 0) != 0 || record_real(record, "betai", 0) != 0)
         record_remark(record, REMARK_IGNORED, "imaginary parts of alpha and beta, for real types");
     read_epilogue(&blas);
-    if (grouped) {
-        read_grouped(&blas);
-    } else {
-        read_matrices(&blas);
-        if (blas.library && blas.c_type && blas.b_type && (blas.is_lt || !is_table))
-            write_origin(&blas);
-        read_output(&blas);
-    }
+    read_matrices(&blas);
+    if (blas.library && blas.c_type && blas.b_type && (blas.is_lt || !is_table))
+        write_origin(&blas);
+    read_output(&blas);
     if (!call->column_major && (call->bias || call->a.scale == SCALE_VECTOR))
         record_decline(record, "a bias or a vector of scales with a row-major output");
     record_ignore_rest(record, harmless);

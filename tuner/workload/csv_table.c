@@ -1,7 +1,7 @@
 // Tables as people save them: finds the separator and the header, and streams the rows.
 #include "base/files.h"
 #include "base/memory.h"
-#include "workload/aiter.h"
+#include "workload/aiter_gemm.h"
 #include "workload/blas_call.h"
 
 #include <csv.h>
@@ -197,8 +197,7 @@ static void take_empty_cell(const Csv *csv, Record *record, const char *column) 
         if (!settings_for_field(csv->source->settings, column))
             record_refuse(record, "%.200s is empty", column);
     } else if (csv->kind != PLAIN_ROWS
-                   ? *column && !listed_loosely(column, RESULT_COLUMNS " name") &&
-                         csv->kind != AITER_MOE_ROWS
+                   ? *column && !listed_loosely(column, RESULT_COLUMNS " name")
                    : listed_loosely(column, COUNT_COLUMN " " BATCH_COLUMN " layout bias") &&
                          !count_named(&csv->columns, "op")) {
         record_assume(record, "the default for an empty '%.40s'", column);
@@ -281,7 +280,7 @@ static bool read_row(Csv *csv, int64_t line, Error *error) {
     else if (csv->kind == AITER_GEMM_ROWS)
         aiter_read_gemm(&record, csv->aiter_scheme);
     else
-        aiter_read_moe(&record);
+        aiter_decline_moe(&record);
     return record_end(&record, error);
 }
 

@@ -54,7 +54,7 @@ static const char *explain_no_records(const Input *input) {
 }
 
 static bool read_content(Source *source, Error *error) {
-    const Format *format = find_format(source);
+    const Format *format = source->format ? source->format : find_format(source);
     const char *name = source->input.name, *why_none = explain_no_records(&source->input);
     const Summary *summary = &source->summary;
     if (source->must_be_model && !format->is_model)

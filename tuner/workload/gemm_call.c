@@ -138,11 +138,7 @@ void gemm_call_add(const GemmCall *call, Record *record, const char *suppliable)
                            ours.c.transposed ? 'c' : 'r', '\0'};
     if (!ours.m || !ours.n || !ours.k || !ours.batch)
         record_decline(record, "a size of 0");
-    if (ours.groups && (ours.batch != 1 || ours.alpha != 1 || ours.beta != 0))
-        record_decline(record, "a grouped GEMM with a batch, alpha or beta");
-    ProblemDraft draft = draft_begin(record, ours.groups ? "grouped_gemm" : "gemm");
-    if (ours.groups)
-        draft_integer(&draft, "groups", ours.groups);
+    ProblemDraft draft = draft_begin(record, "gemm");
     draft_integer(&draft, "m", ours.m);
     draft_integer(&draft, "n", ours.n);
     draft_integer(&draft, "k", ours.k);
@@ -152,10 +148,8 @@ void gemm_call_add(const GemmCall *call, Record *record, const char *suppliable)
     draft_matrix(&draft, &ours, &ours.a, "lda", "stride_a");
     draft_matrix(&draft, &ours, &ours.b, "ldb", "stride_b");
     draft_matrix(&draft, &ours, &ours.c, "ldc", "stride_c");
-    if (!ours.groups) {
-        draft_real(&draft, "alpha", ours.alpha);
-        draft_real(&draft, "beta", ours.beta);
-    }
+    draft_real(&draft, "alpha", ours.alpha);
+    draft_real(&draft, "beta", ours.beta);
     draft_text(&draft, "dtype", ours.dtype);
     draft_text(&draft, "out", ours.out);
     draft_blocks(&draft, &ours);

@@ -27,7 +27,6 @@ typedef struct {
 typedef struct {
     bool column_major; // as BLAS is
     int64_t m, n, k, batch;
-    int64_t groups; // 0 but for a grouped_gemm, where the rows of all groups together are given
     CallMatrix a, b, c;
     double alpha, beta;      // NaN when the record does not say
     const char *dtype, *out; // our words, or NULL

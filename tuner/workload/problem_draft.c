@@ -60,26 +60,16 @@ void draft_fields(ProblemDraft *draft, const char *fields) {
     free(words);
 }
 
-static bool finish(Record *record, Problem *problem) {
-    Error error;
-    if (record->verdict != RECORD_TUNABLE || problem_finish(problem, &error))
-        return record->verdict == RECORD_TUNABLE;
-    const char *field = problem->op->fields[problem->refused_field].name;
-    // A layout that is a known word is refused only for types that we cannot lay out so.
-    blame(record, equal(field, "layout") ? "dtype" : field, &error);
-    return false;
-}
-
-void draft_check(const ProblemDraft *draft) {
-    Problem trial = draft->problem;
-    finish(draft->record, &trial);
-}
-
 static void add_finished(Record *record, Problem problem) {
     Error error;
-    if (finish(record, &problem) &&
-        !source_add(record->source, &problem, record->name, record->origin, record->count, &error))
+    if (!problem_finish(&problem, &error)) {
+        const char *field = problem.op->fields[problem.refused_field].name;
+        // A layout that is a known word is refused only for types that we cannot lay out so.
+        blame(record, equal(field, "layout") ? "dtype" : field, &error);
+    } else if (!source_add(record->source, &problem, record->name, record->origin, record->count,
+                           &error)) {
         record_fail(record, RECORD_FATAL, "%s", error.text);
+    }
 }
 
 static void supply_from(Record *record, const Problem *problem, int field, const char *suppliable) {

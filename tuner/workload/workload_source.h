@@ -34,15 +34,16 @@ typedef struct Source {
     int64_t repeats;    // multiplies every count
     bool must_be_model;
 
-    const char *path;  // NULL for a model that is written out in a sweep
-    const Node *named; // where a sweep names this file or writes it out, or NULL
+    const char *path;            // NULL for a model that is written out in a sweep
+    const Node *named;           // where a sweep names this file or writes it out, or NULL
+    const struct Format *format; // NULL to tell it from the content
     Input input;
     Summary summary;
     Journal *journal;   // may be NULL
     WorkloadStep *step; // takes the problems too; may be NULL
 } Source;
 
-typedef struct {
+typedef struct Format {
     const char *name;
     bool is_model;
     // From the head of the file alone.
@@ -57,7 +58,7 @@ extern const Format *const formats[];
 char *workload_file(const char *path);
 // The file's name without its extension, or the folder of a config.json. The caller frees it.
 char *workload_name(const char *path);
-// Set the members down to `named`, and zero the rest.
+// Set the members down to `format`, and zero the rest.
 bool source_read(Source *source, Error *error);
 // The same for a model whose config.json is written out in a sweep.
 bool source_read_inline_model(Source *source, const Node *config, Error *error);

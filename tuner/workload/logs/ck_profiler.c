@@ -11,7 +11,7 @@
 #define GEMM "type layout - - - - M N K lda ldb "
 #define BATCHED GEMM "ldc stride_a stride_b stride_c batch"
 #define CONV "type layout - - - - axes G N K C"
-// Types by their number: one for all tensors, or those of A, B and the output.
+// Types by their number: one for all tensors, those of A, B and the output, or "-" if we lack them.
 #define USUAL "f32 f16 bf16 i8 "
 #define WITH_F8 USUAL "f8,f16,f16 f16,f8,f16 - f8,f8,bf16"
 #define WITH_I8 "f16,i8,f16 bf16,i8,bf16"
@@ -19,8 +19,7 @@
 
 typedef struct {
     const char *names, *arguments, *types, *fields;
-    // A convolution's, by their number. Those that start with g have the groups outermost, and
-    // "mixed" has an nhwc filter between nchw tensors.
+    // A convolution's, by their number. Those that start with g have the groups outermost.
     const char *layouts;
 } CkRoutine;
 
@@ -45,10 +44,10 @@ static const CkRoutine routines[] = {
     {"conv_fwd", CONV, USUAL, NULL, "gnchw gnhwc"},
     {"conv_bwd_data", CONV, USUAL, "direction=bwd_data", "gnchw gnhwc"},
     {"grouped_conv_fwd", "type layout - - - - - axes G N K C", USUAL "f8", NULL,
-     "gnhwc nhwc mixed nchw"},
-    {"grouped_conv_bwd_data", CONV, "f32 f16 bf16", "direction=bwd_data", "gnhwc nhwc mixed nchw"},
+     "gnhwc nhwc - nchw"},
+    {"grouped_conv_bwd_data", CONV, "f32 f16 bf16", "direction=bwd_data", "gnhwc nhwc - nchw"},
     {"grouped_conv_bwd_weight", CONV, "f32 f16 bf16,bf16,f32 - i8 bf16", "direction=bwd_weight",
-     "gnchw gnhwc nhwc mixed nchw"},
+     "gnchw gnhwc nhwc - nchw"},
 };
 
 static const char *locate(const char *line, const char *marker) {
@@ -137,8 +136,7 @@ static void read_conv(Record *record, const CkRoutine *routine, const GemmCall *
     draft_integer(&draft, "k", capped_product(groups, record_integer(record, "K", 1, 1)));
     draft_integer(&draft, "groups", groups);
     draft_sliding(&draft, &sliding);
-    draft_text(&draft, "layout", *layout == 'm' ? "nchw" : layout + (*layout == 'g'));
-    draft_text(&draft, "filter_layout", *layout == 'm' ? "nhwc" : NULL);
+    draft_text(&draft, "layout", layout + (*layout == 'g'));
     draft_text(&draft, "dtype", types->dtype);
     draft_text(&draft, "out", types->out);
     draft_fields(&draft, routine->fields);
@@ -167,5 +165,4 @@ static void read_line(Record *record, char *text) {
         read_gemm(record, routine, call);
 }
 
-// Scripts and pages may put the numbers on several lines, but only a backslash says so.
 const LineFormat ck_profiler_line = {"ckprofiler", locate, read_line};

@@ -1,6 +1,6 @@
 // What AITER, vLLM and SGLang print about a shape that their tuned tables lack.
 #include "base/files.h"
-#include "workload/aiter.h"
+#include "workload/aiter_gemm.h"
 #include "workload/gemm_call.h"
 #include "workload/logs/log.h"
 
@@ -50,21 +50,10 @@ static const char *locate_moe(const char *line, const char *marker) {
                                                                                      : NULL;
 }
 
+// NOLINTNEXTLINE(readability-non-const-parameter): a LineFormat's
 static void read_moe(Record *record, char *text) {
-    char *key = strchrnul(text, '('), *end = strchrnul(key, ')');
-    if (!*end)
-        record_refuse(record, "there is no closing ); was the line cut short?");
-    *end = '\0';
-    // Python prints an enumeration as <ActivationType.Silu: 0>.
-    for (char *number = key; (number = strchr(number, ':'));)
-        memset(number, ' ', strcspn(number, ">"));
-    if (strcasestr(key, "gfx"))
-        record_add_words(record, "gfx", &key, "(, '\"");
-    record_add_words(record,
-                     "cu_num token model_dim inter_dim expert topk act_type dtype q_dtype_a "
-                     "q_dtype_w q_type use_g1u1 doweight_stage1",
-                     &key, "(, '\"<>");
-    aiter_read_moe(record);
+    (void)text;
+    aiter_decline_moe(record);
 }
 
 const LineFormat aiter_moe_line = {"[fused_moe]", locate_moe, read_moe};

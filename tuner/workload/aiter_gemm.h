@@ -1,6 +1,6 @@
 // AITER's calls, from a row of one of its tables or from its line about a shape that a table lacks.
-#ifndef GFXTUNE_WORKLOAD_AITER_H
-#define GFXTUNE_WORKLOAD_AITER_H
+#ifndef GFXTUNE_WORKLOAD_AITER_GEMM_H
+#define GFXTUNE_WORKLOAD_AITER_GEMM_H
 
 #include "workload/record.h"
 
@@ -8,7 +8,7 @@
 // `names` is any text with those in it; the result is a set of bits for aiter_read_gemm.
 unsigned aiter_scheme(const char *names);
 void aiter_read_gemm(Record *record, unsigned scheme);
-// A fused mixture-of-experts layer, which is two grouped products.
-void aiter_read_moe(Record *record);
+// A fused mixture-of-experts layer is one launch over all experts, which no operation states.
+void aiter_decline_moe(Record *record);
 
 #endif
