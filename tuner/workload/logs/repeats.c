@@ -4,7 +4,7 @@
 
 #include <stdlib.h>
 
-enum { SLOTS = 1 << 18, MOST_INCREMENTS = 1 << 20 };
+enum { SLOTS = MOST_PROBLEMS / 4, MOST_INCREMENTS = MOST_PROBLEMS };
 
 // The slot that has the hash, or else the free one where it belongs.
 static Repeat *find_slot(const Repeats *repeats, uint64_t hash) {
