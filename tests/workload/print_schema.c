@@ -122,6 +122,8 @@ static json_t *any_entry(void) {
         {"tokens", "in one step of the model", integers(1, false)},
         {"tp", "ranks of tensor parallelism", integers(1, false)},
         {"context", "tokens attended to", integers(1, false)},
+        {"ep", "ranks of expert parallelism", integers(1, false)},
+        {"experts", "a gemm for each routed expert", json_pack("{s[s]}", "enum", "separate")},
         {"sampled", "the most rows that reach the vocabulary", integers(1, false)},
         {"quantization", "in place of the checkpoint's own",
          choices("schemes", json_pack("{s[ssssssss]}", "enum", "none", "fp8", "fp8-channel",

@@ -316,7 +316,7 @@ void blas_call_read(Record *record, BlasForm form) {
         record_remark(record, REMARK_IGNORED, "imaginary parts of alpha and beta, for real types");
     read_epilogue(&blas);
     read_matrices(&blas);
-    if (blas.library && blas.c_type && blas.b_type && (blas.is_lt || !is_table))
+    if (blas.library && blas.a_type && blas.b_type && blas.c_type && (blas.is_lt || !is_table))
         write_origin(&blas);
     read_output(&blas);
     if (!call->column_major && (call->bias || call->a.scale == SCALE_VECTOR))
