@@ -19,9 +19,9 @@ def output_of(*command: str, given: str = "") -> str:
 class Retimer:
     """Asks retime.c, which says what a rival may be."""
 
-    def __init__(self, backend: str = "auto") -> None:
+    def __init__(self, backend: str = "auto", build: Path = BUILD) -> None:
         self.process = subprocess.Popen(
-            [BUILD / "tests/retime", backend],
+            [build / "tests/retime", backend],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             text=True,

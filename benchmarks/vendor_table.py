@@ -171,6 +171,11 @@ def listed_rows() -> dict[str, Row]:
         ),
         "conv": Row("ResNet-50 convolutions", config("resnet50", lambda row: row["op"] == "conv")),
         "pool": Row("pooling of inputs over 100 MB", pools, "a copy"),
+        "pool-backward": Row(
+            "the gradients of the same",
+            [problem.replace("pool", "pool_backward", 1) for problem in pools],
+            "a copy",
+        ),
         "contraction": Row("contraction", config("contraction"), "torch.einsum"),
         "cpu": Row(
             "CPU f32, 256^3 to 2048^3 and m = 1 to 64",

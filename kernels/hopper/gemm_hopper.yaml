@@ -55,6 +55,8 @@ worth_trying:
   - is_split || 2 * rows > BM || BM == 64 && CM == 1 && 4 * tiles > 3 * cu_count
   - is_split || KS == 1 || rows <= 2048 || dtype == f8
   - "!small_persistent || tiles <= 4 * cu_count"
+  - is_split || sums >= 16384 || rows < 2048 || tiles <= 4 * cu_count || k < 2048 || dtype == f8
+  - "!large_persistent || STREAMK || BN == 64 || 5 * tiles >= 2 * cu_count"
 
   - "!is_split || BM == 16 || 2 * rows > BM || !left_k_major"
   - "!is_split || CM == 1 || rows > BM"

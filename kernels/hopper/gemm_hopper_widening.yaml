@@ -9,11 +9,11 @@ params:
   KS: [1, 2, 4]
   KIB: [113, 227]
   BUFFERS: [0, 2]
-  SPLIT: [1, 2, 3, 4, 6, 8]
+  SPLIT: [1, 2, 3, 4, 8]
   CM: [1, 2]
   CN: {values: [1], default: 1}
   STREAMK: {values: [0, 1], default: 0}
-  PREFETCH: {values: [0, 24, 64], default: 24}
+  PREFETCH: {values: [48], default: 48}
   SWAP: {values: [1], default: 1}
 
 let:
@@ -33,9 +33,8 @@ valid:
   - KIB == 227 || is_split && BM <= 128 && BN <= 64
   - lane_sums + 64 <= registers || BUFFERS && BN > 128
   - "is_split ? (SPLIT > 1 || KIB == 113) && (SPLIT <= 4 || BN <= 64) : SPLIT == 1"
-  - CM == 1 || BM > 64 && BN >= 48 && (!is_split || SPLIT == 2 && KIB == 227)
+  - CM == 1 || !is_split && BM > 64 && BN >= 112
   - "!STREAMK || !is_split"
-  - PREFETCH == 24 || BN == 8
 
 supports:
   - in_bytes == 2 && b_bits == 4
@@ -49,9 +48,12 @@ supports:
 worth_trying:
   - "(BN - (BN <= 32 ? 8 : 16)) * across < rows"   # no narrower tile would do
   - "across == 1 || BN >= (one_wave ? 64 : BM == 256 ? 96 : 144)"
-  - "!is_split || tiles <= 227 / KIB * cu_count && (tiles >= cu_count * 6 / 10 || SPLIT == 8 && BM == 64)"
-  - "!is_split || across == 1 || sums >= 12288"
+  - "!is_split || tiles <= 227 / KIB * cu_count && (tiles >= cu_count * 6 / 10 || finest_split)"
+  - "!is_split || across == 1 || sums >= 12288 || columns <= 2048 && BM == 64 && BN == 64"
+  - "!is_split || SPLIT != 3 || BM <= 128"
   - is_split || STREAMK || busy_share >= 70
   - is_split || BM > 64 || one_wave && BN > 32
   - "!STREAMK || k >= 32 * line && 4 * tiles >= cu_count && busy_share < 93"
-  - across == 1 || one_wave || CM == 2 || BM == 256
+  - "CM == 2 ? across > 1 && !one_wave && BM < 256 : across == 1 || one_wave || BM == 256"
+  - "!STREAMK || !one_wave || busy_share <= 80"
+  - across == 1 || one_wave || BM != 192

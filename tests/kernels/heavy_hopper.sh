@@ -4,7 +4,7 @@
 # expect_compiled COUNT GLOB PROBLEM
 expect_compiled() {
     sweep_of "$3" >sweep.yaml
-    expect_status 0 gfxtune compile --arch sm_90 sweep.yaml --instances "$2" --format json
+    expect_status 0 gfxtune compile --arch sm_90 sweep.yaml --instances "$2" --try all --format json
     expect_equal "$(jq '.[0].compiled' out)" "$1"
 }
 

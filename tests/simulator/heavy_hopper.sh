@@ -44,7 +44,8 @@ test_groups_that_take_turns() {
 test_tokens_along_the_columns() {
     need_clang
     simulate sm_90 '*_swapped.BM192.BN56.*.CN2' 1 "gemm m=100 n=200 k=136 dtype=bf16 beta=1"
-    simulate sm_90 '*_swapped.BM64.BN24.*.SPLIT3.*' 1 "gemm m=21 n=75 k=776 dtype=f16 epilogue=acc*d0+bias"
+    simulate sm_90 '*_swapped.BM64.BN24.*.SPLIT3.*' 1 \
+        "gemm m=21 n=43 k=776 dtype=i8 out=f16 epilogue=acc*d0+bias"
 }
 
 # Six SMs: one tile among five helpers, and then a whole wave and four tiles among two helpers.
@@ -54,16 +55,16 @@ test_a_last_wave_that_is_split_along_k() {
         "gemm m=5 n=64 k=5200 dtype=bf16 out=f32" "gemm m=13 n=640 k=1096 dtype=bf16 out=f32"
 }
 
-test_three_workgroups_that_load_in_turn() {
+test_four_workgroups_that_share_the_tokens() {
     need_clang
-    SIMULATE_CUS=6 simulate sm_90 '*_swapped.BM64.BN48.*.CN3' 1 "gemm m=140 n=64 k=520 dtype=bf16"
+    simulate sm_90 '*_swapped.BM128.BN72.*.CM4.*' 1 "gemm m=70 n=392 k=72 dtype=bf16"
 }
 
 # With ragged last blocks, and tiles that straddle blocks.
 test_block_scales() {
     need_clang
     local scales="dtype=f8 out=bf16 a_block=1x128 b_block=128x128"
-    simulate sm_90 '*_scaled.BM64.BN96.*.CM1.CN1.BUFFERS2' 1 "gemm m=70 n=200 k=272 $scales"
+    simulate sm_90 '*_scaled.BM128.BN96.*.CM1.CN1.BUFFERS2' 1 "gemm m=70 n=200 k=272 $scales"
     simulate sm_90 '*_scaled_swapped.BM64.BN16.*.SPLIT2.*' 1 \
         "gemm m=11 n=136 k=400 batch=2 a_scale_layout=km $scales"
 }

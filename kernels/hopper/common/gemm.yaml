@@ -34,7 +34,7 @@ let:
   a_is_left: out_row_major != swapped
   left_k_major: "a_is_left ? a_k_major : b_k_major"
   right_k_major: "a_is_left ? b_k_major : a_k_major"
-  left_box: "(left_k_major ? BM : KS * line) / (CN == 3 ? 1 : CN)"
+  left_box: "(left_k_major ? BM : KS * line) / CN"
   right_box: "(right_k_major ? BN : KS * line) / CM"
 
 supports:

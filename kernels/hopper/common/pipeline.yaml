@@ -18,6 +18,7 @@ let:
   across: "ceil_div(swapped ? rows : columns, BN * CN)"
   tiles: down * across * peers * SPLIT * products
   one_wave: tiles <= cu_count
+  finest_split: BM == 64 && (SPLIT == 8 || depth <= 2 * SPLIT * KS * line)
   busy_share: 100 * tiles / round_up(tiles, cu_count)   # percent of SMs with a tile, over all waves
   chunk_bytes: "BN * out_bytes % widest_store == 0 ? widest_store : BN * out_bytes % 64 == 0 ? 64 : 32"
 

@@ -10,15 +10,16 @@ params:
   KIB: [113, 227]
   BUFFERS: [0, 2]
   SPLIT: [1, 2, 3, 4, 8]
-  CM: [1, 2]
-  CN: [1, 2, 3]
+  CM: [1, 2, 4]
+  CN: [1, 2]
   STREAMK: {values: [0, 1], default: 0}
-  PREFETCH: {values: [0, 24, 64], default: 24}
+  PREFETCH: {values: [48], default: 48}
   SWAP: {values: [1], default: 1}
 
 let:
   swapped: 1
   stream_k: STREAMK
+  token_step: 8
   token_tiles: across * CN
   large_tile: "BM == 256 ? BN >= 104 : BM > 64 && BN >= 136 && BN <= 208"
 
@@ -29,20 +30,20 @@ valid:
   - "is_split ? BM <= 128 && (SPLIT > 1 || KIB == 113) && (SPLIT < 8 || BN <= 128) : SPLIT == 1"
   - CM == 1 || BM > 64 && BN >= 48 && (!is_split || SPLIT == 2 && KIB == 227)
   - CN == 1 || CM == 1 && BN >= 48 && !is_split
-  - "!STREAMK || !is_split && CN < 3"
-  - PREFETCH == 24 || BN == 8
+  - CM < 4 || !is_split && BN >= 72
+  - "!STREAMK || !is_split && CM < 4"
 
 worth_trying:
   - rows <= 2048
-  - (BN - 8) * token_tiles < rows   # no narrower tile would do
+  - (BN - token_step) * token_tiles < rows   # no narrower tile would do
   - "token_tiles == 1 || BN >= (BM == 256 || SPLIT > 1 || !one_wave ? 72 : 48)"
 
   # Tiles of the same weights should share them.
   - is_split || CN > 1 || token_tiles % 2 == 1 || CM > 1 && sums >= 18432
   - is_split || peers > 1 || token_tiles == 1 || one_wave
-  - CN < 3 || tiles <= cu_count * 10 / 11   # clusters of three leave some SMs out
+  - CM < 4 || tiles <= cu_count * 10 / 11   # clusters of four leave some SMs out
 
-  - "!is_split || one_wave && (busy_share >= 55 || SPLIT == 8 && BM == 64)"
+  - "!is_split || one_wave && (busy_share >= 55 || finest_split)"
   - "!is_split || token_tiles == 1 || sums >= 16384 || columns <= 1024 && BM == 64 && SPLIT >= 4"
 
   - "is_split || STREAMK || !one_wave || busy_share >= (token_tiles <= 2 ? 55 : 70)"

@@ -93,8 +93,8 @@ template <class S> struct BlockScaledStep {
         for (int i = 0; i < S::lines * S::slabs; i++) {
             int line = i / S::slabs, slab = i % S::slabs;
             float part[1][S::columns / 2];
-            start_products<S>(ring, part, S::first_slab(warp) + slab, line, 1, false);
             LaneScales scales(ring.scales(), line, S::warp_row(warp, slab));
+            start_products<S>(ring, part, S::first_slab(warp) + slab, line, 1, false);
             finish_products(part);
             if (i + 1 == S::lines * S::slabs)
                 ring.release(ring.slot);

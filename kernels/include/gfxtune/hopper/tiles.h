@@ -11,26 +11,19 @@ template <int SIDE>
 constexpr bool arrives_k_major = GFXTUNE_K_MAJOR(SIDE) || sizeof(gfxtune_in) == 1;
 
 // A tile is `atoms` blocks side by side, each of `lines` of 128 bytes. SHARERS workgroups need it.
-// Each loads a part of every atom and multicasts that, except that three take whole tiles in turn.
+// Each loads a part of every atom and multicasts that to the others.
 template <int SIDE, int ROWS, int DEPTH, int SHARERS> struct BulkTile {
     static constexpr bool k_major = arrives_k_major<SIDE>;
     static constexpr int lines = k_major ? ROWS : DEPTH;
     static constexpr int atoms = (k_major ? DEPTH : ROWS) / line_length;
     static constexpr int atom_bytes = lines * 128, bytes = atoms * atom_bytes;
 
-    static constexpr bool in_turn = SHARERS == 3;
-
-    int row, batch, sharer, first_line;
+    int row, batch, first_line;
     bool read_once;
 
     GFXTUNE_INLINE BulkTile(const gfxtune_args &p, int row, int batch, int sharer, bool read_once)
         : row(row), batch(gfxtune_factor(&p, SIDE, 1) != gfxtune_factor(&p, SIDE, 0) ? batch : 0),
-          sharer(sharer), first_line(in_turn ? 0 : sharer * (lines / SHARERS)),
-          read_once(read_once) {}
-
-    GFXTUNE_INLINE bool is_mine(unsigned k) const {
-        return !in_turn || k / DEPTH % SHARERS == sharer;
-    }
+          first_line(sharer * (lines / SHARERS)), read_once(read_once) {}
 
     GFXTUNE_INLINE ptx::Corner corner(int atom, int k) const {
         return {(k_major ? k : row) + atom * line_length, (k_major ? row : k) + first_line, batch};
@@ -39,7 +32,7 @@ template <int SIDE, int ROWS, int DEPTH, int SHARERS> struct BulkTile {
     GFXTUNE_INLINE void load(const Launch &launch, uint32_t tile, int k, uint32_t barrier,
                              uint16_t sharers) const {
         GFXTUNE_UNROLL
-        for (int atom = 0; atom < atoms && is_mine(k); atom++)
+        for (int atom = 0; atom < atoms; atom++)
             ptx::load_box<(SHARERS > 1)>(tile + atom * atom_bytes + first_line * 128,
                                          launch.factors[SIDE], corner(atom, k), barrier, sharers,
                                          read_once);
@@ -47,7 +40,7 @@ template <int SIDE, int ROWS, int DEPTH, int SHARERS> struct BulkTile {
 
     GFXTUNE_INLINE void prefetch(const Launch &launch, int k) const {
         GFXTUNE_UNROLL
-        for (int atom = 0; atom < atoms && is_mine(k); atom++)
+        for (int atom = 0; atom < atoms; atom++)
             ptx::prefetch_box(launch.factors[SIDE], corner(atom, k), read_once);
     }
 
