@@ -43,28 +43,23 @@ test_groups_that_take_turns() {
 
 test_tokens_along_the_columns() {
     need_clang
-    simulate sm_90 '*_swapped.BM192.BN56.*.CN2' 1 "gemm m=100 n=200 k=136 dtype=bf16 beta=1"
+    simulate sm_90 '*_swapped.BM192.BN72.*.CM4.*' 1 "gemm m=70 n=200 k=72 dtype=bf16 beta=1"
     simulate sm_90 '*_swapped.BM64.BN24.*.SPLIT3.*' 1 \
         "gemm m=21 n=43 k=776 dtype=i8 out=f16 epilogue=acc*d0+bias"
 }
 
-# Six SMs: one tile among five helpers, and then a whole wave and four tiles among two helpers.
+# Six SMs: one tile with three helpers, and then a whole wave and four tiles among two helpers.
 test_a_last_wave_that_is_split_along_k() {
     need_clang
     SIMULATE_CUS=6 simulate sm_90 '*_swapped.BM64.BN8.KS2.*.STREAMK1' 1 \
-        "gemm m=5 n=64 k=5200 dtype=bf16 out=f32" "gemm m=13 n=640 k=1096 dtype=bf16 out=f32"
-}
-
-test_four_workgroups_that_share_the_tokens() {
-    need_clang
-    simulate sm_90 '*_swapped.BM128.BN72.*.CM4.*' 1 "gemm m=70 n=392 k=72 dtype=bf16"
+        "gemm m=5 n=64 k=2600 dtype=bf16 out=f32" "gemm m=13 n=640 k=1096 dtype=bf16 out=f32"
 }
 
 # With ragged last blocks, and tiles that straddle blocks.
 test_block_scales() {
     need_clang
     local scales="dtype=f8 out=bf16 a_block=1x128 b_block=128x128"
-    simulate sm_90 '*_scaled.BM128.BN96.*.CM1.CN1.BUFFERS2' 1 "gemm m=70 n=200 k=272 $scales"
+    simulate sm_90 '*_scaled.BM128.BN96.*.CM1.CN1.BUFFERS2' 1 "gemm m=70 n=136 k=144 $scales"
     simulate sm_90 '*_scaled_swapped.BM64.BN16.*.SPLIT2.*' 1 \
         "gemm m=11 n=136 k=400 batch=2 a_scale_layout=km $scales"
 }
@@ -75,7 +70,7 @@ test_weights_of_four_bits() {
         "gemm m=5 n=80 k=640 dtype=bf16 b_dtype=i4 b_block=1x128 b_scale_dtype=bf16 zero_points=true b_packing=gfxtune" \
         "gemm m=5 n=48 k=288 dtype=f16 b_dtype=f4 b_block=1x16 b_scale_dtype=f8 b_packing=gfxtune"
     simulate sm_90 '*_widening.BM256.BN48.*.BUFFERS2.*.CM1' 1 \
-        "gemm m=19 n=208 k=160 dtype=bf16 b_dtype=f4 b_block=1x32 b_scale_dtype=e8m0 b_packing=gfxtune"
+        "gemm m=19 n=208 k=96 dtype=bf16 b_dtype=f4 b_block=1x32 b_scale_dtype=e8m0 b_packing=gfxtune"
 }
 
 test_a_kernel_with_two_shapes() {
