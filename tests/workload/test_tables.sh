@@ -79,6 +79,8 @@ TEXT
     printf 'M,N,K,q_dtype_w\n4,8,16,torch.int8\t\n' >a8w8.csv
     expect_problems a8w8.csv \
         <<<"gemm m=4 n=8 k=16 epilogue=acc*d0*d1 dtype=i8 out=bf16 d0_dtype=f32 d0_shape=m d1_dtype=f32 d1_shape=n 1"
+    printf 'gfx,cu_num,M,N,K,dtype\ngfx942,304,4,8,16,f16\nTotal,304,9,9,9,f16\n' >summed.csv
+    expect_problems summed.csv <<<"gemm m=4 n=8 k=16 dtype=f16 1"
     printf 'B,M,N,K\n3,4,8,16\n' >a8w8_untuned_batched_gemm.csv
     expect_problems a8w8_untuned_batched_gemm.csv --dtype i8 \
         <<<"gemm m=4 n=8 k=16 batch=3 epilogue=acc*d0*d1 dtype=i8 out=bf16 d0_dtype=f32 d0_shape=m d1_dtype=f32 d1_shape=n 1"

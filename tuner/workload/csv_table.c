@@ -263,7 +263,9 @@ static bool read_row(Csv *csv, int64_t line, Error *error) {
         return true;
     if (is_header(cells)) // tables that were joined
         return !csv->has_header || take_columns(csv, cells, error);
-    if (!columns->count || cells->items[0][0] == '#' ||
+    // In a plain table, the first cell may be a layer's name.
+    bool is_total = csv->kind != PLAIN_ROWS && listed_loosely(cells->items[0], "total grand_total");
+    if (!columns->count || is_total || cells->items[0][0] == '#' ||
         (!count_numbers(cells) && (!csv->has_header || 2 * cells->count < columns->count))) {
         csv->source->summary.other_lines++;
         return true;
