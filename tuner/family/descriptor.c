@@ -2,16 +2,15 @@
 #include "backend/devices.h"
 #include "base/files.h"
 #include "base/memory.h"
-#include "base/quote.h"
 #include "compiler/source.h"
 #include "family/extends.h"
-#include "family/fingerprint.h"
 #include "family/launch_rules.h"
 #include "family/values.h"
 
-#include <ctype.h>
+#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 static bool read_values(Parameter *parameter, const Node *values, Error *error) {
     if (node_length(values) == 0)
@@ -135,23 +134,15 @@ static bool read_handles(Family *family, const Node *list, Error *error) {
     return true;
 }
 
-// Several families share a source, and pasting its headers takes hundreds of system calls.
-static bool read_source(Family *family, const Families *families, const Node *node, Error *error) {
+static bool read_source(Family *family, const Node *node, Error *error) {
     if (!node_expect(node, NODE_SCALAR, "source", error))
         return false;
     family->for_gpu = ends_with(node->text, ".hip");
     if (!family->for_gpu && !ends_with(node->text, ".c"))
         return fail_at(node, error, "source must end with .c, for the CPU, or .hip, for GPUs");
     family->source_path = path_beside(node->file, node->text);
-    Family *const *earlier = families->items;
-    while (!equal((*earlier)->source_path, family->source_path))
-        earlier++;
-    if (*earlier != family)
-        text_add_bytes(&family->source, (*earlier)->source.data, (*earlier)->flattened_length);
-    else if (!source_flatten(family->source_path, &family->source, error))
-        return fail_here(node, error);
-    family->flattened_length = family->source.length;
-    return true;
+    return access(family->source_path, R_OK) == 0 ||
+           fail_at(node, error, "cannot read %s: %s", family->source_path, strerror(errno));
 }
 
 static void open_scope(Family *family) {
@@ -166,8 +157,7 @@ static void open_scope(Family *family) {
               expr_parse("has_bit(matrix_dtypes, dtype)", &family->scope, NULL, &ignored));
 }
 
-static bool read_descriptor(Family *family, const Families *families, const Node *root,
-                            size_t op_index, Error *error) {
+static bool read_descriptor(Family *family, const Node *root, size_t op_index, Error *error) {
     static const char *const keys[] = {
         "family",          "op",          "source",       "extends",
         "archs",           "handles",     "params",       "let",
@@ -191,7 +181,7 @@ static bool read_descriptor(Family *family, const Families *families, const Node
     open_scope(family);
     if (!node_get(root, "archs"))
         strings_add(&family->archs, "*");
-    return read_source(family, families, source, error) &&
+    return read_source(family, source, error) &&
            read_strings(node_get(root, "archs"), "an arch", &family->archs, error) &&
            read_handles(family, node_get(root, "handles"), error) &&
            read_parameters(family, node_get(root, "params"), error) &&
@@ -203,42 +193,16 @@ static bool read_descriptor(Family *family, const Families *families, const Node
            read_launch_rules(family, root, error);
 }
 
-static bool declares_function(const char *source, const char *name) {
-    for (const char *at = source; (at = strstr(at, name)); at++)
-        if (at > source && isspace((unsigned char)at[-1]) && at[strlen(name)] == '(')
-            return true;
-    return false;
-}
-
-// Has the compiler check the kernels that every plan launches. A source that declares the struct
-// for itself, or that takes tensor maps too, is left to do so rightly.
-static void add_signature_checks(Family *family) {
-    for (int i = 0; i < family->launch_count && !family->map_count; i++) {
-        const char *entry = family->launches[i].entry, *op = family->op->name;
-        if (family->launches[i].when || !declares_function(text_string(&family->source), entry))
-            continue;
-        text_add(&family->source, "\n#ifdef GFXTUNE_ARGUMENTS_");
-        text_add_capitals(&family->source, op);
-        text_add(&family->source, "_H\n#line 1 ");
-        quote_c(&family->source, file_name(family->path));
-        text_printf(&family->source, "\nGFXTUNE_CHECK_ENTRY(%s, gfxtune_%s_args)\n#endif\n", entry,
-                    op);
-    }
-}
-
 static bool add_family(Families *families, const Node *root, size_t op_index, Error *error) {
     Family *family = allocate(1, sizeof *family);
     *APPEND(families->items, families->count) = family;
     family->path = duplicate(root->file);
-    if (!read_descriptor(family, families, root, op_index, error))
+    if (!read_descriptor(family, root, op_index, error))
         return false;
     for (size_t i = 0; i + 1 < families->count; i++)
         if (equal(families->items[i]->name, family->name))
             return fail_at(node_get(root, "family"), error, "%s already has a family named %s",
                            families->items[i]->path, family->name);
-    add_signature_checks(family);
-    family->source_digest = source_digest(text_string(&family->source), family->op->name);
-    family->digest = family_digest(family);
     return true;
 }
 

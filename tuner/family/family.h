@@ -76,6 +76,8 @@ typedef struct {
 // Adds the family of every descriptor in the folder, or the built-in ones if it is NULL.
 // Names must be unique within the list.
 bool families_read(Families *families, const char *folder, Error *error);
+// Sets the source and the digests of those from `first` on that serve the device.
+bool families_load_sources(Families *families, size_t first, const Device *device, Error *error);
 void families_free(Families *families);
 
 bool family_serves(const Family *family, const Device *device);

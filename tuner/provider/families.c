@@ -137,6 +137,7 @@ static bool open_families(const ProviderContext *context, const Strings *user_fo
     size_t first = user_folders ? state->families.count : 0;
     for (size_t i = 0; ok && user_folders && i < user_folders->count; i++)
         ok = families_read(&state->families, user_folders->items[i], error);
+    ok = ok && families_load_sources(&state->families, first, context->device, error);
     for (size_t i = first; ok && i < state->families.count; i++) {
         if (family_serves(state->families.items[i], context->device))
             ok = add_family(state, state->families.items[i], error);

@@ -76,6 +76,8 @@ bool survey_keep_buildable(Survey *survey, Store *store, Error *error) {
     Toolchain toolchain;
     Verdict *verdicts = allocate(survey->kernel_count, sizeof *verdicts);
     bool ok = toolchain_open(&toolchain, &survey->device, NULL, error);
+    for (size_t i = 0; ok && i < survey->families.count; i++)
+        ok = families_load_sources(&survey->families.lists[i], 0, &survey->device, error);
     for (size_t i = 0; ok && i < survey->problem_count; i++)
         ok = keep_current(survey, &survey->problems[i], &toolchain, store, verdicts, error);
     toolchain_close(&toolchain);
