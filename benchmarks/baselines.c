@@ -27,6 +27,7 @@ static const char epilogue_source[] =
 static struct {
     const Harness *harness;
     Instance instance;
+    int largest; // the tensor that is copied from
 } copying;
 
 static struct {
@@ -45,7 +46,7 @@ static bool nothing_to_prepare(void *state, size_t index, Error *error) {
 static bool enqueue_copy(void *state, size_t index, void *const *tensors, void *workspace,
                          Error *error) {
     (void)state, (void)index;
-    return copying.harness->checker->backend->copy(workspace, tensors[0],
+    return copying.harness->checker->backend->copy(workspace, tensors[copying.largest],
                                                    copying.instance.workspace_bytes, error);
 }
 
@@ -53,10 +54,15 @@ Subject baseline_copy(const Harness *harness) {
     static const Provider provider = {.prepare = nothing_to_prepare, .enqueue = enqueue_copy};
     const Tensor *tensors = harness->buffers.tensors;
     int64_t bytes = 0;
-    for (int i = 0; i < harness->buffers.tensor_count; i++)
-        bytes += tensors[i].role == TENSOR_UNUSED ? 0 : tensor_bytes(&tensors[i]);
+    copying.largest = 0;
+    for (int i = 0; i < harness->buffers.tensor_count; i++) {
+        int64_t own = tensors[i].role == TENSOR_UNUSED ? 0 : tensor_bytes(&tensors[i]);
+        bytes += own;
+        if (own > tensor_bytes(&tensors[copying.largest]))
+            copying.largest = i;
+    }
     copying.harness = harness;
-    copying.instance.workspace_bytes = smaller(bytes / 2, tensor_bytes(&tensors[0]));
+    copying.instance.workspace_bytes = smaller(bytes / 2, tensor_bytes(&tensors[copying.largest]));
     return (Subject){.provider = &provider, .instance = &copying.instance};
 }
 
