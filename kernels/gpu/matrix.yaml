@@ -34,6 +34,7 @@ valid:
   - SPLIT <= 8 || STAGES <= 3
   - copies_async || STAGES == 2 || VB == 4
   - copies_async || held_registers <= 176
+  - sm || wave_size == 64 || VB > 1 || BM <= 64   # these spill on RDNA
   - EARLY == 0 || sm >= 90
   - "EARLY == 0 || (thin ? BM == 32 && BN == 64 && KB == 128 && STAGES == 4 && SPLIT == 1 : deep)"
 
