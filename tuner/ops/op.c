@@ -179,7 +179,7 @@ const Op *op_find(const char *name, Error *error) {
         if (equal(ops[i].name, name))
             return &ops[i];
     Suggestion suggestion = {.given = name};
-    for (size_t i = 0; i < op_count; i++)
+    for (size_t i = 0; op_at(i); i++)
         suggestion_offer(&suggestion, ops[i].name);
     suggestion_refuse(&suggestion, "operation", error);
     return NULL;

@@ -13,6 +13,7 @@ enum { MAX_ARGUMENTS = 128, MAX_RULE_OPERANDS = 16, MAX_SPECIAL_CASES = 8, WORK_
 
 typedef struct Problem Problem;
 
+// NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): in the order that reads best
 typedef struct {
     const char *name;
     int number;
