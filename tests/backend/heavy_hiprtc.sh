@@ -38,12 +38,14 @@ hide_clang() {
 }
 
 test_the_installed_hiprtc_compiles_for_gfx90a() {
+    slow
     [[ -f $BUILD/lib/gfxtune/hiprtc.so ]] || skip "this build has no hiprtc module"
     hide_clang
     compile_sample gfx90a
 }
 
 test_rocm_6_under_rocm_path_compiles_for_gfx942_whatever_we_were_built_against() {
+    slow
     [[ -f $BUILD/lib/gfxtune/hiprtc.so ]] || skip "this build has no hiprtc module"
     export ROCM_PATH=$BUILD/rocm6
     if [[ ! -f $ROCM_PATH/lib/libhiprtc.so.6 ]]; then

@@ -37,6 +37,7 @@ END
 # Copying the nearest winner cannot see that a size spills into another wave of tiles.
 # With this many problems the chooser has several bands.
 test_a_large_grid_is_answered_well_at_every_number_of_rows() {
+    slow
     local loss
     awk 'BEGIN { for (i = 0; i < 200; i++) printf "gemm m=%d n=%d k=4096 dtype=bf16\n",
         1.046 ^ i + i % 7, 1024 + 256 * (i * 37 % 61) }' | sort -u | invent gfxtune.db sm_90 132 H100

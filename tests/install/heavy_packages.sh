@@ -38,6 +38,7 @@ test_the_packages_work_wherever_they_are_unpacked() {
 }
 
 test_a_clone_builds_installs_and_outlives_its_checkout() {
+    slow
     git -C "$ROOT" rev-parse HEAD >/dev/null || skip "this is not a git checkout"
     git clone --quiet --depth 1 "file://$ROOT" clone
     cmake -S clone -B clone/build -G Ninja -DCMAKE_BUILD_TYPE=None -DGFXTUNE_TESTS=OFF

@@ -55,10 +55,12 @@ check_amd() {
 }
 
 test_gfx908() {
+    slow
     check_amd gfx908 0
 }
 
 test_gfx90a() {
+    slow
     check_amd gfx90a 1
 }
 
@@ -71,10 +73,12 @@ test_gfx950() {
 }
 
 test_gfx1100() {
+    slow
     check_amd gfx1100 4
 }
 
 test_gfx1201() {
+    slow
     check_amd gfx1201 5
 }
 

@@ -9,6 +9,7 @@ expect_compiled() {
 }
 
 test_both_main_loops_compile_for_gemm_and_convolution() {
+    slow
     [[ -f $BUILD/lib/gfxtune/nvrtc.so ]] || skip "there is no CUDA toolkit"
     export GFXTUNE_CACHE=$PWD/cache
     local both='*_hopper.*BM128.BN128.KS1.CM2.*.BUFFERS[12],*_hopper.*BM64.BN64.KS2.CM1.CN1.SPLIT2.KIB227.*'

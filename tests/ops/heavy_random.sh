@@ -87,6 +87,7 @@ expect_verified() {
 }
 
 test_convolution() {
+    slow
     expect_verified "conv dtype=i8 out=i8 epilogue=relu(acc/256*d0+bias) d0_dtype=f32 d0_shape=n" 2
     expect_verified "conv dtype=f16 layout=nchw epilogue=silu(acc+bias+d0)*d1 d1_shape=mn" 3
     expect_verified "conv dtype=bf16 direction=bwd_data" 2

@@ -20,6 +20,7 @@ memory_at() {
 
 # One problem's buffers are over 400 KiB, so keeping them would add 200 MiB.
 test_memory_does_not_grow_over_500_problems() {
+    slow
     stage 1
     sweep $(seq 500)
     local early late

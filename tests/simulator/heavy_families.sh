@@ -34,10 +34,12 @@ check_arch() {
 }
 
 test_gfx908() {
+    slow
     check_arch gfx908
 }
 
 test_gfx90a() {
+    slow
     check_arch gfx90a
 }
 
@@ -50,6 +52,7 @@ test_gfx950() {
 }
 
 test_gfx1100() {
+    slow
     check_arch gfx1100
 }
 

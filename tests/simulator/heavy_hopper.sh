@@ -36,6 +36,7 @@ test_windows_that_the_copy_engine_gathers() {
 
 # With odd and even numbers of tiles a workgroup, that are longer and shorter than the ring.
 test_groups_that_take_turns() {
+    slow
     need_clang
     simulate sm_90 '*.PINGPONG1' 2 "gemm m=600 n=264 k=456 dtype=bf16 beta=1" \
         "gemm m=400 n=520 k=48 dtype=i8" "conv n=9 c=24 k=72 size=13x11 filter=3 pad=1 dtype=f16"

@@ -11,6 +11,11 @@ skip() {
     exit 77
 }
 
+# Starts a test that CI runs, and that the README's command leaves out to stay under ten minutes.
+slow() {
+    [[ ${GFXTUNE_TEST_SLOW:-}${GFXTUNE_TEST_THOROUGH:-} ]] || skip "it is slow; GFXTUNE_TEST_SLOW=1 runs it"
+}
+
 # expect_status STATUS COMMAND...: leaves the command's output in the files `out` and `err`.
 expect_status() {
     local expected=$1 status=0

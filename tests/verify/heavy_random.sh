@@ -74,6 +74,7 @@ test_every_instance_declines_or_verifies_awkward_sizes() {
 # Layout and types are compiled in, which is nearly all the cost. So each layout is dealt a quarter
 # of the instances, unless $GFXTUNE_TEST_THOROUGH asks for all.
 test_every_layout_and_type_verifies_on_random_shapes_and_strides() {
+    slow
     local layouts=(rrr rrc rcr rcc crr crc ccr ccc) turn type problems INSTANCES hands=4
     local types=(dtype={f32,f16,bf16,f64,f8,i8} dtype={f16,bf16}" out=f32")
     [[ ! ${GFXTUNE_TEST_THOROUGH:-} ]] || hands=1

@@ -60,11 +60,13 @@ test_inputs_do_not_repeat_with_a_power_of_two_period() {
 
 # The offsets of 175000x256x12288, without its arithmetic.
 test_rows_past_2_to_the_31_elements() {
+    slow
     needs_gib 6
     expect_wrap_caught 31 "gemm m=175000 n=8 k=16 lda=12288 dtype=bf16"
 }
 
 test_a_batch_past_2_to_the_32_elements() {
+    slow
     local stride strides=(stride_b)
     needs_gib 11
     [[ ! ${GFXTUNE_TEST_THOROUGH:-} ]] || strides+=(stride_a stride_c)
