@@ -228,7 +228,7 @@ static bool list(void *opaque, const Problem *problem, const Instance **instance
 static bool check_entries(const Member *member, const Text *code, Error *error) {
     for (int i = 0; i < member->plan.launch_count; i++) {
         const char *entry = member->plan.launches[i].entry;
-        if (!memmem(code->data, code->length, entry, strlen(entry) + 1))
+        if (!memmem(text_string(code), code->length, entry, strlen(entry) + 1))
             return fail(error, EXIT_FOUND, "there is no GFXTUNE_KERNEL named %s", entry);
     }
     return true;
