@@ -69,6 +69,7 @@ compile_first() {
 }
 
 test_hiprtc_compiles_an_instance_of_each_gemm_family() {
+    export GFXTUNE_CACHE=$PWD/cache # the shared one holds code from other compilers
     local problem="gemm m=200 n=136 k=1048 dtype=bf16"
     compile_first gfx942 '*' "$problem"
     compile_first gfx950 'gemm_cdna.*' "$problem"
