@@ -49,7 +49,7 @@ static char *cache_root(void) {
 bool toolchain_open(Toolchain *toolchain, const Device *device, const Compiler *compiler,
                     Error *error) {
     char *root = cache_root();
-    *toolchain = (Toolchain){.folder = formatted("%s/%s", root, device->arch)};
+    *toolchain = (Toolchain){.folder = formatted("%s/%s", root, device->arch), .device = *device};
     free(root);
     COPY_STRING(toolchain->arch, device->arch);
     if (compiler ? adopt(toolchain, compiler, error) : choose_compiler(toolchain, device, error))
@@ -95,7 +95,8 @@ static bool read_entry(const char *path, Text *code) {
 static bool compile_entry(const Toolchain *toolchain, const Unit *unit, const char *path,
                           Text *code, Error *error) {
     char *source = formatted("%s%s", unit->macros, unit->source);
-    bool ok = toolchain->compiler->compile(toolchain->arch, source, code, error);
+    bool ok = unit->compile ? unit->compile(toolchain, unit, code, error)
+                            : toolchain->compiler->compile(toolchain->arch, source, code, error);
     free(source);
     if (!ok)
         return false;

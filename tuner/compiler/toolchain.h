@@ -11,13 +11,17 @@ typedef struct {
     char arch[32], name[160];
     Digest digest; // of the compiler, its options and the arch
     char *folder;
+    Device device;
 } Toolchain;
 
 // A source and the macros that go in front of it.
-typedef struct {
+typedef struct Unit {
     const char *source;
     Digest source_digest;
     const char *macros;
+    // Takes the place of the toolchain's compiler, unless it is NULL.
+    bool (*compile)(const Toolchain *toolchain, const struct Unit *unit, Text *code, Error *error);
+    const void *context;
 } Unit;
 
 // Without `compiler`, the best one for the device is chosen.

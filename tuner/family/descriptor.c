@@ -4,6 +4,7 @@
 #include "base/memory.h"
 #include "compiler/source.h"
 #include "family/extends.h"
+#include "family/frontend.h"
 #include "family/launch_rules.h"
 #include "family/values.h"
 
@@ -140,9 +141,10 @@ static bool read_source(Family *family, const Node *node, Error *error) {
     family->for_gpu = ends_with(node->text, ".hip");
     if (!family->for_gpu && !ends_with(node->text, ".c"))
         return fail_at(node, error, "source must end with .c, for the CPU, or .hip, for GPUs");
-    family->source_path = path_beside(node->file, node->text);
-    return access(family->source_path, R_OK) == 0 ||
-           fail_at(node, error, "cannot read %s: %s", family->source_path, strerror(errno));
+    const char *path = *APPEND(family->sources.items, family->sources.count) =
+        path_beside(node->file, node->text);
+    return access(path, R_OK) == 0 ||
+           fail_at(node, error, "cannot read %s: %s", path, strerror(errno));
 }
 
 static void open_scope(Family *family) {
@@ -164,7 +166,7 @@ static bool read_descriptor(Family *family, const Node *root, size_t op_index, E
         "valid",           "supports",    "worth_trying", "tile",
         "workspace_bytes", "clear_bytes", "launches",     "tensor_maps",
         "overlaps",        "entry",       "grid",         "block",
-        "shared_bytes",    NULL};
+        "shared_bytes",    "arguments",   "clear_output", NULL};
     const Node *name = NULL, *op = NULL, *source = NULL;
     if (!node_check_keys(root, keys, error) || !node_require(root, "family", &name, error) ||
         !node_require(root, "op", &op, error) || !node_require(root, "source", &source, error) ||
@@ -248,9 +250,20 @@ bool family_serves(const Family *family, const Device *device) {
            strings_match_glob(&family->archs, device->arch);
 }
 
+static void free_launch(LaunchRule *launch) {
+    for (size_t i = 0; i < launch->argument_count; i++)
+        free(launch->arguments[i].text);
+    free(launch->arguments);
+    free((void *)launch->template_values);
+    free(launch->written_entry);
+    free(launch->entry);
+}
+
 static void free_family(Family *family) {
+    if (family->loaded)
+        family->frontend->unload(family);
     for (int i = 0; i < family->launch_count; i++)
-        free(family->launches[i].entry);
+        free_launch(&family->launches[i]);
     for (int i = 0; i < family->parameter_count; i++) {
         free(family->parameters[i].name);
         free(family->parameters[i].values);
@@ -259,12 +272,14 @@ static void free_family(Family *family) {
         expr_free(family->expressions[i]);
     free((void *)family->expressions);
     scope_free(&family->scope);
+    strings_free(&family->sources);
+    strings_free(&family->include_dirs);
+    strings_free(&family->flags);
     strings_free(&family->archs);
     strings_free(&family->handles);
     text_free(&family->source);
     free(family->name);
     free(family->path);
-    free(family->source_path);
     free(family);
 }
 

@@ -7,6 +7,8 @@
 #include "ops/problem.h"
 
 enum { MAX_PARAMETERS = 24, MAX_LAUNCHES = 4, MAX_TENSOR_MAPS = 4, MOST_COMBINATIONS = 1000000 };
+// The `arguments` of all of a plan's launches, of which a frontend may add the last few.
+enum { MAX_PASSED = 64, SPARE_PASSED = 4 };
 
 // A family's variables are the operation's slots, then the device's, then its parameters.
 enum {
@@ -28,11 +30,41 @@ typedef struct {
     int64_t unnamed; // the value that instance names leave out, or -1
 } Parameter;
 
+typedef struct {
+    const char *name;
+    int bytes;
+    bool is_real;
+    int64_t least, most; // of an integer
+} NumberType;
+
+// One of a kernel's `arguments`.
+typedef struct {
+    char *text;             // as the descriptor has it
+    const NumberType *type; // NULL for a pointer
+    int source;  // a pointer's place in the operation's struct; -1 for numbers and `null`
+    Expr *value; // the number, or the bytes that are added to the pointer
+} ArgumentRule;
+
 // Absent expressions are NULL.
 typedef struct {
-    char *entry;
+    char *entry;            // the kernel's name in the compiled code
+    char *written_entry;    // as the descriptor has it: `sgemm<BM, 8>`
+    Expr **template_values; // the parameters and definitions that it names
+    size_t template_value_count;
     Expr *when, *grid[3], *block[3], *shared_bytes, *overlaps;
+    ArgumentRule *arguments; // without any, the kernel takes the operation's struct
+    size_t argument_count;
 } LaunchRule;
+
+// What is done to the output before the first launch. It lies in runs of contiguous elements, which
+// repeat along up to two axes.
+typedef struct {
+    Expr *copies, *clears; // when it starts as C, and when as zeros
+    int out, c;            // their places in the operation's struct
+    Expr *element_bytes, *run, *counts[2], *strides[2];
+} OutputRule;
+
+typedef struct Frontend Frontend;
 
 typedef struct {
     int argument; // the pointer that it describes, unless `workspace_offset` is 0 or more
@@ -44,7 +76,10 @@ typedef struct {
 typedef struct {
     Digest source_digest; // of the code, without its comments
     Digest digest;        // of that, and of all in the descriptor that bears on a result
-    char *name, *path, *source_path;
+    char *name, *path;
+    Strings sources, include_dirs, flags;
+    const Frontend *frontend; // NULL for one source that is written against our headers
+    void *loaded;             // the frontend's own
     const Op *op;
     bool for_gpu;
     Strings archs, handles;
@@ -56,11 +91,14 @@ typedef struct {
     int parameter_count;
     Expr *valid;        // the instance exists
     Expr *supports;     // it can run the problem
+    Expr *assumed;      // and the fields that a kernel is not told of are at their defaults
     Expr *worth_trying; // and it might win
     Expr *tile[3];      // the rows and columns of the output that one work item covers
     Expr *workspace_bytes, *clear_bytes;
     LaunchRule launches[MAX_LAUNCHES];
     int launch_count;
+    int argument_count; // of all launches
+    OutputRule output;
     TensorMapRule maps[MAX_TENSOR_MAPS];
     int map_count;
 

@@ -3,6 +3,7 @@
 #include "base/files.h"
 #include "base/memory.h"
 #include "compiler/source.h"
+#include "family/frontend.h"
 
 #include <inttypes.h>
 #include <pthread.h>
@@ -11,10 +12,15 @@
 // Raise this when a change to the tuner's own C changes what a verdict or a time means.
 static const char method_version[] = "2";
 
-Unit instance_unit(const Family *family, const int64_t *parameters, Text *macros) {
-    for (int i = 0; i < family->parameter_count; i++)
-        text_printf(macros, "#define %s %" PRId64 "\n", family->parameters[i].name, parameters[i]);
-    return (Unit){text_string(&family->source), family->source_digest, text_string(macros)};
+Unit instance_unit(const Family *family, const Number variables[VARIABLE_COUNT], Text *macros) {
+    const Frontend *frontend = family->frontend;
+    if (frontend)
+        frontend->specialise(family, variables, macros);
+    for (int i = 0; !frontend && i < family->parameter_count; i++)
+        text_printf(macros, "#define %s %" PRId64 "\n", family->parameters[i].name,
+                    variables[FIRST_PARAMETER + i].integer);
+    return (Unit){text_string(&family->source), family->source_digest, text_string(macros),
+                  frontend ? frontend->compile : NULL, family};
 }
 
 static void add_expressions(Digest *digest, Expr *const *exprs, int count) {
@@ -23,10 +29,17 @@ static void add_expressions(Digest *digest, Expr *const *exprs, int count) {
 }
 
 static void add_launch(Digest *digest, const LaunchRule *launch) {
-    digest_add(digest, launch->entry);
+    digest_add(digest, launch->written_entry);
+    add_expressions(digest, launch->template_values, (int)launch->template_value_count);
     add_expressions(digest, (Expr *[]){launch->when, launch->shared_bytes, launch->overlaps}, 3);
     add_expressions(digest, launch->grid, 3);
     add_expressions(digest, launch->block, 3);
+    for (size_t i = 0; i < launch->argument_count; i++) {
+        const ArgumentRule *argument = &launch->arguments[i];
+        digest_add(digest, argument->type ? argument->type->name : "");
+        DIGEST_ADD_VALUE(digest, argument->source);
+        expr_digest(argument->value, digest);
+    }
 }
 
 static void add_tensor_map(Digest *digest, const TensorMapRule *map) {
@@ -50,6 +63,8 @@ Digest family_digest(const Family *family) {
     }
     add_expressions(&digest,
                     (Expr *[]){family->supports, family->workspace_bytes, family->clear_bytes}, 3);
+    if (family->output.clears)
+        expr_digest(family->output.clears, &digest);
     for (int i = 0; i < family->launch_count; i++)
         add_launch(&digest, &family->launches[i]);
     for (int i = 0; i < family->map_count; i++)

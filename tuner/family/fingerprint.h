@@ -8,7 +8,7 @@
 #include "family/family.h"
 
 // Appends the parameters to the problem's macros. The unit points into `macros`.
-Unit instance_unit(const Family *family, const int64_t *parameters, Text *macros);
+Unit instance_unit(const Family *family, const Number variables[VARIABLE_COUNT], Text *macros);
 
 // Leaves out what only chooses among instances: lists of values, `archs`, `valid`, `worth_trying`
 // and `tile`.

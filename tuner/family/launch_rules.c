@@ -2,18 +2,25 @@
 
 #include "base/memory.h"
 #include "base/suggest.h"
+#include "family/arguments.h"
+#include "family/conventions.h"
 #include "family/values.h"
 
-static bool read_launch(Family *family, const Node *map, Error *error) {
+static bool read_launch(Family *family, const Node *map, const Node *root, Error *error) {
     LaunchRule *launch = &family->launches[family->launch_count++];
     const Node *entry = node_get(map, "entry"), *required = NULL;
     if (entry && !check_name(entry, "entry", NAME_IN_C, error))
         return false;
     launch->entry = duplicate(entry ? entry->text : "kernel");
+    launch->written_entry = duplicate(launch->entry);
+    const Node *arguments = node_get(node_get(map, "arguments") ? map : root, "arguments");
+    if (arguments && family->map_count)
+        return fail_at(arguments, error, "tensor maps come only with the operation's struct");
     if (family->for_gpu && (!node_require(map, "grid", &required, error) ||
                             !node_require(map, "block", &required, error)))
         return false;
-    return read_expression(family, node_get(map, "when"), &launch->when, error) &&
+    return read_arguments(family, arguments, launch, error) &&
+           read_expression(family, node_get(map, "when"), &launch->when, error) &&
            read_expression(family, node_get(map, "overlaps"), &launch->overlaps, error) &&
            read_dimensions(family, node_get(map, "grid"), 3, launch->grid, error) &&
            read_dimensions(family, node_get(map, "block"), 3, launch->block, error) &&
@@ -21,20 +28,20 @@ static bool read_launch(Family *family, const Node *map, Error *error) {
 }
 
 static bool read_launches(Family *family, const Node *root, Error *error) {
-    static const char *const keys[] = {"entry",        "when",     "grid", "block",
-                                       "shared_bytes", "overlaps", NULL};
+    static const char *const keys[] = {"entry",        "when",     "grid",      "block",
+                                       "shared_bytes", "overlaps", "arguments", NULL};
     const Node *list = node_get(root, "launches");
     if (!list)
-        return read_launch(family, root, error);
+        return read_launch(family, root, root, error);
     for (const char *const *key = keys; *key; key++)
-        if (node_get(root, *key))
+        if (node_get(root, *key) && !equal(*key, "arguments"))
             return fail_at(node_get(root, *key), error, "'%s' belongs inside 'launches'", *key);
     if (node_length(list) == 0 || node_length(list) > MAX_LAUNCHES)
         return fail_at(list, error, "a family has 1 to %d launches", MAX_LAUNCHES);
     for (size_t i = 0; i < node_length(list); i++) {
         const Node *map = node_item(list, i);
         if (!node_expect(map, NODE_MAP, "a launch", error) || !node_check_keys(map, keys, error) ||
-            !read_launch(family, map, error))
+            !read_launch(family, map, root, error))
             return false;
     }
     return true;
@@ -97,5 +104,5 @@ bool read_launch_rules(Family *family, const Node *root, Error *error) {
                            error) &&
            read_expression(family, node_get(root, "clear_bytes"), &family->clear_bytes, error) &&
            read_tensor_maps(family, node_get(root, "tensor_maps"), error) &&
-           read_launches(family, root, error);
+           read_launches(family, root, error) && read_conventions(family, root, error);
 }

@@ -4,6 +4,7 @@
 #include "base/quote.h"
 #include "compiler/source.h"
 #include "family/fingerprint.h"
+#include "family/frontend.h"
 
 #include <ctype.h>
 #include <string.h>
@@ -33,24 +34,29 @@ static void add_signature_checks(Family *family) {
 
 // Several families share a source, and pasting its headers takes hundreds of system calls.
 static bool load_source(Family *family, Family *const *earlier, Error *error) {
+    const char *path = family->sources.items[0];
     while (*earlier != family &&
-           !((*earlier)->flattened_length && equal((*earlier)->source_path, family->source_path)))
+           !((*earlier)->flattened_length && equal((*earlier)->sources.items[0], path)))
         earlier++;
     if (*earlier != family)
         text_add_bytes(&family->source, (*earlier)->source.data, (*earlier)->flattened_length);
-    else if (!source_flatten(family->source_path, &family->source, error))
-        return fail_within(error, "%s", family->path);
+    else if (!source_flatten(path, &family->source, error))
+        return false;
     family->flattened_length = family->source.length;
     add_signature_checks(family);
     family->source_digest = source_digest(text_string(&family->source), family->op->name);
-    family->digest = family_digest(family);
     return true;
 }
 
 bool families_load_sources(Families *families, size_t first, const Device *device, Error *error) {
-    for (size_t i = first; i < families->count; i++)
-        if (family_serves(families->items[i], device) &&
-            !load_source(families->items[i], families->items, error))
-            return false;
+    for (size_t i = first; i < families->count; i++) {
+        Family *family = families->items[i];
+        if (!family_serves(family, device))
+            continue;
+        if (!(family->frontend ? family->frontend->load(family, device, error)
+                               : load_source(family, families->items, error)))
+            return fail_within(error, "%s", family->path);
+        family->digest = family_digest(family);
+    }
     return true;
 }

@@ -1,5 +1,6 @@
 #include "family/plan.h"
 
+#include "family/arguments.h"
 #include "ops/dtype.h"
 
 #include <inttypes.h>
@@ -131,10 +132,59 @@ static bool plan_map(const TensorMapRule *rule, const Number *variables, int64_t
     return ok && plan_windows(rule, variables, shape, error);
 }
 
+static bool check_assumed(const Family *family, const Number *variables, Error *error) {
+    if (check_terms(family->assumed, "needs", variables, error))
+        return true;
+    error_append(error, ", the default, unless the descriptor passes or tests the field");
+    return false;
+}
+
+// Runs that touch are joined.
+static bool plan_output(const OutputRule *rule, const Number *variables, PlannedOutput *output,
+                        Error *error) {
+    const Expr *no_copy = NULL, *no_clear = NULL;
+    if (!expr_test(rule->copies, variables, &no_copy, error) ||
+        !expr_test(rule->clears, variables, &no_clear, error))
+        return false;
+    bool copies = rule->copies && !no_copy;
+    if (!copies && (!rule->clears || no_clear))
+        return true;
+    *output = (PlannedOutput){rule->out, copies ? rule->c : -1, .counts = {1, 1}};
+    int64_t bytes = 0;
+    bool ok = expr_integer(rule->element_bytes, variables, &bytes, error) &&
+              expr_integer(rule->run, variables, &output->run, error);
+    output->run *= bytes;
+    for (int i = 0; ok && i < 2 && rule->counts[i]; i++) {
+        ok = expr_integer(rule->counts[i], variables, &output->counts[i], error) &&
+             expr_integer(rule->strides[i], variables, &output->strides[i], error);
+        output->strides[i] *= bytes;
+        if (output->strides[i] == output->run && (i == 0 || output->counts[0] == 1)) {
+            output->run *= output->counts[i];
+            output->counts[i] = 1;
+        }
+    }
+    return ok;
+}
+
+static bool plan_launch(Plan *plan, const LaunchRule *rule, const Number *variables, Error *error) {
+    PlannedLaunch *launch = &plan->launches[plan->launch_count++];
+    *launch = (PlannedLaunch){rule->entry, .first_passed = plan->passed_count,
+                              .passed_count = (int)rule->argument_count};
+    for (size_t i = 0; i < rule->argument_count; i++) {
+        plan->sources[plan->passed_count] = (int16_t)rule->arguments[i].source;
+        if (!argument_evaluate(&rule->arguments[i], variables, &plan->words[plan->passed_count++],
+                               error))
+            return false;
+    }
+    return shape_launch(rule, variables, &launch->shape, error);
+}
+
 bool plan_make(Plan *plan, const Family *family, const Number variables[VARIABLE_COUNT],
                Error *error) {
     *plan = (Plan){0};
     if (!check_terms(family->supports, "needs", variables, error) ||
+        !check_assumed(family, variables, error) ||
+        !plan_output(&family->output, variables, &plan->output, error) ||
         !evaluate_within(family->workspace_bytes, variables, "workspace_bytes", 0, INT64_C(1) << 56,
                          &plan->workspace_bytes, error) ||
         !evaluate_within(family->clear_bytes, variables, "clear_bytes", 0, plan->workspace_bytes,
@@ -149,11 +199,7 @@ bool plan_make(Plan *plan, const Family *family, const Number variables[VARIABLE
         const Expr *unmet = NULL;
         if (!expr_test(rule->when, variables, &unmet, error))
             return false;
-        if (unmet)
-            continue;
-        PlannedLaunch *launch = &plan->launches[plan->launch_count++];
-        launch->entry = rule->entry;
-        if (!shape_launch(rule, variables, &launch->shape, error))
+        if (!unmet && !plan_launch(plan, rule, variables, error))
             return false;
     }
     return true;
@@ -186,6 +232,30 @@ static bool encode_map(const PlannedMap *map, const Backend *backend, const Call
     return backend->encode_tensor_map(encoded, memory, &map->shape, error);
 }
 
+static bool start_output(const PlannedOutput *output, const Backend *backend, const Call *call,
+                         Error *error) {
+    char *out = call->values[output->out].pointer;
+    const char *c = output->c < 0 ? NULL : call->values[output->c].pointer;
+    bool ok = true;
+    for (int64_t i = 0; ok && c != out && i < output->counts[0] * output->counts[1]; i++) {
+        int64_t at =
+            i % output->counts[0] * output->strides[0] + i / output->counts[0] * output->strides[1];
+        ok = c ? backend->copy(out + at, c + at, output->run, error)
+               : backend->fill(out + at, 0, output->run, error);
+    }
+    return ok;
+}
+
+static bool launch_with_arguments(const Plan *plan, const PlannedLaunch *launch,
+                                  const Backend *backend, const Call *call, Error *error) {
+    int64_t words[MAX_PASSED];
+    for (int i = 0, at = launch->first_passed; i < launch->passed_count; i++, at++)
+        words[i] =
+            plan->words[at] + (plan->sources[at] < 0 ? 0 : call->values[plan->sources[at]].integer);
+    return backend->launch(launch->kernel, &launch->shape, words,
+                           sizeof *words * (size_t)launch->passed_count, error);
+}
+
 bool plan_enqueue(const Plan *plan, const Backend *backend, const Call *call, void *workspace,
                   Error *error) {
     _Alignas(64) char argument[(size_t)MAX_TENSOR_MAPS * TENSOR_MAP_BYTES + sizeof call->values];
@@ -196,9 +266,11 @@ bool plan_enqueue(const Plan *plan, const Backend *backend, const Call *call, vo
     memcpy(argument + bytes, call->values, value_bytes);
     if (plan->clear_bytes && !backend->fill(workspace, 0, plan->clear_bytes, error))
         return false;
-    for (int i = 0; i < plan->launch_count; i++)
-        if (!backend->launch(plan->launches[i].kernel, &plan->launches[i].shape, argument,
-                             bytes + value_bytes, error))
-            return false;
-    return true;
+    bool ok = start_output(&plan->output, backend, call, error);
+    for (const PlannedLaunch *launch = plan->launches;
+         ok && launch < plan->launches + plan->launch_count; launch++)
+        ok = launch->passed_count ? launch_with_arguments(plan, launch, backend, call, error)
+                                  : backend->launch(launch->kernel, &launch->shape, argument,
+                                                    bytes + value_bytes, error);
+    return ok;
 }

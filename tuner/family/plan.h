@@ -8,7 +8,8 @@
 typedef struct {
     const char *entry;
     LaunchShape shape;
-    void *kernel; // set by plan_resolve
+    int first_passed, passed_count; // with none, it takes the operation's struct
+    void *kernel;                   // set by plan_resolve
 } PlannedLaunch;
 
 typedef struct {
@@ -18,10 +19,22 @@ typedef struct {
     TensorMapShape shape;
 } PlannedMap;
 
+// An OutputRule's values, in bytes. There is no run when nothing is to be done.
+typedef struct {
+    int out, c; // `c` is -1 when the output starts as zeros
+    int64_t run, counts[2], strides[2];
+} PlannedOutput;
+
 typedef struct {
     int64_t workspace_bytes, clear_bytes;
     PlannedLaunch launches[MAX_LAUNCHES];
     int launch_count;
+    // The launches' `arguments`: each is its word, plus the pointer at its source unless that is
+    // -1.
+    int64_t words[MAX_PASSED];
+    int16_t sources[MAX_PASSED];
+    int passed_count;
+    PlannedOutput output;
     // Every launch gets them, encoded, in front of the operation's arguments.
     PlannedMap maps[MAX_TENSOR_MAPS];
     int map_count;

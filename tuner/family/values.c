@@ -23,31 +23,36 @@ bool check_name(const Node *node, const char *what, NameForm form, Error *error)
     return true;
 }
 
-static bool parse_at(const Family *family, const Node *node, const char *text, Expr **expr,
-                     Error *error) {
+static bool parse_at(const Family *family, const Node *node, const char *text, size_t start,
+                     Expr **expr, Error *error) {
     size_t offset = 0;
-    *expr = expr_parse(text, &family->scope, &offset, error);
+    *expr = expr_parse(text + start, &family->scope, &offset, error);
     if (*expr)
         return true;
     if (!text[0]) // YAML takes `!name` for a tag
         error_append(error, "; quote an expression that starts with '!'");
     Node place = *node;
-    place.column += node->single_line ? offset + node->quoted : 0;
+    place.column += node->single_line ? start + offset + node->quoted : 0;
     return fail_here(&place, error);
 }
 
 bool parse_expression(const Family *family, const Node *node, Expr **expr, Error *error) {
     return !node || (node_expect(node, NODE_SCALAR, "an expression", error) &&
-                     parse_at(family, node, node->text, expr, error));
+                     parse_at(family, node, node->text, 0, expr, error));
 }
 
-static void keep(Family *family, Expr *expr) {
-    *APPEND(family->expressions, family->expression_count) = expr;
+Expr *keep_expression(Family *family, Expr *expr) {
+    return *APPEND(family->expressions, family->expression_count) = expr;
+}
+
+bool read_part(Family *family, const Node *node, const char *text, size_t offset, Expr **expr,
+               Error *error) {
+    return parse_at(family, node, text, offset, expr, error) && keep_expression(family, *expr);
 }
 
 bool read_expression(Family *family, const Node *node, Expr **expr, Error *error) {
     bool ok = parse_expression(family, node, expr, error);
-    keep(family, *expr);
+    keep_expression(family, *expr);
     return ok;
 }
 
@@ -58,20 +63,36 @@ static int bracket_depth(const char *text) {
     return depth;
 }
 
-// YAML splits `[ceil_div(m, BM), 1]` at every comma, so items are joined until brackets match.
+bool join_items(const Node *list, size_t *at, Text *joined, Error *error) {
+    const Node *first = node_item(list, *at);
+    do {
+        const Node *piece = node_item(list, (*at)++);
+        if (piece->kind != NODE_SCALAR)
+            return fail_at(piece, error, "expected an expression; quote one that has ': '");
+        text_printf(joined, "%s%s", piece == first ? "" : ", ", piece->text);
+    } while (*at < node_length(list) && bracket_depth(text_string(joined)) > 0);
+    return true;
+}
+
+char *replace_name(const char *text, const char *name, const char *value) {
+    Text out = {0};
+    while (*text) {
+        size_t length = strspn(text, LETTERS "_0123456789");
+        if (length == strlen(name) && starts_with(text, name))
+            text_add(&out, value);
+        else
+            text_add_bytes(&out, text, length ? length : 1);
+        text += length ? length : 1;
+    }
+    return text_take(&out);
+}
+
 static bool parse_next(const Family *family, const Node *list, size_t *at, Expr **expr,
                        Error *error) {
     const Node *first = node_item(list, *at);
     Text joined = {0};
-    bool ok = true;
-    do {
-        const Node *piece = node_item(list, (*at)++);
-        if (piece->kind == NODE_SCALAR)
-            text_printf(&joined, "%s%s", piece == first ? "" : ", ", piece->text);
-        else
-            ok = fail_at(piece, error, "expected an expression; quote one that has ': '");
-    } while (ok && *at < node_length(list) && bracket_depth(text_string(&joined)) > 0);
-    ok = ok && parse_at(family, first, text_string(&joined), expr, error);
+    bool ok = join_items(list, at, &joined, error) &&
+              parse_at(family, first, text_string(&joined), 0, expr, error);
     text_free(&joined);
     return ok;
 }
@@ -84,7 +105,7 @@ bool read_dimensions(Family *family, const Node *list, int most, Expr **dimensio
                            most == 2 ? "two" : "three");
         if (!parse_next(family, list, &at, &dimensions[axis], error))
             return false;
-        keep(family, dimensions[axis]);
+        keep_expression(family, dimensions[axis]);
     }
     return true;
 }
@@ -98,6 +119,6 @@ bool read_terms(Family *family, const Node *list, Expr **condition, Error *error
         if (ok)
             *condition = expr_both(*condition, term);
     }
-    keep(family, *condition);
+    keep_expression(family, *condition);
     return ok;
 }

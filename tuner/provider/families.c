@@ -4,7 +4,7 @@
 #include "compiler/code_object.h"
 #include "expr/tree.h"
 #include "family/fingerprint.h"
-#include "family/plan.h"
+#include "family/frontend.h"
 #include "provider/provider.h"
 
 #include <inttypes.h>
@@ -164,10 +164,11 @@ static bool open_user(const ProviderContext *context, void **state, Text *about,
 }
 
 // The caller frees `macros`.
-static Unit unit_of(const State *state, const Member *member, char **macros) {
+static Unit unit_of(State *state, const Member *member, char **macros) {
+    set_parameters(state, member);
     Text text = {0};
     text_add(&text, text_string(&state->problem_macros));
-    Unit unit = instance_unit(member->family, member->values, &text);
+    Unit unit = instance_unit(member->family, state->variables, &text);
     *macros = text.data;
     return unit;
 }
@@ -225,7 +226,10 @@ static bool list(void *opaque, const Problem *problem, const Instance **instance
 }
 
 // Code that exports a kernel has its name among its symbols.
-static bool check_entries(const Member *member, const Text *code, Error *error) {
+static bool check_entries(const State *state, Member *member, const Text *code, Error *error) {
+    const Family *family = member->family;
+    if (family->frontend)
+        return family->frontend->inspect(family, state->variables, code, &member->plan, error);
     for (int i = 0; i < member->plan.launch_count; i++) {
         const char *entry = member->plan.launches[i].entry;
         if (!memmem(text_string(code), code->length, entry, strlen(entry) + 1))
@@ -235,10 +239,11 @@ static bool check_entries(const Member *member, const Text *code, Error *error) 
 }
 
 // A user may rename an entry in the descriptor alone, which leaves the code in the cache.
-static bool lacks_entry(const Member *member, const char *cache_path) {
+static bool lacks_entry(const State *state, Member *member, const char *cache_path) {
     Text code = {0};
     Error ignored;
-    bool lacks = !read_file(cache_path, &code, &ignored) || !check_entries(member, &code, &ignored);
+    bool lacks =
+        !read_file(cache_path, &code, &ignored) || !check_entries(state, member, &code, &ignored);
     text_free(&code);
     return lacks;
 }
@@ -253,7 +258,7 @@ static void describe(void *opaque, size_t index) {
     Unit unit = unit_of(state, state->listed[index], &macros);
     char *path = toolchain_cache_path(state->context.toolchain, &unit);
     instance->needs_build =
-        state->is_users ? lacks_entry(state->listed[index], path) : !file_exists(path);
+        state->is_users ? lacks_entry(state, state->listed[index], path) : !file_exists(path);
     free(path);
     free(macros);
 }
@@ -265,7 +270,7 @@ static bool build(void *opaque, size_t index, Error *error) {
     Text code = {0};
     plan_once(state, index);
     bool ok = toolchain_build(state->context.toolchain, &unit, &code, error) &&
-              check_entries(state->listed[index], &code, error);
+              check_entries(state, state->listed[index], &code, error);
     text_free(&code);
     free(macros);
     return ok;
@@ -288,6 +293,15 @@ static bool check_fit(const State *state, const Member *member, const Unit *unit
     return ok;
 }
 
+// For each problem, since the plan is new even where the code is not.
+static bool inspect(const State *state, Member *member, const Unit *unit, Error *error) {
+    Text code = {0};
+    bool ok = toolchain_build(state->context.toolchain, unit, &code, error) &&
+              check_entries(state, member, &code, error);
+    text_free(&code);
+    return ok;
+}
+
 static bool prepare(void *opaque, size_t index, Error *error) {
     State *state = opaque;
     const Backend *backend = state->context.backend;
@@ -299,8 +313,8 @@ static bool prepare(void *opaque, size_t index, Error *error) {
         return fail(error, EXIT_USAGE, "%s", state->instances[index].declined);
     char *macros = NULL;
     Unit unit = unit_of(state, member, &macros);
-    bool ok = true;
-    if (!member->module || !equal(member->module_macros, macros)) {
+    bool ok = !member->family->frontend || inspect(state, member, &unit, error);
+    if (ok && (!member->module || !equal(member->module_macros, macros))) {
         unload(state, member);
         member->module_macros = duplicate(macros);
         ok = check_fit(state, member, &unit, error) &&

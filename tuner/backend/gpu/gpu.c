@@ -227,8 +227,11 @@ static bool find_kernel(void *module, const char *entry, unsigned shared_bytes, 
 
 static bool launch(void *kernel, const LaunchShape *shape, const void *argument, size_t bytes,
                    Error *error) {
-    (void)bytes; // the code object says how much of the struct the kernel takes
-    void *arguments[] = {(void *)argument};
+    enum { MOST_SEPARATE_ARGUMENTS = 64 };
+    // The code object says how many of these the kernel takes, and how long each is.
+    void *arguments[MOST_SEPARATE_ARGUMENTS] = {(void *)argument};
+    for (size_t i = 1; i < MOST_SEPARATE_ARGUMENTS && i * sizeof(int64_t) < bytes; i++)
+        arguments[i] = (int64_t *)argument + i;
 #ifdef VENDOR_HAS_COPY_ENGINE
     if (shape->overlaps)
         return check(vendor_launch_overlapped(kernel, shape, gpu.stream, arguments), "launching",

@@ -11,7 +11,9 @@ bool kernel_build(const Kernel *kernel, const Problem *problem, const Toolchain 
                   Text *code, Error *error) {
     Text macros = {0};
     problem_macros(problem, &macros);
-    Unit unit = instance_unit(kernel->family, kernel->parameters, &macros);
+    Number variables[VARIABLE_COUNT];
+    kernel_variables(kernel, &toolchain->device, problem, variables);
+    Unit unit = instance_unit(kernel->family, variables, &macros);
     bool ok = toolchain_build(toolchain, &unit, code, error) ||
               fail_within(error, "%s", kernel->stored.name);
     text_free(&macros);

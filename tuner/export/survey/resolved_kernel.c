@@ -82,8 +82,8 @@ void kernel_resolve(Kernel *kernel, const FamilyLists *lists, const Device *devi
     }
 }
 
-static void set_variables(const Kernel *kernel, const Device *device, const Problem *problem,
-                          Number variables[VARIABLE_COUNT]) {
+void kernel_variables(const Kernel *kernel, const Device *device, const Problem *problem,
+                      Number variables[VARIABLE_COUNT]) {
     memcpy(variables, problem->values, sizeof problem->values);
     set_device_variables(device, variables);
     for (int i = 0; i < kernel->family->parameter_count; i++)
@@ -93,7 +93,7 @@ static void set_variables(const Kernel *kernel, const Device *device, const Prob
 bool kernel_applies(const Kernel *kernel, const Device *device, const Problem *problem,
                     int64_t *workspace_bytes) {
     Number variables[VARIABLE_COUNT];
-    set_variables(kernel, device, problem, variables);
+    kernel_variables(kernel, device, problem, variables);
     Plan plan;
     Error ignored;
     bool applies = plan_make(&plan, kernel->family, variables, &ignored);
@@ -134,7 +134,7 @@ Tiling kernel_tiling(const Kernel *kernel, const Device *device, const Problem *
     const Expr *counts[] = {tiles ? tiles->definition : NULL, launch->grid[0], launch->grid[1],
                             launch->grid[2]};
     Number variables[VARIABLE_COUNT];
-    set_variables(kernel, device, problem, variables);
+    kernel_variables(kernel, device, problem, variables);
     Tiling tiling = {1, 1, 1};
     double groups = 1;
     for (size_t i = 0; i < COUNT_OF(counts); i++) {

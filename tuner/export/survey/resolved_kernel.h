@@ -27,6 +27,10 @@ Device device_of(const Winner *winner);
 
 void kernel_resolve(Kernel *kernel, const FamilyLists *lists, const Device *device);
 
+// What its family's expressions see.
+void kernel_variables(const Kernel *kernel, const Device *device, const Problem *problem,
+                      Number variables[VARIABLE_COUNT]);
+
 // False when it cannot run the problem, or is not worth choosing for it.
 bool kernel_applies(const Kernel *kernel, const Device *device, const Problem *problem,
                     int64_t *workspace_bytes);
