@@ -2,7 +2,6 @@
 //
 // Compiles a sample of instances (see sample.h) for a GPU, and prints a line for each with its
 // name, the path of its code, the bytes of shared memory that its launch adds, and the problem.
-#include "backend/arch.h"
 #include "sample.h"
 
 #include <stdio.h>
@@ -43,7 +42,7 @@ static bool compile_all(char **arguments, Error *error) {
     static Device device;
     static Toolchain toolchain;
     static Sample sample;
-    bool ok = arch_device(arguments[0], &device, error) &&
+    bool ok = sample_device(arguments[0], &device, error) &&
               toolchain_open(&toolchain, &device, NULL, error) &&
               sample_open(&sample, (ProviderContext){&device, &backend, &toolchain}, arguments[1],
                           arguments[2], error);

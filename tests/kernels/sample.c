@@ -1,8 +1,10 @@
 #include "sample.h"
 
+#include "backend/arch.h"
 #include "base/memory.h"
 #include "base/random.h"
 
+#include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -16,6 +18,14 @@ static uint64_t hash(uint64_t state, const char *text, size_t length) {
 
 static uint64_t hash_word(uint64_t state, const char *word) {
     return hash(state, word, strcspn(word, "."));
+}
+
+bool sample_device(const char *arch, Device *device, Error *error) {
+    const char *cu_count = getenv("SIMULATE_CUS");
+    bool ok = arch_device(arch, device, error);
+    if (ok && cu_count)
+        device->cu_count = (int)strtol(cu_count, NULL, 10);
+    return ok;
 }
 
 bool sample_open(Sample *sample, ProviderContext context, const char *globs, const char *count,
@@ -76,22 +86,26 @@ static void choose_in_family(Sample *sample, size_t *members, size_t count) {
 bool sample_choose(Sample *sample, const char *problem, Error *error) {
     const Subject *subject = &sample->subject;
     size_t count = 0, member_count = 0;
-    if (!problem_parse(&sample->problem, problem, error) ||
+    const char *at = strchr(problem, '@');
+    if (!problem_parse(&sample->problem, at ? at + 1 : problem, error) ||
         !subject->provider->list(subject->state, &sample->problem, &sample->instances, &count,
                                  error))
         return false;
     sample->seed = hash(sample->seed, problem, strlen(problem));
     sample->chosen_count = 0;
     size_t *members = allocate(count, sizeof *members);
+    char *own_glob = at ? formatted("%.*s", (int)(at - problem), problem) : duplicate("*");
     for (size_t i = 0; i < count; i++) {
         const Instance *instance = &sample->instances[i];
-        if (!instance->declined[0] && strings_match_glob(&sample->globs, instance->name))
+        if (!instance->declined[0] && fnmatch(own_glob, instance->name, 0) == 0 &&
+            strings_match_glob(&sample->globs, instance->name))
             members[member_count++] = i;
         if (i + 1 == count || hash_word(0, instance->name) != hash_word(0, instance[1].name)) {
             choose_in_family(sample, members, member_count);
             member_count = 0;
         }
     }
+    free(own_glob);
     free(members);
     return sample->chosen_count || fail(error, EXIT_FOUND, "no instance takes %s", problem);
 }

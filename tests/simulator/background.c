@@ -9,12 +9,35 @@ struct Task {
     Task *earlier, *later;
     Action *action;
     unsigned group;
+    bool is_small;
     max_align_t data[];
 };
 
+// A kernel starts a small task for each lane's copy, and AddressSanitizer's allocator is slow.
+enum { SMALL_BYTES = 32 };
+static Task *spare_tasks;
+
+static Task *new_task(bool is_small, size_t bytes) {
+    Task *task = spare_tasks;
+    if (!is_small || !task)
+        return allocate(1, sizeof *task + (is_small ? SMALL_BYTES : bytes));
+    spare_tasks = task->later;
+    return task;
+}
+
+static void retire(Task *task) {
+    if (task->is_small) {
+        task->later = spare_tasks;
+        spare_tasks = task;
+    } else {
+        free(task);
+    }
+}
+
 void queue_add(Queue *queue, Action *action, const void *data, size_t bytes) {
-    Task *task = allocate(1, sizeof *task + bytes);
-    *task = (Task){queue->newest, NULL, action, queue->closed_groups};
+    bool is_small = bytes <= SMALL_BYTES;
+    Task *task = new_task(is_small, bytes);
+    *task = (Task){queue->newest, NULL, action, queue->closed_groups, is_small};
     memcpy(task->data, data, bytes);
     *(queue->newest ? &queue->newest->later : &queue->oldest) = task;
     queue->newest = task;
@@ -27,7 +50,7 @@ bool queue_finish_one(Queue *queue, bool newest) {
     *(task == queue->oldest ? &queue->oldest : &task->earlier->later) = task->later;
     *(task == queue->newest ? &queue->newest : &task->later->earlier) = task->earlier;
     task->action(task->data);
-    free(task);
+    retire(task);
     return true;
 }
 
@@ -44,7 +67,7 @@ void queue_await(Queue *queue, unsigned pending) {
 void queue_discard(Queue *queue) {
     for (Task *task = queue->oldest, *later = NULL; task; task = later) {
         later = task->later;
-        free(task);
+        retire(task);
     }
     *queue = (Queue){0};
 }

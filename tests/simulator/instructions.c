@@ -10,7 +10,7 @@
 #include <stdint.h>
 #include <string.h>
 
-enum { LONGEST_SIDE = 32, LONGEST_K = 128 };
+enum { LONGEST_SIDE = 32, LONGEST_K = 128, MOST_CELLS = 2048 };
 
 const Instruction instructions[] = {
     {"mfma_f64_16x16x4f64", MFMA_F64, GFXTUNE_F64, 16, 16, 4},
@@ -186,50 +186,80 @@ static void check_operands(const Instruction *instruction, void *const *lanes) {
     }
 }
 
+// A's rows or B's columns, for each position of k.
+typedef double Factor[LONGEST_K][LONGEST_SIDE];
+
 // A lane's scale belongs to 32 positions of its row, whichever lanes hold those.
-static void apply_scales(const Instruction *instruction, void *const *lanes,
-                         double a[LONGEST_SIDE][LONGEST_K], double b[LONGEST_SIDE][LONGEST_K]) {
+static void apply_scales(const Instruction *instruction, void *const *lanes, Factor a, Factor b) {
     for (int lane = 0; lane < instruction_lanes(instruction); lane++) {
         const MatrixOperands *given = lanes[lane];
+        if (!given->a_exponent && !given->b_exponent)
+            continue;
         int row = lane % instruction->m, first = lane / instruction->m * 32;
-        for (int k = first; (given->a_exponent || given->b_exponent) && k < first + 32; k++) {
-            a[row][k] *= given->a_exponent == 128 ? NAN : power_of_two(given->a_exponent);
-            b[row][k] *= given->b_exponent == 128 ? NAN : power_of_two(given->b_exponent);
+        for (int k = first; k < first + 32; k++) {
+            a[k][row] *= given->a_exponent == 128 ? NAN : power_of_two(given->a_exponent);
+            b[k][row] *= given->b_exponent == 128 ? NAN : power_of_two(given->b_exponent);
         }
     }
 }
 
-// Fills lines[row of A or column of B][k].
-static void gather(const Instruction *instruction, Operand operand, void *const *lanes,
-                   double lines[LONGEST_SIDE][LONGEST_K]) {
+// Every lane's cells in turn. They are kept, since finding them takes longer than the product.
+static const Cell *cells_of(const Instruction *instruction, Operand operand) {
+    static Cell known[sizeof instructions / sizeof *instructions][3][MOST_CELLS];
+    static bool is_known[sizeof instructions / sizeof *instructions][3];
+    Cell *cells = known[instruction - instructions][operand];
+    if (!is_known[instruction - instructions][operand]) {
+        int count = elements_per_lane(instruction, operand);
+        for (int i = 0; i < instruction_lanes(instruction) * count; i++)
+            cells[i] = cell_of(instruction, operand, i / count, i % count);
+        is_known[instruction - instructions][operand] = true;
+    }
+    return cells;
+}
+
+static void gather(const Instruction *instruction, Operand operand, void *const *lanes, Factor to) {
     int count = elements_per_lane(instruction, operand);
+    const Cell *cell = cells_of(instruction, operand);
     for (int lane = 0; lane < instruction_lanes(instruction); lane++) {
         const MatrixOperands *given = lanes[lane];
-        for (int e = 0; e < count; e++) {
-            Cell cell = cell_of(instruction, operand, lane, e);
+        for (int e = 0; e < count; e++, cell++) {
             if (operand == OPERAND_A)
-                lines[cell.row][cell.column] = element_at(instruction->dtype, given->a, e);
+                to[cell->column][cell->row] = element_at(instruction->dtype, given->a, e);
             else
-                lines[cell.column][cell.row] = element_at(instruction->dtype, given->b, e);
+                to[cell->row][cell->column] = element_at(instruction->dtype, given->b, e);
+        }
+    }
+}
+
+// Eight columns at a time, which the compiler keeps in vector registers.
+static void multiply(const Instruction *instruction, Factor a, Factor b,
+                     double products[LONGEST_SIDE][LONGEST_SIDE]) {
+    for (int row = 0; row < instruction->m; row++) {
+        for (int first = 0; first < instruction->n; first += 8) {
+            double sums[8] = {0};
+            for (int k = 0; k < instruction->k; k++) {
+#pragma GCC unroll 8
+                for (int j = 0; j < 8; j++)
+                    sums[j] += a[k][row] * b[k][first + j];
+            }
+            memcpy(&products[row][first], sums, sizeof sums);
         }
     }
 }
 
 void simulate_matrix_instruction(void *const *lanes) {
-    static double a[LONGEST_SIDE][LONGEST_K], b[LONGEST_SIDE][LONGEST_K];
+    static Factor a, b;
+    static double products[LONGEST_SIDE][LONGEST_SIDE];
     const Instruction *instruction = &instructions[((const MatrixOperands *)lanes[0])->instruction];
     check_operands(instruction, lanes);
     gather(instruction, OPERAND_A, lanes, a);
     gather(instruction, OPERAND_B, lanes, b);
     apply_scales(instruction, lanes, a, b);
+    multiply(instruction, a, b, products);
     int count = elements_per_lane(instruction, OPERAND_D);
-    for (int lane = 0; lane < instruction_lanes(instruction); lane++) {
-        for (int e = 0; e < count; e++) {
-            Cell cell = cell_of(instruction, OPERAND_D, lane, e);
-            double product = 0;
-            for (int k = 0; k < instruction->k; k++)
-                product += a[cell.row][k] * b[cell.column][k];
-            add_to_sum(instruction->dtype, ((MatrixOperands *)lanes[lane])->sums, e, product);
-        }
-    }
+    const Cell *cell = cells_of(instruction, OPERAND_D);
+    for (int lane = 0; lane < instruction_lanes(instruction); lane++)
+        for (int e = 0; e < count; e++, cell++)
+            add_to_sum(instruction->dtype, ((MatrixOperands *)lanes[lane])->sums, e,
+                       products[cell->row][cell->column]);
 }

@@ -2,10 +2,8 @@
 //
 // Compiles a sample of GPU kernels (see sample.h) for the host, and checks them there against the
 // CPU's reference, or with $SIMULATE_CHECKS set, against the arch's own, simulated too. It gives
-// verdicts only: it has no clock and no database. $SIMULATE_CUS shrinks the device, so that small
-// problems fill it.
+// verdicts only: it has no clock and no database.
 #include "../kernels/sample.h"
-#include "backend/arch.h"
 #include "backend/devices.h"
 #include "compilers.h"
 #include "hopper_copies.h"
@@ -20,8 +18,9 @@
 static Harness harness;
 
 // Its check of strstr measures the whole text at every call, which takes seconds over the sources.
+// Where memory was allocated says nothing about a kernel, and every asynchronous copy allocates.
 __attribute__((visibility("default"))) const char *__asan_default_options(void) {
-    return "intercept_strstr=0";
+    return "intercept_strstr=0:malloc_context_size=0:quarantine_size_mb=4";
 }
 
 // Inputs lie between guards that may be read as far as the harness is concerned, but not here.
@@ -114,10 +113,8 @@ static bool simulate_all(char **arguments, Error *error) {
     simulator.encode_tensor_map = encode_simulated_map;
     bool simulates_checks = getenv("SIMULATE_CHECKS") != NULL;
     host.launch = simulates_checks ? launch_freely : host.launch;
-    if (!arch_device(arguments[0], &device, error))
+    if (!sample_device(arguments[0], &device, error))
         return false;
-    const char *cu_count = getenv("SIMULATE_CUS");
-    device.cu_count = cu_count ? (int)strtol(cu_count, NULL, 10) : device.cu_count;
     // The checks' grids and scratch memory are sized by these.
     checked = device;
     checked.cu_count = 1;
