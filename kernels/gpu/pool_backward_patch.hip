@@ -18,27 +18,12 @@ GFXTUNE_INLINE bool covers(int window, int pixel) {
     return tap >= 0 && tap < WINDOW;
 }
 
-// 1 for a window that does not exist.
-GFXTUNE_INLINE gfxtune_real axis_share(const gfxtune_args &p, int axis, int window) {
-    int start = window * STEP - PAD, end = p.size[axis] + (GFXTUNE_COUNT_PAD ? p.pad_end[axis] : 0);
-    int taps = (start + WINDOW < end ? WINDOW : end - start) +
-               (GFXTUNE_COUNT_PAD || start > 0 ? 0 : start);
-    return GFXTUNE_ACTIVATION(reciprocal)((gfxtune_real)(taps > 0 ? taps : 1));
-}
-
 GFXTUNE_KERNEL __launch_bounds__(256) void kernel(gfxtune_args p) {
     int height = p.size[0], width = p.size[1], out_height = p.out_size[0],
         out_width = p.out_size[1];
-    int pitch = GFXTUNE_CHANNELS_LAST ? p.c : 1;
-    int64_t extents[] = {(height + ROWS - 1) / ROWS, (width + columns - 1) / columns,
-                         pitch / channels};
-    int32_t at[3] = {};
-    // In NCHW, `image` counts planes.
-    int64_t image =
-        gfxtune_split(blockIdx.x * 256 + threadIdx.x, extents, GFXTUNE_CHANNELS_LAST ? 3 : 2, at);
-    if (image >= p.n * (GFXTUNE_CHANNELS_LAST ? 1 : p.c))
+    auto [image, pitch, top, left, channel, exists] = Patch(p, ROWS, columns, channels);
+    if (!exists)
         return;
-    int top = at[0] * ROWS, left = at[1] * columns, channel = at[2] * channels;
     int top_window = top / STEP + first_window, left_window = left / STEP + first_window;
 
     WindowGradients<channels> windows[down][across];
@@ -57,8 +42,8 @@ GFXTUNE_KERNEL __launch_bounds__(256) void kernel(gfxtune_args p) {
         int pixel = (top + row) * width + left;
         GFXTUNE_UNROLL
         for (int i = 0; i < down * across; i++) {
-            gfxtune_real share = axis_share(p, 0, top_window + i / across) *
-                                 axis_share(p, 1, left_window + i % across);
+            gfxtune_real share = axis_share<WINDOW, STEP, PAD>(p, 0, top_window + i / across) *
+                                 axis_share<WINDOW, STEP, PAD>(p, 1, left_window + i % across);
             GFXTUNE_UNROLL
             for (int column = 0; column < columns; column++)
                 if (covers(i / across, row) && covers(i % across, column))

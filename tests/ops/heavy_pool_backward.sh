@@ -74,6 +74,9 @@ test_the_gpu_families_are_right_in_the_simulator() {
         simulate gfx942 'pool_backward_patch.*.VEC8' 1 "pool_backward n=2 c=16 size=9x8 window=3 stride=2 pad=1 dtype=f16"
         simulate sm_90 'pool_backward_patch.*.VEC4' 1 "pool_backward n=2 c=3 size=7x10 window=3 pad=1 mode=avg layout=nchw"
         simulate sm_90 'pool_backward_global.*' 1 "pool_backward n=3 c=5 size=3x7 window=3x7 layout=nchw dtype=bf16"
+        simulate sm_90 'pool_backward_strip.*.VEC4' 1 \
+            "pool_backward n=2 c=3 size=9x12 window=3 pad=1 mode=avg layout=nchw dtype=bf16" \
+            "pool_backward n=2 c=12 size=9x7 window=5 pad=1 mode=avg count_pad=true dtype=f16"
     } >verdicts
-    expect_in verdicts pool_backward_window pool_backward_patch pool_backward_global
+    expect_in verdicts pool_backward_window pool_backward_patch pool_backward_strip pool_backward_global
 }
