@@ -9,7 +9,8 @@
 extern const char *const embedded_bundle_h[], *const embedded_package_cmake[];
 extern const char *const embedded_launcher_types_h[], *const embedded_launcher_h[];
 extern const char *const embedded_platform_hip_h[], *const embedded_platform_cuda_h[];
-extern const char *const embedded_platform_cpu_h[];
+extern const char *const embedded_platform_cpu_h[], *const embedded_helper_arguments_h[];
+extern const char *const embedded_quantize_api_h[], *const embedded_quantize_h[];
 
 static void add_signature(Text *out, const Op *op) {
     text_printf(out,
@@ -38,6 +39,7 @@ void launcher_header(Text *out) {
         text_add(out, ";\n");
         declare_packer(out, op_at(i));
     }
+    add_runtime(out, embedded_quantize_api_h[0]);
     text_add(out, "\n#ifdef __cplusplus\n}\n#endif\n\n#endif\n");
 }
 
@@ -99,6 +101,8 @@ void launcher_source(Text *out) {
         add_runner(out, op_at(i));
         define_packer(out, op_at(i));
     }
+    add_runtime(out, embedded_helper_arguments_h[0]);
+    add_runtime(out, embedded_quantize_h[0]);
 }
 
 void launcher_package(Text *out) {

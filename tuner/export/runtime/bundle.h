@@ -10,11 +10,15 @@ typedef enum {
     GFXTUNE_NO_DEVICE,
     GFXTUNE_NO_INSTANCE,
     GFXTUNE_NULL_POINTER,
-    GFXTUNE_RUNTIME_FAILED
+    GFXTUNE_RUNTIME_FAILED,
+    GFXTUNE_NO_WORKSPACE,
+    GFXTUNE_BAD_QUANTIZATION
 } gfxtune_status;
 
 // A flag: if no tuned device has this one's number of compute units, use the nearest of its arch.
 #define GFXTUNE_NEAREST_CUS 1
+// A flag: the card must have a tuned one's name too. An H100 and an H200 differ in nothing else.
+#define GFXTUNE_SAME_NAME 2
 
 typedef struct gfxtune_bundle gfxtune_bundle;
 

@@ -7,10 +7,13 @@ typedef struct {
 
 enum { GFXTUNE_INSTANCE_COUNT = sizeof gfxtune_instances / sizeof gfxtune_instances[0] };
 
+enum { GFXTUNE_MEASURE, GFXTUNE_PREPARE, GFXTUNE_SUM_SLOTS };
+static const char *const gfxtune_helper_entries[] = {"measure", "prepare", "sum_slots", NULL};
+
 struct gfxtune_bundle {
     gfxtune_context context;
     int device;
-    gfxtune_program programs[GFXTUNE_INSTANCE_COUNT];
+    gfxtune_program programs[GFXTUNE_INSTANCE_COUNT], helpers;
 };
 
 const char *gfxtune_status_text(gfxtune_status status) {
@@ -20,12 +23,14 @@ const char *gfxtune_status_text(gfxtune_status status) {
         "no instance in the bundle takes this problem with these pointers and this workspace",
         "a pointer that the problem needs is NULL",
         "the runtime refused to load or launch a kernel",
+        "the workspace is missing, too small, or not aligned to 16 bytes",
+        "activations cannot be quantized with these sizes, types and scales",
     };
     return (size_t)status < sizeof texts / sizeof texts[0] ? texts[status] : "no such status";
 }
 
 static int gfxtune_match_card(const gfxtune_card *card, int flags) {
-    const char *name = GFXTUNE_NEEDS_SAME_NAME ? card->name : NULL;
+    const char *name = GFXTUNE_NEEDS_SAME_NAME || flags & GFXTUNE_SAME_NAME ? card->name : NULL;
     int device = gfxtune_device_named(card->arch, card->count, card->name);
     if (device < 0)
         device = gfxtune_device_named(card->arch, card->count, name);
@@ -35,22 +40,26 @@ static int gfxtune_match_card(const gfxtune_card *card, int flags) {
     return device;
 }
 
+static int gfxtune_load_program(gfxtune_program *program, const gfxtune_code *code,
+                                const char *const *entries, int row) {
+    program->loaded = gfxtune_load(code, &program->module);
+    for (int i = 0; program->loaded && i < GFXTUNE_LAUNCHES && entries[i]; i++)
+        program->found[i] = gfxtune_resolve(program->module, entries[i],
+                                            gfxtune_devices[row].traits[GFXTUNE_SHARED_LIMIT],
+                                            &program->kernels[i]);
+    return program->loaded;
+}
+
 static int gfxtune_load_programs(gfxtune_bundle *bundle) {
     int row = bundle->device % GFXTUNE_BORROWED;
-    for (int i = 0; i < GFXTUNE_INSTANCE_COUNT; i++) {
-        gfxtune_program *program = &bundle->programs[i];
-        const char *const *entries = gfxtune_instances[i].family->entries;
-        if (gfxtune_instances[i].device != row)
-            continue;
-        program->loaded = gfxtune_load(&gfxtune_codes[i], &program->module);
-        if (!program->loaded)
+    for (int i = 0; i < GFXTUNE_INSTANCE_COUNT; i++)
+        if (gfxtune_instances[i].device == row &&
+            !gfxtune_load_program(&bundle->programs[i], &gfxtune_codes[i],
+                                  gfxtune_instances[i].family->entries, row))
             return 0;
-        for (int j = 0; j < GFXTUNE_LAUNCHES && entries[j]; j++)
-            program->found[j] = gfxtune_resolve(program->module, entries[j],
-                                                gfxtune_devices[row].traits[GFXTUNE_SHARED_LIMIT],
-                                                &program->kernels[j]);
-    }
-    return 1;
+    return !gfxtune_helper_codes[row].size ||
+           gfxtune_load_program(&bundle->helpers, &gfxtune_helper_codes[row],
+                                gfxtune_helper_entries, row);
 }
 
 gfxtune_status gfxtune_bundle_open(gfxtune_bundle **opened, int ordinal, int flags) {
@@ -86,6 +95,8 @@ void gfxtune_bundle_close(gfxtune_bundle *bundle) {
         for (int i = 0; i < GFXTUNE_INSTANCE_COUNT; i++)
             if (bundle->programs[i].loaded)
                 gfxtune_unload(bundle->programs[i].module);
+        if (bundle->helpers.loaded)
+            gfxtune_unload(bundle->helpers.module);
         gfxtune_leave(bundle->context, previous);
     }
     gfxtune_detach(bundle->context);
