@@ -1,9 +1,8 @@
 # What the CPU's vector families share. Each gives its own VB, MR and NR.
-op: [gemm, conv, contraction]
+op: [gemm, conv, contraction, grouped_gemm]
 source: ../cpu/simd.c
-extends: any_quantization.yaml
+extends: [any_quantization.yaml, any_routing.yaml]
 archs: [x86_64]
-handles: [epilogue]
 
 params:
   VB: []                # bytes in a vector register

@@ -1,8 +1,7 @@
 family: portable
-op: [gemm, conv, contraction]
+op: [gemm, conv, contraction, grouped_gemm]
 source: portable.c
-extends: ../common/any_quantization.yaml
-handles: [epilogue]
+extends: [../common/any_quantization.yaml, ../common/any_routing.yaml]
 
 params:
   MR: [4]

@@ -31,10 +31,16 @@ GFXTUNE_INLINE void note_wrong(Tally *tally, int64_t index) {
         ~(uint64_t)index > tally->first_wrong ? ~(uint64_t)index : tally->first_wrong;
 }
 
+GFXTUNE_INLINE bool may_be_unwritten(const gfxtune_check_args *p, int64_t index) {
+    return gfxtune_float_bits(p->allowed[index]) == GFXTUNE_MAY_BE_UNWRITTEN;
+}
+
 // Poisons each element that is right, so a right output is ready for the next instance and
 // whatever is not poison afterwards was written out of bounds.
 GFXTUNE_INLINE void judge(const gfxtune_check_args *p, int64_t index, int64_t offset, int dtype,
                           int64_t bytes, Tally *tally) {
+    if (may_be_unwritten(p, index) && load_bits(p->data, offset, bytes) == p->poison)
+        return;
     double value = gfxtune_load_wide(p->data, offset, dtype),
            error = distance(value, p->expected[index], dtype);
     double allowed = magnitude(p->allowed[index]);
@@ -140,6 +146,8 @@ GFXTUNE_KERNEL void count_ties(gfxtune_check_args p) {
         Cursor cursor = {0, 0, 0, 0};
         gfxtune_ties ties = {{0}, {0}, 0};
         GFXTUNE_EACH (i, p.count) {
+            if (may_be_unwritten(&p, i))
+                continue;
             double value = gfxtune_load_wide(p.data, offset_of(&p, i, &cursor), (int)p.dtype),
                    expected = p.expected[i];
             ties.noisy_zeros += expected == 0 && value != 0 && p.allowed[i] < infinity();

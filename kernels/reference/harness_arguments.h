@@ -17,6 +17,9 @@ typedef enum {
 // Most edge values of a tensor that is no factor are multiples of this.
 #define GFXTUNE_EDGE_UNIT 0x1p-10
 
+// The bits of the allowance of an element that a kernel need not write: minus zero.
+#define GFXTUNE_MAY_BE_UNWRITTEN 0x80000000U
+
 // A tie is positive or negative, and its even neighbour is above or below it.
 enum { GFXTUNE_TIE_CLASSES = 4 };
 

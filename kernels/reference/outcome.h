@@ -34,7 +34,7 @@ typedef struct {
     Sum sum;
     Bounded c;
     // Its offsets in operands of each shape.
-    int64_t m, n, mn, nm;
+    int64_t m, n, mn, nm, group;
 } Element;
 
 // Small multiples of 1/16 scale small integers without rounding.
@@ -68,20 +68,20 @@ GFXTUNE_INLINE Bounded operand(const void *const *operands, int i, const Element
     int shape = GFXTUNE_OPERAND_SHAPE(i);
     int64_t offset =
         (shape == GFXTUNE_SHAPE_M) * element->m + (shape == GFXTUNE_SHAPE_N) * element->n +
-        (shape == GFXTUNE_SHAPE_MN) * element->mn + (shape == GFXTUNE_SHAPE_NM) * element->nm;
+        (shape == GFXTUNE_SHAPE_MN) * element->mn + (shape == GFXTUNE_SHAPE_NM) * element->nm +
+        (shape == GFXTUNE_SHAPE_GROUP) * element->group;
     return bounded_input(operands[i], offset, GFXTUNE_OPERAND_DTYPE(i));
 }
 
-// The element before it is rounded to the output's type.
 GFXTUNE_INLINE Bounded through_epilogue(const gfxtune_reference_header *to,
-                                        const void *const *operands, Element e) {
-    Bounded acc = scaled_sum(to, e);
+                                        const void *const *operands, const Element *e,
+                                        Bounded acc) {
     double activation_error = activation_error_of(to);
-    (void)operands, (void)activation_error;
+    (void)operands, (void)e, (void)activation_error;
 #ifdef GFXTUNE_EPILOGUE
-    acc = GFXTUNE_EPILOGUE(BOUNDED, acc, operand(operands, 0, &e), operand(operands, 1, &e),
-                           operand(operands, 2, &e), operand(operands, 3, &e),
-                           operand(operands, 4, &e));
+    acc =
+        GFXTUNE_EPILOGUE(BOUNDED, acc, operand(operands, 0, e), operand(operands, 1, e),
+                         operand(operands, 2, e), operand(operands, 3, e), operand(operands, 4, e));
 #endif
     return acc;
 }
@@ -94,7 +94,7 @@ GFXTUNE_INLINE void expect_outcome(const gfxtune_reference_header *to, const voi
                        (uint64_t)(int64_t)e.beta * (uint64_t)(int64_t)e.c.value;
     expect_exactly(to, e.index, GFXTUNE_OUT, (int32_t)wrapped);
 #else
-    expect_near(to, e.index, through_epilogue(to, operands, e));
+    expect_near(to, e.index, through_epilogue(to, operands, &e, scaled_sum(to, e)));
 #endif
 }
 

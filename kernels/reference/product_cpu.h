@@ -9,17 +9,17 @@ typedef struct {
     int64_t rows, columns, depth; // in use; the first two are whole patches
 } Tiles;
 
-static void load_tiles(Tiles *t, const Arguments *p, Sizes sizes, Corner corner, int64_t first_k) {
+static void load_tiles(Tiles *t, const Arguments *p, Tile tile, int64_t first_k) {
     for (int64_t outer = 0; outer < (LEFT_K_FASTEST ? t->rows : t->depth); outer++) {
         for (int64_t inner = 0; inner < (LEFT_K_FASTEST ? t->depth : t->rows); inner++) {
             int64_t i = LEFT_K_FASTEST ? outer : inner, k = LEFT_K_FASTEST ? inner : outer;
-            t->left[k][i] = value_of(padded(p, LEFT, sizes, corner, i, first_k + k));
+            t->left[k][i] = value_of(padded(p, LEFT, tile, i, first_k + k));
         }
     }
     for (int64_t outer = 0; outer < (RIGHT_K_FASTEST ? t->columns : t->depth); outer++) {
         for (int64_t inner = 0; inner < (RIGHT_K_FASTEST ? t->depth : t->columns); inner++) {
             int64_t j = RIGHT_K_FASTEST ? outer : inner, k = RIGHT_K_FASTEST ? inner : outer;
-            t->right[k][j] = value_of(padded(p, RIGHT, sizes, corner, j, first_k + k));
+            t->right[k][j] = value_of(padded(p, RIGHT, tile, j, first_k + k));
         }
     }
 }
@@ -38,31 +38,30 @@ static void add_patch(Tiles *t, int64_t row, int64_t column) {
         ((Quad *)&t->sums[row + e / 2][column])[e % 2] += patch[e];
 }
 
-static void expect_tile(const Reference *r, Sizes sizes, Corner corner) {
-    int64_t rows = gfxtune_min(TILE, sizes.rows - corner.row);
-    int64_t columns = gfxtune_min(TILE, sizes.columns - corner.column);
+static void expect_tile(const Reference *r, Tile tile) {
+    int64_t depth = sizes_of(&r->p).depth;
     Tiles t;
-    t.rows = gfxtune_ceil_div(rows, 4) * 4;
-    t.columns = gfxtune_ceil_div(columns, PATCH) * PATCH;
+    t.rows = gfxtune_ceil_div(tile.rows, 4) * 4;
+    t.columns = gfxtune_ceil_div(COLUMNS_SUMMED(tile), PATCH) * PATCH;
     __builtin_memset(t.sums, 0, sizeof t.sums[0] * (uint64_t)t.rows);
-    for (int64_t first_k = 0; first_k < sizes.depth; first_k += DEPTH) {
-        t.depth = gfxtune_min(DEPTH, sizes.depth - first_k);
-        load_tiles(&t, &r->p, sizes, corner, first_k);
+    for (int64_t first_k = 0; first_k < depth; first_k += DEPTH) {
+        t.depth = gfxtune_min(DEPTH, depth - first_k);
+        load_tiles(&t, &r->p, tile, first_k);
         for (int64_t j = 0; j < t.columns; j += PATCH)
             for (int64_t i = 0; i < t.rows; i += 4)
                 add_patch(&t, i, j);
     }
-    for (int64_t i = 0; i < rows; i++)
-        for (int64_t j = 0; j < columns; j++)
-            expect_sum(r, corner.batch, corner.row + i, corner.column + j, t.sums[i][j]);
+    for (int i = 0; i < tile.rows; i++)
+        for (int j = 0; j < tile.columns; j++)
+            expect_in_tile(r, tile, i, j, t.sums[i]);
 }
 
 GFXTUNE_KERNEL void reference(Reference r) {
-    Sizes sizes = sizes_of(&r.p);
-    int64_t tiles = tile_count(sizes);
-#pragma omp parallel for schedule(guided)
-    for (int64_t tile = 0; tile < tiles; tile++)
-        expect_tile(&r, sizes, tile_corner(sizes, tile));
+    int64_t tiles = tile_count(&r.p);
+#pragma omp parallel for schedule(dynamic)
+    for (int64_t number = 0; number < tiles; number++)
+        if (tile_at(&r.p, number).rows > 0)
+            expect_tile(&r, tile_at(&r.p, number));
 }
 
 #endif

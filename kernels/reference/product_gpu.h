@@ -18,13 +18,13 @@ GFXTUNE_INLINE int fetched_k(bool k_fastest) {
     return k_fastest ? threadIdx.x % 16 : threadIdx.x / 16;
 }
 
-GFXTUNE_INLINE Step fetch(const Arguments *p, Sizes sizes, Corner corner, int64_t first_k) {
+GFXTUNE_INLINE Step fetch(const Arguments *p, Tile tile, int64_t first_k) {
     Step fetched;
     GFXTUNE_UNROLL
     for (int part = 0; part < PATCH; part++) {
-        fetched.left[part] = padded(p, LEFT, sizes, corner, fetched_row(LEFT_K_FASTEST, part),
+        fetched.left[part] = padded(p, LEFT, tile, fetched_row(LEFT_K_FASTEST, part),
                                     first_k + fetched_k(LEFT_K_FASTEST));
-        fetched.right[part] = padded(p, RIGHT, sizes, corner, fetched_row(RIGHT_K_FASTEST, part),
+        fetched.right[part] = padded(p, RIGHT, tile, fetched_row(RIGHT_K_FASTEST, part),
                                      first_k + fetched_k(RIGHT_K_FASTEST));
     }
     return fetched;
@@ -36,36 +36,38 @@ GFXTUNE_INLINE void land(Lines lines, const Fetched *fetched, bool k_fastest) {
         lines[fetched_k(k_fastest)][fetched_row(k_fastest, part)] = value_of(fetched[part]);
 }
 
-// Through shared memory, so that the sums stay in registers without unrolling `expect`.
-GFXTUNE_INLINE void expect_patch(const Reference *r, Sizes sizes, Corner corner, const double *sums,
-                                 Lines lines) {
+// Through shared memory, so that the sums stay in registers without unrolling `expect`. A thread
+// reads only what it wrote.
+GFXTUNE_INLINE void expect_patch(const Reference *r, Tile tile, const double *sums, Lines lines) {
     int x = threadIdx.x % 16, y = threadIdx.x / 16;
     for (int i = 0; i < PATCH; i++) {
         GFXTUNE_UNROLL
         for (int e = 0; e < PATCH * PATCH; e++)
             if (e / PATCH == i)
                 lines[y][e % PATCH * 16 + x] = sums[e];
-        int64_t row = corner.row + i * 16 + y;
+        int row = i * 16 + y;
 #pragma unroll 1
         for (int j = x; j < TILE; j += 16)
-            if (row < sizes.rows && corner.column + j < sizes.columns)
-                expect_sum(r, corner.batch, row, corner.column + j, lines[y][j]);
+            if (row < tile.rows && j < tile.columns)
+                expect_in_tile(r, tile, row, j, lines[y]);
     }
 }
 
 GFXTUNE_KERNEL __launch_bounds__(GFXTUNE_CHECK_THREADS) void reference(Reference r) {
     __shared__ Lines left, right;
-    Sizes sizes = sizes_of(&r.p);
+    int64_t depth = sizes_of(&r.p).depth;
     int x = threadIdx.x % 16, y = threadIdx.x / 16;
-    for (int64_t tile = blockIdx.x; tile < tile_count(sizes); tile += gridDim.x) {
-        Corner corner = tile_corner(sizes, tile);
+    for (int64_t number = blockIdx.x; number < tile_count(&r.p); number += gridDim.x) {
+        Tile tile = tile_at(&r.p, number);
+        if (tile.rows == 0)
+            continue;
         double sums[PATCH * PATCH] = {};
-        Step fetched = fetch(&r.p, sizes, corner, 0);
-        for (int64_t first_k = 0; first_k < sizes.depth; first_k += DEPTH) {
+        Step fetched = fetch(&r.p, tile, 0);
+        for (int64_t first_k = 0; first_k < depth; first_k += DEPTH) {
             land(left, fetched.left, LEFT_K_FASTEST);
             land(right, fetched.right, RIGHT_K_FASTEST);
             __syncthreads();
-            fetched = fetch(&r.p, sizes, corner, first_k + DEPTH);
+            fetched = fetch(&r.p, tile, first_k + DEPTH);
 #pragma unroll 2
             for (int k = 0; k < DEPTH; k++) {
                 GFXTUNE_UNROLL
@@ -74,7 +76,7 @@ GFXTUNE_KERNEL __launch_bounds__(GFXTUNE_CHECK_THREADS) void reference(Reference
             }
             __syncthreads();
         }
-        expect_patch(&r, sizes, corner, sums, left);
+        expect_patch(&r, tile, sums, left);
         __syncthreads();
     }
 }

@@ -72,6 +72,11 @@ GFXTUNE_INLINE void expect_anything(const gfxtune_reference_header *to, int64_t 
     to->allowed[index] = (float)infinity();
 }
 
+GFXTUNE_INLINE void expect_zero_or_unwritten(const gfxtune_reference_header *to, int64_t index) {
+    to->expected[index] = 0;
+    to->allowed[index] = gfxtune_bits_float(GFXTUNE_MAY_BE_UNWRITTEN);
+}
+
 // As the output's type holds a value. The overflow threshold stands for infinity.
 GFXTUNE_COLD double as_output(double value) {
     double limit = overflow_threshold(GFXTUNE_OUT);

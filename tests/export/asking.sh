@@ -21,7 +21,7 @@ initializer() {
     for word; do
         name=${word%%=*} value=${word#*=}
         case $name=$value in
-        epilogue=*) value=\"$value\" ;;
+        epilogue=* | gate=*) value=\"$value\" ;;
         *_shape=*) value=GFXTUNE_SHAPE_${value^^} ;;
         *=true) value=1 ;;
         *=[a-z]*) value=GFXTUNE_${value^^} ;;

@@ -1,5 +1,6 @@
 #include "harness/reference.h"
 
+#include "base/memory.h"
 #include "base/number.h"
 #include "base/random.h"
 #include "harness/inputs.h"
@@ -7,8 +8,11 @@
 
 #include <assert.h>
 #include <math.h>
+#include <stdlib.h>
 
 enum { MOST_ROUNDS = 256, ELEMENTS_IN_ALL_ROUNDS = 1 << 24 };
+// Each round of edge values has a routing of its own. The first ones are the hardest.
+enum { LEAST_ROUTINGS = 2, WANTED_ROUTINGS = 4 };
 
 // Each pass, and each round of the edge values, has inputs of its own.
 static uint64_t seed_of(const Harness *harness, gfxtune_init init) {
@@ -41,18 +45,41 @@ static bool launch_reference(Harness *harness, const char *entry, gfxtune_init i
                                     error);
 }
 
+static bool write_routing(const Harness *harness, gfxtune_init init, Error *error) {
+    const Buffers *buffers = &harness->buffers;
+    const OpTable *table = harness->problem.op->table;
+    if (!table->route)
+        return true;
+    int32_t *values[MAX_TENSORS] = {0};
+    for (int i = 0; i < buffers->tensor_count; i++)
+        if (buffers->tensors[i].fill == FILL_ROUTING)
+            values[i] = allocate((size_t)tensor_bytes(&buffers->tensors[i]), 1);
+    table->route(&harness->problem, init == GFXTUNE_INIT_EDGE ? 1 + harness->round : 0, values);
+    bool ok = true;
+    for (int i = 0; i < buffers->tensor_count; i++) {
+        ok = ok &&
+             (!values[i] || buffers->backend->write(buffers_tensor(buffers, 0, i), values[i],
+                                                    tensor_bytes(&buffers->tensors[i]), error));
+        free(values[i]);
+    }
+    return ok;
+}
+
 bool make_inputs(Harness *harness, gfxtune_init init, Error *error) {
     bool has_packed = false;
     for (int i = 0; i < harness->buffers.tensor_count; i++)
         has_packed |= harness->buffers.tensors[i].packed_bytes != 0;
     return fill_inputs(harness->checker, &harness->buffers, init, seed_of(harness, init), error) &&
+           write_routing(harness, init, error) &&
            launch_reference(harness, "prepare", init, error) &&
            (!has_packed || launch_reference(harness, "pack", init, error));
 }
 
 bool harness_compute_reference(Harness *harness, Error *error) {
-    return launch_reference(harness, "reference", harness->conditions.init, error) &&
-           record_checksums(harness, error);
+    gfxtune_init init = harness->conditions.init;
+    return (!harness->problem.op->table->route ||
+            launch_reference(harness, "expect_unrouted", init, error)) &&
+           launch_reference(harness, "reference", init, error) && record_checksums(harness, error);
 }
 
 bool count_rounds(Harness *harness, Error *error) {
@@ -63,7 +90,9 @@ bool count_rounds(Harness *harness, Error *error) {
     if (!harness->buffers.backend->read(&wanted, harness->checker->wanted_rounds, sizeof wanted,
                                         error))
         return false;
-    harness->rounds =
-        (int)larger(1, smaller(smaller(wanted, MOST_ROUNDS), ELEMENTS_IN_ALL_ROUNDS / elements));
+    bool is_routed = harness->problem.op->table->route;
+    wanted = clamp(wanted, is_routed ? WANTED_ROUTINGS : 1, MOST_ROUNDS);
+    harness->rounds = (int)larger(is_routed ? LEAST_ROUTINGS : 1,
+                                  smaller(wanted, ELEMENTS_IN_ALL_ROUNDS / elements));
     return true;
 }

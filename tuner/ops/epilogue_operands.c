@@ -19,6 +19,10 @@ static int64_t operand_field(const Problem *problem, int operand, const char *su
     return problem->operands_used >> operand & 1 ? problem_integer(problem, name) : 0;
 }
 
+int64_t operand_shape(const Problem *problem, int operand) {
+    return operand_field(problem, operand, "shape");
+}
+
 static void shape_operand(const Problem *problem, const OperandFrame *frame, int64_t shape,
                           Tensor *tensor) {
     if (shape == GFXTUNE_SHAPE_MN || shape == GFXTUNE_SHAPE_NM) {
@@ -35,10 +39,15 @@ static void shape_operand(const Problem *problem, const OperandFrame *frame, int
 void shape_operands(const Problem *problem, const OperandFrame *frame, Tensor *operands) {
     for (int i = 0; i < OPERAND_COUNT; i++)
         if (operands[i].role != TENSOR_UNUSED)
-            shape_operand(problem, frame, operand_field(problem, i, "shape"), &operands[i]);
+            shape_operand(problem, frame, operand_shape(problem, i), &operands[i]);
 }
 
 void epilogue_macros(const Problem *problem, Text *out) {
+    if (problem->gate[0]) {
+        text_add(out, "#define GFXTUNE_GATE(f, g, u) ");
+        gate_print_calls(problem->gate, out);
+        text_add(out, "\n");
+    }
     if (!problem->epilogue[0])
         return;
     text_add(out, "#define GFXTUNE_EPILOGUE(f, acc, bias, d0, d1, d2, d3) ");

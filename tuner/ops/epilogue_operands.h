@@ -66,10 +66,12 @@ typedef struct {
     gfxtune_view crosswise; // the output's elements, laid out the other way
 } OperandFrame;
 
+// 0 if the epilogue does not use it.
+int64_t operand_shape(const Problem *problem, int operand);
 // Sets the views of the OPERAND_COUNT tensors.
 void shape_operands(const Problem *problem, const OperandFrame *frame, Tensor *operands);
 
-// Appends the macros that carry the epilogue into a kernel, if there is one.
+// Appends the macros that carry the epilogue and the gate into a kernel, if there are any.
 void epilogue_macros(const Problem *problem, Text *out);
 
 #endif

@@ -27,7 +27,7 @@ typedef enum {
     FIELD_WORD,
     FIELD_BOOLEAN,
     FIELD_AXES,
-    FIELD_EPILOGUE, // its slot holds a hash of the text, and 0 for plain `acc`
+    FIELD_EPILOGUE, // or a gate: its slot holds a hash of the text, and 0 for the default
 } FieldKind;
 
 // NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): in the order that reads best
@@ -43,6 +43,7 @@ typedef struct {
     bool opt_in;            // when it is not the default, a family must list it in `handles`
     bool is_new;            // newer than format 1: views put it last, and descriptors may hide it
     bool is_block;          // two axes that are both given, or `none`
+    bool is_gate;           // an epilogue over g and u
     int operand;            // it describes this operand of the epilogue, counted from 1
     const char *fallback_in_words; // for the help, where the expression would not do
 } Field;
@@ -98,6 +99,10 @@ typedef struct {
     // Sets the view of each tensor that is used, and of the first output.
     void (*shape)(const Problem *problem, Tensor *tensors);
     double (*flops)(const Problem *problem);
+    // Where the work follows a routing. The first writes each tensor of FILL_ROUTING; routing 0 is
+    // the one that is timed. The second lowers, from 1, the share of each tensor that it touches.
+    void (*route)(const Problem *problem, int number, int32_t *const *values);
+    void (*touched_shares)(const Problem *problem, double *shares);
 } OpTable;
 
 typedef struct {

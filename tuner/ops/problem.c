@@ -5,6 +5,7 @@
 #include "ops/dtype.h"
 #include "ops/rules.h"
 
+#include <math.h>
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
@@ -69,9 +70,11 @@ static bool parse_value(Problem *problem, int index, const char *text, Error *er
     case FIELD_AXES:
         return parse_axes(field, text, value, &problem->given[index], error);
     case FIELD_EPILOGUE:
-        if (!epilogue_parse(text, problem->epilogue, &problem->operands_used, error))
+        if (field->is_gate
+                ? !gate_parse(text, problem->gate, error)
+                : !epilogue_parse(text, problem->epilogue, &problem->operands_used, error))
             return false;
-        value->integer = epilogue_hash(problem->epilogue);
+        value->integer = epilogue_hash(field->is_gate ? problem->gate : problem->epilogue);
         return true;
     default:
         return parse_word(field, text, &value->integer, error);
@@ -233,11 +236,13 @@ static bool starts_assignment(const char *text) {
     return name > 0 && text[name] == '=' && text[name + 1] != '=';
 }
 
-// Cuts the next word from `*rest`. An epilogue may hold spaces, and runs up to the next field.
+// Cuts the next word from `*rest`. An epilogue or a gate may hold spaces, and runs up to the next
+// field.
 static char *next_word(char **rest) {
     char *word = *rest + strspn(*rest, spaces), *end = word + strcspn(word, spaces);
     char *next = end + strspn(end, spaces);
-    while (starts_with(word, "epilogue=") && *next && !starts_assignment(next)) {
+    bool is_expression = starts_with(word, "epilogue=") || starts_with(word, "gate=");
+    while (is_expression && *next && !starts_assignment(next)) {
         end = next + strcspn(next, spaces);
         next = end + strspn(end, spaces);
     }
@@ -291,11 +296,15 @@ double problem_flops(const Problem *problem) {
 
 double problem_bytes(const Problem *problem) {
     Tensor tensors[MAX_TENSORS];
-    double bytes = 0;
+    double bytes = 0, shares[MAX_TENSORS];
+    for (int i = 0; i < MAX_TENSORS; i++)
+        shares[i] = 1;
+    if (problem->op->table->touched_shares)
+        problem->op->table->touched_shares(problem, shares);
     for (int i = 0, count = problem_tensors(problem, tensors); i < count; i++) {
         gfxtune_view stored = view_stored(&tensors[i].view, NULL);
         if (tensors[i].role != TENSOR_UNUSED)
-            bytes += (double)smaller(view_count(&stored), view_span(&stored)) *
+            bytes += round(shares[i] * (double)smaller(view_count(&stored), view_span(&stored))) *
                      dtype_info(tensors[i].dtype)->bits / 8;
     }
     return bytes;

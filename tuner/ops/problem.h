@@ -10,6 +10,7 @@ struct Problem {
     const Op *op;
     Number values[MAX_SLOTS];
     char epilogue[EPILOGUE_SIZE]; // canonical; empty for plain `acc`
+    char gate[EPILOGUE_SIZE];     // canonical; empty for none
     unsigned operands_used;       // by the epilogue: bit 0 is bias, then d0 to d3
     int given[MAX_FIELDS];        // how many values: one, or one for each axis
     int refused_field;            // after problem_finish fails: the field to blame

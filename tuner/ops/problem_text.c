@@ -23,7 +23,10 @@ void problem_field_text(const Problem *problem, int field, Text *out) {
         text_add(out, value.integer ? "true" : "false");
         break;
     case FIELD_EPILOGUE:
-        text_add(out, problem->epilogue[0] ? problem->epilogue : "acc");
+        if (!value.integer)
+            text_add(out, info->fallback_in_words);
+        else
+            text_add(out, info->is_gate ? problem->gate : problem->epilogue);
         break;
     case FIELD_AXES:
         if (info->is_block && !value.integer) {

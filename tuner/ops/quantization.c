@@ -15,8 +15,6 @@ const Word scale_layouts[] = {{"mk", GFXTUNE_MK}, {"km", GFXTUNE_KM}, {0}};
 const Word packings[] = {
     {"none", GFXTUNE_NONE}, {"aiter", GFXTUNE_AITER}, {"gfxtune", GFXTUNE_GFXTUNE}, {0}};
 
-enum { A_SCALE, B_SCALE, B_ZERO };
-
 static void shape_blocks(Tensor *tensor, int64_t sets, int64_t down, int64_t across,
                          bool row_major) {
     tensor->batched = true;
@@ -30,6 +28,8 @@ void shape_scales(const Problem *problem, const QuantizedFactors *factors, Tenso
     Tensor *b = factors->b;
     int64_t a_block = problem_integer(problem, "a_block_k"),
             b_block = problem_integer(problem, "b_block_k");
+    int64_t b_sets = problem_integer(problem, "b_sets"),
+            b_blocks = problem_integer(problem, "b_block_count");
     if (packing != GFXTUNE_NONE)
         b->packed_bytes = ceil_div(view_span(&b->view) * dtype_info(b->dtype)->bits, 8);
     if (a_block)
@@ -41,11 +41,10 @@ void shape_scales(const Problem *problem, const QuantizedFactors *factors, Tenso
         if (each->role == TENSOR_UNUSED || !b_block)
             continue;
         int64_t along = ceil_div(k, b_block);
-        shape_blocks(each, factors->b_sets, along, factors->b_blocks,
-                     problem_integer(problem, "b_row_major"));
+        shape_blocks(each, b_sets, along, b_blocks, problem_integer(problem, "b_row_major"));
+        each->batched = b->batched;
         if (packing != GFXTUNE_NONE)
-            each->packed_bytes =
-                factors->b_sets * dtype_info(each->dtype)->bytes *
-                gfxtune_packed_scale_count(packing, each->dtype, factors->b_blocks, along);
+            each->packed_bytes = b_sets * dtype_info(each->dtype)->bytes *
+                                 gfxtune_packed_scale_count(packing, each->dtype, b_blocks, along);
     }
 }

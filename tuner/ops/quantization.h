@@ -1,5 +1,6 @@
 // Quantized factors: a type of B's own, scales for blocks of A and of B, zero points and packing.
-// The operation defines `a_row_major` and `b_row_major`, and has the fields `n` and `k`.
+// The operation has the fields `n` and `k`. It defines `a_row_major`, `b_row_major`, `b_sets` and
+// `b_block_count`, which is of the columns in one set.
 #ifndef GFXTUNE_OPS_QUANTIZATION_H
 #define GFXTUNE_OPS_QUANTIZATION_H
 
@@ -43,6 +44,7 @@ extern const Word quantized_dtypes[], weight_dtypes[], scale_dtypes[], scale_lay
     "b_dtype", "a_block_rows", "a_block_k", "b_block_columns", "b_block_k", "a_scale_dtype", \
     "b_scale_dtype", "a_scale_layout", "zero_points", "b_packing", "is_quantized"
 
+enum { A_SCALE, B_SCALE, B_ZERO };
 #define QUANTIZATION_TENSORS \
     {"a_scale", TENSOR_INPUT, "a_scale_dtype", "a_block_k", FILL_SCALES}, \
     {"b_scale", TENSOR_INPUT, "b_scale_dtype", "b_block_k", FILL_SCALES}, \
@@ -84,8 +86,7 @@ extern const Word quantized_dtypes[], weight_dtypes[], scale_dtypes[], scale_lay
 // A's and B's scales each come in sets: one for each product of a batch.
 typedef struct {
     Tensor *b;
-    int64_t a_sets, a_rows, b_sets;
-    int64_t b_blocks; // of columns, in one set
+    int64_t a_sets, a_rows;
 } QuantizedFactors;
 
 // Sets the views of the three QUANTIZATION_TENSORS, and marks what is packed. The axes

@@ -23,6 +23,7 @@ typedef enum {
     FILL_SCALES,      // of a factor's blocks
     FILL_ZERO_POINTS, // of an integer factor's blocks
     FILL_INDICES,     // only some are valid, so the reference's `prepare` writes them
+    FILL_ROUTING,     // i32, from the operation's `route`
 } TensorFill;
 
 typedef struct {

@@ -1,5 +1,6 @@
-// GEMM, convolution and contraction are each a batch of matrix products, and differ only in where
-// their elements lie. The operation's header says that, for A[m, k], B[n, k] and the output:
+// GEMM, grouped GEMM, convolution and contraction are each a batch of matrix products, and differ
+// only in where their elements lie. The operation's header says that, for A[m, k], B[n, k] and the
+// output:
 //
 //   gfxtune_args; GFXTUNE_A_IS_K_MAJOR, GFXTUNE_B_IS_K_MAJOR: which way each is best read
 //   GFXTUNE_HAS_RUNS: eight aligned neighbours along the output's faster side are contiguous
@@ -42,6 +43,8 @@ typedef struct {
 #include <gfxtune/product/conv.h>
 #elif defined(GFXTUNE_OP_CONTRACTION)
 #include <gfxtune/product/contraction.h>
+#elif defined(GFXTUNE_OP_GROUPED_GEMM)
+#include <gfxtune/product/grouped_gemm.h>
 #else
 #include <gfxtune/product/gemm.h>
 #endif
@@ -66,12 +69,6 @@ GFXTUNE_INLINE gfxtune_sizes gfxtune_sizes_of(const gfxtune_args *p) {
     return turned;
 }
 
-GFXTUNE_INLINE gfxtune_place gfxtune_place_of(const gfxtune_args *p, int64_t batch, int64_t row,
-                                              int64_t column) {
-    return gfxtune_natural_place(p, batch, GFXTUNE_OUT_ROW_MAJOR ? row : column,
-                                 GFXTUNE_OUT_ROW_MAJOR ? column : row);
-}
-
 GFXTUNE_INLINE gfxtune_sum gfxtune_element(const gfxtune_args *p, int side, int64_t batch,
                                            gfxtune_part row, gfxtune_part k) {
 #if GFXTUNE_IS_QUANTIZED
@@ -84,27 +81,11 @@ GFXTUNE_INLINE gfxtune_sum gfxtune_element(const gfxtune_args *p, int side, int6
 #endif
 }
 
-GFXTUNE_INLINE int64_t gfxtune_operand_offset(int shape, const gfxtune_place *place) {
-    if (shape == GFXTUNE_SHAPE_MN || shape == GFXTUNE_SHAPE_NM)
-        return shape == GFXTUNE_OUT_SHAPE ? place->out : place->crosswise;
-    if (shape == GFXTUNE_SHAPE_SCALAR)
-        return 0;
-    return shape == GFXTUNE_SHAPE_M ? place->m : place->n;
-}
-
-// Turns one finished sum into its output element.
-GFXTUNE_INLINE void gfxtune_finish(const gfxtune_args *p, gfxtune_place place, gfxtune_sum sum) {
-    const void *pointers[] = GFXTUNE_OPERAND_POINTERS(p);
-    gfxtune_real operands[GFXTUNE_OPERAND_COUNT] = {0};
-    GFXTUNE_UNROLL
-    for (int i = 0; i < GFXTUNE_OPERAND_COUNT; i++)
-        if (GFXTUNE_OPERAND_SHAPE(i))
-            operands[i] = gfxtune_load_real(
-                pointers[i], gfxtune_operand_offset(GFXTUNE_OPERAND_SHAPE(i), &place),
-                GFXTUNE_OPERAND_DTYPE(i));
-    gfxtune_scaling scaling = gfxtune_scaling_of(p);
-    gfxtune_out c = scaling.beta != 0 ? scaling.c[place.c] : (gfxtune_out)0;
-    p->out[place.out] = gfxtune_result(scaling.alpha, sum, scaling.beta, c, operands);
-}
+// Each has gfxtune_finish_at, which takes the GFXTUNE_SUMS_PER_OUTPUT sums from a column on.
+#ifdef GFXTUNE_OP_GROUPED_GEMM
+#include <gfxtune/product/grouped_output.h>
+#else
+#include <gfxtune/product/output.h>
+#endif
 
 #endif

@@ -16,7 +16,7 @@ extern const char *const embedded_packing_h[], *const embedded_pack_weights_h[];
 
 // The members of a gfxtune_weights_shape.
 static const char *const shape_members[] = {
-    "b_packing", "b_bits",        "n",          "k", "ldb", "batch", "stride_b", "b_block_columns",
+    "b_packing", "b_bits",        "n",          "k", "ldb", "b_sets", "stride_b", "b_block_count",
     "b_block_k", "b_scale_dtype", "zero_points"};
 
 void add_packing_runtime(Text *out) {

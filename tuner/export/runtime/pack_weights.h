@@ -1,7 +1,8 @@
 // One problem's B, as the tuner's expressions describe it. Counts are of elements.
 typedef struct {
     int64_t packing, bits, n, k, ldb, sets, stride;
-    int64_t block_columns, block_k, scale_dtype, zero_points;
+    int64_t across; // blocks of columns in a set
+    int64_t block_k, scale_dtype, zero_points;
 } gfxtune_weights_shape;
 
 static int64_t gfxtune_blocks(int64_t length, int64_t block) {
@@ -9,9 +10,8 @@ static int64_t gfxtune_blocks(int64_t length, int64_t block) {
 }
 
 static size_t gfxtune_scale_set_bytes(const gfxtune_weights_shape *w, int dtype) {
-    int64_t count =
-        gfxtune_packed_scale_count((int)w->packing, dtype, gfxtune_blocks(w->n, w->block_columns),
-                                   gfxtune_blocks(w->k, w->block_k));
+    int64_t count = gfxtune_packed_scale_count((int)w->packing, dtype, w->across,
+                                               gfxtune_blocks(w->k, w->block_k));
     return (size_t)(count * gfxtune_type_bits(dtype) / 8);
 }
 
@@ -29,8 +29,7 @@ static void gfxtune_move_element(void *to, int64_t place, const void *from, int6
 
 static void gfxtune_pack_blocks(const gfxtune_weights_shape *w, int dtype, const void *from,
                                 void *to) {
-    int64_t across = gfxtune_blocks(w->n, w->block_columns),
-            along = gfxtune_blocks(w->k, w->block_k);
+    int64_t across = w->across, along = gfxtune_blocks(w->k, w->block_k);
     size_t set_bytes = gfxtune_scale_set_bytes(w, dtype);
     memset(to, 0, set_bytes * (size_t)w->sets);
     for (int64_t i = 0; i < w->sets * across * along; i++)

@@ -162,10 +162,12 @@ static inline void gfxtune_take_real(gfxtune_scope *s, int slot, double member, 
     gfxtune_take(s, slot, bits, gfxtune_bits_of(fallback));
 }
 
-// Spaces do not count. Plain "acc" is 0, as is no epilogue.
+// Spaces do not count. Plain "acc" is 0, as are the gate "none" and no text.
 static inline int64_t gfxtune_epilogue_hash(const char *text) {
     const uint64_t start = UINT64_C(0xcbf29ce484222325), prime = UINT64_C(0x100000001b3);
     uint64_t hash = start;
+    if (text && strcmp(text, "none") == 0)
+        return 0;
     for (; text && *text; text++)
         if ((unsigned char)*text > ' ')
             hash = (hash ^ (unsigned char)*text) * prime;

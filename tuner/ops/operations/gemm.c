@@ -1,5 +1,4 @@
 // out = alpha * A * B + beta * C, plain or strided-batched.
-#include "base/number.h"
 #include "ops/dtype.h"
 #include "ops/epilogue_operands.h"
 #include "ops/predicates.h"
@@ -52,6 +51,8 @@ static const Definition definitions[] = {
     {"out_row_major", "layout == rrr || layout == rcr || layout == crr || layout == ccr"},
     {"out_shape", "out_row_major ? shape_mn : shape_nm"},
     QUANTIZATION_DEFINITIONS,
+    {"b_sets", "batch"},
+    {"b_block_count", "b_block_k ? ceil_div(n, b_block_columns) : 0"},
     {"folds", "batch > 1 && !is_quantized && stride_b == 0 && a_row_major && out_row_major && "
               "stride_a == m * lda "
               "&& stride_c == m * ldc"},
@@ -164,9 +165,8 @@ static void shape(const Problem *problem, Tensor *list) {
                               {problem_integer(problem, "batch"), m, n},
                               {m * n, row_major ? 1 : n, row_major ? m : 1}};
     shape_operands(problem, &(OperandFrame){&list[OUT], m, n, crosswise}, &list[OPERANDS]);
-    int64_t batch = problem_integer(problem, "batch"),
-            b_blocks = ceil_div(n, larger(problem_integer(problem, "b_block_columns"), 1));
-    shape_scales(problem, &(QuantizedFactors){&list[B], batch, m, batch, b_blocks}, &list[SCALES]);
+    shape_scales(problem, &(QuantizedFactors){&list[B], problem_integer(problem, "batch"), m},
+                 &list[SCALES]);
 }
 
 static double flops(const Problem *problem) {

@@ -6,7 +6,7 @@
 
 typedef struct {
     int side;
-    int64_t batch, first_row, rows, first_k, depth; // `rows` is the whole factor's
+    int64_t batch, first_row, rows, first_k, depth; // `rows` is the end of those that may be read
 } Tile;
 
 GFXTUNE_INLINE gfxtune_sum tile_element(const gfxtune_args *p, Tile tile, int64_t row, int64_t k) {

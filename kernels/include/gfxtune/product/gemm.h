@@ -11,6 +11,21 @@ typedef gfxtune_gemm_args gfxtune_args;
 #define GFXTUNE_HAS_RUNS 1
 
 #if GFXTUNE_IS_QUANTIZED
+GFXTUNE_INLINE int64_t gfxtune_a_start(const gfxtune_args *p, int64_t set) {
+    return set * p->stride_a;
+}
+
+#define GFXTUNE_A_SCALE_SET(p, set) set, (p)->m
+
+GFXTUNE_INLINE int64_t gfxtune_b_blocks(const gfxtune_args *p, int64_t width) {
+    return gfxtune_ceil_div(p->n, width);
+}
+
+GFXTUNE_INLINE int64_t gfxtune_b_block(const gfxtune_args *p, int64_t width, int64_t column) {
+    (void)p;
+    return column / width;
+}
+
 #include <gfxtune/product/quantized.h>
 #endif
 

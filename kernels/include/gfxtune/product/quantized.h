@@ -1,6 +1,8 @@
 // The part of product.h for quantized factors: where a block's scale lies, and what one element
 // stands for. `set` counts the products of a batch. The tuner defines GFXTUNE_B_DTYPE,
-// GFXTUNE_A_BLOCK_ROWS and their kin, and a block's sizes are 0 where there are no scales.
+// GFXTUNE_A_BLOCK_ROWS and their kin, and a block's sizes are 0 where there are no scales. The
+// operation says where a set's A is, with gfxtune_a_start and GFXTUNE_A_SCALE_SET, and how B's
+// columns fall into blocks, with gfxtune_b_blocks and gfxtune_b_block.
 #ifndef GFXTUNE_PRODUCT_QUANTIZED_H
 #define GFXTUNE_PRODUCT_QUANTIZED_H
 
@@ -34,9 +36,9 @@ GFXTUNE_INLINE gfxtune_sum gfxtune_dequantized(const gfxtune_args *p, int side, 
                                                int64_t row, int64_t k) {
     if (side == GFXTUNE_SIDE_A) {
         int64_t index = GFXTUNE_A_IS_K_MAJOR ? row * p->lda + k : k * p->lda + row;
-        float value = gfxtune_load(p->a, set * p->stride_a + index, GFXTUNE_DTYPE);
+        float value = gfxtune_load(p->a, gfxtune_a_start(p, set) + index, GFXTUNE_DTYPE);
 #if GFXTUNE_A_BLOCK_K
-        value *= gfxtune_a_scale(p, set, p->m, row, k);
+        value *= gfxtune_a_scale(p, GFXTUNE_A_SCALE_SET(p, set), row, k);
 #endif
         return (gfxtune_sum)value;
     }
@@ -46,8 +48,8 @@ GFXTUNE_INLINE gfxtune_sum gfxtune_dequantized(const gfxtune_args *p, int side, 
                         : k * p->ldb + row;
     float value = gfxtune_load(p->b, set * p->stride_b + index, GFXTUNE_B_DTYPE);
 #if GFXTUNE_B_BLOCK_K
-    int64_t across = gfxtune_ceil_div(p->n, GFXTUNE_B_BLOCK_COLUMNS),
-            block = row / GFXTUNE_B_BLOCK_COLUMNS;
+    int64_t across = gfxtune_b_blocks(p, GFXTUNE_B_BLOCK_COLUMNS),
+            block = gfxtune_b_block(p, GFXTUNE_B_BLOCK_COLUMNS, row);
     if (GFXTUNE_ZERO_POINTS)
         value -= (float)p->b_zero[gfxtune_b_block_index(p, GFXTUNE_I8, set, across, block, k)];
     value *= gfxtune_load(p->b_scale,

@@ -30,6 +30,12 @@ static const ProbeTable tables[] = {
      "alpha=2;beta=1;alpha=2 beta=3;lda=+16;ldb=+16;ldc=+16;lda=+1;ldb=+1;ldc=+1;"
      "batch=3;batch=3 stride_a=0;batch=3 stride_b=0;batch=2 stride_c=+256;"
      "m=+3;n=+3;k=+3;m=1;n=1;k=1;a_block=1x32;b_block=1x32;a_block=0x0;b_block=0x0"},
+    {"grouped_gemm",
+     "m=64 n=256 k=256 groups=8 top_k=2;m=1 n=256 k=256 groups=8 top_k=2;"
+     "m=64 n=256 k=256 groups=8 top_k=2 dtype=f8 a_block=1x128 b_block=128x128",
+     "epilogue=acc+bias;gate=silu(g)*u;gate=silu(g)*u gate_layout=interleaved;"
+     "gate=silu(g)*u weight=before_gate;all_groups=24;skew=2;groups=1 top_k=1;top_k=8;groups=300;"
+     "m=+3;m=300;n=+2;k=+2"},
     {"conv",
      "n=2 c=64 k=128 size=16x16 filter=3x3;n=2 c=64 k=128 size=16x16 filter=3x3 pad=1;"
      "n=2 c=64 k=128 size=16x16 filter=1x1;n=2 c=64 k=64 groups=64 size=16x16 filter=3x3",

@@ -1,0 +1,84 @@
+// product.h for a grouped GEMM. The batch is the groups, and they share one numbering of rows: a
+// group has those from gfxtune_group_start to its entry in `ends`. With a gate, columns 2j and
+// 2j + 1 are g and u of output column j, wherever B keeps them.
+#ifndef GFXTUNE_PRODUCT_GROUPED_GEMM_H
+#define GFXTUNE_PRODUCT_GROUPED_GEMM_H
+
+#include <gfxtune/arguments/grouped_gemm.h>
+
+typedef gfxtune_grouped_gemm_args gfxtune_args;
+
+#include <gfxtune/product/strided.h>
+
+#define GFXTUNE_A_IS_K_MAJOR 1
+#define GFXTUNE_B_IS_K_MAJOR (!GFXTUNE_B_ROW_MAJOR)
+#define GFXTUNE_HAS_RUNS 1
+#define GFXTUNE_SUMS_PER_OUTPUT (1 + GFXTUNE_IS_GATED)
+#define GFXTUNE_HAS_HALVES (GFXTUNE_IS_GATED && GFXTUNE_GATE_LAYOUT == GFXTUNE_HALVES)
+
+GFXTUNE_INLINE int32_t gfxtune_group_start(const gfxtune_args *p, int64_t group) {
+    return group ? p->ends[group - 1] : 0;
+}
+
+GFXTUNE_INLINE int32_t gfxtune_a_row(const gfxtune_args *p, int64_t row) {
+    if (GFXTUNE_A_ROWS == GFXTUNE_SORTED)
+        return (int32_t)row;
+    return GFXTUNE_A_ROWS == GFXTUNE_PAIR ? p->pairs[row] : p->pairs[row] / (int32_t)p->top_k;
+}
+
+GFXTUNE_INLINE int64_t gfxtune_b_column(const gfxtune_args *p, int64_t column) {
+    return GFXTUNE_HAS_HALVES ? (column >> 1) + (column & 1) * p->ldc : column;
+}
+
+#if GFXTUNE_IS_QUANTIZED
+GFXTUNE_INLINE int64_t gfxtune_a_start(const gfxtune_args *p, int64_t set) {
+    (void)p, (void)set;
+    return 0;
+}
+
+#define GFXTUNE_A_SCALE_SET(p, set) 0, (p)->a_row_count
+
+// Blocks of scales count from each half.
+GFXTUNE_INLINE int64_t gfxtune_b_blocks(const gfxtune_args *p, int64_t width) {
+    return GFXTUNE_HAS_HALVES ? 2 * gfxtune_ceil_div(p->ldc, width) : gfxtune_ceil_div(p->n, width);
+}
+
+GFXTUNE_INLINE int64_t gfxtune_b_block(const gfxtune_args *p, int64_t width, int64_t b_column) {
+    return GFXTUNE_HAS_HALVES && b_column >= p->ldc
+               ? gfxtune_ceil_div(p->ldc, width) + (b_column - p->ldc) / width
+               : b_column / width;
+}
+
+#include <gfxtune/product/quantized.h>
+#endif
+
+// The rows are the most that any routing has.
+GFXTUNE_INLINE gfxtune_sizes gfxtune_natural_sizes(const gfxtune_args *p) {
+    gfxtune_sizes sizes = {p->groups, p->m * gfxtune_min(p->top_k, p->groups), p->n, p->k};
+    return sizes;
+}
+
+GFXTUNE_INLINE const gfxtune_in *gfxtune_factor(const gfxtune_args *p, int side, int64_t group) {
+    enum { B_SHARING = GFXTUNE_BITS(GFXTUNE_B_DTYPE) == 4 ? 2 : 1 }; // elements in one of storage
+    return side == GFXTUNE_SIDE_A ? p->a
+                                  : (const gfxtune_in *)(p->b + group * p->stride_b / B_SHARING);
+}
+
+GFXTUNE_INLINE int64_t gfxtune_leading(const gfxtune_args *p, int side) {
+    return side == GFXTUNE_SIDE_A ? p->lda : p->ldb;
+}
+
+GFXTUNE_INLINE gfxtune_part gfxtune_row_part(const gfxtune_args *p, int side, int64_t row) {
+    int64_t stored = side == GFXTUNE_SIDE_A ? gfxtune_a_row(p, row) : gfxtune_b_column(p, row);
+    gfxtune_part part = {GFXTUNE_K_MAJOR(side) ? stored * gfxtune_leading(p, side) : stored,
+                         {(int32_t)stored, 0, 0}};
+    return part;
+}
+
+GFXTUNE_INLINE gfxtune_part gfxtune_k_part(const gfxtune_args *p, int side, int64_t k) {
+    gfxtune_part part = {GFXTUNE_K_MAJOR(side) ? k : k * gfxtune_leading(p, side),
+                         {(int32_t)k, 0, 0}};
+    return part;
+}
+
+#endif
