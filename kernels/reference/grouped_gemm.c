@@ -84,11 +84,6 @@ GFXTUNE_COLD Bounded before_gate(const Reference *r, Element e, Bounded weight) 
 // With a gate there are two elements, for g and for u.
 GFXTUNE_INLINE void expect_routed(const Reference *r, int64_t pair, const Element *elements) {
     const gfxtune_reference_header *to = &r->header;
-    const void *operands[] = GFXTUNE_OPERAND_POINTERS(&r->p);
-    if (!GFXTUNE_IS_GATED && GFXTUNE_WEIGHT == GFXTUNE_NONE) {
-        expect_outcome(to, operands, elements[0]);
-        return;
-    }
     Bounded weight = GFXTUNE_WEIGHT == GFXTUNE_NONE
                          ? exactly(1)
                          : bounded_input(r->p.weights, pair, GFXTUNE_F32);
@@ -98,6 +93,11 @@ GFXTUNE_INLINE void expect_routed(const Reference *r, int64_t pair, const Elemen
     Bounded g = before_gate(r, elements[0], weight), u = before_gate(r, elements[1], weight);
     Bounded result = GFXTUNE_GATE(BOUNDED, g, u);
 #else
+    const void *operands[] = GFXTUNE_OPERAND_POINTERS(&r->p);
+    if (GFXTUNE_WEIGHT == GFXTUNE_NONE) {
+        expect_outcome(to, operands, elements[0]);
+        return;
+    }
     Bounded result = through_epilogue(to, operands, elements, scaled_sum(to, elements[0]));
 #endif
     expect_near(to, elements[0].index,

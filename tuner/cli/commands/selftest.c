@@ -47,8 +47,9 @@ static const char *const problems[] = {
     ("grouped_gemm m=21 n=272 k=384 groups=6 top_k=3 a_rows=pair out_rows=pair weight=last "
      "dtype=f8 "
      "a_block=1x128 b_block=128x128"),
-    ("grouped_gemm m=9 n=192 k=384 groups=6 top_k=2 a_rows=token gate=silu(g)*u dtype=bf16 "
-     "b_dtype=f4 b_block=1x32 b_scale_dtype=e8m0 b_packing=gfxtune"),
+    "grouped_gemm m=9 n=192 k=384 groups=6 top_k=2 a_rows=token gate=silu(g)*u dtype=bf16 "
+    "b_dtype=f4 b_block=1x32 b_scale_dtype=e8m0 b_packing=gfxtune",
+    // NOLINTEND(bugprone-suspicious-missing-comma)
     "conv n=3 c=24 k=40 size=13x11 filter=3x3 pad=1 dtype=f16",
     "conv n=3 c=3 k=40 size=13x11 filter=5x5 pad=2 stride=2 dtype=f16",
     "conv n=2 c=8 k=24 size=11x9 filter=3x2 stride=2 direction=bwd_data layout=nchw",
