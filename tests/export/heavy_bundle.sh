@@ -136,6 +136,8 @@ kernel grid 2 100 3 block 32 2 1 shared 128 overlaps 1 on 0x5: maps b00 0, point
 map type 2 extents 16 48 1 strides 64 3072 box 16 32 1 swizzle 2
 map type 0 extents 16 1 1 strides 0 0 box 16 1 1 swizzle 0
 windows extents 16 5 7 3 strides 32 160 1120 from -1 -2 to 1 0 steps 2 3 box 8 32
+windows extents 16 5 7 6 strides 32 160 1120 from 0 0 to 0 0 steps 1 1 box 8 32
+volumes 3 stride 6720 from -3 to 2 steps 4 1
 clear 1000 272 on 0x5
 prepare grid 1 1 1 block 32 1 1 shared 0 overlaps 0 on 0x5: maps b00 1400, pointers a04 b00 d00 d00 1000, sizes 68 48 16
 kernel grid 3 100 3 block 32 2 1 shared 128 overlaps 1 on 0x5: maps b00 1400, pointers a04 b00 d00 d00 1000, sizes 68 48 16

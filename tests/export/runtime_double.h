@@ -5,7 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { MAPS = 3, MAP_WORDS = 16 };
+enum { MAPS = 4, MAP_WORDS = 16 };
 
 static int show_launch(const void *entry, const unsigned *shape, unsigned overlaps,
                        const void *stream, void **parameters) {
@@ -74,7 +74,10 @@ CUresult cuTensorMapEncodeIm2col(CUtensorMap *map, CUtensorMapDataType type, cuu
            "box %u %u\n",
            extents[0], extents[1], extents[2], extents[3], strides[0], strides[1], strides[2],
            first[0], first[1], last[0], last[1], steps[1], steps[2], channels, pixels);
-    return rank != 4;
+    if (rank == 5)
+        printf("volumes %lu stride %lu from %d to %d steps %u %u\n", extents[4], strides[3],
+               first[2], last[2], steps[3], steps[4]);
+    return rank != 4 && rank != 5;
 }
 
 CUresult cuLaunchKernelEx(const CUlaunchConfig *config, CUfunction kernel, void **parameters,

@@ -21,9 +21,10 @@ void simulate_sync_cluster(void);
 
 // A box's place holds NaN until it lands, which is only when no thread can go on without it.
 void simulate_load_box(unsigned to, const void *map, const int corner[3], unsigned barrier);
-// The corner is the channel, the column and row at which the first window starts, and its image.
-void simulate_load_windows(unsigned to, const void *map, const int corner[4], const int tap[2],
-                           unsigned barrier);
+// The corner is the channel, the column, row and layer at which the first window starts, and its
+// image. With two axes, the layer and its tap are 0.
+void simulate_load_windows(unsigned to, const void *map, int axes, const int corner[5],
+                           const int tap[3], unsigned barrier);
 // Shared memory is read only when the store is awaited.
 void simulate_store_box(const void *map, const int corner[3], unsigned from);
 void simulate_await_stores(unsigned pending);

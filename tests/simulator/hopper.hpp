@@ -86,10 +86,19 @@ static void load_box(unsigned to, const TensorMap &map, Corner at, unsigned barr
             simulate_load_box(in_peer(to, rank), &map, corner, in_peer(barrier, rank));
 }
 
-static void load_windows(unsigned to, const TensorMap &map, Tap tap, unsigned barrier) {
-    int corner[] = {tap.channel, tap.pixel[1], tap.pixel[0], tap.image},
-        offset[] = {tap.offset[1], tap.offset[0]};
-    simulate_load_windows(to, &map, corner, offset, barrier);
+template <bool MULTICAST = false, int AXES>
+static void load_windows(unsigned to, const TensorMap &map, Tap<AXES> tap, unsigned barrier,
+                         unsigned ranks = 0) {
+    int corner[5] = {tap.channel, 0, 0, 0, tap.image}, offset[3] = {};
+    for (int axis = 0; axis < AXES; axis++) {
+        corner[1 + axis] = tap.pixel[AXES - 1 - axis];
+        offset[axis] = tap.offset[AXES - 1 - axis];
+    }
+    ranks = MULTICAST ? ranks : 1 << simulated.rank;
+    for (unsigned rank = 0; ranks >> rank; rank++)
+        if (ranks >> rank & 1)
+            simulate_load_windows(in_peer(to, rank), &map, AXES, corner, offset,
+                                  in_peer(barrier, rank));
 }
 
 struct MatrixStore {

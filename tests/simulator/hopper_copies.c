@@ -19,8 +19,15 @@ typedef struct {
     Map map;
     int corner[TENSOR_MAP_RANK];
     unsigned shared, barrier;
-    int image, tap[WINDOW_AXES];
+    int layer, image, tap[WINDOW_AXES];
 } Box;
+
+// Of an image. One that has no layers counts as a single layer.
+static int64_t extent_of(const TensorMapShape *shape, int axis) {
+    if (axis < 2)
+        return shape->extents[axis + 1];
+    return shape->layers ? shape->layers : 1;
+}
 
 bool encode_simulated_map(void *map, void *memory, const TensorMapShape *shape, Error *error) {
     if ((uintptr_t)memory % PIECE || shape->stride_bytes[0] % PIECE ||
@@ -28,6 +35,9 @@ bool encode_simulated_map(void *map, void *memory, const TensorMapShape *shape, 
         return fail(error, EXIT_FOUND, "a tensor map is misaligned");
     if (shape->box[0] * shape->element_bytes != shape->swizzle_bytes || shape->box[2] != 1)
         return fail(error, EXIT_FOUND, "only flat boxes as wide as their swizzle are modelled");
+    for (int axis = 0; shape->images && axis < WINDOW_AXES; axis++)
+        if (extent_of(shape, axis) + shape->last[axis] <= shape->first[axis])
+            return fail(error, EXIT_FOUND, "a tensor map has room for no window");
     memcpy(map, &(Map){memory, *shape}, sizeof(Map));
     return true;
 }
@@ -47,11 +57,11 @@ static unsigned bytes_of(const Box *box) {
     return (unsigned)(box->map.shape.swizzle_bytes * box->map.shape.box[1]);
 }
 
-// Windows go along a row, then down an image, then on to the next image.
+// Windows go along a row, then down an image, then through its layers, then on to the next image.
 static void step_window(const TensorMapShape *shape, int64_t *pixel, int64_t *image) {
     for (int axis = 0; axis < WINDOW_AXES; axis++) {
         pixel[axis] += shape->steps[axis];
-        if (pixel[axis] < shape->extents[axis + 1] + shape->last[axis])
+        if (pixel[axis] < extent_of(shape, axis) + shape->last[axis])
             return;
         pixel[axis] = shape->first[axis];
     }
@@ -61,12 +71,14 @@ static void step_window(const TensorMapShape *shape, int64_t *pixel, int64_t *im
 // NULL if it lies outside the tensor.
 static char *line_at(const Box *box, const int64_t *pixel, int64_t image) {
     const TensorMapShape *shape = &box->map.shape;
-    int64_t column = pixel[0] + box->tap[0], row = pixel[1] + box->tap[1];
+    int64_t column = pixel[0] + box->tap[0], row = pixel[1] + box->tap[1],
+            layer = pixel[2] + box->tap[2];
     if (column < 0 || column >= shape->extents[1] || row < 0 || row >= shape->extents[2] ||
-        (shape->images && image >= shape->images))
+        layer < 0 || layer >= extent_of(shape, 2) || (shape->images && image >= shape->images))
         return NULL;
     return box->map.memory + column * shape->stride_bytes[0] +
-           (image * shape->extents[2] + row) * shape->stride_bytes[1];
+           ((image * extent_of(shape, 2) + layer) * shape->extents[2] + row) *
+               shape->stride_bytes[1];
 }
 
 // What lies outside the tensor is loaded as zeros, and is not stored.
@@ -87,7 +99,7 @@ static void move_line(const Box *box, unsigned shared, char *global, bool loads)
 
 static void move_box(const Box *box, bool loads) {
     const TensorMapShape *shape = &box->map.shape;
-    int64_t pixel[] = {box->corner[1], box->corner[2]}, image = box->image;
+    int64_t pixel[] = {box->corner[1], box->corner[2], box->layer}, image = box->image;
     for (unsigned offset = 0; offset < bytes_of(box); offset += (unsigned)shape->swizzle_bytes) {
         move_line(box, box->shared + offset, line_at(box, pixel, image), loads);
         if (shape->images)
@@ -115,11 +127,21 @@ void simulate_load_box(unsigned to, const void *map, const int corner[3], unsign
     start_load(box, barrier);
 }
 
-void simulate_load_windows(unsigned to, const void *map, const int corner[4], const int tap[2],
-                           unsigned barrier) {
+void simulate_load_windows(unsigned to, const void *map, int axes, const int corner[5],
+                           const int tap[3], unsigned barrier) {
     Box box = box_of(map, corner, to);
-    simulate_require(box.map.shape.images > 0, "windows are loaded through a map of boxes");
-    box.image = corner[3];
+    const TensorMapShape *shape = &box.map.shape;
+    simulate_require(shape->images > 0, "windows are loaded through a map of boxes");
+    simulate_require(axes == (shape->layers ? 3 : 2), "windows have other axes than their map");
+    for (int axis = 0; axis < axes; axis++) {
+        simulate_require(corner[1 + axis] >= shape->first[axis] &&
+                             corner[1 + axis] < extent_of(shape, axis) + shape->last[axis],
+                         "a window starts outside its map's corners");
+        simulate_require(tap[axis] >= 0 && tap[axis] < 1 << 16 / axes,
+                         "a tap's offset does not fit the instruction");
+    }
+    box.layer = corner[3];
+    box.image = corner[4];
     memcpy(box.tap, tap, sizeof box.tap);
     start_load(box, barrier);
 }

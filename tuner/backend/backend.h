@@ -25,7 +25,7 @@ typedef struct {
 } LaunchShape;
 
 enum { CLOCK_COUNT = 32 };
-enum { TENSOR_MAP_RANK = 3, WINDOW_AXES = 2, TENSOR_MAP_BYTES = 128 };
+enum { TENSOR_MAP_RANK = 3, WINDOW_AXES = 3, TENSOR_MAP_BYTES = 128 };
 
 // A tensor, and the box in which a copy engine moves it. The first axis is contiguous.
 typedef struct {
@@ -34,7 +34,9 @@ typedef struct {
     int64_t stride_bytes[TENSOR_MAP_RANK - 1];
     // With `images`, the axes are the channels, columns and rows of each, and a box's lines are
     // windows: the first lies `first` from an image's start, and none beyond `last` from its end.
-    int images, first[WINDOW_AXES], last[WINDOW_AXES], steps[WINDOW_AXES];
+    // With `layers` too, an image is a volume of that many, and windows have a third axis.
+    int images, layers;
+    int16_t first[WINDOW_AXES], last[WINDOW_AXES], steps[WINDOW_AXES];
 } TensorMapShape;
 
 typedef struct {

@@ -70,7 +70,7 @@ typedef struct {
     int argument; // the pointer that it describes, unless `workspace_offset` is 0 or more
     Expr *when, *workspace_offset, *element_bytes, *swizzle_bytes;
     Expr *extents[3], *strides[3], *box[3];
-    Expr *images, *first[3], *last[3], *steps[3];
+    Expr *images, *layers, *first[3], *last[3], *steps[3];
 } TensorMapRule;
 
 typedef struct {

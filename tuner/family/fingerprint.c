@@ -44,8 +44,8 @@ static void add_launch(Digest *digest, const LaunchRule *launch) {
 
 static void add_tensor_map(Digest *digest, const TensorMapRule *map) {
     DIGEST_ADD_VALUE(digest, map->argument);
-    Expr *singles[] = {map->when, map->workspace_offset, map->element_bytes, map->swizzle_bytes,
-                       map->images};
+    Expr *singles[] = {map->when,          map->workspace_offset, map->element_bytes,
+                       map->swizzle_bytes, map->images,           map->layers};
     add_expressions(digest, singles, COUNT_OF(singles));
     Expr *const *lists[] = {map->extents, map->strides, map->box,
                             map->first,   map->last,    map->steps};

@@ -61,10 +61,9 @@ static bool find_tensor_argument(const Op *op, const Node *name, int *argument, 
 }
 
 static bool read_tensor_map(Family *family, const Node *map, Error *error) {
-    static const char *const keys[] = {"tensor",  "element_bytes", "extents", "box",
-                                       "strides", "swizzle_bytes", "when",    "workspace_offset",
-                                       "images",  "first",         "last",    "steps",
-                                       NULL};
+    static const char *const keys[] = {
+        "tensor",           "element_bytes", "extents", "box",  "strides", "swizzle_bytes", "when",
+        "workspace_offset", "images",        "first",   "last", "steps",   "layers",        NULL};
     enum { REQUIRED_KEYS = 4 };
     const Node *required = NULL;
     bool ok =
@@ -85,6 +84,7 @@ static bool read_tensor_map(Family *family, const Node *map, Error *error) {
            read_dimensions(family, node_get(map, "strides"), 3, rule->strides, error) &&
            read_dimensions(family, node_get(map, "box"), 3, rule->box, error) &&
            read_expression(family, node_get(map, "images"), &rule->images, error) &&
+           read_expression(family, node_get(map, "layers"), &rule->layers, error) &&
            read_dimensions(family, node_get(map, "first"), WINDOW_AXES, rule->first, error) &&
            read_dimensions(family, node_get(map, "last"), WINDOW_AXES, rule->last, error) &&
            read_dimensions(family, node_get(map, "steps"), WINDOW_AXES, rule->steps, error);

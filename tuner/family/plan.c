@@ -87,19 +87,22 @@ static bool evaluate_power_of_two(const Expr *expr, const Number *variables, con
 
 static bool plan_windows(const TensorMapRule *rule, const Number *variables, TensorMapShape *shape,
                          Error *error) {
-    int64_t images = 0;
-    bool ok = evaluate_within(rule->images, variables, "images", 0, INT32_MAX, &images, error);
+    int64_t images = 0, layers = 0;
+    bool ok = evaluate_within(rule->images, variables, "images", 0, INT32_MAX, &images, error) &&
+              evaluate_within(rule->layers, variables, "layers", 0, INT32_MAX, &layers, error);
     shape->images = (int)images;
+    shape->layers = (int)layers;
+    int64_t reach = layers ? 16 : 128;
     for (int axis = 0; ok && axis < WINDOW_AXES; axis++) {
         int64_t first = 0, last = 0, step = 0;
-        ok = (!rule->first[axis] ||
-              evaluate_within(rule->first[axis], variables, "first", -128, 127, &first, error)) &&
-             (!rule->last[axis] ||
-              evaluate_within(rule->last[axis], variables, "last", -128, 127, &last, error)) &&
+        ok = (!rule->first[axis] || evaluate_within(rule->first[axis], variables, "first", -reach,
+                                                    reach - 1, &first, error)) &&
+             (!rule->last[axis] || evaluate_within(rule->last[axis], variables, "last", -reach,
+                                                   reach - 1, &last, error)) &&
              evaluate_within(rule->steps[axis], variables, "a step", 1, 8, &step, error);
-        shape->first[axis] = (int)first;
-        shape->last[axis] = (int)last;
-        shape->steps[axis] = (int)step;
+        shape->first[axis] = (int16_t)first;
+        shape->last[axis] = (int16_t)last;
+        shape->steps[axis] = (int16_t)step;
     }
     return ok;
 }

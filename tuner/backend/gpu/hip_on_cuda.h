@@ -131,15 +131,20 @@ static inline hipError_t vendor_encode_tensor_map(void *map, void *memory,
     CUtensorMapDataType type = types[__builtin_ctzl((unsigned long)shape->element_bytes)];
     CUtensorMapSwizzle swizzle = swizzles[__builtin_ctzl((unsigned long)shape->swizzle_bytes / 16)];
     const int64_t *pitch = shape->stride_bytes;
-    cuuint64_t extents[] = {shape->extents[0], shape->extents[1], shape->extents[2], shape->images};
-    cuuint64_t strides[] = {pitch[0], pitch[1], pitch[1] * extents[2]};
+    cuuint64_t extents[] = {shape->extents[0], shape->extents[1], shape->extents[2],
+                            shape->layers ? shape->layers : shape->images, shape->images};
+    cuuint64_t strides[] = {pitch[0], pitch[1], pitch[1] * extents[2],
+                            pitch[1] * extents[2] * extents[3]};
     cuuint32_t box[] = {shape->box[0], shape->box[1], shape->box[2]};
-    cuuint32_t steps[] = {1, shape->steps[0], shape->steps[1], 1};
+    cuuint32_t steps[] = {1, shape->steps[0], shape->steps[1], shape->layers ? shape->steps[2] : 1,
+                          1};
+    int first[] = {shape->first[0], shape->first[1], shape->first[2]};
+    int last[] = {shape->last[0], shape->last[1], shape->last[2]};
     if (shape->images)
         return cuTensorMapEncodeIm2col(
-            map, type, TENSOR_MAP_RANK + 1, memory, extents, strides, shape->first, shape->last,
-            box[0], box[1], steps, CU_TENSOR_MAP_INTERLEAVE_NONE, swizzle,
-            CU_TENSOR_MAP_L2_PROMOTION_L2_128B, CU_TENSOR_MAP_FLOAT_OOB_FILL_NONE);
+            map, type, shape->layers ? 5 : 4, memory, extents, strides, first, last, box[0], box[1],
+            steps, CU_TENSOR_MAP_INTERLEAVE_NONE, swizzle, CU_TENSOR_MAP_L2_PROMOTION_L2_128B,
+            CU_TENSOR_MAP_FLOAT_OOB_FILL_NONE);
     return cuTensorMapEncodeTiled(map, type, TENSOR_MAP_RANK, memory, extents, strides, box, steps,
                                   CU_TENSOR_MAP_INTERLEAVE_NONE, swizzle,
                                   CU_TENSOR_MAP_L2_PROMOTION_L2_128B,

@@ -61,6 +61,7 @@ static void add_map(const CPrinter *printer, const TensorMapRule *rule, int inde
     add_list(printer, rule->strides, 2, 0);
     add_list(printer, rule->box, 3, 1);
     add_statement(printer, ", ", rule->images, 0, "");
+    add_statement(printer, ", ", rule->layers, 0, "");
     add_list(printer, rule->first, WINDOW_AXES, 0);
     add_list(printer, rule->last, WINDOW_AXES, 0);
     add_list(printer, rule->steps, WINDOW_AXES, 1);

@@ -71,20 +71,25 @@ static int gfxtune_encode(void *encoded, const void *memory, const gfxtune_map *
         CU_TENSOR_MAP_SWIZZLE_128B};
     CUtensorMapDataType type = types[__builtin_ctz((unsigned)map->element_bytes)];
     CUtensorMapSwizzle swizzle = swizzles[__builtin_ctz((unsigned)map->swizzle_bytes / 16)];
-    cuuint64_t extents[4] = {0, 0, 0, (cuuint64_t)map->images}, strides[3];
-    cuuint32_t box[3], steps[4] = {1, (cuuint32_t)map->steps[0], (cuuint32_t)map->steps[1], 1};
+    cuuint64_t extents[5] = {0, 0, 0, (cuuint64_t)map->layers}, strides[4];
+    cuuint32_t rank = map->layers ? 5 : 4, box[3], steps[5] = {1};
+    int first[3], last[3];
     for (int axis = 0; axis < 3; axis++) {
         extents[axis] = (cuuint64_t)map->extents[axis];
         strides[axis] = axis < 2 ? (cuuint64_t)(map->strides[axis] * map->element_bytes)
                                  : strides[1] * extents[2];
         box[axis] = (cuuint32_t)map->box[axis];
+        first[axis] = (int)map->first[axis];
+        last[axis] = (int)map->last[axis];
+        steps[axis + 1] = (cuuint32_t)map->steps[axis];
     }
-    int first[] = {(int)map->first[0], (int)map->first[1]};
-    int last[] = {(int)map->last[0], (int)map->last[1]};
+    extents[rank - 1] = (cuuint64_t)map->images;
+    strides[3] = strides[2] * extents[3];
+    steps[rank - 1] = 1;
     if (map->images)
         return !cuTensorMapEncodeIm2col(
-            (CUtensorMap *)encoded, type, 4, (void *)memory, extents, strides, first, last, box[0],
-            box[1], steps, CU_TENSOR_MAP_INTERLEAVE_NONE, swizzle,
+            (CUtensorMap *)encoded, type, rank, (void *)memory, extents, strides, first, last,
+            box[0], box[1], steps, CU_TENSOR_MAP_INTERLEAVE_NONE, swizzle,
             CU_TENSOR_MAP_L2_PROMOTION_L2_128B, CU_TENSOR_MAP_FLOAT_OOB_FILL_NONE);
     return !cuTensorMapEncodeTiled((CUtensorMap *)encoded, type, 3, (void *)memory, extents,
                                    strides, box, steps, CU_TENSOR_MAP_INTERLEAVE_NONE, swizzle,

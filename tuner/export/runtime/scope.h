@@ -30,7 +30,7 @@ typedef struct {
 typedef struct {
     int argument; // -1 when the map is not used
     int64_t workspace_offset, element_bytes, swizzle_bytes, extents[3], strides[2], box[3];
-    int64_t images, first[2], last[2], steps[2]; // with images, a box is of windows on them
+    int64_t images, layers, first[3], last[3], steps[3]; // with images, a box is of windows on them
 } gfxtune_map;
 
 typedef struct {
@@ -201,10 +201,12 @@ static inline void gfxtune_check_map(gfxtune_scope *s, const gfxtune_map *map,
         gfxtune_within(s, map->box[axis], 1, 256);
     }
     gfxtune_within(s, map->images, 0, INT32_MAX);
-    for (int axis = 0; axis < 2; axis++) {
+    int64_t reach = gfxtune_within(s, map->layers, 0, INT32_MAX) ? 16 : 128;
+    for (int axis = 0; axis < 2; axis++)
         gfxtune_within(s, map->strides[axis], 0, (INT64_C(1) << 40) / element - 1);
-        gfxtune_within(s, map->first[axis], -128, 127);
-        gfxtune_within(s, map->last[axis], -128, 127);
+    for (int axis = 0; axis < 3; axis++) {
+        gfxtune_within(s, map->first[axis], -reach, reach - 1);
+        gfxtune_within(s, map->last[axis], -reach, reach - 1);
         gfxtune_within(s, map->steps[axis], 1, 8);
     }
 }

@@ -149,14 +149,28 @@ GFXTUNE_INLINE void prefetch_box(const TensorMap &map, Corner at, bool read_once
         GFXTUNE_PREFETCH_BOX("", "");
 }
 
+#define GFXTUNE_LOAD_WINDOWS(rank, corner, offsets, modifier, operand)                             \
+    asm volatile("cp.async.bulk.tensor." rank                                                      \
+                 ".shared::cluster.global.im2col.mbarrier::complete_tx::bytes" modifier            \
+                 " [%0], [%1, {%2, " corner ", %6}], [%7], {" offsets "}" operand ";" ::"r"(to),   \
+                 "l"(&map), "r"(tap.channel), "r"(tap.pixel[AXES - 1]), "r"(tap.pixel[AXES - 2]),  \
+                 "r"(tap.pixel[0]), "r"(tap.image), "r"(barrier),                                  \
+                 "h"((uint16_t)tap.offset[AXES - 1]), "h"((uint16_t)tap.offset[AXES - 2]),         \
+                 "h"((uint16_t)tap.offset[0]), "h"(ranks)                                          \
+                 : "memory")
+
 // That tap of this window and of those that follow, a line each.
-GFXTUNE_INLINE void load_windows(uint32_t to, const TensorMap &map, Tap tap, uint32_t barrier) {
-    asm volatile(
-        "cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes"
-        " [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8};" ::"r"(to),
-        "l"(&map), "r"(tap.channel), "r"(tap.pixel[1]), "r"(tap.pixel[0]), "r"(tap.image),
-        "r"(barrier), "h"((uint16_t)tap.offset[1]), "h"((uint16_t)tap.offset[0])
-        : "memory");
+template <bool MULTICAST = false, int AXES>
+GFXTUNE_INLINE void load_windows(uint32_t to, const TensorMap &map, Tap<AXES> tap, uint32_t barrier,
+                                 uint16_t ranks = 0) {
+    if constexpr (AXES == 3 && MULTICAST)
+        GFXTUNE_LOAD_WINDOWS("5d", "%3, %4, %5", "%8, %9, %10", ".multicast::cluster", ", %11");
+    else if constexpr (AXES == 3)
+        GFXTUNE_LOAD_WINDOWS("5d", "%3, %4, %5", "%8, %9, %10", "", "");
+    else if constexpr (MULTICAST)
+        GFXTUNE_LOAD_WINDOWS("4d", "%3, %4", "%8, %9", ".multicast::cluster", ", %11");
+    else
+        GFXTUNE_LOAD_WINDOWS("4d", "%3, %4", "%8, %9", "", "");
 }
 
 // Orders ordinary accesses to shared memory before those of the copy engine and of wgmma.

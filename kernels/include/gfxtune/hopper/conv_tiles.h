@@ -17,7 +17,7 @@ template <class S> struct WindowTile : MatrixLeftTile<S> {
           image(gfxtune_quotient(work.row, gfxtune_volume(p.out_size, GFXTUNE_AXES))),
           group(work.batch) {}
 
-    GFXTUNE_INLINE ptx::Tap tap_at(const gfxtune_args &p, int k) const {
+    GFXTUNE_INLINE ptx::Tap<2> tap_at(const gfxtune_args &p, int k) const {
         uint32_t tap = 0, channels = gfxtune_group_c(&p);
         int channel = group * channels + gfxtune_split_tap(&p, k, channels, &tap);
         gfxtune_part offset = gfxtune_tap_part(&p, k);

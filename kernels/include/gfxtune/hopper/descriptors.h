@@ -15,9 +15,10 @@ struct Corner {
     int along, line, batch;
 };
 
-// A tap of the window that starts at a pixel, which may lie in the padding. Rows first.
-struct Tap {
-    int channel, image, pixel[2], offset[2];
+// A tap of the window that starts at a pixel, which may lie in the padding. There are two axes or
+// three, and the slowest comes first.
+template <int AXES> struct Tap {
+    int channel, image, pixel[AXES], offset[AXES];
 };
 
 // Describes lines of 128 swizzled bytes. Where they run across k, `atom_bytes` leads to the

@@ -39,6 +39,7 @@ template <class A, class B> struct Pick<false, A, B> {
 template <bool FIRST, class A, class B> using Either = typename Pick<FIRST, A, B>::Type;
 
 template <class S> struct MatrixLeftTile;
+template <class S> struct MatrixRightTile;
 template <class S> struct PlainStep;
 
 struct HopperOptions {
@@ -58,6 +59,7 @@ struct HopperOptions {
     static constexpr bool gathers = false;  // four warps copy the left tile, and not TMA
 
     template <class S> using LeftTile = MatrixLeftTile<S>;
+    template <class S> using RightTile = MatrixRightTile<S>;
     template <class S> using Step = PlainStep<S>;
 
     // A copy, which unlike `p` need not be read again after each barrier.

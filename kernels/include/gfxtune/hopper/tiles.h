@@ -12,8 +12,9 @@ constexpr bool arrives_k_major = GFXTUNE_K_MAJOR(SIDE) || sizeof(gfxtune_in) == 
 
 // A tile is `atoms` blocks side by side, each of `lines` of 128 bytes. SHARERS workgroups need it.
 // Each loads a part of every atom and multicasts that to the others.
-template <int SIDE, int ROWS, int DEPTH, int SHARERS> struct BulkTile {
-    static constexpr bool k_major = arrives_k_major<SIDE>;
+template <int SIDE, int ROWS, int DEPTH, int SHARERS, bool K_MAJOR = arrives_k_major<SIDE>>
+struct BulkTile {
+    static constexpr bool k_major = K_MAJOR;
     static constexpr int lines = k_major ? ROWS : DEPTH;
     static constexpr int atoms = (k_major ? DEPTH : ROWS) / line_length;
     static constexpr int atom_bytes = lines * 128, bytes = atoms * atom_bytes;
@@ -60,9 +61,13 @@ struct MatrixLeftTile : BulkTile<S::left_side, S::rows, S::depth, S::cluster_col
         : MatrixLeftTile::BulkTile(p, work.row, work.batch, sharer, read_once) {}
 };
 
-template <class S> using LeftTileOf = typename S::template LeftTile<S>;
 template <class S>
-using RightTileOf = BulkTile<S::right_side, S::columns, S::depth, S::cluster_rows>;
+struct MatrixRightTile : BulkTile<S::right_side, S::columns, S::depth, S::cluster_rows> {
+    using MatrixRightTile::BulkTile::BulkTile;
+};
+
+template <class S> using LeftTileOf = typename S::template LeftTile<S>;
+template <class S> using RightTileOf = typename S::template RightTile<S>;
 
 } // namespace gfxtune
 
