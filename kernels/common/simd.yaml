@@ -1,7 +1,7 @@
 # What the CPU's vector families share. Each gives its own VB, MR and NR.
 op: [gemm, conv, contraction, grouped_gemm]
 source: ../cpu/simd.c
-extends: [any_quantization.yaml, any_routing.yaml]
+extends: [any_quantization.yaml, any_routing.yaml, any_layout.yaml]
 archs: [x86_64]
 
 params:

@@ -1,7 +1,7 @@
 family: portable
 op: [gemm, conv, contraction, grouped_gemm]
 source: portable.c
-extends: [../common/any_quantization.yaml, ../common/any_routing.yaml]
+extends: [../common/any_quantization.yaml, ../common/any_routing.yaml, ../common/any_layout.yaml]
 
 params:
   MR: [4]

@@ -1,7 +1,7 @@
 family: conv_direct
 op: conv
 source: conv_direct.hip
-extends: ../common/split_k.yaml
+extends: [../common/split_k.yaml, ../common/any_layout.yaml]
 
 params:
   GROUPS: [1, 2, 4, 8]       # in one thread
@@ -23,7 +23,7 @@ supports:
   - ROWS <= product_m
   - all_threads < 2147483648
   - SPLIT == 1 || depth >= 2 * SPLIT
-  - GROUPS == 1 || layout == nhwc && c == groups && k == groups
+  - GROUPS == 1 || all_nhwc && c == groups && k == groups
   - groups % GROUPS == 0
   - GROUPS == 1 || GROUPS * in_bytes <= min(align, 16)
 

@@ -2,7 +2,7 @@
 family: fma
 op: [gemm, conv, contraction]
 archs: ["gfx110[0-3]", "gfx115[0-3]", "gfx120[01]", "sm_*"]
-extends: common/matrix_loop.yaml
+extends: [common/matrix_loop.yaml, ../common/any_layout.yaml]
 
 params:
   BM: [32, 64, 128, 256]

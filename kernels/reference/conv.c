@@ -12,6 +12,8 @@ typedef struct {
 enum {
     FOR_DATA = GFXTUNE_DIRECTION == GFXTUNE_BWD_DATA,
     FOR_WEIGHT = GFXTUNE_DIRECTION == GFXTUNE_BWD_WEIGHT,
+    FILTER_LAST = GFXTUNE_FILTER_LAYOUT == GFXTUNE_NHWC,
+    OUTPUT_LAST = GFXTUNE_OUT_LAYOUT == GFXTUNE_NHWC,
     LEFT_K_FASTEST = FOR_WEIGHT,
     RIGHT_K_FASTEST = 1,
 };
@@ -39,7 +41,7 @@ GFXTUNE_INLINE int64_t input_under(const Arguments *p, int64_t group, int64_t ou
 }
 
 GFXTUNE_INLINE int64_t gradient_at(const Arguments *p, int64_t group, Point out, int64_t channel) {
-    return offset_in(CHANNELS_LAST, p->out_size, p->k, out, group * per_group(p, p->k) + channel);
+    return offset_in(OUTPUT_LAST, p->out_size, p->k, out, group * per_group(p, p->k) + channel);
 }
 
 // The gradient of the output pixel, if there is one, whose tap reads this input pixel.
@@ -58,7 +60,7 @@ GFXTUNE_INLINE int64_t gradient_over(const Arguments *p, int64_t group, int64_t 
 GFXTUNE_INLINE int64_t filter_offset(const Arguments *p, int64_t group, Point tap,
                                      int64_t out_channel, int64_t in_channel) {
     tap.outer = group * per_group(p, p->k) + out_channel;
-    return offset_in(CHANNELS_LAST, p->filter, per_group(p, p->c), tap, in_channel);
+    return offset_in(FILTER_LAST, p->filter, per_group(p, p->c), tap, in_channel);
 }
 
 GFXTUNE_INLINE int64_t left_offset(const Arguments *p, int64_t group, int64_t row, int64_t k) {
@@ -106,7 +108,7 @@ GFXTUNE_INLINE void expect(const Reference *r, int64_t group, int64_t row, int64
         const int64_t *extents = FOR_DATA ? p->size : p->out_size;
         e.mn = offset_in(true, extents, p->groups * sizes.columns, point_of(row, extents), e.n);
         e.nm = offset_in(false, extents, p->groups * sizes.columns, point_of(row, extents), e.n);
-        e.index = CHANNELS_LAST ? e.mn : e.nm;
+        e.index = GFXTUNE_OUT_ROW_MAJOR ? e.mn : e.nm;
     }
     const void *operands[] = GFXTUNE_OPERAND_POINTERS(p);
     expect_outcome(&r->header, operands, e);

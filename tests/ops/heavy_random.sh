@@ -90,9 +90,9 @@ test_convolution() {
     slow
     expect_verified "conv dtype=i8 out=i8 epilogue=relu(acc/256*d0+bias) d0_dtype=f32 d0_shape=n" 2
     expect_verified "conv dtype=f16 layout=nchw epilogue=silu(acc+bias+d0)*d1 d1_shape=mn" 3
-    expect_verified "conv dtype=bf16 direction=bwd_data" 2
+    expect_verified "conv dtype=bf16 direction=bwd_data out_layout=nchw" 2
     expect_verified "conv dtype=f64 direction=bwd_data layout=nchw epilogue=acc*d0 d0_shape=m" 1
-    expect_verified "conv dtype=f32 direction=bwd_weight epilogue=acc+d0*bias d0_shape=nm" 3
+    expect_verified "conv dtype=f32 direction=bwd_weight filter_layout=nchw epilogue=acc+d0*bias d0_shape=nm" 3
     expect_verified "conv dtype=f8 direction=bwd_weight layout=nchw" 2
 }
 

@@ -151,16 +151,22 @@ static void convolve(const Sliding *s, const Direction *direction, const Image *
     CHECK(dnnl_primitive_desc_destroy(forward));
 }
 
-static void check_conv(Sliding s, const Direction *direction, const char *types) {
+// The tensor `odd` has the layout that the input does not, unless it is the input.
+static void check_conv(Sliding s, const Direction *direction, const char *types, int odd) {
     int64_t n = draw(1, 3), groups = draw(1, 3), c = draw(1, 5), k = draw(1, 5);
     Text text = {0};
     text_printf(&text, "conv n=%d c=%d k=%d groups=%d direction=%s %s", (int)n, (int)(groups * c),
                 (int)(groups * k), (int)groups, direction->name, types);
     draw_sliding(&s, "filter", &text);
+    Sliding filter = s, output = s;
+    filter.channels_last ^= odd == FILTER;
+    output.channels_last ^= odd == OUTPUT;
+    text_printf(&text, " filter_layout=%s out_layout=%s", filter.channels_last ? "nhwc" : "nchw",
+                output.channels_last ? "nhwc" : "nchw");
     const Harness *harness = load(text.data, GFXTUNE_INIT_DECIMAL);
     Image images[] = {image_of(&s, 0, n, groups * c, s.size, direction->tensors[INPUT]),
-                      image_of(&s, groups, k, c, s.window, direction->tensors[FILTER]),
-                      image_of(&s, 0, n, groups * k, s.out_size, direction->tensors[OUTPUT])};
+                      image_of(&filter, groups, k, c, s.window, direction->tensors[FILTER]),
+                      image_of(&output, 0, n, groups * k, s.out_size, direction->tensors[OUTPUT])};
     convolve(&s, direction, images);
     // The smallest term is 2^-12.
     double tolerance = field("dtype") == GFXTUNE_I8 ? 0 : 1e-4;
@@ -178,7 +184,8 @@ TEST(convolution_agrees_in_every_direction_layout_and_number_of_axes) {
     for (int variant = 0; variant < 18; variant++)
         for (int i = 0; i < CASES; i++)
             check_conv((Sliding){.axes = 1 + variant % 3, .channels_last = variant / 3 % 2},
-                       &directions[variant / 6], types[variant % COUNT_OF(types)]);
+                       &directions[variant / 6], types[variant % COUNT_OF(types)],
+                       (variant + variant / 6) % IMAGE_COUNT);
 }
 
 // oneDNN keeps its indices to itself, so each of ours must point at the maximum that it found.

@@ -129,8 +129,10 @@ pool n=2 c=8 size=10x12 window=3x2 stride=2x1 pad=1x0 mode=avg count_pad=true dt
 pool n=2 c=8 size=10x12 window=2x2 stride=2x2 layout=nchw 1
 pool_backward n=2 c=8 size=10x12 window=2x2 stride=2x2 layout=nchw 1
 pool_backward n=2 c=8 size=10x12 window=3x3 layout=nchw 1
+conv n=1 c=4 k=4 size=8x8 filter=3x3 layout=nchw out_layout=nhwc 1
+conv n=1 c=4 k=2 size=10x10 filter=3x3 direction=bwd_data filter_layout=nchw out_layout=nchw 1
 TEXT
-    expect_in err "8 records: 6 tunable, 2 not tunable" "not tunable: mixed layouts"
+    expect_in err "9 records: 8 tunable, 1 not tunable"
     expect_line_declined "MIOpenDriver pool --input 1x2x4x4,64x32x8x1" "the layout with gaps"
 }
 

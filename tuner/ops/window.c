@@ -11,21 +11,21 @@ static int out_sizes(const Problem *problem, int64_t sizes[GFXTUNE_MAX_RANK]) {
     return (int)problem_integer(problem, "spatial_axes");
 }
 
-int channel_axis(const Problem *problem) {
-    return problem_integer(problem, "layout") == GFXTUNE_NCHW
+int channel_axis(const Problem *problem, const char *layout) {
+    return problem_integer(problem, layout) == GFXTUNE_NCHW
                ? 1
                : 1 + (int)problem_integer(problem, "spatial_axes");
 }
 
 gfxtune_view image_view(const Problem *problem, int64_t count, int64_t channels,
-                        const char *spatial) {
+                        const char *spatial, const char *layout) {
     int64_t sizes[GFXTUNE_MAX_RANK] = {0};
     int axes = equal(spatial, "out_size") ? out_sizes(problem, sizes)
                                           : problem_axes(problem, spatial, sizes);
     gfxtune_view view = {0};
     view_add_axis(&view, count, 0);
     for (int axis = 1, next = 0; axis < axes + 2; axis++)
-        view_add_axis(&view, axis == channel_axis(problem) ? channels : sizes[next++], 0);
+        view_add_axis(&view, axis == channel_axis(problem, layout) ? channels : sizes[next++], 0);
     view_pack(&view);
     return view;
 }

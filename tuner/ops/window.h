@@ -67,9 +67,10 @@ extern const Word image_layouts[];
     "spatial_axes > 1 && (stride[0] != stride[1] || dilation[0] != dilation[1] || pad[0] != "      \
     "pad[1])"
 
-// Packed, with its axes in the order of `layout`. `spatial` names a per-axis field, or "out_size".
+// Packed, with its axes in the order that the field `layout` names. `spatial` names a per-axis
+// field, or "out_size".
 gfxtune_view image_view(const Problem *problem, int64_t count, int64_t channels,
-                        const char *spatial);
-int channel_axis(const Problem *problem);
+                        const char *spatial, const char *layout);
+int channel_axis(const Problem *problem, const char *layout);
 
 #endif

@@ -57,22 +57,40 @@ static void add_axes(Text *key, const Axes *axes, char separator) {
 typedef struct {
     int64_t channels;
     Axes size;
+    const char *layout_field;
 } KeyTensor;
 
-static bool is_alike_in_both_layouts(const KeyTensor *tensor) {
-    int64_t positions = 1;
-    for (int i = 0; i < tensor->size.count; i++)
-        positions *= tensor->size.values[i];
-    return tensor->channels == 1 || positions == 1;
-}
+// A set of layouts has a bit for each of the key's three tensors, which is 1 for channels last.
+enum { ALL_FIRST = 0, ALL_LAST = 7 };
 
 // Where both layouts give the same memory, the key depends on how the program describes its
 // tensors.
-static bool has_layout(const Problem *problem, const KeyTensor tensors[3], bool channels_last) {
-    bool fits_both = true;
-    for (int i = 0; i < 3; i++)
-        fits_both &= is_alike_in_both_layouts(&tensors[i]);
-    return fits_both || field_says(problem, "layout", channels_last ? "nhwc" : "nchw");
+static bool has_layouts(const Problem *problem, const KeyTensor *const tensors[3], int layouts) {
+    bool fits = true;
+    for (int i = 0; i < 3; i++) {
+        int64_t positions = 1;
+        for (int axis = 0; axis < tensors[i]->size.count; axis++)
+            positions *= tensors[i]->size.values[axis];
+        fits &= tensors[i]->channels == 1 || positions == 1 ||
+                field_says(problem, tensors[i]->layout_field, layouts >> i & 1 ? "nhwc" : "nchw");
+    }
+    return fits;
+}
+
+// MIOpen takes one layout for all three tensors if it can.
+static void add_layouts(const Problem *problem, const KeyTensor *const tensors[3],
+                        const char *start, const char *ending, Strings *keys) {
+    static const char *const names[2][2] = {{"NCHW", "NHWC"}, {"NCDHW", "NDHWC"}};
+    const char *const *name = names[tensors[0]->size.count == MOST_AXES];
+    bool is_uniform =
+        has_layouts(problem, tensors, ALL_FIRST) || has_layouts(problem, tensors, ALL_LAST);
+    for (int layouts = ALL_FIRST; layouts <= ALL_LAST; layouts += is_uniform ? ALL_LAST : 1)
+        if (has_layouts(problem, tensors, layouts))
+            *APPEND(keys->items, keys->count) =
+                layouts == ALL_FIRST
+                    ? formatted("%s-%s-%s", start, name[0], ending)
+                    : formatted("%s-%s-%s-%s-%s", start, name[layouts & 1], name[layouts >> 1 & 1],
+                                name[layouts >> 2], ending);
 }
 
 static const char *type_name(int64_t dtype) {
@@ -90,9 +108,9 @@ static void add_keys(const Pick *pick, Strings *keys) {
     int64_t groups = problem_integer(problem, "groups");
     Axes pad = read_axes(problem, "pad", 0), stride = read_axes(problem, "stride", 1);
     Axes dilation = read_axes(problem, "dilation", 1);
-    KeyTensor x = {problem_integer(problem, "c"), read_axes(problem, "size", 1)};
-    KeyTensor w = {x.channels / groups, read_axes(problem, "filter", 1)};
-    KeyTensor y = {problem_integer(problem, "k"), x.size};
+    KeyTensor x = {problem_integer(problem, "c"), read_axes(problem, "size", 1), "layout"};
+    KeyTensor w = {x.channels / groups, read_axes(problem, "filter", 1), "filter_layout"};
+    KeyTensor y = {problem_integer(problem, "k"), x.size, "out_layout"};
     for (int i = 0; i < x.size.count; i++) {
         int64_t reach = dilation.values[i] * (w.size.values[i] - 1) + 1;
         y.size.values[i] = (x.size.values[i] + 2 * pad.values[i] - reach) / stride.values[i] + 1;
@@ -123,12 +141,7 @@ static void add_keys(const Pick *pick, Strings *keys) {
     if (groups > 1)
         text_printf(&ending, "_g%" PRId64, groups);
 
-    static const char *const layouts[2][2] = {{"NCHW", "NHWC-NHWC-NHWC"},
-                                              {"NCDHW", "NDHWC-NDHWC-NDHWC"}};
-    for (int last = 0; last < 2; last++)
-        if (has_layout(problem, (KeyTensor[]){x, w, y}, last))
-            *APPEND(keys->items, keys->count) = formatted(
-                "%s-%s-%s", key.data, layouts[x.size.count == MOST_AXES][last], ending.data);
+    add_layouts(problem, (const KeyTensor *[]){in, &w, out}, key.data, ending.data, keys);
     text_free(&ending);
     text_free(&key);
 }

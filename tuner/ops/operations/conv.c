@@ -7,6 +7,10 @@
 static const Word directions[] = {
     {"fwd", GFXTUNE_FWD}, {"bwd_data", GFXTUNE_BWD_DATA}, {"bwd_weight", GFXTUNE_BWD_WEIGHT}, {0}};
 
+#define OWN_LAYOUT_FIELD(name, text)                                                               \
+    {name,           FIELD_WORD,     "layout",       .words = image_layouts,                       \
+     .opt_in = true, .is_new = true, .help = (text), .fallback_in_words = "as layout"}
+
 static const Field fields[] = {
     {"n", FIELD_INTEGER, .least = 1, .help = "number of images"},
     {"c", FIELD_INTEGER, .least = 1, .help = "channels of the forward input, over all groups"},
@@ -17,6 +21,8 @@ static const Field fields[] = {
     {"groups", FIELD_INTEGER, "1", .least = 1, .help = "independent groups of channels"},
     {"direction", FIELD_WORD, "fwd", .words = directions, .help = "what is computed"},
     IMAGE_LAYOUT_FIELD,
+    OWN_LAYOUT_FIELD("filter_layout", "the filter has its channels last or first"),
+    OWN_LAYOUT_FIELD("out_layout", "the forward output has its channels last or first"),
     EPILOGUE_FIELD,
     COMMON_FIELDS,
     OPERAND_FIELDS,
@@ -25,14 +31,15 @@ static const Field fields[] = {
 
 #define OUT_EXTENT(i) TRAVEL("filter", i) " / stride[" i "] + 1"
 #define LOADS_BY(bytes)                                                                            \
-    "layout == nhwc && align >= " bytes " && group_c * in_bytes % " bytes                          \
+    "all_nhwc && align >= " bytes " && group_c * in_bytes % " bytes                                \
     " == 0 && (direction == fwd || group_k * in_bytes % " bytes " == 0)"
 
 static const Definition definitions[] = {
     OUT_SIZE_DEFINITIONS(OUT_EXTENT),
     {"group_c", "c / groups"},
     {"group_k", "k / groups"},
-    {"out_row_major", "layout == nhwc || direction == bwd_weight"},
+    {"out_row_major",
+     "direction == bwd_weight || (direction == fwd ? out_layout : layout) == nhwc"},
     {"out_shape", "out_row_major ? shape_mn : shape_nm"},
     {"products", "groups"},
     {"product_m", "direction == fwd ? n * out_size : direction == bwd_data ? n * size : group_k"},
@@ -42,12 +49,14 @@ static const Definition definitions[] = {
               "* out_size"},
     TURNED_PRODUCT,
     NEVER_QUANTIZED,
+    {"all_nhwc", "layout == nhwc && filter_layout == nhwc && out_layout == nhwc"},
     {"load_bytes", LOADS_BY("16") " ? 16 : " LOADS_BY("4") " ? 4 : 1"},
     {0},
 };
 
-static const char *const compiled[] = {"dtype",        "out",           "layout",    "direction",
-                                       "spatial_axes", "out_row_major", "out_shape", NULL};
+static const char *const compiled[] = {
+    "dtype",         "out",       "layout",        "direction",  "spatial_axes",
+    "out_row_major", "out_shape", "filter_layout", "out_layout", NULL};
 
 // gfxtune_conv_args, in kernels/include/gfxtune/arguments/conv.h.
 static const char *const arguments[] = {"a",
@@ -100,10 +109,10 @@ static OperandFrame frame_of(const Problem *problem, const Tensor *output) {
         frame.crosswise = (gfxtune_view){2, {frame.m, frame.n}, {1, frame.m}};
         return frame;
     }
-    int channel = channel_axis(problem);
+    bool to_first = problem_integer(problem, "out_row_major");
+    int64_t channel = to_first ? last : 1;
     frame.n = view->extents[channel];
     frame.m = count / frame.n;
-    bool to_first = channel == last && problem_integer(problem, "layout") == GFXTUNE_NHWC;
     for (int axis = 1; axis <= last; axis++)
         frame.crosswise.strides[axis] =
             to_first ? view->strides[axis] / frame.n : view->strides[axis] * frame.n;
@@ -121,18 +130,17 @@ static void shape(const Problem *problem, Tensor *list) {
     int64_t n = problem_integer(problem, "n"), k = problem_integer(problem, "k");
     int64_t group_c = problem_integer(problem, "group_c"),
             group_k = problem_integer(problem, "group_k");
-    gfxtune_view input = image_view(problem, n, problem_integer(problem, "c"), "size");
-    gfxtune_view filter = image_view(problem, k, group_c, "filter");
-    gfxtune_view output = image_view(problem, n, k, "out_size");
-    int channel = channel_axis(problem);
+    gfxtune_view input = image_view(problem, n, problem_integer(problem, "c"), "size", "layout");
+    gfxtune_view filter = image_view(problem, k, group_c, "filter", "filter_layout");
+    gfxtune_view output = image_view(problem, n, k, "out_size", "out_layout");
     switch (problem_integer(problem, "direction")) {
     case GFXTUNE_FWD:
-        shape_factor(&list[A], input, channel, group_c);
-        shape_factor(&list[B], filter, channel, group_c);
+        shape_factor(&list[A], input, channel_axis(problem, "layout"), group_c);
+        shape_factor(&list[B], filter, channel_axis(problem, "filter_layout"), group_c);
         list[OUT].view = output;
         break;
     case GFXTUNE_BWD_DATA:
-        shape_factor(&list[A], output, channel, group_k);
+        shape_factor(&list[A], output, channel_axis(problem, "out_layout"), group_k);
         shape_factor(&list[B], filter, 0, group_k);
         list[OUT].view = input;
         break;

@@ -20,8 +20,8 @@ static const TensorRow tensors[] = {
 
 static void shape(const Problem *problem, Tensor *list) {
     int64_t n = problem_integer(problem, "n"), c = problem_integer(problem, "c");
-    list[A].view = image_view(problem, n, c, "size");
-    list[OUT].view = list[INDICES].view = image_view(problem, n, c, "out_size");
+    list[A].view = image_view(problem, n, c, "size", "layout");
+    list[OUT].view = list[INDICES].view = image_view(problem, n, c, "out_size", "layout");
 }
 
 const OpTable pool_operation = {

@@ -50,17 +50,20 @@ static void apply_pad_mode(Record *record, Sliding *sliding, bool applies) {
     }
 }
 
-static const char *read_conv_layout(Record *record) {
-    const char *layout = read_layout(record, record_text(record, "I in_layout", "NCHW"));
-    if (!equal(layout, read_layout(record, record_text(record, "f fil_layout", "NCHW"))) ||
-        !equal(layout, read_layout(record, record_text(record, "O out_layout", "NCHW"))))
-        record_decline(record, "mixed layouts of input, filter and output");
+// A transposed convolution's input is the plain one's output.
+static void read_conv_layouts(ProblemDraft *draft, bool transposed) {
+    Record *record = draft->record;
+    draft_text(draft, transposed ? "out_layout" : "layout",
+               read_layout(record, record_text(record, "I in_layout", "NCHW")));
+    draft_text(draft, "filter_layout",
+               read_layout(record, record_text(record, "f fil_layout", "NCHW")));
+    draft_text(draft, transposed ? "layout" : "out_layout",
+               read_layout(record, record_text(record, "O out_layout", "NCHW")));
     if (record_integer(record, "Z tensor_vect", 0, 0) ||
         record_integer(record, "L vector_length", 0, 1) > 1)
         record_decline(record, "vector layouts");
     if (!equal(record_text(record, "U in_cast_type R wei_cast_type T out_cast_type", "-1"), "-1"))
         record_decline(record, "cast types");
-    return layout;
 }
 
 // The size becomes that of the transposed convolution's output, which is the plain one's input.
@@ -129,7 +132,7 @@ static void read_conv(Record *record, const char *dtype, bool logged) {
     record_assume_defaults(
         record, "n batchsize,c in_channels,k out_channels,H in_h,W in_w,y fil_h,x fil_w");
     draft_sliding(&draft, &sliding);
-    draft_text(&draft, "layout", read_conv_layout(record));
+    read_conv_layouts(&draft, transposed);
     draft_text(&draft, "dtype", dtype);
     add_directions(&draft, transposed);
 }

@@ -5,7 +5,8 @@
 //   bwd_data    input pixel      input channel        tap, output channel
 //   bwd_weight  output channel   tap, input channel   output pixel
 //
-// Taps and channels are numbered together, in the order of the filter's memory.
+// Taps and channels are numbered together, in the order of the filter's memory; for bwd_data, in
+// that of the gradient's.
 #ifndef GFXTUNE_PRODUCT_CONV_H
 #define GFXTUNE_PRODUCT_CONV_H
 
@@ -15,11 +16,19 @@ typedef gfxtune_conv_args gfxtune_args;
 
 enum {
     GFXTUNE_AXES = GFXTUNE_SPATIAL_AXES,
-    GFXTUNE_CHANNELS_LAST = GFXTUNE_LAYOUT == GFXTUNE_NHWC,
+    GFXTUNE_CHANNELS_LAST = GFXTUNE_LAYOUT == GFXTUNE_NHWC, // in the forward input
+    GFXTUNE_FILTER_CHANNELS_LAST = GFXTUNE_FILTER_LAYOUT == GFXTUNE_NHWC,
+    GFXTUNE_OUTPUT_CHANNELS_LAST = GFXTUNE_OUT_LAYOUT == GFXTUNE_NHWC,
     GFXTUNE_FOR_DATA = GFXTUNE_DIRECTION == GFXTUNE_BWD_DATA,
     GFXTUNE_FOR_WEIGHT = GFXTUNE_DIRECTION == GFXTUNE_BWD_WEIGHT,
-    GFXTUNE_A_IS_K_MAJOR = GFXTUNE_CHANNELS_LAST != GFXTUNE_FOR_WEIGHT,
-    GFXTUNE_B_IS_K_MAJOR = !GFXTUNE_CHANNELS_LAST || GFXTUNE_DIRECTION == GFXTUNE_FWD,
+    GFXTUNE_A_CHANNELS_LAST =
+        GFXTUNE_DIRECTION == GFXTUNE_FWD ? GFXTUNE_CHANNELS_LAST : GFXTUNE_OUTPUT_CHANNELS_LAST,
+    GFXTUNE_B_CHANNELS_LAST =
+        GFXTUNE_FOR_WEIGHT ? GFXTUNE_CHANNELS_LAST : GFXTUNE_FILTER_CHANNELS_LAST,
+    GFXTUNE_TAPS_FIRST =
+        GFXTUNE_FOR_DATA ? GFXTUNE_OUTPUT_CHANNELS_LAST : GFXTUNE_FILTER_CHANNELS_LAST,
+    GFXTUNE_A_IS_K_MAJOR = GFXTUNE_A_CHANNELS_LAST != GFXTUNE_FOR_WEIGHT,
+    GFXTUNE_B_IS_K_MAJOR = !GFXTUNE_B_CHANNELS_LAST || GFXTUNE_DIRECTION == GFXTUNE_FWD,
     GFXTUNE_HAS_RUNS = GFXTUNE_OUT_ROW_MAJOR,
 };
 
@@ -28,11 +37,16 @@ typedef struct {
     int64_t image, pixel, channel;
 } gfxtune_strides;
 
-GFXTUNE_INLINE gfxtune_strides gfxtune_strides_of(const int64_t *size, int64_t channels) {
+GFXTUNE_INLINE gfxtune_strides gfxtune_strides_in(const int64_t *size, int64_t channels,
+                                                  bool channels_last) {
     int64_t pixels = gfxtune_volume(size, GFXTUNE_AXES);
-    gfxtune_strides strides = {pixels * channels, GFXTUNE_CHANNELS_LAST ? channels : 1,
-                               GFXTUNE_CHANNELS_LAST ? 1 : pixels};
+    gfxtune_strides strides = {pixels * channels, channels_last ? channels : 1,
+                               channels_last ? 1 : pixels};
     return strides;
+}
+
+GFXTUNE_INLINE gfxtune_strides gfxtune_strides_of(const int64_t *size, int64_t channels) {
+    return gfxtune_strides_in(size, channels, GFXTUNE_CHANNELS_LAST);
 }
 
 GFXTUNE_INLINE int64_t gfxtune_group_c(const gfxtune_args *p) {
@@ -44,8 +58,9 @@ GFXTUNE_INLINE int64_t gfxtune_group_k(const gfxtune_args *p) {
 }
 
 #define GFXTUNE_INPUT(p) gfxtune_strides_of((p)->size, (p)->c)
-#define GFXTUNE_OUTPUT(p) gfxtune_strides_of((p)->out_size, (p)->k)
-#define GFXTUNE_FILTER(p) gfxtune_strides_of((p)->filter, gfxtune_group_c(p))
+#define GFXTUNE_OUTPUT(p) gfxtune_strides_in((p)->out_size, (p)->k, GFXTUNE_OUTPUT_CHANNELS_LAST)
+#define GFXTUNE_FILTER(p)                                                                          \
+    gfxtune_strides_in((p)->filter, gfxtune_group_c(p), GFXTUNE_FILTER_CHANNELS_LAST)
 
 GFXTUNE_INLINE gfxtune_sizes gfxtune_natural_sizes(const gfxtune_args *p) {
     int64_t taps = gfxtune_volume(p->filter, GFXTUNE_AXES), c = gfxtune_group_c(p),
@@ -88,10 +103,10 @@ GFXTUNE_INLINE const gfxtune_in *gfxtune_factor(const gfxtune_args *p, int side,
 GFXTUNE_INLINE int64_t gfxtune_split_tap(const gfxtune_args *p, int64_t index, int64_t channels,
                                          uint32_t *tap) {
     uint32_t inner =
-        GFXTUNE_CHANNELS_LAST ? (uint32_t)channels : gfxtune_volume(p->filter, GFXTUNE_AXES);
+        GFXTUNE_TAPS_FIRST ? (uint32_t)channels : gfxtune_volume(p->filter, GFXTUNE_AXES);
     uint32_t slow = gfxtune_quotient((uint32_t)index, inner), fast = (uint32_t)index - slow * inner;
-    *tap = GFXTUNE_CHANNELS_LAST ? slow : fast;
-    return GFXTUNE_CHANNELS_LAST ? fast : slow;
+    *tap = GFXTUNE_TAPS_FIRST ? slow : fast;
+    return GFXTUNE_TAPS_FIRST ? fast : slow;
 }
 
 // A pixel's window and a tap meet at the sum of their coordinates. In bwd_data that is a place in
@@ -156,7 +171,7 @@ GFXTUNE_INLINE gfxtune_part gfxtune_k_part(const gfxtune_args *p, int side, int6
         part.offset = channel * GFXTUNE_FILTER(p).image + tap * GFXTUNE_FILTER(p).pixel;
     } else if (GFXTUNE_FOR_WEIGHT) {
         uint32_t pixels = gfxtune_volume(p->out_size, GFXTUNE_AXES);
-        part.offset = GFXTUNE_CHANNELS_LAST
+        part.offset = GFXTUNE_OUTPUT_CHANNELS_LAST
                           ? k * p->k
                           : (uint32_t)k / pixels * GFXTUNE_OUTPUT(p).image + (uint32_t)k % pixels;
     }
@@ -195,8 +210,9 @@ GFXTUNE_INLINE gfxtune_place gfxtune_natural_place(const gfxtune_args *p, int64_
     uint32_t pixels = gfxtune_volume(GFXTUNE_FOR_DATA ? p->size : p->out_size, GFXTUNE_AXES);
     int64_t channels = GFXTUNE_FOR_DATA ? p->c : p->k, last = m * channels + n;
     int64_t first = ((uint32_t)m / pixels * channels + n) * pixels + (uint32_t)m % pixels;
-    gfxtune_place place = {GFXTUNE_CHANNELS_LAST ? last : first, 0,     m, n,
-                           GFXTUNE_CHANNELS_LAST ? first : last, pixels};
+    gfxtune_place place = {
+        GFXTUNE_OUT_ROW_MAJOR ? last : first,     0, m, n, GFXTUNE_OUT_ROW_MAJOR ? first : last,
+        GFXTUNE_OUT_ROW_MAJOR ? pixels : channels};
     return place;
 }
 
