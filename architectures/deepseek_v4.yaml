@@ -7,11 +7,13 @@ keys:
   vocab_size: 129280
   num_experts_per_tok: 6
   hc_mult: 4
+  swiglu_limit: 10.0
 values:
   sparse: true
   streams_width: hc_mult * hidden_size
 texts:
   moe: <block>.ffn
+  gate: {choice: swiglu_limit > 0, text: [gate=silu(g)*u, gate=silu(<capped>)*<clamped>]}
 layers:
   expert-gate-up: {modules: [<routed>.0.w1, <routed>.0.w3]}
   expert-down: {modules: <routed>.0.w2}

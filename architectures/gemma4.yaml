@@ -20,6 +20,7 @@ keys:
   num_experts_per_tok: {from: top_k_experts}
   moe_intermediate_size: {from: [moe_intermediate_size, expert_intermediate_size]}
 values:
+  usual_activation: 2
   full: listed_full || layer == num_hidden_layers - 1
   global: full && !layers_stated
   reuses_kv: layer >= num_hidden_layers - num_kv_shared_layers

@@ -13,8 +13,11 @@ keys:
 values:
   moe_intermediate_size: intermediate_size
   expert_bias: true
+  activation: 5 # though its hidden_act says silu
 layers:
   router: {modules: <moe>.router}
-  expert-gate-up: {modules: <routed>.gate_up_proj}
+  expert-gate-up:
+    modules: <routed>.gate_up_proj
+    grouped: a_rows=token <gate> gate_layout=interleaved
   expert-down: {modules: <routed>.down_proj}
 harmless: experts_per_token

@@ -19,3 +19,6 @@ texts:
   shared: <moe>.shared_expert
 layers:
   router: {modules: <moe>.router}
+  # The router's weight scales an expert's input, not its output.
+  expert-gate-up: {grouped: a_rows=token <gate> weight=before_gate}
+  expert-down: {grouped: out_rows=pair}

@@ -20,6 +20,7 @@ keys:
   index_n_heads: {from: [sparse_attention_config.sparse_num_index_heads, index_n_heads], default: 4}
   index_head_dim: {from: [sparse_attention_config.sparse_index_dim, index_head_dim], default: 128}
 values:
+  activation: 5
   index_heads:
     value: "tp % index_n_heads == 0 ? tp : index_n_heads"
     ranks: "indexes ? tp : 1"

@@ -28,6 +28,7 @@ values:
   attends: mixer == 2
   dense: mixer == 3
   gated: false
+  usual_activation: 4
   whole_shared_width: moe_shared_expert_intermediate_size
   mamba_heads: {value: mamba_num_heads, ranks: tp, what: the number of Mamba heads}
   mamba_groups:

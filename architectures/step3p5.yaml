@@ -20,10 +20,14 @@ keys:
     from: moe_layers_enum
     default: flagged_sparse
   flagged_sparse: {from: moe_layer_freq, default: "layer >= first_k_dense_replace"}
+  swiglu_limit: {from: swiglu_limits, default: 0.0}
 values:
   all_heads: "slides ? num_sliding_attention_heads : num_attention_heads"
   whole_shared_width: share_expert_dim
 texts:
+  gate:
+    choice: swiglu_limit > 0
+    text: [gate=silu(g)*u, "gate=min(silu(g),<swiglu_limit>)*<clamped>"]
   moe: <block>.moe
   shared: <block>.share_expert
 layers:

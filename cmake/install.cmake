@@ -47,6 +47,6 @@ set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION devel)
 # The GPU runtimes are left out: a module whose libraries are missing is passed over.
 set(CPACK_DEBIAN_PACKAGE_DEPENDS
-    "libc6, libsqlite3-0, libyaml-0-2, libprotobuf-c1, libjansson4, libcsv3, gcc, libc6-dev")
+    "libc6, libsqlite3-0, libyaml-0-2, libprotobuf-c1, libjansson4, libcsv3, libpcre2-8-0, libdw1, gcc, libc6-dev")
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS sqlite3)
 include(CPack)

@@ -16,3 +16,4 @@ problems:
     dtype: bf16
     tokens: [1, 16, 128, 2048]
     tp: 8
+    skew: 0.5

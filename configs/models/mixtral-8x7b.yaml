@@ -15,3 +15,4 @@ problems:
     dtype: bf16
     tokens: [1, 16, 128, 2048]
     tp: 2
+    skew: 0.5

@@ -15,3 +15,4 @@ problems:
       vocab_size: 151936
     dtype: bf16
     tokens: [1, 16, 128, 2048]
+    skew: 0.5

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Checks the shapes that gfxtune derives from config.json against the layers of transformers.
+"""Checks the shapes and experts' gates that gfxtune derives from config.json against transformers.
 
 usage: models.py [CONFIG.json]...
 
@@ -23,11 +23,14 @@ import transformers
 
 GFXTUNE = os.environ.get("GFXTUNE", "build/bin/gfxtune")
 ARCHITECTURES = Path(__file__).parents[2] / "architectures"
-# Enough for every expert to get a token.
-TOKENS = 4096
+# What the first product of the experts might give, past every limit at which a gate clamps.
+SUMS = torch.tensor([-12.0, -3.0, -0.5, 0.25, 14.0, 2.0, 30.0, -20.0, 1.5, 9.0, 0.75, -1.0]).double()
 
 # (outputs, inputs, has a bias) -> how many such matrices the model multiplies by
 Layers = Counter[tuple[int, int, bool]]
+
+# What each kind of gate makes of SUMS.
+Gates = set[tuple[float, ...]]
 
 # Modules of one parent that gfxtune fuses into one product, as vLLM does: (parent, the rest).
 FUSED = [
@@ -99,10 +102,37 @@ def build(config: Any) -> Any:
     return torch.nn.ModuleDict({"model": body, "lm_head": head})
 
 
-def layers_of_transformers(config: Any) -> Layers:
+def rounded(values: Any) -> tuple[float, ...]:
+    return tuple(round(value, 8) for value in values.tolist())
+
+
+def their_gate(experts: Any) -> tuple[float, ...]:
+    if not hasattr(experts, "gate_up_proj"):
+        return rounded(experts.act_fn(SUMS))
+    if hasattr(experts, "_apply_gate"):
+        return rounded(experts._apply_gate(SUMS))
+    g, u = SUMS.chunk(2)
+    return rounded(experts.act_fn(g) * u)
+
+
+def our_gate(problem: dict[str, Any]) -> tuple[float, ...]:
+    g, u = (SUMS[::2], SUMS[1::2]) if problem["gate_layout"] == "interleaved" else SUMS.chunk(2)
+    names = {
+        **{name: getattr(torch.nn.functional, name) for name in ("silu", "gelu", "relu")},
+        "gelu_tanh": lambda x: torch.nn.functional.gelu(x, approximate="tanh"),
+        "sigmoid": torch.sigmoid,
+        "min": lambda x, most: x.clamp(max=most),
+        "max": lambda x, least: x.clamp(min=least),
+    }
+    gate = problem["epilogue"] if problem["gate"] == "none" else problem["gate"]
+    return rounded(eval(gate, {**names, "g": g, "u": u, "acc": SUMS}))
+
+
+def layers_of_transformers(config: Any) -> tuple[Layers, Gates]:
     with torch.device("meta"):
         model = build(config)
     groups: dict[str, tuple[int, int, bool, int]] = {}
+    gates = {their_gate(part) for part in model.modules() if type(part).__name__.endswith("Experts")}
     for path, module in model.named_modules():
         for suffix, outputs, inputs, bias, copies in matrices_of(module):
             if not LEFT_OUT.search(path):
@@ -111,21 +141,22 @@ def layers_of_transformers(config: Any) -> Layers:
     layers: Layers = Counter()
     for outputs, inputs, bias, copies in groups.values():
         layers[outputs, inputs, bias] += copies
-    return layers
+    return layers, gates
 
 
-def layers_of_gfxtune(path: Path) -> Layers:
-    options = ["--tokens", str(TOKENS), "--dtype", "bf16", "--format", "json"]
+def layers_of_gfxtune(path: Path) -> tuple[Layers, Gates]:
+    options = ["--tokens", "4096", "--dtype", "bf16", "--format", "json"]
     command = [GFXTUNE, "problems", str(path), *options]
     result = subprocess.run(command, capture_output=True, text=True, check=False)
     if result.returncode:
         sys.exit(result.stderr)
     layers: Layers = Counter()
-    for problem in json.loads(result.stdout):
-        if problem["op"] == "gemm":
-            outputs = problem["n"] * problem["batch"]
-            layers[outputs, problem["k"], "bias" in problem["epilogue"]] += problem["count"]
-    return layers
+    problems = [one for one in json.loads(result.stdout) if one["op"] != "conv"]
+    for problem in problems:
+        outputs = problem["n"] * problem.get("batch", 1)
+        copies = problem["count"] * problem.get("groups", 1)
+        layers[outputs, problem["k"], "bias" in problem["epilogue"]] += copies
+    return layers, {our_gate(one) for one in problems if one.get("a_rows") == "token"}
 
 
 def load_config(path: Path) -> Any:
@@ -144,13 +175,15 @@ def load_config(path: Path) -> Any:
 
 
 def check(label: str, path: Path) -> str:
-    ours, config = layers_of_gfxtune(path), load_config(path)
+    (ours, our_gates), config = layers_of_gfxtune(path), load_config(path)
     if config is None:
         print(f"{'absent':9} {label}: not in this release of transformers")
         return "absent"
-    theirs = layers_of_transformers(config)
-    verdict = "ok" if ours == theirs else "DIFFERENT"
-    print(f"{verdict:9} {label}: {theirs.total()} matrices", flush=True)
+    theirs, their_gates = layers_of_transformers(config)
+    verdict = "ok" if (ours, our_gates) == (theirs, their_gates) else "DIFFERENT"
+    print(f"{verdict:9} {label}: {theirs.total()} matrices, {len(their_gates)} gates", flush=True)
+    if our_gates != their_gates:
+        print(f"  gfxtune's gates give {our_gates}\n  transformers' give {their_gates}")
     if ours != theirs:
         print(f"  only gfxtune: {dict(ours - theirs)}\n  only transformers: {dict(theirs - ours)}")
     return verdict

@@ -16,7 +16,7 @@ miopen="[LogCmdConvolution] ./bin/MIOpenDriver convfp16 -n 12 -c 24 -H 28 -W 14 
 records() {
     printf '%s\n' "$hipblaslt" "$rocblas" "$miopen"
     sed -n '4p;6p;8p' "$SAMPLES/traces.log"
-    sed -n '1p;3p' "$SAMPLES/missed_shapes.log"
+    sed -n '1p;3p;11p' "$SAMPLES/missed_shapes.log"
     sed -n 2p "$SAMPLES/profile.yaml"
 }
 
@@ -72,6 +72,10 @@ test_interleaved_records() {
     done >mixed.log
     printf '%s\n' "$hipblaslt" "$other" | tee whole.log >>mixed.log
     expect_equal "$(problems_of mixed.log | sort)" "$(problems_of whole.log | sort)"
+    for ((place = 60; place < ${#miopen} - 10; place++)); do
+        printf '%s%s\n' "${miopen:0:place}" "${miopen#*/bin/}" "${miopen:26:place-26}" "${miopen#*/bin/}"
+    done >mixed.log
+    expect_equal "$(problems_of mixed.log)" "$(problems_of <(echo "$miopen"))"
 }
 
 test_the_text_around_a_command_does_not_change_it() {

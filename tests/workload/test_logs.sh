@@ -29,7 +29,6 @@ hipblaslt:transA=N transB=N batch_count=1 m=256 n=16 k=128 a_type=f8_r b_type=f8
 hipblaslt:transA=N transB=N batch_count=1 m=256 n=16 k=128 a_type=f8_r b_type=f16_r c_type=f16_r compute_type=f32_r
 TEXT
     expect_line_declined "hipblaslt-bench -m 8 --swizzleA" "shuffled weights"
-    expect_line_declined "hipblaslt-bench -m 8 -m 16 --grouped_gemm" "grouped GEMM"
     expect_line_declined "hipblaslt-bench --scaleF 1" "'scaleF', which changes the arithmetic"
     expect_line_declined "hipblaslt-bench -r f32_r --compute_type xf32_r" "tf32 types"
     expect_line_gives "hipblaslt-bench --transA T --a_type f8_r --compute_type f32_f16_r --novel" \
@@ -193,8 +192,16 @@ gemm m=40 n=56 k=32 dtype=f8 1
 gemm m=8 n=16 k=32 alpha=0.5 beta=2 dtype=f16 1
 gemm m=8 n=16 k=32 layout=rrr epilogue=gelu_tanh(acc+d0+d1) dtype=f16 d0_shape=n 1
 gemm m=8 n=16 k=32 epilogue=acc*d0*d1 dtype=f8 d0_dtype=f32 d0_shape=m d1_dtype=f32 d1_shape=n 1
+pool n=2 c=8 size=12x10 window=3x2 stride=2x1 pad=1x0 pad_end=0x0 indices=true dtype=f16 1
+pool n=2 c=8 size=6x12x10 window=2x2x2 stride=2x2x2 pad=1x1x1 mode=avg count_pad=true dtype=bf16 1
+pool_backward n=2 c=8 size=12x10 window=2x2 stride=2x2 mode=avg count_pad=true 1
+contraction m=2x3 n=4x5 k=6x7 a_strides=3x1x42x6 b_strides=5x1x140x20 alpha=1.5 beta=2 dtype=f16 1
+contraction m=2x3 n=4x5 k=6x7 a_strides=150x50x7x1 out_strides=1x2x6x24 alpha=0.5 dtype=f64 1
 TEXT
     expect_in err "type 6 of gemm_universal" "the routine softmax"
+    expect_line_declined "ckProfiler contraction_scale 0 2 2 0 0 0 0 1 1 2 2 2 2 2 2" "compute 2 of contraction_scale"
+    expect_refusal "--pad2 needs a value for each axis" gfxtune problems <(sed -n 's/ 0 2>&1//p' "$SAMPLES/ck_profiler.log")
+    expect_refusal "was the line cut short?" gfxtune problems <(sed -n '$s/ 24$//p' "$SAMPLES/ck_profiler.log")
     expect_line_declined "ckProfiler grouped_conv_fwd 1 0 0 1 1 0 1 1 2 4 6 5 3 9 1 1 0 0" "groups as the outermost"
     # Older versions have no argument for the type of indices.
     expect_refusal malformed gfxtune problems - <<<"ckProfiler grouped_conv_fwd 1 1 1 1 0 1 2 1 4 6 5 3 3 9 9 1 1 1 1 1 1 1 1"

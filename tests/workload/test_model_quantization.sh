@@ -91,7 +91,12 @@ TEXT
     expect_equal "$(stored qkv)" ""
     expect_in err "not tunable: projections that we fuse, but that are quantized differently"
     small_config llama "$SIZES, quantization_config: {quant_method: \"fp8\", ignore: [\"re:(?!.*mlp)\"]}"
-    expect_refusal "not tunable: modules chosen by a regular expression" gfxtune problems config.json
+    expect_equal "$(stored qkv; stored down)" "dtype=bf16 4
+$FP8 4"
+    for config in '(unclosed' '(.*.*)*(.*)*[0-9]{9}'; do
+        small_config llama "$SIZES, quantization_config: {quant_method: \"fp8\", ignore: [\"re:$config\"]}"
+        expect_refusal "not tunable: modules chosen by a regular expression" gfxtune problems config.json
+    done
 }
 
 test_options_override_the_checkpoint() {

@@ -50,7 +50,7 @@ down.grad-weight 320 384 20 layout=crr 3"
 }
 
 test_latent_attention_and_experts_in_a_nested_config() {
-    expect_layers "$SAMPLES/experts.json" --tokens 20 --tp 2 <<'TEXT'
+    expect_layers "$SAMPLES/experts.json" --tokens 20 --tp 2 --experts separate <<'TEXT'
 qkv-down 20 44 64 5
 q-up 20 24 24 5
 kv-up 20 36 16 5
@@ -65,7 +65,7 @@ shared-down 20 64 36 3
 vocabulary 20 256 64
 TEXT
     expect_in err "left out: all but the language model"
-    expect_equal "$(layers "$SAMPLES/experts.json" --tokens 1 | grep expert-down)" "expert-down 1 64 36 9"
+    expect_equal "$(layers "$SAMPLES/experts.json" --tokens 1 --experts separate | grep expert-down)" "expert-down 1 64 36 9"
 }
 
 test_bert_and_vit_even_without_a_model_type() {

@@ -201,3 +201,13 @@ test_a_model_past_the_limit_is_refused_unread() {
     truncate -s 2049M model.onnx
     expect_refusal "may have 2048 MiB at most" gfxtune problems model.onnx
 }
+
+test_a_user_states_the_shapes_of_an_operator() {
+    printf '%s\n' "input x 1 2 3 8" "node Fold x y by=4" "weight w 1 2 5" "node MatMul y,w z" | make_onnx >model.onnx
+    expect_refusal "a shape that is not known after Fold" gfxtune problems model.onnx
+    mkdir -p own/onnx
+    echo '- {operators: Fold, outputs: "a[:-1] by a_last/by"}' >own/onnx/operators.yaml
+    expect_problems model.onnx --architectures own <<<"gemm m=24 n=5 k=2 layout=rrr 1"
+    echo '- {operators: Fold, output: "a[:]"}' >own/onnx/operators.yaml
+    expect_refusal "operators.yaml:1:21: unknown key 'output'" gfxtune problems model.onnx --architectures own
+}

@@ -86,12 +86,6 @@ TEXT
         <<<"gemm m=4 n=8 k=16 batch=3 epilogue=acc*d0*d1 dtype=i8 out=bf16 d0_dtype=f32 d0_shape=m d1_dtype=f32 d1_shape=n 1"
 }
 
-test_aiters_fused_experts_are_known_and_not_tunable() {
-    printf 'token,model_dim,inter_dim,expert,topk,act_type\n16,128,96,4,2,ActivationType.Silu\n' >moe.csv
-    expect_refusal "not tunable: a fused mixture of experts" gfxtune problems moe.csv
-    expect_line_declined "$(tail -n 1 "$SAMPLES/missed_shapes.log")" "a fused mixture of experts"
-}
-
 test_a_header_or_type_is_never_guessed() {
     printf '4, 8, 16\n5, 8, 16\n' >bf16_sizes.csv
     expect_refusal "has no header; name its columns, as in --columns" gfxtune problems bf16_sizes.csv

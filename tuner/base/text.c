@@ -137,3 +137,7 @@ void strings_free(Strings *list) {
     free((void *)list->items);
     *list = (Strings){0};
 }
+
+void string_free(char **string) {
+    free(*string);
+}

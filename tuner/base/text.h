@@ -42,4 +42,10 @@ bool strings_contain(const Strings *list, const char *string);
 bool strings_match_glob(const Strings *globs, const char *string);
 void strings_free(Strings *list);
 
+// Local variables of these types are freed on every way out of their scope.
+#define ScopedText __attribute__((cleanup(text_free))) Text
+#define ScopedStrings __attribute__((cleanup(strings_free))) Strings
+#define ScopedString __attribute__((cleanup(string_free))) char *
+void string_free(char **string);
+
 #endif

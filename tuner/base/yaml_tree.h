@@ -31,6 +31,7 @@ typedef struct {
 // Free the tree whether or not this succeeds.
 bool yaml_tree_parse(YamlTree *tree, const char *file, const Text *content, Error *error);
 void yaml_tree_free(YamlTree *tree);
+#define ScopedYamlTree __attribute__((cleanup(yaml_tree_free))) YamlTree
 
 // NULL when the key, or the map itself, is absent.
 const Node *node_get(const Node *map, const char *key);

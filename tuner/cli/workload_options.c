@@ -8,7 +8,7 @@
 
 static Strings assignments, axes, architectures;
 static const char *tokens, *sampled, *ranks, *context, *batch, *dtype, *quantization, *columns;
-static const char *expert_ranks, *experts;
+static const char *expert_ranks, *experts, *skew;
 static bool training, attention;
 
 const Option workload_options[] = {
@@ -24,8 +24,10 @@ const Option workload_options[] = {
      "the most tokens of a step that reach the vocabulary; all unless given"},
     {"--tp", "SIZES", OPTION_TEXT, &ranks, NULL, "ranks of a model's tensor parallelism"},
     {"--ep", "SIZES", OPTION_TEXT, &expert_ranks, NULL, "ranks of a model's expert parallelism"},
-    {"--experts", "separate", OPTION_TEXT, &experts, NULL,
-     "a gemm for each of a model's experts, which is the only form"},
+    {"--skew", "VALUES", OPTION_TEXT, &skew, NULL,
+     "of the routing to experts: 0 is even; 0.5 unless given"},
+    {"--experts", "FORM", OPTION_TEXT, &experts, NULL,
+     "grouped, or separate for a gemm for each of a model's experts"},
     {"--training", NULL, OPTION_SWITCH, &training, NULL, "add the gradients of a model's layers"},
     {"--attention", NULL, OPTION_SWITCH, &attention, NULL, "add a model's batched attention GEMMs"},
     {"--context", "SIZES", OPTION_TEXT, &context, NULL,
@@ -34,7 +36,7 @@ const Option workload_options[] = {
     {"--axis", "NAME=SIZES", OPTION_LIST, &axes, NULL,
      "of another symbolic axis of an ONNX model; may be repeated"},
     {"--architectures", "DIR", OPTION_LIST, &architectures, NULL,
-     "a folder of your own descriptions of models; may be repeated"},
+     "a folder of your own descriptions of models or ONNX operators; may be repeated"},
     {0},
 };
 
@@ -62,7 +64,7 @@ static bool add_flags(Settings *settings, Error *error) {
                                     {"context", context},
                                     {"batch", batch},
                                     {"ep", expert_ranks},
-
+                                    {"skew", skew},
                                     {"experts", experts},
                                     {"dtype", dtype},
                                     {"quantization", quantization},

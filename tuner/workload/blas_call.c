@@ -1,9 +1,8 @@
-#include "workload/blas_call.h"
-
+// A BLAS call, in whichever form it comes.
 #include "base/memory.h"
 #include "base/number.h"
+#include "workload/quantized/calls.h"
 
-#include <ctype.h>
 #include <inttypes.h>
 #include <math.h>
 #include <string.h>
@@ -30,22 +29,12 @@ typedef struct {
 
 // "gemm_strided_batched_ex", or in a profile "rocblas_sgemm_batched_64".
 static void read_rocblas_function(BlasReading *blas, const char *function) {
-    static const char *const letters[] = {"h", "s", "d", "c", "z"};
-    char name[64];
-    COPY_STRING(name, function);
-    make_lower_case(name);
-    if (ends_with(name, "_64"))
-        name[strlen(name) - 3] = '\0';
-    const char *routine = name + (starts_with(name, "rocblas_") ? strlen("rocblas_") : 0);
-    for (size_t i = 0; i < COUNT_OF(letters); i++)
-        if (routine[0] == letters[i][0] && starts_with(routine + 1, "gemm"))
-            blas->precision = letters[i];
-    routine += blas->precision != NULL;
-    if (!listed(routine, "gemm gemm_batched gemm_strided_batched gemm_ex gemm_batched_ex "
-                         "gemm_strided_batched_ex"))
-        record_decline(blas->record, "the routine %s", name);
-    blas->batched = strstr(routine, "batched") != NULL;
-    blas->strided = strstr(routine, "strided") != NULL;
+    if (!record_add_match(blas->record, "type_letter", function,
+                          "^(?:rocblas_)?([hsdcz])?gemm((_strided)?_batched)?(_ex)?(_64)?$"))
+        record_decline(blas->record, "the routine %.60s", function);
+    blas->precision = record_find(blas->record, "type_letter");
+    blas->batched = strcasestr(function, "batched") != NULL;
+    blas->strided = strcasestr(function, "strided") != NULL;
 }
 
 static void read_function(BlasReading *blas) {
@@ -71,16 +60,11 @@ static const char *read_spelling(BlasReading *blas, const char *names, const cha
     static const char *const spellings[][2] = {{"h", "f16_r"}, {"s", "f32_r"}, {"d", "f64_r"},
                                                {"c", "f32_c"}, {"z", "f64_c"}, {"x", "xf32_r"}};
     const char *spelling = record_text(blas->record, names, fallback);
-    if (!spelling)
-        return NULL;
-    for (size_t i = 0; i < COUNT_OF(spellings); i++)
+    for (size_t i = 0; spelling && i < COUNT_OF(spellings); i++)
         if (listed_loosely(spelling, spellings[i][0]))
             return spellings[i][1];
-    // c_f32_r and COMPUTE_32F
-    return equal(names, "compute_type") && tolower((unsigned char)*spelling) == 'c' &&
-                   strchr(spelling, '_')
-               ? strchr(spelling, '_') + 1
-               : spelling;
+    bool has_prefix = spelling && equal(names, "compute_type") && matches("^c.*_", spelling);
+    return has_prefix ? strchr(spelling, '_') + 1 : spelling; // c_f32_r and COMPUTE_32F
 }
 
 static bool differ(const char *type, const char *other) {
@@ -131,8 +115,7 @@ static bool read_transpose(const BlasReading *blas, const char *names, const cha
     return letter && record_transposed(blas->record, letter);
 }
 
-static void read_matrix(BlasReading *blas, CallMatrix *matrix, const char *ld, const char *stride,
-                        bool is_output) {
+static void read_matrix(BlasReading *blas, CallMatrix *matrix, const char *ld, const char *stride) {
     Record *record = blas->record;
     bool old_defaults = blas->form == BLAS_ROCBLAS_COMMAND;
     int64_t least = gemm_call_least_ld(&blas->call, matrix);
@@ -148,8 +131,9 @@ static void read_matrix(BlasReading *blas, CallMatrix *matrix, const char *ld, c
 
     int64_t packed = gemm_call_packed_stride(&blas->call, matrix);
     matrix->stride = record_integer(record, stride, 0, old_defaults ? 16384 : packed);
-    bool raises = !record_switch(record, "any_stride") &&
-                  (blas->form == BLAS_HIPBLASLT_COMMAND || (old_defaults && is_output));
+    bool raises =
+        !record_switch(record, "any_stride") &&
+        (blas->form == BLAS_HIPBLASLT_COMMAND || (old_defaults && matrix == &blas->call.c));
     if (!blas->strided) {
         matrix->stride = packed;
     } else if (raises && matrix->stride < packed && blas->call.batch > 1) {
@@ -159,16 +143,6 @@ static void read_matrix(BlasReading *blas, CallMatrix *matrix, const char *ld, c
     }
 }
 
-static void read_matrices(BlasReading *blas) {
-    Record *record = blas->record;
-    GemmCall *call = &blas->call;
-    read_matrix(blas, &call->a, "lda", "stride_a", false);
-    read_matrix(blas, &call->b, "ldb", "stride_b", false);
-    read_matrix(blas, &call->c, "ldc", "stride_c", true);
-    if (call->batch > 1 && !blas->strided)
-        record_assume(record, "a batch given as pointers lies packed in memory");
-}
-
 // D takes the place of C, which must then lie in the same way or not be read.
 static void read_output(BlasReading *blas) {
     GemmCall *call = &blas->call;
@@ -176,7 +150,7 @@ static void read_output(BlasReading *blas) {
     if (!record_find(blas->record, "ldd stride_d"))
         return;
     read_matrix(blas, &call->c, record_find(blas->record, "ldd") ? "ldd" : "ldc",
-                record_find(blas->record, "stride_d") ? "stride_d" : "stride_c", true);
+                record_find(blas->record, "stride_d") ? "stride_d" : "stride_c");
     if (fabs(call->beta) > 0 &&
         (c.ld != call->c.ld || (call->batch > 1 && c.stride != call->c.stride)))
         record_decline(blas->record, "C and D with different strides");
@@ -184,44 +158,33 @@ static void read_output(BlasReading *blas) {
 
 // Once a switch, later a letter, and now a number. Traces have the mode's name.
 static Scale read_scale(Record *record, const char *name) {
-    static const char *const spellings[] = {[SCALE_NONE] = "0 false none",
-                                            [SCALE_SCALAR] = "1 s scalar true f32_r SCALAR_32F",
-                                            [SCALE_VECTOR] = "2 v vector OUTER_VEC_32F",
-                                            [SCALE_MX] = "3 b block VEC32_UE8M0",
-                                            [SCALE_NVFP4] = "VEC16_UE4M3",
-                                            [SCALE_1X128] = "",
-                                            [SCALE_1X128_ACROSS] = "VEC128_32F",
-                                            [SCALE_128X128] = "BLK128x128_32F"};
+    static const char *const spellings[] = {"0 false none", "1 s scalar true f32_r SCALAR_32F",
+                                            "2 v vector OUTER_VEC_32F"};
     const char *value = record_find(record, name);
     if (!value || !*value)
         return value ? SCALE_SCALAR : SCALE_NONE;
     for (size_t scale = 0; scale < COUNT_OF(spellings); scale++)
         if (listed_loosely(value, spellings[scale]))
             return (Scale)scale;
-    record_decline(record, "the scale mode %.40s", value);
-    return SCALE_NONE;
+    return block_scale_named(record, value);
 }
 
 static void read_epilogue(BlasReading *blas) {
     static const char *const beyond_us[][2] = {
         {"gradient", "gradient epilogues"},
-        {"use_e", "a second output"},
-        {"amaxD", "a second output"},
-        {"amaxScaleA", "scales found from the inputs"},
-        {"amaxScaleB", "scales found from the inputs"},
-        {"amaxDPointer dAmaxPointer epilogueAuxPointer", "a second output"},
+        {"use_e scaleE amaxD amaxDPointer dAmaxPointer epilogueAuxPointer", "a second output"},
+        {"amaxScaleA amaxScaleB", "scales found from the inputs"},
         {"alphaVector pointerMode", "a vector of alphas"},
-        {"scaleE", "a second output"},
-        {"swizzleA", "shuffled weights"},
-        {"swizzleB", "shuffled weights"},
+        {"swizzleA swizzleB", "shuffled weights"},
     };
     Record *record = blas->record;
     GemmCall *call = &blas->call;
     for (size_t i = 0; i < COUNT_OF(beyond_us); i++)
-        if (record_find(record, beyond_us[i][0]) &&
-            !listed_loosely(record_find(record, beyond_us[i][0]),
-                            "0 false POINTER_MODE_HOST POINTER_MODE_DEVICE"))
-            record_decline(record, "%s", beyond_us[i][1]);
+        for (char *rest = record_format(record, "%s", beyond_us[i][0]); rest;) {
+            const char *value = record_find(record, strsep(&rest, " "));
+            if (value && !listed_loosely(value, "0 false POINTER_MODE_HOST POINTER_MODE_DEVICE"))
+                record_decline(record, "%s", beyond_us[i][1]);
+        }
     if (record_integer(record, "batch_mode", 0, 0))
         blas->strided = false;
 
@@ -258,7 +221,7 @@ static void write_origin(const BlasReading *blas) {
     Record *record = blas->record;
     const GemmCall *call = &blas->call;
     const char *a = tool_type(record, blas->a_type), *c = tool_type(record, blas->c_type);
-    Text key = {0};
+    ScopedText key = {0};
     text_printf(&key, "%s:transA=%c transB=%c", blas->library, call->a.transposed ? 'T' : 'N',
                 call->b.transposed ? 'T' : 'N');
     if (blas->is_lt) {
@@ -282,7 +245,6 @@ static void write_origin(const BlasReading *blas) {
     }
     text_printf(&key, " compute_type=%s", tool_type(record, blas->compute_type));
     COPY_STRING(record->origin, key.data);
-    text_free(&key);
 }
 
 void blas_call_read(Record *record, BlasForm form) {
@@ -290,8 +252,8 @@ void blas_call_read(Record *record, BlasForm form) {
     GemmCall *call = &blas.call;
     bool is_table = form == BLAS_TABLE;
     const char *groups = record_find(record, "grouped_gemm");
-    if (groups && !listed_loosely(groups, "0 false"))
-        record_decline(record, "grouped GEMM");
+    if (groups && !listed_loosely(groups, "0 false") && !record->groups)
+        record_decline(record, "grouped GEMM without the n of each group");
     read_function(&blas);
     call->column_major = !listed_loosely(record_text(record, "order", ""), "row");
     gemm_call_read_sizes(call, record, is_table ? REQUIRED : 128);
@@ -315,7 +277,11 @@ void blas_call_read(Record *record, BlasForm form) {
     if (record_real(record, "alphai", 0) != 0 || record_real(record, "betai", 0) != 0)
         record_remark(record, REMARK_IGNORED, "imaginary parts of alpha and beta, for real types");
     read_epilogue(&blas);
-    read_matrices(&blas);
+    read_matrix(&blas, &call->a, "lda", "stride_a");
+    read_matrix(&blas, &call->b, "ldb", "stride_b");
+    read_matrix(&blas, &call->c, "ldc", "stride_c");
+    if (call->batch > 1 && !blas.strided)
+        record_assume(record, "a batch given as pointers lies packed in memory");
     if (blas.library && blas.a_type && blas.b_type && blas.c_type && (blas.is_lt || !is_table))
         write_origin(&blas);
     read_output(&blas);

@@ -1,12 +1,13 @@
 find_path(JANSSON_INCLUDE_DIR jansson.h REQUIRED)
 find_path(CSV_INCLUDE_DIR csv.h REQUIRED)
+find_path(PCRE2_INCLUDE_DIR pcre2.h REQUIRED)
 find_path(PROTOBUF_C_INCLUDE_DIR protobuf-c/protobuf-c.h REQUIRED)
 find_path(ONNX_SCHEMA_DIR onnx/onnx.proto REQUIRED)
 find_program(PROTOC_C protoc-c REQUIRED)
 
 # What the readers need; the fuzzers link it too.
 add_library(reader_libraries INTERFACE)
-foreach(library jansson csv protobuf-c)
+foreach(library jansson csv pcre2-8 protobuf-c)
     if(GFXTUNE_STATIC)
         set(library lib${library}.a)
     endif()
@@ -22,8 +23,7 @@ add_custom_command(OUTPUT ${generated}/onnx/onnx.pb-c.c ${generated}/onnx/onnx.p
 add_library(onnx_schema STATIC ${generated}/onnx/onnx.pb-c.c)
 target_compile_options(onnx_schema PRIVATE -w)
 target_include_directories(onnx_schema SYSTEM
-    PUBLIC ${generated} ${JANSSON_INCLUDE_DIR} ${CSV_INCLUDE_DIR} ${PROTOBUF_C_INCLUDE_DIR})
+    PUBLIC ${generated} ${JANSSON_INCLUDE_DIR} ${CSV_INCLUDE_DIR} ${PCRE2_INCLUDE_DIR} ${PROTOBUF_C_INCLUDE_DIR})
 target_link_libraries(onnx_schema PUBLIC reader_libraries)
 
 target_link_libraries(gfxtune_core PUBLIC onnx_schema)
-set_source_files_properties(${CMAKE_CURRENT_LIST_DIR}/spelling.c PROPERTIES COMPILE_OPTIONS -ftree-vectorize)

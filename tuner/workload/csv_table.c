@@ -1,11 +1,10 @@
 // Tables as people save them: finds the separator and the header, and streams the rows.
 #include "base/files.h"
 #include "base/memory.h"
-#include "workload/aiter_gemm.h"
-#include "workload/blas_call.h"
+#include "workload/experts/experts.h"
+#include "workload/quantized/calls.h"
 
 #include <csv.h>
-#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -16,10 +15,9 @@ enum { LINES_SEARCHED = 100 };
 // hipBLASLt's first tuning files have no header.
 static const char tuning_file_start[] = "Git Version:";
 static const char tuning_file_columns[] =
-    "transA,transB,grouped_gemm,batch_count,m,n,k,alpha,lda,stride_a,beta,ldb,stride_b,ldc,stride_"
-    "c,"
-    "ldd,stride_d,a_type,b_type,c_type,d_type,compute_type,scaleA,scaleB,scaleC,scaleD,amaxD,"
-    "activation_type,bias_vector,bias_type,rotating,,,us,solution_index,gfx,cu_num";
+    "transA,transB,grouped_gemm,batch_count,m,n,k,alpha,lda,stride_a,beta,ldb,stride_b,ldc,"
+    "stride_c,ldd,stride_d,a_type,b_type,c_type,d_type,compute_type,scaleA,scaleB,scaleC,scaleD,"
+    "amaxD,activation_type,bias_vector,bias_type,rotating,,,us,solution_index,gfx,cu_num";
 
 static const char separators[] = ",;\t| ";
 
@@ -32,15 +30,11 @@ typedef struct {
 
 static void take_cell(void *text, size_t length, void *context) {
     Splitter *splitter = context;
-    char *copy = formatted("%.*s", (int)length, length ? (const char *)text : "");
-    char *cell = trim(copy), *point = cell + strspn(cell, "0123456789");
-    if (point > cell && listed(point, ".0 .00")) // a switch or a mode, as pandas writes it
-        *point = '\0';
-    // An apostrophe keeps a spreadsheet from taking "-acc" for a formula.
-    cell += cell[0] == '\'' && cell[1] && strchr("=+-@", cell[1 + strspn(cell + 1, " ")]);
+    ScopedString cell = formatted("%.*s", (int)length, length ? (const char *)text : "");
+    // pandas writes a switch or a mode as 1.0, and a spreadsheet guards "-acc" with an apostrophe.
+    pattern_replace("^\\d+\\K\\.00?$|^'(?= *([=+@-]|(?<= )$))", trim(cell), "");
     if (splitter->separator != ' ' || *cell)
         strings_add(&splitter->cells, cell);
-    free(copy);
 }
 
 static void end_row(int terminator, void *context) {
@@ -74,14 +68,14 @@ static size_t count_named(const Strings *cells, const char *names) {
     return count;
 }
 
-static size_t count_numbers(const Strings *cells) {
+static size_t count_matching(const Strings *cells, const char *pattern) {
     size_t count = 0;
-    for (size_t i = 0; i < cells->count; i++) {
-        const char *cell = cells->items[i];
-        count += isdigit((unsigned char)cell[0]) && !cell[strspn(cell, "0123456789.")];
-    }
+    for (size_t i = 0; i < cells->count; i++)
+        count += matches(pattern, cells->items[i]);
     return count;
 }
+
+#define count_numbers(cells) count_matching(cells, "^\\d[\\d.]*$")
 
 // The settings may supply one of the sizes.
 static bool is_header(const Strings *cells) {
@@ -95,10 +89,6 @@ typedef struct {
     char separator;  // 0 if the head holds no table
     int header_line; // counted among the lines that are not empty; 0 if there is none
 } TableLayout;
-
-static bool has_numbers(const char *line) {
-    return isdigit((unsigned char)line[strcspn(line, "0123456789\r\n")]);
-}
 
 // A title may name the columns in prose, so a header counts only if a row of numbers follows it.
 static TableLayout survey(const char *head, char separator) {
@@ -116,7 +106,7 @@ static TableLayout survey(const char *head, char separator) {
         bool is_yaml = memchr(at, '[', length) != NULL;
         rows += header ? count_numbers(&splitter.cells) > 0
                        : count_numbers(&splitter.cells) >= 2 && !is_yaml;
-        with_digits += has_numbers(at);
+        with_digits += pattern_find("\\d", at, length, 0) != NULL;
         splitter_free(&splitter);
         at += length;
     }
@@ -148,17 +138,15 @@ typedef struct {
 // By the names of the kernels up to the next header, or else by the file's.
 static unsigned find_aiter_scheme(const Csv *csv) {
     const char *rows = input_peek(&csv->source->input), *end = strcasestr(rows, "kernelName");
-    char *names = formatted("%.*s", (int)(end ? end - rows : LONGEST_LINE), rows);
+    ScopedString names = formatted("%.*s", (int)(end ? end - rows : LONGEST_LINE), rows);
     unsigned scheme = count_named(&csv->columns, "kernelName") ? aiter_scheme(names) : 0;
-    free(names);
     return scheme | aiter_scheme(file_name(csv->source->path));
 }
 
 static bool take_columns(Csv *csv, const Strings *names, Error *error) {
     Strings *columns = &csv->columns;
     strings_free(columns);
-    csv->lists_solutions =
-        names->count && names->items[0][0] == '[' && strstr(names->items[0], "]:");
+    csv->lists_solutions = names->count && matches("^\\[.*]:", names->items[0]);
     for (size_t i = 0; i < names->count && i < MOST_PAIRS; i++) {
         const char *name = trim(names->items[i]);
         if (csv->lists_solutions && i == 0) // "[0]:transA"
@@ -181,14 +169,6 @@ static bool take_columns(Csv *csv, const Strings *names, Error *error) {
              count_named(columns, "outdtype scaleAB bpreshuffle q_dtype_w cu_num libtype"))
         csv->kind = AITER_GEMM_ROWS;
     return true;
-}
-
-static bool has_word_or_number(const Strings *cells) {
-    for (size_t i = 0; i < cells->count; i++)
-        for (const char *at = cells->items[i]; *at; at++)
-            if (isalnum((unsigned char)*at))
-                return true;
-    return false;
 }
 
 // A default in place of some cells would quietly make the row another problem.
@@ -259,7 +239,7 @@ static void read_plain_row(Record *record) {
 
 static bool read_row(Csv *csv, int64_t line, Error *error) {
     const Strings *cells = &csv->splitter.cells, *columns = &csv->columns;
-    if (!has_word_or_number(cells))
+    if (!count_matching(cells, "[a-z\\d]"))
         return true;
     if (is_header(cells)) // tables that were joined
         return !csv->has_header || take_columns(csv, cells, error);
@@ -282,15 +262,15 @@ static bool read_row(Csv *csv, int64_t line, Error *error) {
     else if (csv->kind == AITER_GEMM_ROWS)
         aiter_read_gemm(&record, csv->aiter_scheme);
     else
-        aiter_decline_moe(&record);
+        aiter_read_experts(&record);
     return record_end(&record, error);
 }
 
 static bool read_rows(Csv *csv, int header_line, Error *error) {
     Input *input = &csv->source->input;
     Splitter *splitter = &csv->splitter;
-    const Strings *given = settings_for_model(csv->source->settings, "columns");
-    Strings known = {0};
+    const Strings *given = settings_for_field(csv->source->settings, "columns");
+    ScopedStrings known = {0};
     if (!header_line && !given && starts_with(input->text.data, tuning_file_start)) {
         strings_add_split(&known, tuning_file_columns, ',');
         given = &known;
@@ -301,7 +281,6 @@ static bool read_rows(Csv *csv, int header_line, Error *error) {
                     "%s: the table has no header; name its columns, as in --columns m,n,k",
                     input->name);
     bool ok = !given || take_columns(csv, given, error);
-    strings_free(&known);
     int64_t row_line = 0;
     for (char *line = NULL; ok && (ok = input_read_line(input, &line, error)) && line;) {
         if (input->overlong || (!splitter->complete && input->line > row_line + LINES_SEARCHED))

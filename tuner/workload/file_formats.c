@@ -1,6 +1,5 @@
 // Opens workload files and hands each to the reader of its format.
 #include "base/files.h"
-#include "base/memory.h"
 #include "base/progress.h"
 #include "workload/workload_source.h"
 
@@ -98,34 +97,29 @@ bool source_read(Source *source, Error *error) {
 }
 
 static bool read_one(Source shared, const char *path, Error *error) {
-    char *file = workload_file(path), *name = workload_name(file);
+    ScopedString file = workload_file(path);
+    ScopedString name = workload_name(file);
     shared.workload = name;
     shared.path = file;
-    bool ok = source_read(&shared, error);
-    free(name);
-    free(file);
-    return ok;
+    return source_read(&shared, error);
 }
 
 bool workloads_read(Workloads *workloads, const Strings *paths, Settings *settings, Error *error) {
     Usage usage = {0};
     Source shared = {workloads, settings, &usage, .prefix = "", .repeats = 1};
     // A file named twice, as overlapping globs do, would double its counts.
-    Strings seen = {0};
-    bool ok = true;
-    for (size_t i = 0; ok && i < paths->count; i++) {
-        char *resolved = realpath(paths->items[i], NULL);
+    ScopedStrings seen = {0};
+    for (size_t i = 0; i < paths->count; i++) {
+        ScopedString resolved = realpath(paths->items[i], NULL);
         const char *identity = resolved ? resolved : paths->items[i];
-        if (!strings_contain(&seen, identity))
-            ok = read_one(shared, paths->items[i], error);
+        if (!strings_contain(&seen, identity) && !read_one(shared, paths->items[i], error))
+            return false;
         strings_add(&seen, identity);
-        free(resolved);
     }
-    strings_free(&seen);
-    if (ok && !workloads->problem_count && usage.no_problem.status)
+    if (!workloads->problem_count && usage.no_problem.status)
         return fail(error, EXIT_USAGE, "%s", usage.no_problem.text);
-    for (size_t i = 0; ok && i < settings->count; i++)
+    for (size_t i = 0; i < settings->count; i++)
         if (!settings->items[i].used)
             note("%s was given but not used: no file leaves it open", settings->items[i].name);
-    return ok;
+    return true;
 }

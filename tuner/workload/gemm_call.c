@@ -1,5 +1,8 @@
 #include "workload/gemm_call.h"
 
+#include "workload/experts/experts.h"
+#include "workload/quantized/calls.h"
+
 #include <math.h>
 
 GemmCall gemm_call_begin(void) {
@@ -85,35 +88,15 @@ static void draft_scale(ProblemDraft *draft, Scale scale, const char *axis, int 
                         Text *epilogue) {
     if (scale != SCALE_SCALAR && scale != SCALE_VECTOR)
         return;
-    char field[24];
-    snprintf(field, sizeof field, "d%d_dtype", *operands);
-    draft_text(draft, field, "f32");
-    snprintf(field, sizeof field, "d%d_shape", *operands);
-    draft_text(draft, field, scale == SCALE_SCALAR ? "scalar" : axis);
-    text_printf(epilogue, "*d%d", (*operands)++);
-}
-
-static void draft_blocks(ProblemDraft *draft, const GemmCall *call) {
-    static const char *const blocks[][2] = {[SCALE_MX] = {"1x32", "e8m0"},
-                                            [SCALE_NVFP4] = {"1x16", "f8"},
-                                            [SCALE_1X128] = {"1x128"},
-                                            [SCALE_1X128_ACROSS] = {"1x128"},
-                                            [SCALE_128X128] = {"128x128"}};
-    draft_text(draft, "a_block", blocks[call->a.scale][0]);
-    draft_text(draft, "a_scale_dtype", blocks[call->a.scale][1]);
-    draft_text(draft, "a_scale_layout", call->a.scale == SCALE_1X128_ACROSS ? "km" : NULL);
-    draft_text(draft, "b_block", blocks[call->b.scale][0]);
-    draft_text(draft, "b_scale_dtype", blocks[call->b.scale][1]);
-    if (call->b_dtype && !(call->dtype && equal(call->dtype, call->b_dtype)))
-        draft_text(draft, "b_dtype", call->b_dtype);
-    if (call->b.scale == SCALE_1X128_ACROSS)
-        record_assume(draft->record, "B's block scales lie in B's own order");
-    if (call->c.scale > SCALE_VECTOR)
-        record_decline(draft->record, "block scales on the output");
+    int number = (*operands)++;
+    ScopedString fields = formatted("d%d_dtype=f32 d%d_shape=%s", number, number,
+                                    scale == SCALE_SCALAR ? "scalar" : axis);
+    draft_fields(draft, fields);
+    text_printf(epilogue, "*d%d", number);
 }
 
 static void draft_epilogue(ProblemDraft *draft, const GemmCall *call) {
-    Text epilogue = {0};
+    ScopedText epilogue = {0};
     int operands = 0;
     if (call->activation)
         text_printf(&epilogue, "%s(", call->activation);
@@ -129,7 +112,6 @@ static void draft_epilogue(ProblemDraft *draft, const GemmCall *call) {
         draft_text(draft, "epilogue", epilogue.data);
     if (call->bias)
         draft_text(draft, "bias_dtype", call->bias_dtype);
-    text_free(&epilogue);
 }
 
 void gemm_call_add(const GemmCall *call, Record *record, const char *suppliable) {
@@ -155,5 +137,8 @@ void gemm_call_add(const GemmCall *call, Record *record, const char *suppliable)
     draft_blocks(&draft, &ours);
     draft_epilogue(&draft, &ours);
     draft_fields(&draft, ours.fields);
-    draft_add(&draft, suppliable);
+    if (record->groups)
+        draft_add_groups(&draft);
+    else
+        draft_add(&draft, suppliable);
 }

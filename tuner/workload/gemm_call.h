@@ -54,4 +54,14 @@ void record_require_type_setting(Record *record);
 // `suppliable` is as for draft_add.
 void gemm_call_add(const GemmCall *call, Record *record, const char *suppliable);
 
+// The one reader of a BLAS call's fields. Commands, YAML, traces and tables all become pairs that
+// are named as the options of rocblas-bench and hipblaslt-bench. The form decides what stands for a
+// missing one: the settings in a table, else the tool's default.
+typedef enum { BLAS_ROCBLAS_COMMAND, BLAS_HIPBLASLT_COMMAND, BLAS_YAML, BLAS_TABLE } BlasForm;
+void blas_call_read(Record *record, BlasForm form);
+
+// A row of one of AITER's tables, or its line about a shape that one lacks. `scheme` is from
+// aiter_scheme.
+void aiter_read_gemm(Record *record, unsigned scheme);
+
 #endif

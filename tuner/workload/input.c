@@ -1,7 +1,5 @@
 #include "workload/input.h"
 
-#include "base/memory.h"
-
 #include <errno.h>
 #include <fcntl.h>
 #include <string.h>
@@ -9,15 +7,6 @@
 #include <unistd.h>
 
 enum { BLOCK_BYTES = 1 << 16, PEEKED_BYTES = 4096 };
-
-static const struct {
-    const char *bytes;
-    size_t length;
-    const char *encoding;
-} marks[] = {
-    {"\xef\xbb\xbf", 3, NULL},   {"\xff\xfe\0\0", 4, "UTF-32LE"}, {"\0\0\xfe\xff", 4, "UTF-32BE"},
-    {"\xff\xfe", 2, "UTF-16LE"}, {"\xfe\xff", 2, "UTF-16BE"},
-};
 
 static void drop_front(Text *text, size_t count) {
     text->length -= count;
@@ -60,26 +49,23 @@ static bool read_past(Input *input, size_t length, Error *error) {
     return true;
 }
 
-static bool start_decoding(Input *input, const char *encoding, Error *error) {
+// iconv takes the byte order from the mark, and drops it.
+static bool obey_mark(Input *input, Error *error) {
+    const char *head = input->text.data;
+    bool is_32 = input->text.length >= 4 &&
+                 (!memcmp(head, "\xff\xfe\0\0", 4) || !memcmp(head, "\0\0\xfe\xff", 4));
+    if (!is_32 && !starts_with(head, "\xff\xfe") && !starts_with(head, "\xfe\xff")) {
+        drop_front(&input->text, starts_with(head, "\xef\xbb\xbf") ? 3 : 0);
+        return true;
+    }
+    const char *encoding = is_32 ? "UTF-32" : "UTF-16";
     input->decoder = iconv_open("UTF-8", encoding);
     input->decoding = (intptr_t)input->decoder != -1;
     if (!input->decoding)
         return fail(error, EXIT_MACHINE, "%s: this system cannot decode %s", input->name, encoding);
     input->undecoded = input->text;
     input->text = (Text){0};
-    text_add(&input->text, "");
     return decode(input, error);
-}
-
-static bool obey_mark(Input *input, Error *error) {
-    for (size_t i = 0; i < COUNT_OF(marks); i++) {
-        if (input->text.length >= marks[i].length &&
-            memcmp(input->text.data, marks[i].bytes, marks[i].length) == 0) {
-            drop_front(&input->text, marks[i].length);
-            return !marks[i].encoding || start_decoding(input, marks[i].encoding, error);
-        }
-    }
-    return true;
 }
 
 bool input_open(Input *input, const char *path, Error *error) {
@@ -114,6 +100,14 @@ bool input_read_all(Input *input, int most_mebibytes, Error *error) {
            (input->ended ||
             fail(error, EXIT_USAGE, "%s: a file of this kind may have %d MiB at most", input->name,
                  most_mebibytes));
+}
+
+bool input_read_yaml(YamlTree *tree, const char *path, Error *error) {
+    Input input;
+    bool ok = input_open(&input, path, error) && input_read_all(&input, 1, error) &&
+              yaml_tree_parse(tree, path, &input.text, error);
+    input_close(&input);
+    return ok;
 }
 
 // Crashes leave runs of NUL in logs; they become spaces.
@@ -159,26 +153,4 @@ bool input_read_line(Input *input, char **line, Error *error) {
 
 const char *input_peek(const Input *input) {
     return input->text.data + input->taken;
-}
-
-const char *input_first_content(const Input *input) {
-    const char *at = input->text.data;
-    for (;; at += strcspn(at, "\r\n")) {
-        at += strspn(at, " \t\r\n");
-        if (*at != '#' && *at != '%' && !starts_with(at, "---"))
-            return at;
-    }
-}
-
-bool input_has_key(const Input *input, const char *key) {
-    const char *head = input->text.data;
-    for (const char *at = head; (at = strcasestr(at, key)); at++) {
-        const char *before = at, *after = at + strlen(key);
-        while (before > head && strchr(" \t\"'", before[-1]))
-            before--;
-        if ((before == head || strchr("\r\n{,-", before[-1])) &&
-            after[strspn(after, " \"'")] == ':')
-            return true;
-    }
-    return false;
 }

@@ -3,7 +3,7 @@
 #ifndef GFXTUNE_WORKLOAD_INPUT_H
 #define GFXTUNE_WORKLOAD_INPUT_H
 
-#include "base/text.h"
+#include "base/yaml_tree.h"
 
 #include <iconv.h>
 #include <stdint.h>
@@ -32,15 +32,19 @@ void input_close(Input *input);
 
 // Extends `text` to the whole file.
 bool input_read_all(Input *input, int most_mebibytes, Error *error);
+// A small file of rules, such as an architecture. Free the zeroed tree whether or not this
+// succeeds.
+bool input_read_yaml(YamlTree *tree, const char *path, Error *error);
 // `*line` may be edited, lasts until the next call, and is NULL at the end. Progress bars redraw
 // with carriage returns, so these split a line into several of the same number.
 bool input_read_line(Input *input, char **line, Error *error);
 
 // What follows the last line read: the rest of the file, or at least its next 4 KiB.
 const char *input_peek(const Input *input);
-// The first line of the head that is not blank, a comment or a YAML document marker.
-const char *input_first_content(const Input *input);
-// Whether the head has `key:`, quoted or not, where a YAML or JSON key can stand.
-bool input_has_key(const Input *input, const char *key);
+
+// Patterns that tell a format from the head of a file. The first leads past blank lines, comments
+// and YAML's document markers. The second is `key:`, quoted or not, where YAML or JSON has keys.
+#define AT_FIRST_CONTENT "^(?:\\s*+(?:[#%]|---)[^\r\n]*+)*+\\s*+"
+#define KEY(names) "(?:^|[\r\n{,-])[ \t\"']*+(?:" names ")[ \"']*:"
 
 #endif

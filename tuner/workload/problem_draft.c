@@ -5,7 +5,6 @@
 
 #include <inttypes.h>
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 ProblemDraft draft_begin(Record *record, const char *op) {
@@ -18,9 +17,7 @@ ProblemDraft draft_begin(Record *record, const char *op) {
 
 // A library's call with types, an epilogue or overlaps that we lack is still a well-formed call.
 static void blame(Record *record, const char *field, const Error *error) {
-    bool beyond_us = listed(field, "out epilogue stride_c b_packing") ||
-                     ends_with(field, "dtype") || ends_with(field, "_block") ||
-                     ends_with(field, "_layout");
+    bool beyond_us = matches("^(out|epilogue|stride_c|b_packing)$|(dtype|_block|_layout)$", field);
     record_fail(record, beyond_us ? RECORD_NOT_TUNABLE : RECORD_MALFORMED, "%s", error->text);
 }
 
@@ -44,32 +41,29 @@ void draft_real(ProblemDraft *draft, const char *field, double value) {
 }
 
 void draft_axes(ProblemDraft *draft, const char *field, const int64_t *values, int count) {
-    Text text = {0};
+    ScopedText text = {0};
     for (int i = 0; i < count; i++)
         text_printf(&text, "%s%" PRId64, i ? "x" : "", values[i]);
     draft_text(draft, field, text.data);
-    text_free(&text);
 }
 
 void draft_fields(ProblemDraft *draft, const char *fields) {
-    char *words = duplicate(fields ? fields : ""), *rest = NULL;
-    for (char *word = strtok_r(words, " ", &rest); word; word = strtok_r(NULL, " ", &rest)) {
+    ScopedString words = duplicate(fields ? fields : "");
+    for (char *rest = words, *word; (word = strsep(&rest, " "));) {
         const char *field = strsep(&word, "=");
         draft_text(draft, field, word);
     }
-    free(words);
 }
 
-static void add_finished(Record *record, Problem problem) {
+Problem draft_check(const ProblemDraft *draft) {
+    Problem problem = draft->problem;
     Error error;
-    if (!problem_finish(&problem, &error)) {
+    if (draft->record->verdict == RECORD_TUNABLE && !problem_finish(&problem, &error)) {
         const char *field = problem.op->fields[problem.refused_field].name;
         // A layout that is a known word is refused only for types that we cannot lay out so.
-        blame(record, equal(field, "layout") ? "dtype" : field, &error);
-    } else if (!source_add(record->source, &problem, record->name, record->origin, record->count,
-                           &error)) {
-        record_fail(record, RECORD_FATAL, "%s", error.text);
+        blame(draft->record, equal(field, "layout") ? "dtype" : field, &error);
     }
+    return problem;
 }
 
 static void supply_from(Record *record, const Problem *problem, int field, const char *suppliable) {
@@ -79,15 +73,19 @@ static void supply_from(Record *record, const Problem *problem, int field, const
         if (!problem->given[field] && (!suppliable || listed(name, suppliable)))
             values = settings_for_field(record->source->settings, name);
     }
+    Error error;
     if (!values) {
-        add_finished(record, *problem);
+        Problem finished = draft_check(&(ProblemDraft){record, *problem});
+        if (record->verdict == RECORD_TUNABLE &&
+            !source_add(record->source, &finished, record->name, record->origin, record->count,
+                        &error))
+            record_fail(record, RECORD_FATAL, "%s", error.text);
         return;
     }
     // A value may be meant for another operation, as layout=nhwc is.
     bool supplied = false;
     for (size_t i = 0; i < values->count && record->verdict == RECORD_TUNABLE; i++) {
         Problem more = *problem;
-        Error error;
         if (!problem_set_loosely(&more, field - 1, values->items[i], &error))
             continue;
         if (supplied && !source_reserve(record->source, 1, &error))

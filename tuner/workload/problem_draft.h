@@ -19,6 +19,8 @@ void draft_axes(ProblemDraft *draft, const char *field, const int64_t *values, i
 
 // "a_block=1x128 b_block=128x128"; NULL for none.
 void draft_fields(ProblemDraft *draft, const char *fields);
+// The finished problem, or else the record's verdict says why there is none.
+Problem draft_check(const ProblemDraft *draft);
 // Adds the problem to the workload. The settings supply those of the `suppliable` fields, or of all
 // for NULL, that are still open; several values make several problems.
 void draft_add(const ProblemDraft *draft, const char *suppliable);

@@ -2,52 +2,49 @@
 
 #include "base/memory.h"
 #include "base/number.h"
+#include "base/progress.h"
 
-#include <inttypes.h>
 #include <stdarg.h>
 #include <string.h>
 
 void record_begin(Record *record, Source *source, int64_t line) {
+    memset(record, 0, offsetof(Record, pairs));
     record->source = source;
     record->line = line;
     record->name = "";
-    record->origin[0] = '\0';
     record->count = 1;
-    record->pair_count = record->remark_count = 0;
-    record->exact_case = record->strict = false;
-    record->formatted_length = 0;
-    record->verdict = RECORD_TUNABLE;
 }
 
 static void count_remark(const Record *record, RemarkKind kind, const char *text) {
-    Remark *remark = summary_remark(&record->source->summary, kind, text, record->line);
+    Remark *remark = summary_remark(&record->source->summary, kind, record->line, "%s", text);
     source_count(record->source, &remark->records, 1);
+}
+
+static char *place_of(const Record *record) {
+    const char *file = record->source->input.name;
+    return record->line ? formatted("%s:%lld", file, (long long)record->line) : duplicate(file);
 }
 
 bool record_end(Record *record, Error *error) {
     Source *source = record->source;
-    switch (record->verdict) {
-    case RECORD_TUNABLE:
+    if (record->verdict == RECORD_TUNABLE) {
         source_count(source, &source->summary.tunable, 1);
         for (int i = 0; i < record->remark_count; i++)
             count_remark(record, record->remarks[i].kind, record->remarks[i].text);
         return true;
-    case RECORD_NOT_TUNABLE:
+    }
+    ScopedString place = place_of(record);
+    if (record->verdict == RECORD_FATAL)
+        return fail(error, EXIT_USAGE, "%s: %s", place, record->cause.text);
+    if (record->verdict == RECORD_NOT_TUNABLE) {
         source_count(source, &source->summary.not_tunable, 1);
         count_remark(record, REMARK_NOT_TUNABLE, record->cause.text);
-        return true;
-    case RECORD_MALFORMED:
+    } else if (++source->summary.malformed <= MOST_MALFORMED_SHOWN) {
         if (!record->line && record->name[0])
             error_prefix(&record->cause, "%.200s", record->name);
-        summary_add_malformed(&source->summary, source->input.name, record->line,
-                              record->cause.text);
-        return true;
-    default:
-        if (record->line)
-            return fail(error, EXIT_USAGE, "%s:%" PRId64 ": %s", source->input.name, record->line,
-                        record->cause.text);
-        return fail(error, EXIT_USAGE, "%s: %s", source->input.name, record->cause.text);
+        note("%s: malformed, skipped: %s", place, record->cause.text);
     }
+    return true;
 }
 
 void record_fail(Record *record, Verdict verdict, const char *format, ...) {
@@ -115,15 +112,27 @@ void record_add_words(Record *record, const char *names, char **text, const char
     }
 }
 
+bool record_add_match(Record *record, const char *names, const char *text, const char *pattern) {
+    const size_t *match = pattern_find(pattern, text, strlen(text), 0), *group = match;
+    for (char *rest = record_format(record, "%s", names), *name;
+         match && (name = strsep(&rest, " "));) {
+        group += 2;
+        if (group[0] != SIZE_MAX)
+            record_add_pair(
+                record, name,
+                record_format(record, "%.*s", (int)(group[1] - group[0]), text + group[0]));
+    }
+    return match;
+}
+
 void record_assume_defaults(Record *record, const char *values) {
-    Text absent = {0};
+    ScopedText absent = {0};
     for (char *rest = record_format(record, "%s", values), *names; (names = strsep(&rest, ","));)
         if (!record_find(record, names))
             text_printf(&absent, "%s%.*s", absent.length ? ", " : "", (int)strcspn(names, " "),
                         names);
     if (absent.length)
         record_assume(record, "the tool's default for %s", absent.data);
-    text_free(&absent);
 }
 
 static bool is_named(const Record *record, const Pair *pair, const char *names) {
@@ -138,11 +147,11 @@ static const char arithmetic_fields[] =
 static bool changes_arithmetic(const Pair *pair) {
     return !listed_loosely(pair->value, "0 false none default") &&
            (listed_loosely(pair->name, arithmetic_fields) ||
-            strncasecmp(pair->name, "scale", 5) == 0 || strncasecmp(pair->name, "swizzle", 7) == 0);
+            matches("^(scale|swizzle)", pair->name));
 }
 
 void record_ignore_rest(Record *record, const char *harmless) {
-    Text names = {0};
+    ScopedText names = {0};
     for (const Pair *pair = record->pairs; pair < record->pairs + record->pair_count; pair++) {
         if (pair->used || is_named(record, pair, harmless))
             continue;
@@ -156,7 +165,6 @@ void record_ignore_rest(Record *record, const char *harmless) {
     }
     if (names.length)
         record_remark(record, REMARK_IGNORED, "%s", names.data);
-    text_free(&names);
 }
 
 static const Pair *find_pair(Record *record, const char *names) {

@@ -14,10 +14,8 @@
 // What a tuner found, which follows the problem in its tables.
 #define RESULT_COLUMNS                                                                             \
     "us solution_index solidx libtype kernelId splitK kernelName solution_name err_ratio tflops "  \
-    "bw "                                                                                          \
-    "hipblaslt_Gflops hipblaslt_GB/s rocblas_Gflops rocblas_GB/s CPU_Gflops CPU_us norm_error "    \
-    "atol "                                                                                        \
-    "rtol gfx gcnArchName cu_num CUs"
+    "bw hipblaslt_Gflops hipblaslt_GB/s rocblas_Gflops rocblas_GB/s CPU_Gflops CPU_us norm_error " \
+    "atol rtol gfx gcnArchName cu_num CUs"
 
 enum { MOST_PAIRS = 256, MOST_RECORD_REMARKS = 8 };
 
@@ -36,20 +34,22 @@ typedef struct {
     const char *name;
     char origin[512];
     int64_t count;
-
-    Pair pairs[MOST_PAIRS];
-    int pair_count;
+    int64_t groups; // of a grouped call, else 0
+    bool is_even;   // all its groups have as many rows
+    Verdict verdict;
+    int pair_count, remark_count;
     bool exact_case; // of the pairs' names
     // A library wrote it, or it was joined from several lines: an unknown name or two values for
     // one are then signs of damage.
     bool strict;
-    char formatted[4096]; // for record_format
+    bool interrupted; // by the next record on its line, with nothing that a shell takes for its end
     size_t formatted_length;
 
-    Verdict verdict;
+    // These are large, and record_begin leaves them as they are.
+    Pair pairs[MOST_PAIRS];
+    char formatted[4096]; // for record_format
     Error cause;
     Remark remarks[MOST_RECORD_REMARKS];
-    int remark_count;
 } Record;
 
 void record_begin(Record *record, Source *source, int64_t line);
@@ -68,6 +68,8 @@ void record_add_pair(Record *record, const char *name, const char *value);
 void record_replace_pair(Record *record, const char *name, const char *value);
 // Takes a word off `*text` for each of `names`, and refuses too few. The name "-" skips one.
 void record_add_words(Record *record, const char *names, char **text, const char *separators);
+// Makes a pair of each group that takes part in the pattern's match. False without a match.
+bool record_add_match(Record *record, const char *names, const char *text, const char *pattern);
 // A short text that lasts as long as the record.
 char *record_format(Record *record, const char *format, ...) PRINTF_LIKE(2);
 // Remarks on those of the comma-separated values that the record leaves to its tool's defaults.

@@ -1,6 +1,8 @@
 #include "workload/settings.h"
 
+#include "base/files.h"
 #include "base/memory.h"
+#include "base/suggest.h"
 #include "workload/spelling.h"
 
 #include <stdlib.h>
@@ -8,11 +10,13 @@
 
 typedef enum { SETTING_SIZE, SETTING_TRUTH, SETTING_TRANSPOSE, SETTING_WORD, SETTING_FIELD } Kind;
 
-static const struct {
+typedef struct {
     const char *name;
     Kind kind;
     const char *words; // those that a SETTING_WORD may have, or NULL for any
-} readers_settings[] = {
+} Meaning;
+
+static const Meaning meanings[] = {
     {"tokens", SETTING_SIZE},
     {"tp", SETTING_SIZE},
     {"context", SETTING_SIZE},
@@ -25,71 +29,60 @@ static const struct {
     {"transb", SETTING_TRANSPOSE},
     {"sampled", SETTING_SIZE},
     {"ep", SETTING_SIZE},
-    {"experts", SETTING_WORD, "separate"},
+    {"experts", SETTING_WORD, "grouped separate"},
     {"quantization", SETTING_WORD, "none fp8 fp8-channel fp8-block int8 mxfp4 nvfp4 int4"},
 };
 
-static Kind kind_of(const char *name) {
-    for (size_t i = 0; i < COUNT_OF(readers_settings); i++)
-        if (equal(readers_settings[i].name, name))
-            return readers_settings[i].kind;
-    return starts_with(name, AXIS_SETTING) ? SETTING_SIZE : SETTING_FIELD;
+const Setting usual_tokens = {"tokens", {(char *[]){"1", "16", "128", "2048"}, 4}};
+
+static Meaning meaning_of(const char *name) {
+    for (size_t i = 0; i < COUNT_OF(meanings); i++)
+        if (equal(meanings[i].name, name))
+            return meanings[i];
+    return (Meaning){name, starts_with(name, AXIS_SETTING) ? SETTING_SIZE : SETTING_FIELD};
 }
 
-bool setting_exists(const char *name) {
+void settings_list_names(const Op *op, const char *names[MOST_SETTING_NAMES]) {
+    while (*names)
+        names++;
     for (size_t i = 0; op_at(i); i++)
-        if (op_field(op_at(i), name, NULL) >= 0)
-            return true;
-    return kind_of(name) != SETTING_FIELD;
-}
-
-void settings_offer_names(Suggestion *suggestion) {
-    for (size_t i = 0; op_at(i); i++)
-        for (int field = 0; field < op_at(i)->field_count; field++)
-            suggestion_offer(suggestion, op_at(i)->fields[field].name);
-    for (size_t i = 0; i < COUNT_OF(readers_settings); i++)
-        suggestion_offer(suggestion, readers_settings[i].name);
+        for (int field = 0; (!op || op == op_at(i)) && field < op_at(i)->field_count; field++)
+            *names++ = op_at(i)->fields[field].name;
+    for (size_t i = 0; !op && i < COUNT_OF(meanings); i++)
+        *names++ = meanings[i].name;
 }
 
 // The first operation that has the field explains a refusal.
 static bool check_field(const char *name, const char *value, Error *error) {
-    Error later, *cause = error;
+    const char *names[MOST_SETTING_NAMES] = {0};
+    settings_list_names(NULL, names);
+    choose_word(name, names, "field", error);
+    Error later;
     for (size_t i = 0; op_at(i); i++) {
-        Problem problem = {.op = op_at(i)};
-        int field = op_field(problem.op, name, NULL);
-        if (field >= 0 && problem_set_loosely(&problem, field, value, cause))
+        int field = op_field(op_at(i), name, NULL);
+        if (field >= 0 && problem_set_loosely(&(Problem){.op = op_at(i)}, field, value, error))
             return true;
-        cause = field >= 0 ? &later : cause;
-    }
-    if (cause == error) {
-        Suggestion suggestion = {.given = name};
-        settings_offer_names(&suggestion);
-        suggestion_refuse(&suggestion, "field", error);
+        error = field >= 0 ? &later : error;
     }
     return false;
 }
 
 static bool check_value(const Setting *setting, const char *value, Error *error) {
     const char *name = setting->name;
-    int64_t size = 0;
-    bool truth = false;
-    Kind kind = kind_of(name);
-    if (kind == SETTING_FIELD)
+    Meaning meaning = meaning_of(name);
+    if (meaning.kind == SETTING_FIELD)
         return check_field(name, value, error);
-    if (kind == SETTING_SIZE)
-        return parse_whole(value, !starts_with(name, AXIS_SETTING), &size, error) ||
+    if (meaning.kind == SETTING_SIZE)
+        return parse_whole(value, !starts_with(name, AXIS_SETTING), &(int64_t){0}, error) ||
                fail_within(error, "%s", name);
-    if (kind == SETTING_TRUTH)
-        return parse_truth(value, &truth, error) || fail_within(error, "%s", name);
-    for (size_t i = 0; i < COUNT_OF(readers_settings); i++) {
-        const char *allowed = readers_settings[i].words;
-        if (allowed && equal(readers_settings[i].name, name))
-            return listed(value, allowed) ||
-                   fail(error, EXIT_USAGE, "%s: '%.200s' is none of: %s", name, value, allowed);
-    }
+    if (meaning.kind == SETTING_TRUTH)
+        return parse_truth(value, &(bool){0}, error) || fail_within(error, "%s", name);
+    if (meaning.words)
+        return listed(value, meaning.words) ||
+               fail(error, EXIT_USAGE, "%s: '%.200s' is none of: %s", name, value, meaning.words);
     if (setting->values.count && !equal(name, "columns"))
         return fail(error, EXIT_USAGE, "%s takes a single value", name);
-    if (kind == SETTING_TRANSPOSE && !listed_loosely(value, "N T C"))
+    if (meaning.kind == SETTING_TRANSPOSE && !listed_loosely(value, "N T C"))
         return fail(error, EXIT_USAGE, "%s: '%.200s' is neither N nor T", name, value);
     return !equal(name, "op") || op_find_loosely(value, error);
 }
@@ -115,21 +108,18 @@ bool settings_add_argument(Settings *settings, const char *name, const char *val
                            Error *error) {
     Setting *setting = settings_add(settings, name);
     setting->from_flag = from_flag;
-    if (!from_flag && kind_of(setting->name) != SETTING_SIZE)
+    if (!from_flag && meaning_of(setting->name).kind != SETTING_SIZE)
         return setting_add_value(setting, values, error);
-    Strings list = {0};
+    if (matches(",0\\d", values))
+        return fail(error, EXIT_USAGE,
+                    "%s: commas separate the values of '%.200s'; they mark no thousands", name,
+                    values);
+    ScopedStrings list = {0};
     strings_add_split(&list, values, ',');
-    bool ok = true;
-    for (size_t i = 0; ok && i < list.count; i++) {
-        if (i > 0 && list.items[i][0] == '0' && list.items[i][1])
-            ok = fail(error, EXIT_USAGE,
-                      "%s: commas separate the values of '%.200s'; they mark no thousands", name,
-                      values);
-        else
-            ok = setting_add_value(setting, trim(list.items[i]), error);
-    }
-    strings_free(&list);
-    return ok;
+    for (size_t i = 0; i < list.count; i++)
+        if (!setting_add_value(setting, trim(list.items[i]), error))
+            return false;
+    return true;
 }
 
 void settings_free(Settings *settings) {
@@ -141,7 +131,7 @@ void settings_free(Settings *settings) {
     *settings = (Settings){0};
 }
 
-static const Strings *find(Settings *settings, const char *name, bool flags_apply) {
+static const Setting *find(Settings *settings, const char *name, bool flags_apply) {
     Setting *found = NULL;
     for (; settings; settings = settings->outer) {
         for (size_t i = settings->count; i-- > 0;) {
@@ -156,75 +146,88 @@ static const Strings *find(Settings *settings, const char *name, bool flags_appl
     }
     if (found)
         found->used = true;
-    return found ? &found->values : NULL;
+    return found;
 }
 
-const Strings *settings_for_model(Settings *settings, const char *name) {
+const Setting *settings_find(Settings *settings, const char *name) {
     return find(settings, name, true);
 }
 
 const Strings *settings_for_field(Settings *settings, const char *name) {
     // --batch counts a model's inputs, which is not the batch of a GEMM.
-    return find(settings, name, !equal(name, "batch"));
+    const Setting *setting = find(settings, name, !equal(name, "batch"));
+    return setting ? &setting->values : NULL;
 }
 
 const char *settings_word(Settings *settings, const char *name) {
-    const Strings *values = find(settings, name, true);
-    return values ? values->items[0] : NULL;
+    const Setting *setting = find(settings, name, true);
+    return setting ? setting->values.items[0] : NULL;
 }
 
-int64_t options_combinations(const ModelOption *options, int count) {
+void options_add(ModelOptions *options, const Setting *setting) {
+    if (setting && !option_text(options, setting->name) &&
+        options->count < COUNT_OF(options->items))
+        options->items[options->count++] = setting;
+}
+
+int64_t options_combinations(const ModelOptions *options, size_t first) {
     int64_t combinations = 1;
-    for (int i = 0; i < count; i++)
-        if (options[i].values)
-            combinations = capped_product(combinations, (int64_t)options[i].values->count);
+    for (size_t i = first; i < options->count; i++)
+        combinations = capped_product(combinations, (int64_t)options->items[i]->values.count);
     return combinations;
 }
 
-void options_choose(ModelOption *options, int count, int64_t number) {
-    for (ModelOption *option = options + count; option-- > options;) {
-        if (option->values) {
-            option->value = option->values->items[number % (int64_t)option->values->count];
-            number /= (int64_t)option->values->count;
-        }
+const char *option_text(const ModelOptions *options, const char *name) {
+    for (size_t i = 0; i < options->count; i++) {
+        const Strings *values = &options->items[i]->values;
+        if (strcasecmp(options->items[i]->name, name) == 0)
+            return values->items[options->chosen / options_combinations(options, i + 1) %
+                                 (int64_t)values->count];
     }
+    return NULL;
 }
 
-int64_t option_size(const ModelOption *option, int64_t fallback) {
-    int64_t size = 0;
-    Error ignored; // the settings were checked when they were given
-    return option->value && parse_whole(option->value, 0, &size, &ignored) ? size : fallback;
+// The settings were checked when they were given, so these two cannot fail.
+int64_t option_size(const ModelOptions *options, const char *name, int64_t fallback) {
+    if (option_text(options, name))
+        parse_whole(option_text(options, name), 0, &fallback, &(Error){0});
+    return fallback;
 }
 
-bool option_is_true(const ModelOption *option) {
+bool option_is_true(const ModelOptions *options, const char *name) {
+    const char *text = option_text(options, name);
     bool value = false;
-    Error ignored;
-    return option->value && parse_truth(option->value, &value, &ignored) && value;
+    return text && parse_truth(text, &value, &(Error){0}) && value;
 }
 
 static int compare_words(const void *left, const void *right) {
     return strcmp(*(char *const *)left, *(char *const *)right);
 }
 
-char *options_describe(const ModelOption *options, int count, const char *but) {
-    Strings words = {0};
-    for (const ModelOption *option = options; option < options + count; option++) {
-        const char *value = option->value;
-        if (value && kind_of(option->name) == SETTING_TRUTH)
-            value = option_is_true(option) ? "true" : NULL;
-        if (value && equal(option->name, "dtype"))
-            value = type_name(value);
-        if (value && !listed(option->name, but))
+char *options_describe(const ModelOptions *options, const char *but) {
+    ScopedStrings words = {0};
+    for (size_t i = 0; i < options->count; i++) {
+        const char *name = options->items[i]->name, *value = option_text(options, name);
+        if (meaning_of(name).kind == SETTING_TRUTH)
+            value = option_is_true(options, name) ? "true" : NULL;
+        if (value && !listed(name, but))
             *APPEND(words.items, words.count) = formatted(
-                "%s=%s",
-                option->name + (starts_with(option->name, AXIS_SETTING) ? strlen(AXIS_SETTING) : 0),
-                value);
+                "%s=%s", name + (starts_with(name, AXIS_SETTING) ? strlen(AXIS_SETTING) : 0),
+                equal(name, "dtype") ? type_name(value) : value);
     }
     if (words.count)
         qsort((void *)words.items, words.count, sizeof *words.items, compare_words);
     Text text = {0};
     for (size_t i = 0; i < words.count; i++)
         text_printf(&text, "%s%s", i ? " " : "", words.items[i]);
-    strings_free(&words);
     return text_take(&text);
+}
+
+Strings architecture_folders(Settings *settings) {
+    const Setting *given = settings_find(settings, ARCHITECTURES_SETTING);
+    Strings folders = {0};
+    for (size_t i = 0; given && i < given->values.count; i++)
+        strings_add(&folders, given->values.items[i]);
+    *APPEND(folders.items, folders.count) = installed_path("share/gfxtune/architectures");
+    return folders;
 }

@@ -2,10 +2,7 @@
 #ifndef GFXTUNE_WORKLOAD_SETTINGS_H
 #define GFXTUNE_WORKLOAD_SETTINGS_H
 
-#include "base/suggest.h"
-#include "base/text.h"
-
-#include <stdint.h>
+#include "ops/op.h"
 
 // In front of the name of an ONNX model's symbolic axis, it makes the name of a setting.
 #define AXIS_SETTING "axis "
@@ -26,6 +23,9 @@ typedef struct Settings {
     struct Settings *outer;
 } Settings;
 
+// From decoding one token to a prefill.
+extern const Setting usual_tokens;
+
 // The result lasts until the next is added.
 Setting *settings_add(Settings *settings, const char *name);
 // Refuses a value that suits no operation or reader.
@@ -35,28 +35,35 @@ bool settings_add_argument(Settings *settings, const char *name, const char *val
                            Error *error);
 void settings_free(Settings *settings);
 
-// Whether the name is a field of any operation, or something else that a reader asks for.
-bool setting_exists(const char *name);
-void settings_offer_names(Suggestion *suggestion);
+// Adds the fields of `op` to a list that ends with NULL. For no operation, it adds those of all,
+// and whatever else a reader asks for.
+enum { MOST_SETTING_NAMES = 1024 };
+void settings_list_names(const Op *op, const char *names[MOST_SETTING_NAMES]);
 
 // These mark the setting as used, and give NULL when there is none.
-const Strings *settings_for_model(Settings *settings, const char *name);
+const Setting *settings_find(Settings *settings, const char *name);
 const Strings *settings_for_field(Settings *settings, const char *name);
 const char *settings_word(Settings *settings, const char *name);
 
-// A setting of a model, which is read once for each combination of its options' values.
+// The settings of a model, which is read once for each combination of their values.
 typedef struct {
-    const char *name;
-    const Strings *values; // NULL when it was not given
-    const char *value;     // in the chosen combination
-} ModelOption;
+    const Setting *items[32];
+    size_t count;
+    int64_t chosen; // each of its digits picks one setting's value; the last changes fastest
+} ModelOptions;
 
-int64_t options_combinations(const ModelOption *options, int count);
-// Each digit of `number` picks one option's value. The last option changes fastest.
-void options_choose(ModelOption *options, int count, int64_t number);
-int64_t option_size(const ModelOption *option, int64_t fallback);
-bool option_is_true(const ModelOption *option);
+// Passes over NULL, and a setting that is there already.
+void options_add(ModelOptions *options, const Setting *setting);
+// Of the settings from the `first` on.
+int64_t options_combinations(const ModelOptions *options, size_t first);
+// The value in the chosen combination, or NULL if it was not given.
+const char *option_text(const ModelOptions *options, const char *name);
+int64_t option_size(const ModelOptions *options, const char *name, int64_t fallback);
+bool option_is_true(const ModelOptions *options, const char *name);
 // The chosen values as sorted name=value words, less the options in `but`. The caller frees it.
-char *options_describe(const ModelOption *options, int count, const char *but);
+char *options_describe(const ModelOptions *options, const char *but);
+
+// Those of --architectures, then ours.
+Strings architecture_folders(Settings *settings);
 
 #endif

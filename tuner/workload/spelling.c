@@ -3,10 +3,8 @@
 #include "base/memory.h"
 #include "base/number.h"
 
-#include <ctype.h>
 #include <inttypes.h>
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 #define XXH_INLINE_ALL
@@ -18,36 +16,21 @@ int64_t capped_product(int64_t a, int64_t b) {
                                                   : smaller(product, MOST_WHOLE + 1);
 }
 
-// Unlike tolower it can be vectorised, and every byte of a log passes through it.
+// Unlike tolower it needs no call, and every name in a record passes through it.
 static char lower_case(char letter) {
     return (char)(letter + ((unsigned char)(letter - 'A') < 26 ? 'a' - 'A' : 0));
 }
 
 void make_lower_case(char *text) {
-    for (size_t i = 0, length = strlen(text); i < length; i++)
-        text[i] = lower_case(text[i]);
+    for (; *text; text++)
+        *text = lower_case(*text);
 }
 
-// The length of the space that `text` starts with: plain, no-break, zero-width or a stray mark.
-static size_t space_length(const char *text) {
-    static const char *const spaces[] = {"\xc2\xa0", "\xe2\x80\xaf", "\xe2\x80\x8b",
-                                         "\xef\xbb\xbf"};
-    for (size_t i = 0; (*text & 0x80) && i < COUNT_OF(spaces); i++)
-        if (starts_with(text, spaces[i]))
-            return strlen(spaces[i]);
-    return isspace((unsigned char)*text) != 0;
-}
+// Plain, no-break or zero-width, or a stray byte-order mark.
+#define SPACES "(?:\\s|\xc2\xa0|\xe2\x80[\xaf\x8b]|\xef\xbb\xbf)++"
 
 char *trim(char *text) {
-    while (space_length(text))
-        text += space_length(text);
-    char *end = text;
-    for (char *at = text; *at;) {
-        size_t space = space_length(at);
-        at += space ? space : 1;
-        end = space ? end : at;
-    }
-    *end = '\0';
+    pattern_replace("^" SPACES "|" SPACES "(*SKIP)$", text, "");
     return text;
 }
 
@@ -188,10 +171,9 @@ bool problem_set_loosely(Problem *problem, int field, const char *text, Error *e
     if (problem_set(problem, field, text, error))
         return true;
     const Field *info = &problem->op->fields[field];
-    char *plain = plain_value(info, text);
+    ScopedString plain = plain_value(info, text);
     Error ignored; // the first message quotes what was written
     bool ok = problem_set(problem, field, trim(plain), &ignored);
-    free(plain);
     int64_t whole = 0;
     if (!ok && info->kind == FIELD_INTEGER && !parse_whole(text, info->least, &whole, error))
         error_prefix(error, "%s", info->name);

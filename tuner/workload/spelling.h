@@ -3,6 +3,7 @@
 #define GFXTUNE_WORKLOAD_SPELLING_H
 
 #include "ops/problem.h"
+#include "workload/pattern.h"
 
 // The largest size, stride or count. Doubles hold every integer up to here.
 #define MOST_WHOLE (INT64_C(1) << 53)

@@ -6,7 +6,7 @@
 
 #include <stdint.h>
 
-enum { MOST_REMARKS = 64 };
+enum { MOST_REMARKS = 64, MOST_MALFORMED_SHOWN = 100 };
 
 typedef enum { REMARK_NOT_TUNABLE, REMARK_LEFT_OUT, REMARK_ASSUMED, REMARK_IGNORED } RemarkKind;
 
@@ -25,9 +25,8 @@ typedef struct {
 } Summary;
 
 // Adds the remark unless it is there. The result stays in place.
-Remark *summary_remark(Summary *summary, RemarkKind kind, const char *text, int64_t line);
-// Counts a malformed record, and tells of it at once.
-void summary_add_malformed(Summary *summary, const char *file, int64_t line, const char *cause);
+Remark *summary_remark(Summary *summary, RemarkKind kind, int64_t line, const char *format, ...)
+    PRINTF_LIKE(4);
 void summary_print(const Summary *summary, const char *file);
 
 #endif

@@ -68,11 +68,11 @@ bool source_add(Source *source, const Problem *problem, const char *name, const 
                 int64_t count, Error *error);
 // The problems that follow, until the next call, are one forward pass of the model. A pass that is
 // known already takes no more.
-void source_begin_step(Source *source, const char *variant, int64_t tokens, int64_t tp);
+void source_begin_step(Source *source, const ModelOptions *options, int64_t tokens);
 void source_count(Source *source, int64_t *counter, int64_t amount);
 // To be called before a small file is expanded into this many problems.
 bool source_reserve(Source *source, int64_t problems, Error *error);
 // Something about the whole file that its summary must say.
-void source_remark(Source *source, RemarkKind kind, const char *format, ...) PRINTF_LIKE(3);
+#define source_remark(source, kind, ...) summary_remark(&(source)->summary, kind, 0, __VA_ARGS__)
 
 #endif

@@ -1,22 +1,9 @@
 // The lines of rocBLAS's and hipBLASLt's logs: bench commands, and profiles in YAML.
-#include "workload/blas_call.h"
+#include "workload/experts/experts.h"
+#include "workload/gemm_call.h"
 #include "workload/logs/log.h"
 
 #include <string.h>
-
-static const char *locate_command(const char *line, const char *marker) {
-    static const char *const libraries[] = {"rocblas", "hipblaslt", NULL};
-    const char *options = skip_word(marker);
-    if (options[0] != '-' || starts_with(options, "--yaml") || starts_with(options, "--help") ||
-        starts_with(options, "--version") || starts_with(options, "- "))
-        return NULL;
-    for (const char *const *library = libraries; *library; library++) {
-        size_t length = strlen(*library);
-        if ((size_t)(marker - line) >= length && starts_with(marker - length, *library))
-            return marker - length;
-    }
-    return NULL;
-}
 
 static bool is_pair(const Record *record, int index, const char *names) {
     return index < record->pair_count && listed(record->pairs[index].name, names);
@@ -25,7 +12,8 @@ static bool is_pair(const Record *record, int index, const char *names) {
 // The libraries print their options in a fixed order, so a logged command is known by its start.
 // The names of what such a command has near its end, or NULL for one that a person wrote.
 static const char *logged_ending(Record *record) {
-    if (is_pair(record, 0, "api_method") && is_pair(record, 1, "m grouped_gemm"))
+    int first = record->groups > 0; // after the pair that fold_groups adds
+    if (is_pair(record, first, "api_method") && is_pair(record, first + 1, "m grouped_gemm"))
         return record_find(record, "bias_source") ? "compute_type" : "d_type r precision";
     int alpha = is_pair(record, 1, "r") ? 7 : 6;
     if (!is_pair(record, 0, "f") || !is_pair(record, alpha - 5, "transposeA"))
@@ -40,22 +28,21 @@ static const char *logged_ending(Record *record) {
 
 static void read_command(Record *record, char *text) {
     bool is_rocblas = strncasecmp(text, "rocblas", strlen("rocblas")) == 0;
-    record_add_flags(record, text + (skip_word(text) - text));
-    const char *ending = logged_ending(record);
-    if (ending && !record_find(record, ending))
-        record_refuse(record, "the logged command lacks --%.*s; was the line cut short?",
-                      (int)strcspn(ending, " "), ending);
+    fold_groups(record, text);
+    record_add_flags(record, skip_word(text));
+    record_check_end(record, logged_ending(record));
     blas_call_read(record, is_rocblas ? BLAS_ROCBLAS_COMMAND : BLAS_HIPBLASLT_COMMAND);
 }
 
-const LineFormat bench_command_line = {"-bench", locate_command, read_command, command_joint};
+const LineFormat bench_command_line = {
+    "-bench", "(rocblas|hipblaslt)-bench(?=\\S{0,80}\\s+-(?!-yaml|-help|-version| ))", read_command,
+    command_joint};
 
 void record_add_flow_map(Record *record, const char *text, YamlTree *tree) {
     const char *end = strchr(text, '}');
-    Text map = {0};
+    ScopedText map = {0};
     Error error;
     text_add_bytes(&map, text, end ? (size_t)(end - text) + 1 : 0);
-    *tree = (YamlTree){0};
     if (!end)
         record_refuse(record, "there is no closing }; was the line cut short?");
     else if (!yaml_tree_parse(tree, "in the braces", &map, &error))
@@ -68,29 +55,18 @@ void record_add_flow_map(Record *record, const char *text, YamlTree *tree) {
         else
             record_add_pair(record, key->text, value->text);
     }
-    text_free(&map);
-}
-
-static const char *locate_profile(const char *line, const char *marker) {
-    const char *after = marker + strlen("function");
-    after += strspn(after, "\"' ");
-    if (*after != ':')
-        return NULL;
-    const char *value = after + 1 + strspn(after + 1, "\"' ");
-    bool ours = starts_with(value, "rocblas_") || starts_with(value, "matmul") ||
-                starts_with(value, "gemm");
-    return ours ? memrchr(line, '{', (size_t)(marker - line)) : NULL;
 }
 
 static void read_profile(Record *record, char *text) {
-    YamlTree tree;
+    ScopedYamlTree tree = {0};
     record_add_flow_map(record, text, &tree);
     blas_call_read(record, BLAS_YAML);
-    yaml_tree_free(&tree);
 }
 
 static const char *profile_joint(const char *text, const char *next) {
     return strchr(text, '}') || !memchr(next, ':', strcspn(next, "\r\n")) ? NULL : " ";
 }
 
-const LineFormat bench_profile_line = {"function", locate_profile, read_profile, profile_joint};
+const LineFormat bench_profile_line = {"function",
+                                       "\\{[^{]*?function[\"' ]*:[\"' ]*(rocblas_|matmul|gemm)",
+                                       read_profile, profile_joint};

@@ -1,14 +1,9 @@
 // The YAML that rocblas-bench and hipblaslt-bench take: tests whose lists and ranges multiply out.
-#include "base/memory.h"
-#include "base/number.h"
-#include "workload/blas_call.h"
+#include "workload/gemm_call.h"
 
-#include <ctype.h>
-#include <inttypes.h>
-#include <stdlib.h>
 #include <string.h>
 
-enum { MOST_MEBIBYTES = 16, MOST_STEPS = 64 * MOST_PROBLEMS };
+enum { MOST_MEBIBYTES = 16 };
 
 // An alias that the file does not define starts with this instead of *, and so is plain text.
 #define OUTSIDE "$"
@@ -48,58 +43,18 @@ typedef struct {
 typedef struct {
     Source *source;
     const Node *aliases;
-    int64_t steps;
+    bool counting; // in a first pass, since aliases and ranges can make a short file endless
+    const Node *list;
     int64_t line;
     Choice choices[MOST_PAIRS];
     Pair chosen[MOST_PAIRS]; // the value of each choice that was not a mapping
     Error *error;
 } Tests;
 
-typedef struct {
-    int64_t from, to, step;
-} TestRange;
-
-// "512..8192..512", both ends included.
-static bool parse_range(const char *text, TestRange *range) {
-    int64_t parts[] = {0, 0, 1};
-    for (size_t count = 0; count < COUNT_OF(parts);) {
-        size_t digits = strspn(text, "0123456789");
-        if (digits == 0 || digits > 15)
-            return false;
-        parts[count++] = strtoll(text, NULL, 10);
-        text += digits + strspn(text + digits, " ");
-        if (!starts_with(text, "..")) {
-            *range = (TestRange){parts[0], parts[1], parts[2]};
-            return !*text && count > 1 && range->step > 0 && range->from <= range->to;
-        }
-        text += 2 + strspn(text + 2, " ");
-    }
-    return false;
-}
-
-static const Node *resolve(const Tests *tests, const Node *node) {
-    const Node *known = node->kind == NODE_SCALAR ? node_get(tests->aliases, node->text) : NULL;
-    return known ? known : node;
-}
-
-// Aliases can make a short file endless, so the walk itself is bounded too.
-static int64_t count_cases(Tests *tests, const char *key, const Node *node) {
-    node = resolve(tests, node);
-    TestRange range;
-    if (node->kind == NODE_SCALAR)
-        return parse_range(node->text, &range) ? (range.to - range.from) / range.step + 1 : 1;
-    bool adds = node->kind == NODE_LIST || equal(key, "function");
-    int64_t count = !adds;
-    for (size_t i = 0; i < node->count; i++) {
-        if (++tests->steps > MOST_STEPS || count > MOST_PROBLEMS)
-            return MOST_PROBLEMS + 1;
-        int64_t part = count_cases(tests, node->keys ? node->keys[i]->text : key, node->items[i]);
-        count = adds ? count + part : capped_product(count, larger(part, 1));
-    }
-    return larger(count, 1);
-}
-
 static bool add_case(Tests *tests, int count) {
+    if (tests->counting)
+        return source_reserve(tests->source, 1, tests->error) ||
+               fail_here(tests->list, tests->error);
     Record record;
     record_begin(&record, tests->source, tests->line);
     for (int i = 0; i < count; i++)
@@ -128,7 +83,7 @@ static bool choose_text(Tests *tests, int next, int count, const char *text) {
 static bool choose_from_map(Tests *tests, int next, int count, const Node *map) {
     if (map->count >= (size_t)(MOST_PAIRS - count))
         return fail_at(map, tests->error, "a test may have at most %d keys", MOST_PAIRS);
-    bool ok = true, by_function = equal(tests->choices[next].key, "function");
+    bool ok = true, by_function = map->count && equal(tests->choices[next].key, "function");
     // "function: {matmul: precisions}" is a list of alternatives.
     for (size_t i = 0; ok && by_function && i < map->count; i++) {
         tests->choices[count] = (Choice){"precision", map->items[i]};
@@ -143,23 +98,25 @@ static bool choose_from_map(Tests *tests, int next, int count, const Node *map) 
 }
 
 static bool choose(Tests *tests, int next, int count, const Node *node) {
-    node = resolve(tests, node);
-    bool ok = true;
-    TestRange range;
+    const Node *aliased = node->kind == NODE_SCALAR ? node_get(tests->aliases, node->text) : NULL;
+    node = aliased ? aliased : node;
     if (node->kind == NODE_MAP)
         return choose_from_map(tests, next, count, node);
+    bool ok = true;
     if (node->kind == NODE_LIST) {
-        if (node->count == 0)
-            return fail_at(node, tests->error, "the list is empty");
         for (size_t i = 0; ok && i < node->count; i++)
             ok = choose(tests, next, count, node->items[i]);
-        return ok;
+        return node->count ? ok : fail_at(node, tests->error, "the list is empty");
     }
-    if (!parse_range(node->text, &range))
+    // "512..8192..512", both ends included.
+    long long from = 1, to = 0, step = 1;
+    if (matches("^\\d{1,15}( *\\.\\. *\\d{1,15}){1,2} *$", node->text))
+        sscanf(node->text, "%lld ..%lld ..%lld", &from, &to,
+               &step); // NOLINT: the pattern checked it
+    if (from > to || step == 0)
         return choose_text(tests, next, count, node->text);
-    for (int64_t value = range.from; ok && value <= range.to; value += range.step) {
-        char text[24];
-        snprintf(text, sizeof text, "%" PRId64, value);
+    for (; ok && from <= to; from += step) {
+        ScopedString text = formatted("%lld", from);
         ok = choose_text(tests, next, count, text);
     }
     return ok;
@@ -178,10 +135,7 @@ static bool read_root(Tests *tests, const Node *root) {
         return fail_at(root, tests->error, "'Tests' is missing");
     if (!node_expect(list, NODE_LIST, "the tests", tests->error))
         return false;
-    int64_t cases = capped_product(count_cases(tests, "", list),
-                                   defaults ? count_cases(tests, "", defaults) : 1);
-    if (!source_reserve(tests->source, cases, tests->error))
-        return fail_here(list, tests->error);
+    tests->list = list;
     for (size_t i = 0; i < list->count; i++) {
         int count = 0;
         if (defaults)
@@ -194,66 +148,42 @@ static bool read_root(Tests *tests, const Node *root) {
     return true;
 }
 
-static size_t name_length(const char *text) {
-    size_t length = 0;
-    while (isalnum((unsigned char)text[length]) || text[length] == '_' || text[length] == '-')
-        length++;
-    return length;
-}
-
 // Makes the file plain YAML, and leaves everything in its line and column.
-static void hide_includes(char *text) {
-    Strings anchors = {0};
-    for (char *at = text; *at; at++) {
-        bool starts_word = at == text || strchr(" \t\r\n[{,", at[-1]);
-        if (starts_with(at, "include:") && (at == text || strchr("\r\n", at[-1])))
-            *at = '#';
-        if (starts_word && *at == '#') {
-            at += strcspn(at, "\r\n") - 1;
-        } else if (starts_word && (*at == '&' || *at == '*') && name_length(at + 1)) {
-            char *name = formatted("%.*s", (int)name_length(at + 1), at + 1);
-            if (*at == '&')
-                strings_add(&anchors, name);
-            else if (!strings_contain(&anchors, name))
-                *at = OUTSIDE[0];
-            free(name);
-        }
+static void hide_includes(char *text, size_t length) {
+    ScopedStrings anchors = {0};
+    pattern_replace("(?<![^\r\n])include:", text, "#nclude:");
+    const char *comment_or_name = "(?<![^\\s[{,])(#[^\r\n]*|[&*][\\w-]+)";
+    for (const size_t *match = (size_t[]){0, 0};
+         (match = pattern_find(comment_or_name, text, length, match[1]));) {
+        char *sign = text + match[0];
+        ScopedString name = formatted("%.*s", (int)(match[1] - match[0] - 1), sign + 1);
+        if (*sign == '&')
+            strings_add(&anchors, name);
+        else if (*sign == '*' && !strings_contain(&anchors, name))
+            *sign = OUTSIDE[0];
     }
-    strings_free(&anchors);
 }
 
 static bool read_tests(Source *source, Error *error) {
     if (!input_read_all(&source->input, MOST_MEBIBYTES, error))
         return false;
-    hide_includes(source->input.text.data);
-    Text common = {0};
-    text_add(&common, common_aliases);
-    YamlTree aliases = {0}, tree = {0};
-    bool ok =
-        yaml_tree_parse(&aliases, "the common aliases", &common, error) &&
-        yaml_tree_parse(&tree, source->input.name, &source->input.text, error) &&
-        read_root(&(Tests){.source = source, .aliases = aliases.root, .error = error}, tree.root);
-    yaml_tree_free(&tree);
-    yaml_tree_free(&aliases);
-    text_free(&common);
-    return ok;
+    hide_includes(source->input.text.data, source->input.text.length);
+    const Text common = {(char *)common_aliases, strlen(common_aliases)};
+    ScopedYamlTree aliases = {0}, tree = {0};
+    return yaml_tree_parse(&aliases, "the common aliases", &common, error) &&
+           yaml_tree_parse(&tree, source->input.name, &source->input.text, error) &&
+           read_root(&(Tests){source, aliases.root, .counting = true, .error = error}, tree.root) &&
+           read_root(&(Tests){source, aliases.root, .error = error}, tree.root);
 }
 
 // A profile with each entry on one line is read as a log, which can be of any length.
 static bool recognises(const Source *source) {
-    const Input *input = &source->input;
-    const char *first = input_first_content(input);
-    if (!input_has_key(input, "function") && !input_has_key(input, "rocblas_function"))
-        return false;
-    if (starts_with(first, "include:") || starts_with(first, "Definitions:") ||
-        starts_with(first, "Defaults:") || starts_with(first, "Tests:"))
-        return true;
-    const char *function = strcasestr(first, "function");
-    bool on_one_line = !function || function[strcspn(function, "}\r\n")] == '}';
-    bool is_list = first[0] == '['
-                       ? first[1 + strspn(first + 1, " \t\r\n")] == '{'
-                       : first[0] == '-' && isspace((unsigned char)first[1]) && !on_one_line;
-    return is_list && input->ended;
+    const char *head = source->input.text.data;
+    bool is_list =
+        matches(AT_FIRST_CONTENT "(\\[\\s*\\{|-\\s(?>(?s).*?function)[^}\r\n]*+(?!}))", head);
+    return matches(KEY("(rocblas_)?function"), head) &&
+           (matches(AT_FIRST_CONTENT "(?-i)(include|Definitions|Defaults|Tests):", head) ||
+            (is_list && source->input.ended));
 }
 
 const Format bench_tests_format = {"bench_tests", false, recognises, read_tests};

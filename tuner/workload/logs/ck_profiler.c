@@ -4,7 +4,6 @@
 #include "workload/gemm_call.h"
 #include "workload/logs/log.h"
 
-#include <ctype.h>
 #include <string.h>
 
 // Arguments, where "-" is one that only steers the profiler.
@@ -16,6 +15,8 @@
 #define WITH_F8 USUAL "f8,f16,f16 f16,f8,f16 - f8,f8,bf16"
 #define WITH_I8 "f16,i8,f16 bf16,i8,bf16"
 #define ONLY_F8 "- - - - - - - f8,f8,bf16"
+#define POOLED "f16 f32 - i8 - bf16 - f8"
+#define CONTRACTION "type compute axes layout - - - - alpha"
 
 typedef struct {
     const char *names, *arguments, *types, *fields;
@@ -48,15 +49,13 @@ static const CkRoutine routines[] = {
     {"grouped_conv_bwd_data", CONV, "f32 f16 bf16", "direction=bwd_data", "gnhwc nhwc - nchw"},
     {"grouped_conv_bwd_weight", CONV, "f32 f16 bf16,bf16,f32 - i8 bf16", "direction=bwd_weight",
      "gnchw gnhwc nhwc - nchw"},
+    {"max_pool2d_fwd", "type - - - - indices", "f32 bf16 f16 i8 f8"}, // not as its help says
+    {"max_pool3d_fwd", "type - - - - indices", POOLED},
+    {"pool3d_fwd", "type - - - - indices averages", POOLED},
+    {"max_pool2d_bwd max_pool3d_bwd avg_pool2d_bwd avg_pool3d_bwd", "type - - - -", POOLED},
+    {"contraction_scale", CONTRACTION, "f32 f64 f16 bf16"},
+    {"contraction_bilinear", CONTRACTION " beta", "f32 f64 f16 bf16"},
 };
-
-static const char *locate(const char *line, const char *marker) {
-    (void)line;
-    const char *operation = skip_word(marker);
-    return isalpha((unsigned char)*operation) && isdigit((unsigned char)*skip_word(operation))
-               ? operation
-               : NULL;
-}
 
 // The word of `list` whose number the argument gives.
 static char *read_choice(Record *record, const char *argument, const char *list) {
@@ -83,12 +82,10 @@ static const char *read_operand(Record *record, int number, int64_t n) {
 
 static void read_gemm(Record *record, const CkRoutine *routine, GemmCall call) {
     const char *layout = read_choice(record, "layout", "rr rc cr cc");
-    call.a.transposed = starts_with(layout, "c");
-    call.b.transposed = ends_with(layout, "c");
     gemm_call_read_sizes(&call, record, REQUIRED);
-    call.a = (CallMatrix){call.a.transposed, read_stride(record, "lda"),
+    call.a = (CallMatrix){starts_with(layout, "c"), read_stride(record, "lda"),
                           read_stride(record, "stride_a")};
-    call.b = (CallMatrix){call.b.transposed, read_stride(record, "ldb"),
+    call.b = (CallMatrix){ends_with(layout, "c"), read_stride(record, "ldb"),
                           read_stride(record, "stride_b")};
     call.c = (CallMatrix){false, read_stride(record, "ldc"), read_stride(record, "stride_c")};
     call.alpha = record_real(record, "alpha", call.alpha);
@@ -109,38 +106,92 @@ static void read_gemm(Record *record, const CkRoutine *routine, GemmCall call) {
     gemm_call_add(&call, record, "align");
 }
 
-// K and C are those of one group.
-static void read_conv(Record *record, const CkRoutine *routine, const GemmCall *types, char *rest) {
-    Sliding sliding = {.axes =
-                           (int)clamp(record_integer(record, "axes", 1, 1), 1, MOST_SPATIAL_AXES)};
-    int64_t *const lists[] = {sliding.window,   sliding.size, sliding.stride,
-                              sliding.dilation, sliding.pad,  sliding.pad_end};
-    for (size_t list = 0; list < COUNT_OF(lists); list++) {
-        for (int axis = 0; axis < sliding.axes; axis++) {
-            record_add_words(record, "axis", &rest, " \t;");
-            lists[list][axis] = record_integer(record, "axis", list < 4, 1);
-        }
+static bool has_more(const char *rest) {
+    return rest && matches("^\\s*(?!2>)\\d", rest);
+}
+
+// Takes the field's value for each axis off the arguments.
+static void draft_next(ProblemDraft *draft, const char *field, int64_t axes, char **rest,
+                       int64_t *values) {
+    for (int i = 0; i < axes; i++) {
+        record_add_words(draft->record, "axis", rest, " \t;");
+        values[i] = record_integer(draft->record, "axis", 0, 1);
     }
-    // Versions differ in their first arguments, and only the count would show a shift.
+    draft_axes(draft, field, values, (int)axes);
+}
+
+// K and C are those of one group.
+static void read_conv(ProblemDraft *draft, const CkRoutine *routine, char **rest) {
+    static const char *const lists[] = {"filter", "size", "stride", "dilation", "pad", "pad_end"};
+    Record *record = draft->record;
+    int64_t axes = smaller(record_integer(record, "axes", 1, 1), MOST_SPATIAL_AXES);
+    for (size_t i = 0; i < COUNT_OF(lists); i++)
+        draft_next(draft, lists[i], axes, rest, (int64_t[MOST_SPATIAL_AXES]){0});
     if (strstr(routine->names, "weight"))
-        record_add_words(record, "-", &rest, " \t;");
-    if (rest && isdigit((unsigned char)rest[strspn(rest, " \t")]) && !starts_with(rest, "2>"))
-        record_refuse(record, "there are too many arguments");
+        record_add_words(record, "-", rest, " \t;");
     int64_t groups = record_integer(record, "G", 1, 1);
     const char *layout = read_choice(record, "layout", routine->layouts);
-    if (*layout == 'g' && groups > 1)
+    if (*layout == 'g' && groups > 1 && !has_more(*rest))
         record_decline(record, "groups as the outermost axis");
-    ProblemDraft draft = draft_begin(record, "conv");
-    draft_integer(&draft, "n", record_integer(record, "N", 1, 1));
-    draft_integer(&draft, "c", capped_product(groups, record_integer(record, "C", 1, 1)));
-    draft_integer(&draft, "k", capped_product(groups, record_integer(record, "K", 1, 1)));
-    draft_integer(&draft, "groups", groups);
-    draft_sliding(&draft, &sliding);
-    draft_text(&draft, "layout", layout + (*layout == 'g'));
-    draft_text(&draft, "dtype", types->dtype);
-    draft_text(&draft, "out", types->out);
-    draft_fields(&draft, routine->fields);
-    draft_add(&draft, "align");
+    draft_integer(draft, "n", record_integer(record, "N", 1, 1));
+    draft_integer(draft, "c", capped_product(groups, record_integer(record, "C", 1, 1)));
+    draft_integer(draft, "k", capped_product(groups, record_integer(record, "K", 1, 1)));
+    draft_integer(draft, "groups", groups);
+    draft_text(draft, "layout", layout + (*layout == 'g'));
+}
+
+// "--length 2 32 30 30 --wsize 2 2 ...". An average counts the padding.
+static void read_pooling(ProblemDraft *draft, const char *name, char *rest) {
+    static const char *const fields[][2] = {{"n", "n"},
+                                            {"c", "c"},
+                                            {"size", "size"},
+                                            {"window", "wsize"},
+                                            {"stride", "wstride"},
+                                            {"dilation", "wdilation"},
+                                            {"pad", "pad1"},
+                                            {"pad_end", "pad2"}};
+    Record *record = draft->record;
+    pattern_replace("(?<=\\d)(?<!pad\\d)\\s+(?=\\d(?!>))", rest, "x");
+    record_add_flags(record, rest);
+    record_add_match(record, "n c size", record_text(record, "length", ""), "^(\\d+)x(\\d+)x(.*)");
+    for (size_t i = 0; i < COUNT_OF(fields); i++) {
+        const char *value = record_text(record, fields[i][1], NULL);
+        if (!value ||
+            (i >= 2 && !matches(strchr(name, '3') ? "^(\\d+x){2}\\d+$" : "^\\d+x\\d+$", value)))
+            record_refuse(record, "--%s needs a value for each axis",
+                          i > 2 ? fields[i][1] : "length");
+        draft_text(draft, fields[i][0], value);
+    }
+    if (matches("^avg", name) || record_switch(record, "averages")) {
+        draft_fields(draft, "mode=avg count_pad=true");
+    } else if (record_switch(record, "indices") || matches("bwd", name)) {
+        draft_text(draft, "indices", matches("bwd", name) ? NULL : "true");
+        record_assume(record, "indices within a plane, for ckProfiler's within the tensor");
+    }
+}
+
+static void read_contraction(ProblemDraft *draft, const char *dtype, char **rest) {
+    static const char *const strides[] = {"a_strides", "b_strides", "out_strides", "c_strides"};
+    Record *record = draft->record;
+    if (!equal(read_choice(record, "compute", "f32 f64"), equal(dtype, "f64") ? "f64" : "f32"))
+        record_decline(record, "mixed types");
+    read_choice(record, "axes", "- - 2");
+    draft_text(draft, "alpha", record_find(record, "alpha"));
+    draft_text(draft, "beta", record_find(record, "beta"));
+    int64_t sizes[3][2];
+    for (int i = 0; i < 3; i++)
+        draft_next(draft, (const char *[]){"m", "n", "k"}[i], 2, rest, sizes[i]);
+    // The innermost axes of A and of B as the program lays them out; its help has B's reversed.
+    const char *innermost = read_choice(record, "layout", "kk kn mk mn");
+    for (int i = 0; i < 2 && record->verdict == RECORD_TUNABLE; i++) {
+        int64_t plane = capped_product(sizes[i][0], sizes[i][1]);
+        if (innermost[i] != 'k')
+            draft_axes(draft, strides[i],
+                       (int64_t[]){sizes[i][1], 1, capped_product(plane, sizes[2][1]), plane}, 4);
+    }
+    for (int i = 0, count = record_find(record, "beta") ? 4 : 3;
+         i < count && (i || has_more(*rest)); i++)
+        draft_next(draft, strides[i], 4, rest, (int64_t[4]){0});
 }
 
 static void read_line(Record *record, char *text) {
@@ -159,10 +210,27 @@ static void read_line(Record *record, char *text) {
     call.dtype = strsep(&types, ",");
     call.b_dtype = strsep(&types, ",");
     call.out = types ? types : call.dtype;
-    if (routine->layouts)
-        read_conv(record, routine, &call, text);
-    else
+    if (matches("gemm", name)) {
         read_gemm(record, routine, call);
+        return;
+    }
+    const char *op = matches("pool.*bwd", name) ? "pool_backward" : "pool";
+    op = matches("contraction", name) ? "contraction" : op;
+    ProblemDraft draft = draft_begin(record, routine->layouts ? "conv" : op);
+    if (routine->layouts)
+        read_conv(&draft, routine, &text);
+    else if (equal(op, "contraction"))
+        read_contraction(&draft, call.dtype, &text);
+    else
+        read_pooling(&draft, name, text ? text : (char[]){""});
+    // Versions differ in their first arguments, and only the count would show a shift.
+    if (has_more(text))
+        record_refuse(record, "there are too many arguments");
+    draft_text(&draft, "dtype", call.dtype);
+    draft_text(&draft, "out", call.out);
+    draft_fields(&draft, routine->fields);
+    draft_add(&draft, "align");
 }
 
-const LineFormat ck_profiler_line = {"ckprofiler", locate, read_line};
+const LineFormat ck_profiler_line = {"ckprofiler", "ckprofiler\\S{0,80}\\s+\\K[a-z](?=\\S*\\s+\\d)",
+                                     read_line};

@@ -8,25 +8,12 @@ static bool is_flag(const char *word) {
     return word[0] == '-' && word[1] && !strchr(". \t\r\n>0123456789", word[1]);
 }
 
-// Blanks the command's own quotes, and ends it at the shell's next command or at a quote or bracket
-// that was opened before it.
-static void isolate_command(char *text) {
-    for (char *at = text; *(at += strcspn(at, "\"'`);|<&\\"));) {
-        bool opens = strchr("\"'", *at) && (at == text || strchr(" \t=", at[-1]));
-        char *closing = opens ? strchr(at + 1, *at) : NULL;
-        if (closing)
-            *closing = ' ';
-        if (closing && at > text && at[-1] == '=')
-            memmove(at, at + 1, strlen(at));
-        else
-            *at = closing || starts_with(at, "\\ ") ? ' ' : '\0';
-    }
-}
-
 void record_add_flags(Record *record, char *text) {
     Pair *awaiting = NULL;
     char *rest = NULL;
-    isolate_command(text);
+    // Its own quotes go first.
+    pattern_replace("(?<![^\\s=])([\"'])(.*?)\\1|\\\\ ", text, "$2 ");
+    text[strcspn(text, COMMAND_ENDS)] = '\0';
     for (char *word = strtok_r(text, " \t", &rest);
          word && !strchr("#>", word[0]) && !starts_with(word, "2>");
          word = strtok_r(NULL, " \t", &rest)) {
@@ -43,6 +30,15 @@ void record_add_flags(Record *record, char *text) {
     }
     if (record->pair_count == 0)
         record_refuse(record, "the command has no options; was the line cut short?");
+}
+
+void record_check_end(Record *record, const char *ending) {
+    int length = ending ? (int)strcspn(ending, " ") : 0;
+    if (ending && !record_find(record, ending))
+        record_refuse(record, "the logged command lacks %s%.*s; was the line cut short?",
+                      length > 1 ? "--" : "-", length, ending);
+    if (!ending && record->interrupted)
+        record_refuse(record, "another command starts within it; were lines mixed?");
 }
 
 // How many options a line has, or 0 if it has anything but options and their values. Its first

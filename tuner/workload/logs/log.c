@@ -2,7 +2,6 @@
 #include "workload/logs/log.h"
 
 #include "base/memory.h"
-#include "workload/logs/repeats.h"
 
 #include <ctype.h>
 #include <stdlib.h>
@@ -18,28 +17,13 @@ enum { FORMAT_COUNT = COUNT_OF(line_formats), MOST_WRAPPED_LINES = 32 };
 typedef struct {
     Source *source;
     Repeats repeats;
-    Text lower_case, joined;
+    Text joined;
     uint64_t places[256]; // for each letter, where it stands in each marker
 } Log;
 
-const char *skip_word(const char *text) {
+char *skip_word(const char *text) {
     text += strcspn(text, " \t");
-    return text + strspn(text, " \t");
-}
-
-static bool is_comment(const char *line) {
-    line += strspn(line, " \t");
-    return line[0] == '#' && !isdigit((unsigned char)line[1]);
-}
-
-// The start of the first record of this format that starts at `from` or later, or NULL.
-static const char *find_from(const LineFormat *format, const char *line, const char *from) {
-    for (const char *at = from; (at = strstr(at, format->marker)); at++) {
-        const char *start = format->locate(line, at);
-        if (start && start >= from)
-            return start;
-    }
-    return NULL;
+    return (char *)text + strspn(text, " \t");
 }
 
 static Log log_begin(Source *source) {
@@ -52,12 +36,6 @@ static Log log_begin(Source *source) {
         }
     }
     return log;
-}
-
-static void log_free(Log *log) {
-    repeats_free(&log->repeats);
-    text_free(&log->lower_case);
-    text_free(&log->joined);
 }
 
 // A bit for each format whose marker may be in the line. One pass of Shift-And looks for all: group
@@ -75,47 +53,33 @@ static unsigned sift(const Log *log, const char *line) {
 
 // Drops colours, and makes plain the no-break spaces of a command that was copied from a web page.
 static void clean(char *line) {
-    char *to = line + strcspn(line, "\033\xc2");
-    for (const char *at = to; *at; at += *at != '\0') {
-        if (starts_with(at, "\033[")) {
-            at += 2 + strspn(at + 2, "0123456789;");
-        } else if (starts_with(at, "\xc2\xa0")) {
-            *to++ = ' ';
-            at++;
-        } else {
-            *to++ = *at;
-        }
-    }
-    *to = '\0';
+    if (!strpbrk(line, "\033\xc2"))
+        return;
+    pattern_replace("\033\\[[0-9;]*.?", line, "");
+    pattern_replace("\xc2\xa0", line, " ");
 }
 
-// Cleans the line. `*start` points into `lower_case`.
-static const LineFormat *find_record(Log *log, char *line, const char **start) {
+// Cleans the line. `*match` is that of the format's pattern.
+static const LineFormat *find_record(const Log *log, char *line, const size_t **match) {
     unsigned candidates = sift(log, line);
-    if (!candidates || is_comment(line))
+    const char *first = line + strspn(line, " \t");
+    if (!candidates || (first[0] == '#' && !isdigit((unsigned char)first[1])))
         return NULL;
     clean(line);
-    text_clear(&log->lower_case);
-    text_add(&log->lower_case, line);
-    char *lower_case = log->lower_case.data;
-    make_lower_case(lower_case);
     for (size_t i = 0; i < COUNT_OF(line_formats); i++)
-        if ((candidates >> i & 1) && (*start = find_from(line_formats[i], lower_case, lower_case)))
+        if ((candidates >> i & 1) &&
+            (*match = pattern_find(line_formats[i]->start, line, strlen(line), 0)))
             return line_formats[i];
     return NULL;
 }
 
 static bool recognises(const Source *source) {
     Log log = log_begin(NULL);
-    char *head = duplicate(source->input.text.data), *rest = NULL;
-    const char *start = NULL;
-    char *line = strtok_r(head, "\r\n", &rest);
-    while (line && !find_record(&log, line, &start))
-        line = strtok_r(NULL, "\r\n", &rest);
-    bool found = line != NULL;
-    free(head);
-    log_free(&log);
-    return found;
+    ScopedString head = duplicate(source->input.text.data);
+    for (char *rest = head; rest;)
+        if (find_record(&log, strsep(&rest, "\r\n"), &(const size_t *){0}))
+            return true;
+    return false;
 }
 
 // The count that `sort | uniq -c` puts first, seven columns wide; 0 if there is none.
@@ -147,9 +111,8 @@ static const char *find_joint(const Log *log, const LineFormat *format, char *te
         return NULL;
     char start[256]; // of a line that may be a record of its own
     snprintf(start, sizeof start, "%.*s", (int)strcspn(next, "\r\n"), next);
-    for (const LineFormat *const *other = line_formats; other < line_formats + FORMAT_COUNT;
-         other++)
-        if (strcasestr(start, (*other)->marker))
+    for (size_t i = 0; i < FORMAT_COUNT; i++)
+        if (strcasestr(start, line_formats[i]->marker))
             return NULL;
     *wrapped = true;
     return joint;
@@ -176,23 +139,6 @@ static bool join_lines(Log *log, const LineFormat *format, char **text, bool *wr
     return true;
 }
 
-// Makes every address but the null one 0x1, so that repeated calls have one text.
-static void hide_addresses(char *text) {
-    char *to = text;
-    const char *from = text;
-    for (const char *x = text; (x = strpbrk(x + 1, "xX"));) {
-        if (x[-1] != '0' || !isxdigit((unsigned char)x[1]))
-            continue;
-        char digit = x[1] == '0' && !isxdigit((unsigned char)x[2]) ? '0' : '1';
-        to = (char *)memmove(to, from, (size_t)(x + 1 - from)) + (x + 1 - from);
-        for (from = x + 1; isxdigit((unsigned char)*from);)
-            from++;
-        *to++ = digit;
-        x = from - 1;
-    }
-    memmove(to, from, strlen(from) + 1);
-}
-
 static bool read_record(Log *log, const LineFormat *format, char *text, int64_t counted,
                         bool ends_line, Error *error) {
     Source *source = log->source;
@@ -200,9 +146,10 @@ static bool read_record(Log *log, const LineFormat *format, char *text, int64_t 
     record_begin(&record, source, source->input.line);
     if (ends_line && !join_lines(log, format, &text, &record.strict, error))
         return false;
-    if (format->has_addresses)
-        hide_addresses(text);
-    uint64_t hash = text_hash(text) + record.strict;
+    record.interrupted = !ends_line && !strpbrk(text, COMMAND_ENDS "#>");
+    if (format->has_addresses) // all but the null one become 0x1, so that repeats have one text
+        pattern_replace("0x\\K(?!0(?![0-9a-f]))[0-9a-f]+", text, "1");
+    uint64_t hash = text_hash(text) + record.strict + UINT64_C(2) * record.interrupted;
     if (counted) {
         record.count = counted;
         record_assume(&record, "the number in front is a count from uniq -c");
@@ -220,31 +167,28 @@ static bool read_record(Log *log, const LineFormat *format, char *text, int64_t 
     return ok;
 }
 
-// Scripts join commands on one line, and ranks write over one another. `start` is in `lower_case`.
-static bool read_records(Log *log, const LineFormat *format, char *line, const char *start,
-                         Error *error) {
-    const char *lower_case = log->lower_case.data;
-    int64_t counted = uniq_count(line);
-    bool ok = true;
-    for (const char *next; ok && (next = find_from(format, lower_case, start + 1)); start = next) {
-        char *text = formatted("%.*s ", (int)(next - start), line + (start - lower_case));
-        ok = read_record(log, format, text, counted, false, error);
-        free(text);
-    }
-    return ok && read_record(log, format, line + (start - lower_case), counted, true, error);
-}
-
 static bool read_line(Log *log, char *line, Error *error) {
     Source *source = log->source;
-    const char *start = NULL;
-    const LineFormat *format = find_record(log, line, &start);
-    if (format)
-        return read_records(log, format, line, start, error);
-    if (source->input.overlong)
-        summary_add_malformed(&source->summary, source->input.name, source->input.line,
-                              "the line is longer than 1 MiB");
-    source->summary.other_lines += line[strspn(line, " \t,;")] != '\0';
-    return true;
+    const size_t *match = NULL;
+    const LineFormat *format = find_record(log, line, &match);
+    if (source->input.overlong) {
+        Record record;
+        record_begin(&record, source, source->input.line);
+        record_refuse(&record, "the line is longer than 1 MiB");
+        record_end(&record, error);
+    }
+    if (!format) {
+        source->summary.other_lines += line[strspn(line, " \t,;")] != '\0';
+        return true;
+    }
+    // Scripts join commands on one line, and ranks write over one another.
+    size_t start = match[0], length = strlen(line);
+    for (; (match = pattern_find(format->start, line, length, match[1])); start = match[0]) {
+        ScopedString text = formatted("%.*s ", (int)(match[0] - start), line + start);
+        if (!read_record(log, format, text, uniq_count(line), false, error))
+            return false;
+    }
+    return read_record(log, format, line + start, uniq_count(line), true, error);
 }
 
 static bool read_log(Source *source, Error *error) {
@@ -253,7 +197,8 @@ static bool read_log(Source *source, Error *error) {
     bool ok = true;
     while (ok && (ok = input_read_line(&source->input, &line, error)) && line)
         ok = read_line(&log, line, error);
-    log_free(&log);
+    repeats_free(&log.repeats);
+    text_free(&log.joined);
     return ok;
 }
 

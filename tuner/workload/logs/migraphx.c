@@ -86,11 +86,6 @@ static void add_product(Record *record, const LoggedTensor *a, const LoggedTenso
     gemm_call_add(&call, record, "align out epilogue");
 }
 
-static const char *locate(const char *line, const char *marker) {
-    (void)line;
-    return *skip_word(marker) == '[' || strstr(marker, ":[") ? marker : NULL;
-}
-
 static void read_line(Record *record, char *text) {
     size_t name_length = strlen("gpu::") + strcspn(text + strlen("gpu::"), ": ");
     if (name_length != strlen("gpu::ck_gemm")) {
@@ -110,4 +105,5 @@ static void read_line(Record *record, char *text) {
     json_decref(shapes);
 }
 
-const LineFormat migraphx_line = {"gpu::ck_gemm", locate, read_line};
+const LineFormat migraphx_line = {"gpu::ck_gemm", "gpu::ck_gemm(?=\\S{0,80}(\\s+|:)\\[)",
+                                  read_line};

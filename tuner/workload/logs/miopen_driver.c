@@ -240,23 +240,13 @@ static void read_pool(Record *record, const char *dtype) {
     }
 }
 
-static const char *locate(const char *line, const char *marker) {
-    const char *command = skip_word(marker), *options = skip_word(command);
-    const char *logger = memrchr(line, '[', (size_t)(marker - line));
-    bool cut_short = !*options && (starts_with(command, "conv") || starts_with(command, "pool"));
-    if (!isalpha((unsigned char)*command) || (*options != '-' && !cut_short))
-        return NULL;
-    return logger && starts_with(logger, "[logcmd") ? logger : command;
-}
-
 static void read_line(Record *record, char *text) {
     // "[LogCmdFindConvolution] ./bin/MIOpenDriver conv" is a search, which the calls follow.
     bool logged = *text == '[';
     if (strncasecmp(text, "[logcmdfind", strlen("[logcmdfind")) == 0)
         record->count = 0;
-    if (logged)
-        text += skip_word(strcasestr(text, "miopendriver")) - text;
-    char *options = text + (skip_word(text) - text);
+    text = skip_word(strcasestr(text, "miopendriver"));
+    char *options = skip_word(text);
     text[strcspn(text, " \t")] = '\0';
     make_lower_case(text);
     bool convolves = starts_with(text, "conv"), pools = starts_with(text, "pool");
@@ -267,8 +257,7 @@ static void read_line(Record *record, char *text) {
     }
     record->exact_case = true;
     record_add_flags(record, options);
-    if (logged && !record_find(record, "F t"))
-        record_refuse(record, "the logged command lacks -F; was the line cut short?");
+    record_check_end(record, logged ? "F t" : NULL);
     const char *dtype = *type ? record_type(record, type) : "f32";
     if (convolves)
         read_conv(record, dtype, logged);
@@ -276,4 +265,7 @@ static void read_line(Record *record, char *text) {
         read_pool(record, dtype);
 }
 
-const LineFormat miopen_line = {"miopendriver", locate, read_line, command_joint};
+const LineFormat miopen_line = {
+    "miopendriver",
+    "(\\[logcmd[^[]*?)?miopendriver(?=\\S{0,80}\\s+([a-z]\\S*\\s+-|(conv|pool)\\S*\\s*$))",
+    read_line, command_joint};

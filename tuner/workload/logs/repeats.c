@@ -1,10 +1,14 @@
-#include "workload/logs/repeats.h"
-
 #include "base/memory.h"
+#include "workload/logs/log.h"
 
 #include <stdlib.h>
 
 enum { SLOTS = MOST_PROBLEMS / 4, MOST_INCREMENTS = MOST_PROBLEMS };
+
+typedef struct Repeat {
+    uint64_t hash; // of the record's text
+    Journal journal;
+} Repeat;
 
 // The slot that has the hash, or else the free one where it belongs.
 static Repeat *find_slot(const Repeats *repeats, uint64_t hash) {

@@ -1,14 +1,8 @@
 // Tensile's lists of sizes: "- Exact: [M, N, batch, K]", perhaps followed by ldd, ldc, lda and ldb.
-#include "workload/blas_call.h"
+#include "workload/gemm_call.h"
 #include "workload/logs/log.h"
 
 #include <string.h>
-
-static const char *locate(const char *line, const char *marker) {
-    const char *dash = line + strspn(line, " \t"), *list = marker + strlen("exact:");
-    list += strspn(list, " \t");
-    return *dash == '-' && skip_word(dash) == marker && *list == '[' ? list : NULL;
-}
 
 static void read_line(Record *record, char *text) {
     char *list = strsep(&text, "]");
@@ -20,4 +14,4 @@ static void read_line(Record *record, char *text) {
     blas_call_read(record, BLAS_TABLE);
 }
 
-const LineFormat tensile_line = {"exact:", locate, read_line};
+const LineFormat tensile_line = {"exact:", "^\\s*-\\S*\\s+exact:\\s*\\K\\[", read_line};

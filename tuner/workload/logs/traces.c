@@ -1,6 +1,6 @@
 // The traces of rocBLAS (ROCBLAS_LAYER=1), hipBLASLt and cuBLASLt (LOG_MASK=2).
 #include "base/memory.h"
-#include "workload/blas_call.h"
+#include "workload/gemm_call.h"
 #include "workload/logs/log.h"
 
 #include <ctype.h>
@@ -8,14 +8,6 @@
 #include <string.h>
 
 // "rocblas_sgemm,T,N,80,24,48,1,0x7f00,48,...". A table with a column of functions has no address.
-static const char *locate_rocblas(const char *line, const char *marker) {
-    (void)line;
-    const char *comma = marker + strspn(marker, "abcdefghijklmnopqrstuvwxyz_0123456789");
-    bool computes = *comma == ',' && !starts_with(marker + strlen("rocblas_"), "set_") &&
-                    !starts_with(marker + strlen("rocblas_"), "get_");
-    return computes && comma[1] != ' ' && strstr(comma, ",0x") ? marker : NULL;
-}
-
 static void read_rocblas(Record *record, char *text) {
     static const char *const arguments[2][2] = {
         {"- lda - ldb beta - ldc", "- lda stride_a - ldb stride_b beta - ldc stride_c"},
@@ -37,14 +29,8 @@ static void read_rocblas(Record *record, char *text) {
     blas_call_read(record, BLAS_YAML);
 }
 
-const LineFormat rocblas_trace_line = {"rocblas_", locate_rocblas, read_rocblas, NULL, true};
-
-// "[Trace][cublasLtMatmul] A=0X7F00 Adesc=[type=R_16F rows=48 cols=96 ld=48] B=..."
-static const char *locate_lt(const char *line, const char *marker) {
-    (void)line;
-    const char *end = strchr(marker + strlen("[trace]["), ']');
-    return end && starts_with(end - strlen("matmul"), "matmul") ? marker : NULL;
-}
+const LineFormat rocblas_trace_line = {"rocblas_", "rocblas_(?![sg]et_)\\w*+(?=,(?! ))(?=.*?,0x)",
+                                       read_rocblas, NULL, true};
 
 static const char *lt_joint(const char *text, const char *next) {
     (void)next;
@@ -121,15 +107,9 @@ static void read_lt_matrix(Record *record, char matrix, bool row_major, int64_t 
 // "EPILOGUE_RELU_BIAS"
 static void read_lt_epilogue(Record *record) {
     const char *epilogue = record_text(record, "epilogue", "EPILOGUE_DEFAULT");
-    epilogue += strcspn(epilogue, "_");
-    bool bias = ends_with(epilogue, "_BIAS");
-    const char *activation =
-        record_format(record, "%.*s", (int)(strlen(epilogue) - (bias ? 5 : 0)), epilogue);
-    record_add_pair(record, "bias_vector", bias ? "1" : "0");
-    if (!listed_loosely(activation, "DEFAULT") && *activation)
-        record_add_pair(record, "activation_type", activation + 1);
-    record_find(record, "biasPointer smCountTarget fastAccumulationFlag "
-                        "workSpaceSizeInBytes");
+    record_add_match(record, "activation_type bias_vector", epilogue,
+                     "^[^_]*(?:_DEFAULT|_(?!BIAS$)(.+?))?(?:_BIAS())?$");
+    record_find(record, "biasPointer smCountTarget fastAccumulationFlag workSpaceSizeInBytes");
 }
 
 // hipBLASLt has no name for i32, and prints the first four bytes of alpha and beta as a float.
@@ -148,11 +128,12 @@ static void mend_hipblaslt_scalars(Record *record) {
         record_assume(record, "alpha 1 and beta 0, which hipBLASLt's trace garbles for f64");
 }
 
+// "[Trace][cublasLtMatmul] A=0X7F00 Adesc=[type=R_16F rows=48 cols=96 ld=48] B=..."
 static void read_lt(Record *record, char *text) {
-    bool from_amd = strncasecmp(text, "[trace][rocblaslt", strlen("[trace][rocblaslt")) == 0;
+    bool from_amd = matches("^\\[trace]\\[rocblaslt", text);
     record->strict = true;
     record_add_pair(record, "function", from_amd ? "matmul" : "cublasLtMatmul");
-    add_lt_pairs(record, text + (skip_word(text) - text));
+    add_lt_pairs(record, skip_word(text));
     bool row_major = listed_loosely(record_text(record, "order_d", ""), "ORDER_ROW");
     int64_t sizes[4][2];
     for (int i = 0; i < 4; i++)
@@ -177,4 +158,5 @@ static void read_lt(Record *record, char *text) {
     blas_call_read(record, BLAS_YAML);
 }
 
-const LineFormat lt_trace_line = {"[trace][", locate_lt, read_lt, lt_joint, true};
+const LineFormat lt_trace_line = {"[trace][", "\\[trace]\\[[^]]{0,80}matmul]", read_lt, lt_joint,
+                                  true};

@@ -1,121 +1,56 @@
 // PyTorch TunableOp's untuned and results files: "GemmTunableOp_Half_TN,tn_768_96_320_ld_...".
 #include "workload/gemm_call.h"
 #include "workload/logs/log.h"
+#include "workload/quantized/calls.h"
 
-#include <ctype.h>
-#include <stdlib.h>
 #include <string.h>
 
 // Spreadsheets change the separator and add quotes.
-static const char separators[] = ",;\t|\"' ";
-
-static const char *locate(const char *line, const char *marker) {
-    const char *end = marker + strcspn(marker, separators);
-    // PyTorch's verbose messages have "op(params)", and an op alone is only a mention.
-    if (memchr(marker, '(', (size_t)(end - marker)) ||
-        (*end == ' ' && !strchr(",;", end[strspn(end, " ")])))
-        return NULL;
-    const char *start = marker;
-    while (start > line && isalpha((unsigned char)start[-1]))
-        start--;
-    // Not PYTORCH_TUNABLEOP_ENABLED or tunableop_results0.csv.
-    return start < marker ? start : NULL;
-}
-
-// Takes `prefix` and then a number off the front of `*text`, or returns false.
-static bool take_number(const char **text, const char *prefix, int64_t *value) {
-    size_t length = strlen(prefix);
-    if (strncasecmp(*text, prefix, length) != 0)
-        return false;
-    const char *digits = *text + length;
-    size_t count = strspn(digits, "0123456789");
-    if (count == 0 || count > 15)
-        return false;
-    *value = strtoll(digits, NULL, 10);
-    *text = digits + count;
-    return true;
-}
-
-// CUDA's keys say all: "_a_T_b_T_c_T_as_T_bs_T_ast_4_bst_5_dscale_0_fast_0", before the bias.
-static bool take_scale_modes(const char **text, GemmCall *call) {
-    static const Scale modes[] = {SCALE_SCALAR, SCALE_VECTOR,       SCALE_NVFP4,
-                                  SCALE_MX,     SCALE_1X128_ACROSS, SCALE_128X128};
-    int64_t a = 0, b = 0, scales_output = 0, fast = 0;
-    *text = strcasestr(*text, "_ast_");
-    if (!take_number(text, "_ast_", &a) || !take_number(text, "_bst_", &b) || a > 5 || b > 5 ||
-        !take_number(text, "_dscale_", &scales_output) || !take_number(text, "_fast_", &fast))
-        return false;
-    call->a.scale = modes[a];
-    call->b.scale = modes[b];
-    call->c.scale = scales_output ? SCALE_SCALAR : SCALE_NONE;
-    return true;
-}
+#define SEPARATORS ",;\t|\"' "
+#define SIZE "_(\\d{1,15}+)"
+// A type may hold underscores of its own, as Float8_e4m3fn does.
+#define TYPE "([^_]*(?:_[ex][^_]*)*+)"
 
 // What follows a scaled GEMM's sizes: "_rw_1_bias_BFloat16", and perhaps "_swz_1_1".
 static bool read_scaling(Record *record, GemmCall *call, const char *text) {
-    int64_t row_wise = 0;
-    if (strcasestr(text, "_swz_"))
-        record_decline(record, "swizzled block scales");
     if (!*text)
         record_assume(record, "one scale a tensor and no bias, which older keys leave out");
-    else if (strcasestr(text, "_ast_") ? !take_scale_modes(&text, call)
-                                       : !take_number(&text, "_rw_", &row_wise) || row_wise > 1)
-        return false;
-    if (*text && strncasecmp(text, "_bias_", strlen("_bias_")) != 0)
-        return false;
-    // MX shares its key with a scale for the tensor, but f4 comes in no other way.
-    Scale whole = call->dtype && equal(call->dtype, "f4") ? SCALE_MX : SCALE_SCALAR;
+    bool ok = tunableop_read_scale_modes(record, call, &text) &&
+              record_add_match(record, "row_wise bias_dtype", text,
+                               "^(?:_rw_([01]))?(?:_bias_(?:None|(.*)))?$");
     if (!call->a.scale)
-        call->a.scale = call->b.scale = row_wise ? SCALE_VECTOR : whole;
-    const char *bias = *text ? text + strlen("_bias_") : "None";
-    call->bias = !listed_loosely(bias, "None");
-    call->bias_dtype = call->bias ? record_type(record, bias) : NULL;
-    return true;
+        call->a.scale = call->b.scale =
+            record_switch(record, "row_wise") ? SCALE_VECTOR : SCALE_SCALAR;
+    call->bias_dtype = record_type(record, record_find(record, "bias_dtype"));
+    call->bias = call->bias_dtype != NULL;
+    return ok;
 }
 
-static bool read_params(Record *record, GemmCall *call, const char *text, bool batched,
-                        bool scaled) {
+static bool read_params(Record *record, GemmCall *call, const char *text, const char *routine) {
     if (strchr(text, '*'))
         record_decline(record, "a key with a wildcard for a size");
-    if (strspn(text, "ntcNTC") != 2)
+    if (!record_add_match(record, "transA transB m n k batch lda ldb ldc rest", text,
+                          "^([ntc])([ntc])" SIZE SIZE SIZE "(?:_B" SIZE ")?(?:_ld" SIZE SIZE SIZE
+                          ")?(.*)") ||
+        !record_find(record, "batch") == listed_loosely(routine, "GemmStridedBatched"))
         return false;
-    call->a.transposed = tolower((unsigned char)text[0]) != 'n';
-    call->b.transposed = tolower((unsigned char)text[1]) != 'n';
-    text += 2;
-    if (!take_number(&text, "_", &call->m) || !take_number(&text, "_", &call->n) ||
-        !take_number(&text, "_", &call->k) || (batched && !take_number(&text, "_B_", &call->batch)))
-        return false;
-    if (!take_number(&text, "_ld_", &call->a.ld))
+    call->a.transposed = record_transposed(record, record_find(record, "transA"));
+    call->b.transposed = record_transposed(record, record_find(record, "transB"));
+    gemm_call_read_sizes(call, record, REQUIRED);
+    call->a.ld = record_integer(record, "lda", 0, PACKED);
+    call->b.ld = record_integer(record, "ldb", 0, PACKED);
+    call->c.ld = record_integer(record, "ldc", 0, PACKED);
+    if (call->a.ld == PACKED)
         record_assume(record, "packed leading dimensions, which older keys leave out");
-    else if (!take_number(&text, "_", &call->b.ld) || !take_number(&text, "_", &call->c.ld))
-        return false;
-    if (strcasecmp(text, "_compute_bf16x9_r") == 0)
+    const char *rest = record_find(record, "rest");
+    if (strcasecmp(rest, "_compute_bf16x9_r") == 0)
         return record_type(record, "bf16x9") != NULL;
-    return scaled ? read_scaling(record, call, text) : !*text;
-}
-
-// "A_B_out", where each may hold underscores of its own, as Float8_e4m3fn does.
-static void read_scaled_types(Record *record, GemmCall *call, char *text) {
-    const char *types[3] = {text};
-    int count = 1;
-    for (char *at = text; count < 3 && (at = strchr(at, '_')); at++) {
-        if (!strchr("eExX", at[1])) {
-            *at = '\0';
-            types[count++] = at + 1;
-        }
-    }
-    if (count < 3) {
-        record_refuse(record, "a scaled GEMM needs three types");
-        return;
-    }
-    call->dtype = record_type(record, types[0]);
-    call->out = record_type(record, types[2]);
-    call->b_dtype = record_type(record, types[1]);
+    return listed_loosely(routine, "ScaledGemm") ? read_scaling(record, call, rest) : !*rest;
 }
 
 // With PYTORCH_TUNABLEOP_BLAS_LOG=1, the line also has what the key cannot say.
 static void read_blas_params(Record *record, GemmCall *call, const char *map) {
-    YamlTree tree;
+    ScopedYamlTree tree = {0};
     record_add_flow_map(record, map, &tree);
     call->out = record_type(record, record_text(record, "c_type", call->out));
     call->alpha = record_real(record, "alpha", 1);
@@ -124,30 +59,29 @@ static void read_blas_params(Record *record, GemmCall *call, const char *map) {
     call->b.stride = record_integer(record, "stride_b", 0, PACKED);
     call->c.stride = record_integer(record, "stride_c", 0, PACKED);
     call->activation = record_activation(record, record_text(record, "activation", "none"));
-    yaml_tree_free(&tree);
 }
 
-static void read_key(Record *record, char *op, const char *params, const char *map) {
-    GemmCall call = gemm_call_begin();
-    call.column_major = true;
-    char *marker = strcasestr(op, "TunableOp_"), *transposes = strrchr(op, '_');
-    if (!marker || !transposes || transposes < marker + strlen("TunableOp_")) {
+static void read_key(Record *record, const char *op, const char *params, const char *map) {
+    if (!record_add_match(record, "routine types transposes", op,
+                          "^(.*?)TunableOp_(.*)_([^_]*)$")) {
         record_refuse(record, "'%.200s' lacks a type or the transposes", op);
         return;
     }
-    char *types = marker + strlen("TunableOp_");
-    *marker = *transposes++ = '\0';
-    bool scaled = listed_loosely(op, "ScaledGemm"),
-         batched = listed_loosely(op, "GemmStridedBatched");
-    call.bias = listed_loosely(op, "GemmAndBias");
-    if (!scaled && !batched && !call.bias && !listed_loosely(op, "Gemm"))
-        record_decline(record, "the routine %.40s", op);
-    if (scaled)
-        read_scaled_types(record, &call, types);
-    else
-        call.dtype = call.out = record_type(record, types);
-    if (!read_params(record, &call, params, batched, scaled))
-        record_refuse(record, "'%.200s' is not a key of %.40sTunableOp", params, op);
+    const char *routine = record_find(record, "routine"), *types = record_find(record, "types"),
+               *transposes = record_find(record, "transposes");
+    if (!listed_loosely(routine, "Gemm GemmAndBias GemmStridedBatched ScaledGemm"))
+        record_decline(record, "the routine %.40s", routine);
+    if (listed_loosely(routine, "ScaledGemm") &&
+        !record_add_match(record, "dtype b_dtype out", types, "^" TYPE "_" TYPE "_(.*)"))
+        record_refuse(record, "a scaled GEMM needs three types");
+    GemmCall call = gemm_call_begin();
+    call.column_major = true;
+    call.bias = listed_loosely(routine, "GemmAndBias");
+    call.dtype = record_type(record, record_text(record, "dtype", types));
+    call.out = record_type(record, record_text(record, "out", types));
+    call.b_dtype = record_type(record, record_find(record, "b_dtype"));
+    if (!read_params(record, &call, params, routine))
+        record_refuse(record, "'%.200s' is not a key of %.40sTunableOp", params, routine);
     if (strlen(transposes) != 2 || strncasecmp(transposes, params, 2) != 0)
         record_refuse(record, "the op and its key '%.200s' differ in their transposes", params);
     if (map)
@@ -164,7 +98,7 @@ static void read_key(Record *record, char *op, const char *params, const char *m
 static void read_line(Record *record, char *text) {
     const char *map = strchr(text, '{');
     char *rest = NULL;
-    char *op = strtok_r(text, separators, &rest), *params = strtok_r(NULL, separators, &rest);
+    char *op = strtok_r(text, SEPARATORS, &rest), *params = strtok_r(NULL, SEPARATORS, &rest);
     if (!params || strlen(op) + strlen(params) > 240) {
         record_refuse(record, "the key is missing or too long");
         return;
@@ -175,9 +109,11 @@ static void read_line(Record *record, char *text) {
 
 // No line starts with "20_ld_" but the rest of a key.
 static const char *joint(const char *text, const char *next) {
-    const char *rest = next + strspn(next, "0123456789");
-    bool goes_on = (*rest == '_' && isalnum((unsigned char)rest[1])) || starts_with(next, "ld_");
+    bool goes_on = pattern_find("^(\\d*_[a-z\\d]|ld_)", next, strnlen(next, 64), 0);
     return goes_on && strchr(text, ',') == strrchr(text, ',') ? "" : NULL;
 }
 
-const LineFormat tunableop_line = {"tunableop_", locate, read_line, joint};
+// Not PYTORCH_TUNABLEOP_ENABLED, tunableop_results0.csv, "op(params)" or an op alone in a sentence.
+const LineFormat tunableop_line = {
+    "tunableop_", "(?<![a-z])[a-z]+tunableop_(?=[^(" SEPARATORS "]{0,999}+(?!\\(| ++[^,;]))",
+    read_line, joint};

@@ -203,6 +203,13 @@ int64_t model_value(Model *model, const Clause *clause) {
     return rounded_down(resolve(model, clause));
 }
 
+static const Node *chosen_text(Model *model, const Clause *clause) {
+    size_t choice = (size_t)model_attribute(model, clause, ATTR_CHOICE, 0);
+    if (choice >= node_length(clause->nodes[ATTR_TEXT]))
+        blame(model, clause->name, "its choice is no place in its list");
+    return model->failed ? NULL : node_item(clause->nodes[ATTR_TEXT], choice);
+}
+
 static void expand(Model *model, const Node *text, int depth, Text *out) {
     for (const char *at = text ? text->text : ""; *at && !model->failed; at++) {
         char name[64];
@@ -220,14 +227,16 @@ static void expand(Model *model, const Node *text, int depth, Text *out) {
         else if (!named)
             blame(model, text, "a <name> here is no key, value or text");
         else if (named->section == TEXTS)
-            expand(model, named->nodes[ATTR_TEXT], depth + 1, out);
+            expand(model, chosen_text(model, named), depth + 1, out);
         else
             text_printf(out, "%.15g", number_real(resolve(model, named)));
     }
 }
 
-void model_expand(Model *model, const Node *text, Text *out) {
-    expand(model, text, 0, out);
+char *model_expand(Model *model, const Node *text) {
+    Text out = {0};
+    expand(model, text, 0, &out);
+    return text_take(&out);
 }
 
 void model_list_keys(const Model *model, Strings *keys) {

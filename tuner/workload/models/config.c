@@ -1,233 +1,142 @@
 // Hugging Face's config.json: the model's layers for each way of running it that is asked for.
-#include "base/files.h"
 #include "base/memory.h"
 #include "base/number.h"
 #include "workload/models/model.h"
 
-#include <math.h>
 #include <string.h>
 
 enum { MOST_MEBIBYTES = 64, MOST_INLINE_VALUES = 100000 };
 
-// The last changes fastest. Those before TOKENS decide which layers there are.
-enum {
-    TP,
-    EP,
-    QUANTIZATION,
-    TOKENS,
-    EXPERTS,
-    SAMPLED,
-    CONTEXT,
-    BATCH,
-    DTYPE,
-    TRAINING,
-    ATTENTION,
-    LAYOUT,
-    OPTION_COUNT
-};
-
-static const char *const option_names[OPTION_COUNT] = {
-    "tp",      "ep",    "quantization", "tokens",   "experts",   "sampled",
-    "context", "batch", "dtype",        "training", "attention", "layout"};
-
-// From decoding one token to a prefill.
-static const Strings usual_tokens = {(char *[]){"1", "16", "128", "2048"}, 4};
-
 // Python writes NaN, Infinity and lone surrogates, which are not JSON. None can be a size, so they
 // are overwritten: the numbers with {}, which a key that is read refuses.
-static void overwrite_python_extras(Text *text) {
-    bool in_string = false;
-    for (char *at = text->data; at && *at; at++) {
-        in_string ^= *at == '"';
-        if (in_string && strncasecmp(at, "\\ud", 3) == 0)
-            at[2] = '1';
-        at += in_string && *at == '\\' && at[1];
-        if (!in_string && (starts_with(at, "NaN") || starts_with(at + (*at == '-'), "Infinity"))) {
-            memset(at, ' ', *at == 'N' ? strlen("NaN") : strlen("Infinity") + (*at == '-'));
-            at[0] = '{';
-            at[1] = '}';
-        }
-    }
-}
-
-static json_t *parse_python_json(Text *text, const char *name, Error *error) {
-    overwrite_python_extras(text);
+json_t *read_python_json(Input *input, Error *error) {
+    if (!input_read_all(input, MOST_MEBIBYTES, error))
+        return NULL;
+    char *text = input->text.data;
+    bool has_nul = strlen(text) < input->text.length;
+    pattern_replace("\\\\(u\\Kd|.(*SKIP)(*F))", text, "1");
+    pattern_replace("\"(?:[^\"\\\\]++|\\\\.)*+\"?(*SKIP)(*F)|(?-i)NaN|-?Infinity", text, "{} ");
     json_error_t syntax;
-    json_t *json = json_loadb(text_string(text), text->length,
-                              JSON_DECODE_INT_AS_REAL | JSON_ALLOW_NUL, &syntax);
+    json_t *json =
+        json_loadb(text, strlen(text) + has_nul, JSON_DECODE_INT_AS_REAL | JSON_ALLOW_NUL, &syntax);
     if (!json)
-        error_set(error, EXIT_USAGE, "%s:%d:%d: %s", name, syntax.line, syntax.column, syntax.text);
+        error_set(error, EXIT_USAGE, "%s:%d:%d: %s", input->name, syntax.line, syntax.column,
+                  syntax.text);
     return json;
 }
 
-static const char *read_own_type(Model *model, bool is_quantized) {
+static const char *read_own_type(Model *model) {
     const char *spelling = NULL;
     for (int i = 0; !spelling && i < 4; i++)
         spelling = json_string_value(
             json_object_get(i < 2 ? model->config : model->outer, i % 2 ? "torch_dtype" : "dtype"));
     if (spelling && type_name(spelling))
         return type_name(spelling);
-    if (settings_for_model(model->source->settings, "dtype"))
+    if (option_text(&model->options, "dtype"))
         return NULL;
     if (spelling)
         model_fail(model, "unknown type '%.200s'; choose one with --dtype", spelling);
-    const char *usual = is_quantized ? "bf16" : "f32";
+    const char *usual =
+        model->quantization || option_text(&model->options, "quantization") ? "bf16" : "f32";
     source_remark(model->source, REMARK_ASSUMED,
                   "%s, since the file gives no type; --dtype chooses another", usual);
     return usual;
 }
 
-static void find_options(Model *model, ModelOption *options) {
+static void take_options(Model *model, bool applies, const char *names) {
+    ScopedStrings list = {0};
+    strings_add_split(&list, names, ' ');
+    for (size_t i = 0; applies && i < list.count; i++)
+        options_add(&model->options, settings_find(model->source->settings, list.items[i]));
+}
+
+// Returns how many of the options decide which layers there are. Those come first.
+static size_t find_options(Model *model) {
     const bool *uses = model->description.uses;
-    bool routes = false;
-    for (size_t i = 0; i < model->description.count; i++)
-        routes |= model->description.clauses[i].kind == ROUTED;
-    const bool unused[OPTION_COUNT] = {[SAMPLED] = !uses[VAR_SAMPLED],
-                                       [CONTEXT] = !uses[VAR_CONTEXT],
-                                       [BATCH] = !uses[VAR_IMAGES],
-                                       [EP] = !routes,
-                                       [EXPERTS] = !routes};
-    for (int i = 0; i < OPTION_COUNT; i++)
-        options[i] = (ModelOption){
-            option_names[i],
-            unused[i] ? NULL : settings_for_model(model->source->settings, option_names[i])};
-    if (options[TOKENS].values && options[BATCH].values) {
-        options[BATCH].values = NULL;
+    take_options(model, true, "tp");
+    take_options(model, model->description.routes, "ep");
+    take_options(model, true, "quantization attention");
+    size_t decisive = model->options.count;
+    take_options(model, true, "tokens");
+    bool has_tokens = model->options.count > decisive;
+    bool has_batch = uses[VAR_IMAGES] && settings_find(model->source->settings, "batch");
+    if (has_tokens && has_batch)
         source_remark(model->source, REMARK_IGNORED, "batch, since tokens decides it");
-    }
-    if (uses[VAR_IMAGES] && !options[TOKENS].values && !options[BATCH].values)
+    if (uses[VAR_IMAGES] && !has_tokens && !has_batch)
         source_remark(model->source, REMARK_ASSUMED, "one image; --batch chooses more");
-    if (!uses[VAR_IMAGES] && !options[TOKENS].values) {
-        options[TOKENS].values = &usual_tokens;
+    if (!uses[VAR_IMAGES] && !has_tokens) {
+        options_add(&model->options, &usual_tokens);
         source_remark(model->source, REMARK_ASSUMED,
                       "1, 16, 128 and 2048 tokens; --tokens chooses others");
     }
+    take_options(model, model->description.routes, "experts skew");
+    take_options(model, uses[VAR_SAMPLED], "sampled");
+    take_options(model, uses[VAR_CONTEXT], "context");
+    take_options(model, has_batch && !has_tokens, "batch");
+    take_options(model, true, "dtype training layout");
+    return decisive;
 }
 
-// ModelOpt may leave its quantization out of the config, in a file beside it. NULL without one.
-static json_t *read_file_beside(Model *model) {
-    const char *config = model->source->path;
-    char *path = config && equal(file_name(config), "config.json")
-                     ? path_beside(config, "hf_quant_config.json")
-                     : NULL;
-    Text text = {0};
-    json_t *json = NULL;
-    if (path && file_exists(path)) {
-        json = read_file(path, &text, model->error) ? parse_python_json(&text, path, model->error)
-                                                    : NULL;
-        model->failed = !json;
-    }
-    json_t *inner = json_object_get(json, "quantization"),
-           *found = json_incref(inner ? inner : json);
-    json_decref(json);
-    text_free(&text);
-    free(path);
-    return found;
-}
-
-static void read_quantization(Model *model, const ModelOption *options) {
-    if (options[QUANTIZATION].values)
-        return;
-    json_t *found = NULL;
-    for (int i = 0; i < 4 && !json_is_object(found); i++)
-        found = json_object_get(i < 2 ? model->outer : model->config,
-                                i % 2 ? "compression_config" : "quantization_config");
-    found = json_is_object(found) ? json_incref(found) : read_file_beside(model);
-    if (found && options[DTYPE].values) {
-        source_remark(model->source, REMARK_IGNORED,
-                      "the checkpoint's quantization (%.40s), since dtype asks for plain layers",
-                      quantization_method(found));
-        json_decref(found);
-        return;
-    }
-    // DeepSeek-V4 says outside it that its experts have 4 bits.
-    json_object_set(found, "expert_dtype", json_object_get(model->config, "expert_dtype"));
-    model->quantization = found;
-}
-
-static void tell_coverage(Model *model) {
-    double share = floor(1000 * model->tunable_flops / fmax(1, model->flops)) / 10;
-    if (model->quantization)
-        source_remark(model->source, REMARK_ASSUMED,
-                      "the checkpoint's quantization (%.40s); the problems cover %g%% of the FLOPs",
-                      quantization_method(model->quantization), share);
-    else if (share < 100)
-        source_remark(model->source, REMARK_NOT_TUNABLE, "the problems cover %g%% of the FLOPs",
-                      share);
-}
-
-static void apply_options(Model *model, const ModelOption *options, const char *own_type) {
-    int64_t tokens = option_size(&options[TOKENS], 0);
-    const char *layout = options[LAYOUT].value;
+static void apply_options(Model *model, const char *own_type) {
+    const ModelOptions *options = &model->options;
+    int64_t tokens = option_size(options, "tokens", 0), images = option_size(options, "batch", 1);
+    int64_t tp = option_size(options, "tp", 1), ep = option_size(options, "ep", 1);
     model->variables[VAR_TOKENS] = whole(tokens);
-    model->variables[VAR_SAMPLED] = whole(smaller(tokens, option_size(&options[SAMPLED], tokens)));
-    model->variables[VAR_CONTEXT] = whole(option_size(&options[CONTEXT], tokens));
-    model->variables[VAR_IMAGES] = whole(option_size(&options[BATCH], 1));
-    int64_t tp = option_size(&options[TP], 1), ep = option_size(&options[EP], 1);
-    if (tp % ep != 0 && ep % tp != 0)
-        model_fail(model, "one of tp and ep must be a multiple of the other");
+    model->variables[VAR_SAMPLED] = whole(smaller(tokens, option_size(options, "sampled", tokens)));
+    model->variables[VAR_CONTEXT] = whole(option_size(options, "context", tokens));
+    model->variables[VAR_IMAGES] = whole(images);
     model->variables[VAR_TP] = whole(tp);
     model->variables[VAR_EP] = whole(ep);
-
-    model->dtype = options[DTYPE].value ? options[DTYPE].value : own_type;
-    model->chosen_scheme = options[QUANTIZATION].value;
-    model->training = option_is_true(&options[TRAINING]);
-    model->attention = option_is_true(&options[ATTENTION]);
-    model->row_major_weights = layout && listed_loosely(layout, "rrr");
+    if (tp % ep != 0 && ep % tp != 0)
+        model_fail(model, "one of tp and ep must be a multiple of the other");
+    const char *layout = option_text(options, "layout"), *dtype = option_text(options, "dtype");
     if (layout && !listed_loosely(layout, "rcr rrr nhwc nchw"))
         model_fail(model, "a linear layer's layout is rcr or rrr, not %s", layout);
+    model->dtype = dtype ? dtype : own_type;
+    source_begin_step(model->source, options, tokens ? tokens : images);
 }
 
 static void add_combinations(Model *model) {
-    ModelOption options[OPTION_COUNT];
-    find_options(model, options);
-    read_quantization(model, options);
-    const char *own_type =
-        read_own_type(model, model->quantization || options[QUANTIZATION].values);
-    int64_t combinations = options_combinations(options, OPTION_COUNT);
-    int64_t alike = options_combinations(options + TOKENS, OPTION_COUNT - TOKENS);
-    for (int64_t number = 0; number < combinations && !model->failed; number++) {
-        options_choose(options, OPTION_COUNT, number);
-        apply_options(model, options, own_type);
-        Error error;
-        if (number % alike == 0) {
+    ModelOptions *options = &model->options;
+    int64_t alike = options_combinations(options, find_options(model));
+    model_read_quantization(model);
+    const char *own_type = read_own_type(model);
+    for (; options->chosen < options_combinations(options, 0) && !model->failed;
+         options->chosen++) {
+        apply_options(model, own_type);
+        if (options->chosen % alike == 0) {
             model_find_layers(model);
-            int64_t layers = larger(1, model_count_problems(model));
-            if (!source_reserve(model->source, capped_product(alike, layers), &error))
+            int64_t products = larger(1, (int64_t)model->layer_count) *
+                               (option_is_true(options, "training") ? 3 : 1);
+            Error error;
+            if (!source_reserve(model->source, capped_product(alike, products), &error))
                 model_fail(model, "%s", error.text);
         }
-        char *variant = options_describe(options, OPTION_COUNT, "tokens batch tp experts");
-        source_begin_step(model->source, variant,
-                          option_size(&options[TOKENS], option_size(&options[BATCH], 1)),
-                          option_size(&options[TP], 1));
-        free(variant);
         model_add_layers(model);
     }
-    tell_coverage(model);
+    model_tell_coverage(model);
 }
 
 // A near relative of a known architecture gives itself away by sizes that no layer needs.
 static void name_unused_sizes(Model *model, const Strings *known) {
-    const Strings sizes = {(char *[]){"*_size*", "*_dim", "*_dims", "*heads", "*_rank", "*experts",
-                                      "*_layers", "*_width", "*_gate"},
-                           9};
+    const char *size = "_size|(_dims?|heads|_rank|experts|_layers|_width|_gate)$";
     const char *key = NULL;
     json_t *value = NULL;
     json_object_foreach(model->config, key, value) {
         if ((json_number_value(value) > 0 || json_array_size(value) || json_is_true(value)) &&
-            strings_match_glob(&sizes, key) && !strings_contain(known, key) &&
+            matches(size, key) && !strings_contain(known, key) &&
             !strings_match_glob(&model->description.harmless, key))
             source_remark(model->source, REMARK_IGNORED, "%.100s, a size that no layer used", key);
     }
 }
 
-// Takes over `json`. `written` is the mapping of a sweep that it came from, or NULL.
+// `written` is the mapping of a sweep that it came from, or NULL.
 static bool read_model(Source *source, json_t *json, const Node *written, Error *error) {
     Model model = {source, json, json, .error = error};
     model_identify(&model);
     model.variables = allocate(BUILT_IN_VARS + model.description.count, sizeof *model.variables);
     model.states = allocate(1 + model.description.count, sizeof *model.states);
-    Strings known = {0};
+    ScopedStrings known = {0};
     model_list_keys(&model, &known);
     // A real config has many keys that do not matter, but one that is written by hand has typos.
     if (written && !model.failed) {
@@ -240,33 +149,24 @@ static bool read_model(Source *source, json_t *json, const Node *written, Error 
     }
     if (!model.failed)
         add_combinations(&model);
-    strings_free(&known);
     description_free(&model.description);
     free(model.variables);
     free(model.states);
     free(model.layers);
     json_decref(model.quantization);
-    json_decref(json);
     return !model.failed;
 }
 
 static bool read_config(Source *source, Error *error) {
-    Input *input = &source->input;
-    json_t *json = input_read_all(input, MOST_MEBIBYTES, error)
-                       ? parse_python_json(&input->text, input->name, error)
-                       : NULL;
+    json_auto_t *json = read_python_json(&source->input, error);
     return json && read_model(source, json, NULL, error);
 }
 
+// After a comment or a Markdown fence it is bad JSON, and is best refused as that.
 static bool recognises(const Source *source) {
-    static const char *const keys[] = {"model_type", "architectures", "hidden_size", "n_embd",
-                                       "d_model"};
-    // After a comment or a Markdown fence it is bad JSON, and is best refused as that.
-    bool is_json = strspn(input_first_content(&source->input), "{/`") > 0;
-    for (size_t i = 0; is_json && i < COUNT_OF(keys); i++)
-        if (input_has_key(&source->input, keys[i]))
-            return true;
-    return false;
+    const char *head = source->input.text.data;
+    return matches(AT_FIRST_CONTENT "[{/`]", head) &&
+           matches(KEY("model_type|architectures|hidden_size|n_embd|d_model"), head);
 }
 
 const Format config_format = {"config", true, recognises, read_config};
@@ -294,16 +194,13 @@ static json_t *json_of(const Node *node, int64_t *room) {
 
 bool source_read_inline_model(Source *source, const Node *config, Error *error) {
     int64_t room = MOST_INLINE_VALUES;
-    json_t *json = json_of(config, &room);
-    if (room < 0) {
-        json_decref(json);
+    json_auto_t *json = json_of(config, &room);
+    if (room < 0)
         return fail_at(config, error, "a model may have at most %d values", MOST_INLINE_VALUES);
-    }
-    char *place = formatted("%s:%zu:%zu", config->file, config->line, config->column);
+    ScopedString place = formatted("%s:%zu:%zu", config->file, config->line, config->column);
     source->input.name = place;
     bool ok = read_model(source, json, config, error);
     if (ok && source->summary.remark_count)
         summary_print(&source->summary, place);
-    free(place);
     return ok;
 }

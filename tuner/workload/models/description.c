@@ -3,44 +3,26 @@
 #include "base/files.h"
 #include "base/memory.h"
 #include "base/suggest.h"
-#include "workload/spelling.h"
+#include "workload/input.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 static const char *const top_keys[] = {"keys",   "values",  "texts",    "layers", "left_out",
                                        "refuse", "extends", "harmless", NULL};
 static const char *const attribute_names[ATTRIBUTE_COUNT + 1] = {
-    "rows",   "n",       "k",    "batch", "bias",     "experts", "top_k", "when",
-    "repeat", "default", "null", "least", "contains", "length",  "value", "ranks",
-    "from",   "words",   "what", "text",  "kind",     "modules", "fields"};
+    "rows",    "n",    "k",     "batch",    "bias",    "experts", "top_k",  "when",   "repeat",
+    "default", "null", "least", "contains", "length",  "value",   "ranks",  "choice", "from",
+    "words",   "what", "text",  "kind",     "modules", "fields",  "grouped"};
 
 // What each section's entries may have. The first is required, and a bare value stands for it.
 static const char *const *const allowed[SECTION_COUNT] = {
     (const char *const[]){"default", "null", "least", "contains", "length", "from", "words", NULL},
     (const char *const[]){"value", "ranks", "what", NULL},
-    (const char *const[]){"text", NULL},
+    (const char *const[]){"text", "choice", NULL},
     (const char *const[]){"n", "k", "rows", "batch", "bias", "experts", "top_k", "when", "repeat",
-                          "kind", "modules", "fields", NULL},
+                          "kind", "modules", "fields", "grouped", NULL},
     (const char *const[]){"when", NULL},
     (const char *const[]){"when", NULL}};
-
-char *description_path(const Strings *folders, const char *model_type) {
-    char *found = NULL, *wanted = formatted("%s.yaml", model_type);
-    uint64_t hash = loose_hash(wanted, strlen(wanted));
-    for (size_t i = 0; !found && i < folders->count; i++) {
-        Strings paths = {0};
-        Error ignored;
-        list_folder(folders->items[i], ".yaml", &paths, &ignored);
-        for (size_t j = 0; !found && j < paths.count; j++) {
-            const char *name = file_name(paths.items[j]);
-            found = loose_hash(name, strlen(name)) == hash ? duplicate(paths.items[j]) : NULL;
-        }
-        strings_free(&paths);
-    }
-    free(wanted);
-    return found;
-}
 
 static Clause *find(const Description *description, Section section, const char *name) {
     for (size_t i = 0; i < description->count; i++) {
@@ -58,7 +40,8 @@ const Clause *description_find(const Description *description, const char *name)
 
 static bool set_attribute(Clause *clause, const char *name, const Node *node, Error *error) {
     int attribute = choose_word(name, attribute_names, "key", error);
-    bool has_items = attribute == ATTR_FROM || attribute == ATTR_MODULES || attribute == ATTR_WORDS;
+    bool has_items = attribute == ATTR_FROM || attribute == ATTR_MODULES ||
+                     attribute == ATTR_TEXT || attribute == ATTR_WORDS;
     clause->nodes[attribute] = node;
     for (size_t i = 0; has_items && i < node->count; i++)
         if (!node_expect(node->items[i], NODE_SCALAR, name, error))
@@ -92,14 +75,14 @@ static bool merge_file(Description *description, const Strings *folders, const c
 // A file never extends itself, so a user's llama.yaml can extend ours.
 static bool merge_base(Description *description, const Strings *folders, const Node *name,
                        Error *error) {
-    bool ok = node_expect(name, NODE_SCALAR, "extends", error), found = false;
-    for (size_t i = 0; ok && !found && i < folders->count; i++) {
-        char *path = formatted("%s/%s.yaml", folders->items[i], name->text);
-        found = file_exists(path) && !same_file(path, name->file);
-        ok = !found || merge_file(description, folders, path, error);
-        free(path);
+    if (!node_expect(name, NODE_SCALAR, "extends", error))
+        return false;
+    for (size_t i = 0; i < folders->count; i++) {
+        ScopedString path = formatted("%s/%s.yaml", folders->items[i], name->text);
+        if (file_exists(path) && !same_file(path, name->file))
+            return merge_file(description, folders, path, error);
     }
-    return ok && (found || fail_at(name, error, "there is no %.200s.yaml to extend", name->text));
+    return fail_at(name, error, "there is no %.200s.yaml to extend", name->text);
 }
 
 static bool merge_file(Description *description, const Strings *folders, const char *path,
@@ -107,12 +90,10 @@ static bool merge_file(Description *description, const Strings *folders, const c
     for (size_t i = 0; i < description->file_count; i++)
         if (same_file(description->files[i].file, path))
             return true;
-    Text content = {0};
     YamlTree *tree = APPEND(description->files, description->file_count);
-    bool ok = read_file(path, &content, error) && yaml_tree_parse(tree, path, &content, error) &&
+    bool ok = input_read_yaml(tree, path, error) &&
               node_expect(tree->root, NODE_MAP, "an architecture", error) &&
               node_check_keys(tree->root, top_keys, error);
-    text_free(&content);
     const Node *root = tree->root, *bases = node_get(root, "extends"),
                *harmless = node_get(root, "harmless");
     for (size_t i = 0; ok && i < node_length(bases); i++)
@@ -148,6 +129,7 @@ static bool compile(Description *description, Clause *clause, Error *error) {
     if (chosen < 0)
         return fail_here(kind, error);
     clause->kind = (LayerKind)chosen;
+    description->routes |= chosen == ROUTED;
     for (int i = 0; i < ATTRIBUTE_COUNT; i++) {
         const Node *node = clause->nodes[i];
         if (!node && (equal(attribute_names[i], allowed[clause->section][0]) ||

@@ -17,10 +17,10 @@ typedef enum {
     // Expressions: a layer's sizes, then the others.
     ATTR_ROWS, ATTR_N, ATTR_K, ATTR_BATCH, ATTR_BIAS, ATTR_EXPERTS, ATTR_TOP_K, SIZE_COUNT,
     ATTR_WHEN = SIZE_COUNT, ATTR_REPEAT, ATTR_DEFAULT, ATTR_NULL, ATTR_LEAST, ATTR_CONTAINS,
-    ATTR_LENGTH, ATTR_VALUE, ATTR_RANKS, FORMULA_COUNT,
+    ATTR_LENGTH, ATTR_VALUE, ATTR_RANKS, ATTR_CHOICE, FORMULA_COUNT,
     // Texts, lists and maps.
     ATTR_FROM = FORMULA_COUNT, ATTR_WORDS, ATTR_WHAT, ATTR_TEXT,  ATTR_KIND,
-    ATTR_MODULES, ATTR_FIELDS, ATTRIBUTE_COUNT
+    ATTR_MODULES, ATTR_FIELDS, ATTR_GROUPED, ATTRIBUTE_COUNT
 } Attribute;
 // clang-format on
 
@@ -48,12 +48,9 @@ typedef struct {
     size_t count;
     Strings harmless; // patterns of size keys that concern no layer
     Scope scope;
-    bool uses[BUILT_IN_VARS];
+    bool uses[BUILT_IN_VARS], routes; // the latter if it has experts
 } Description;
 
-// The file of a model_type in the first folder that has one, or NULL. Letter case, hyphens and
-// underscores do not matter. The caller frees it.
-char *description_path(const Strings *folders, const char *model_type);
 // Starts zeroed. Free it whether or not this succeeds.
 bool description_load(Description *description, const Strings *folders, const char *path,
                       Error *error);

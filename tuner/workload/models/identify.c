@@ -13,20 +13,21 @@ static const char *class_of(const json_t *config) {
     return json_string_value(json_array_get(json_object_get(config, "architectures"), 0));
 }
 
-// gemma3_text is a gemma3, and Qwen3MoeForCausalLM a qwen3_moe.
-static char *find_path(const Strings *folders, const char *name, bool is_class, const char *draft) {
-    static const char *const tasks[] = {"For",         "WithLMHead", "LMHead", "Encoder",
-                                        "DoubleHeads", "Model",      "Text"};
-    char stem[128];
-    COPY_STRING(stem, name);
-    for (size_t i = 0; is_class && i < COUNT_OF(tasks); i++)
-        if (strstr(stem, tasks[i]))
-            *strstr(stem, tasks[i]) = '\0';
-    size_t length = strlen(stem) - (ends_with(stem, "_text") ? strlen("_text") : 0);
-    char *type = formatted("%.*s%s", (int)length, stem, draft);
-    char *path = description_path(folders, type);
-    free(type);
-    return path;
+// gemma3_text is a gemma3, and Qwen3MoeForCausalLM a qwen3_moe. Letter case, hyphens and
+// underscores do not matter. NULL if none of the paths is that architecture's.
+static const char *find_path(const Strings *paths, const char *name, bool is_class,
+                             const char *draft) {
+    ScopedString stem = duplicate(name);
+    pattern_replace(is_class ? "(?-i)(For|(With)?LMHead|Encoder|DoubleHeads|Model|Text).*"
+                             : "_text$",
+                    stem, "");
+    ScopedString wanted = formatted("%s%s.yaml", stem, draft);
+    for (size_t i = 0; i < paths->count; i++) {
+        const char *file = file_name(paths->items[i]);
+        if (loose_hash(file, strlen(file)) == loose_hash(wanted, strlen(wanted)))
+            return paths->items[i];
+    }
+    return NULL;
 }
 
 // The first BERT and ViT configs name no architecture. One is theirs if it has their own key and no
@@ -50,15 +51,11 @@ static const char *type_by_keys(json_t *config) {
     return is_vit ? "vit" : NULL;
 }
 
-static void refuse_unknown(Model *model, const Strings *folders, const char *name,
+static void refuse_unknown(Model *model, const Strings *paths, const char *name,
                            const char *draft) {
-    Strings paths = {0};
-    Text known = {0}, class_name = {0};
-    Error ignored;
-    for (size_t i = 0; i < folders->count; i++)
-        list_folder(folders->items[i], ".yaml", &paths, &ignored);
-    for (size_t i = 0; i < paths.count; i++) {
-        const char *file = file_name(paths.items[i]);
+    ScopedText known = {0}, class_name = {0};
+    for (size_t i = 0; i < paths->count; i++) {
+        const char *file = file_name(paths->items[i]);
         text_printf(&known, " %.*s", (int)(strlen(file) - strlen(".yaml")), file);
     }
     if (class_of(model->config) && name != class_of(model->config))
@@ -68,19 +65,15 @@ static void refuse_unknown(Model *model, const Strings *folders, const char *nam
                "--architectures, or if it has the layers of one that we know, say which with "
                "--set model_type=NAME (one of%s)",
                name, draft, text_string(&class_name), text_string(&known));
-    strings_free(&paths);
-    text_free(&known);
-    text_free(&class_name);
 }
 
 static void enter_language_model(Model *model) {
     static const char *const nests[] = {"text_config", "llm_config", "language_config"};
     // The speculators library nests a draft's layer, and leaves the draft's own keys outside.
-    json_t *layer = json_incref(json_object_get(model->outer, "transformer_layer_config"));
+    json_auto_t *layer = json_incref(json_object_get(model->outer, "transformer_layer_config"));
     if (json_is_object(layer) && class_of(layer))
         json_object_del(layer, "architectures");
     json_object_update(model->outer, layer);
-    json_decref(layer);
     for (size_t i = COUNT_OF(nests); i-- > 0;)
         if (json_is_object(json_object_get(model->outer, nests[i])))
             model->config = json_object_get(model->outer, nests[i]);
@@ -98,7 +91,8 @@ static const char *draft_suffix(const json_t *config) {
     return strstr(class_name, "Eagle") ? "_eagle" : "";
 }
 
-static void load_description(Model *model, const Strings *folders) {
+void model_identify(Model *model) {
+    enter_language_model(model);
     const char *chosen = settings_word(model->source->settings, "model_type");
     const char *type = type_of(type_of(model->config) ? model->config : model->outer);
     const char *class_name = class_of(model->config);
@@ -112,25 +106,14 @@ static void load_description(Model *model, const Strings *folders) {
     }
     const char *draft =
         chosen || (type && strstr(type, "_eagle")) ? "" : draft_suffix(model->config);
-    char *path = find_path(folders, type ? type : class_name, !type, draft);
+    ScopedStrings folders = architecture_folders(model->source->settings), paths = {0};
+    for (size_t i = 0; i < folders.count; i++)
+        list_folder(folders.items[i], ".yaml", &paths, model->error);
+    const char *path = find_path(&paths, type ? type : class_name, !type, draft);
     // A class of its own means code of its own, whatever model_type the config has borrowed.
     bool checks_class = class_name && !chosen && !*draft_suffix(model->config);
-    char *of_class = checks_class ? find_path(folders, class_name, true, "") : NULL;
-    if (!path || (checks_class && !of_class))
-        refuse_unknown(model, folders, type && !path ? type : class_name, draft);
+    if (!path || (checks_class && !find_path(&paths, class_name, true, "")))
+        refuse_unknown(model, &paths, type && !path ? type : class_name, draft);
     else
-        model->failed = !description_load(&model->description, folders, path, model->error);
-    free(path);
-    free(of_class);
-}
-
-void model_identify(Model *model) {
-    enter_language_model(model);
-    const Strings *given = settings_for_model(model->source->settings, ARCHITECTURES_SETTING);
-    Strings folders = {0};
-    for (size_t i = 0; given && i < given->count; i++)
-        strings_add(&folders, given->items[i]);
-    *APPEND(folders.items, folders.count) = installed_path("share/gfxtune/architectures");
-    load_description(model, &folders);
-    strings_free(&folders);
+        model->failed = !description_load(&model->description, &folders, path, model->error);
 }

@@ -4,18 +4,22 @@
 #define GFXTUNE_WORKLOAD_MODELS_MODEL_H
 
 #include "workload/models/description.h"
-#include "workload/models/quantization.h"
-#include "workload/problem_draft.h"
-
-#include <jansson.h>
+#include "workload/quantized/scheme.h"
 
 typedef struct {
     const Clause *clause;
     int64_t depth, count; // the first at which it is so, and at how many
     int64_t sizes[SIZE_COUNT];
-    char fields[256];
+    char fields[2][256]; // its `fields`, and its `grouped`
     Scheme scheme;
 } Layer;
+
+// One problem of a layer: its forward pass or a gradient.
+typedef struct {
+    const char *suffix, *layout;
+    int64_t m, n, k, count;
+    bool is_forward, is_grouped;
+} Product;
 
 typedef struct {
     Source *source;
@@ -26,12 +30,11 @@ typedef struct {
     Number *variables;
     enum { UNKNOWN, EVALUATING, KNOWN } * states; // of each clause
 
-    json_t *quantization;        // the checkpoint's, or NULL
-    const char *chosen_scheme;   // in its place, or NULL
-    double flops, tunable_flops; // of the problems so far
+    json_t *quantization;     // the checkpoint's, or NULL
+    double flops, lost_flops; // of the products so far, and of those that are not tunable
 
+    ModelOptions options;
     const char *dtype;
-    bool training, attention, row_major_weights;
     Layer *layers;
     size_t layer_count;
 
@@ -41,24 +44,34 @@ typedef struct {
 
 void model_fail(Model *model, const char *format, ...) PRINTF_LIKE(2);
 
+// config.c: JSON with whatever else Python writes. NULL on failure.
+json_t *read_python_json(Input *input, Error *error);
+
 // identify.c: finds the language model's config and loads its description.
 void model_identify(Model *model);
 
-// evaluate.c: the description's expressions, over the config. They hold for the chosen layer.
+// apply_architecture.c: the description's expressions over the config, at the chosen layer.
 void model_choose_layer(Model *model, int64_t layer);
 int64_t model_value(Model *model, const Clause *clause);
 int64_t model_attribute(Model *model, const Clause *clause, Attribute attribute, int64_t fallback);
-// Appends a text, with each <name> replaced by its value.
-void model_expand(Model *model, const Node *text, Text *out);
+// The text with each <name> replaced by its value. The caller frees it.
+char *model_expand(Model *model, const Node *text);
 // The keys at the top of a config that the description reads.
 void model_list_keys(const Model *model, Strings *keys);
 
-// layers.c: the distinct layers, and the sizes of one at the chosen depth.
+// layers.c: the distinct layers, and their problems for the current tokens.
 void model_find_layers(Model *model);
-void model_evaluate_layer(Model *model, Layer *layer);
-
-// problems.c: their problems, for the current tokens.
-int64_t model_count_problems(const Model *model);
 void model_add_layers(Model *model);
+
+// quantized/model_schemes.c
+void model_read_quantization(Model *model);
+Scheme model_find_scheme(Model *model, const Clause *clause);
+void model_draft_scheme(const Model *model, const Layer *layer, ProblemDraft *draft);
+void model_count_coverage(Model *model, const Layer *layer, const Product *product, Record *record);
+void model_tell_coverage(Model *model);
+
+// experts/routed_layers.c
+Product model_route(Model *model, const Layer *layer, Product product);
+void model_draft_routing(const Model *model, const Layer *layer, ProblemDraft *draft);
 
 #endif

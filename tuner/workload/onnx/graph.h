@@ -33,9 +33,10 @@ typedef struct {
 
 typedef struct {
     Source *source;
-    void *values;      // by name
-    const char *dtype; // in place of the model's own, or NULL
-    bool nhwc;
+    void *values; // by name
+    const ModelOptions *options;
+    YamlTree *formulas; // for each folder of architectures, its onnx/operators.yaml
+    size_t formula_files;
     const Onnx__NodeProto *node;
 } Graph;
 
@@ -75,13 +76,12 @@ enum { NO_INPUT = 1 << 30 };
 
 // Finds a node's first output from its inputs, which are all known. False when it cannot.
 typedef struct {
-    const char *op_types; // separated by spaces
+    const char *op_types; // separated by spaces; NULL ends a table
     bool (*infer)(Graph *graph, Value *output);
 } Rule;
-
-// Each ends with a NULL.
 extern const Rule shape_rules[], element_rules[];
 
+bool graph_load_formulas(Graph *graph, Error *error);
 // For operators whose outputs' shapes are formulas. False for any other, or if it cannot.
 bool infer_by_formula(Graph *graph, Value *output);
 // An integer expression, in which `value_of` gives each name its value. Both may fail.
@@ -92,5 +92,17 @@ bool evaluate_size(const char *text, NameValue *value_of, const void *context, i
 bool node_is_layer(const Graph *graph);
 // Adds its problem to the workload, and finds its output where it can.
 bool layer_read(Graph *graph, Value *output, Error *error);
+// These do so for one kind of layer. They find the output even if the problem cannot be tuned.
+typedef bool LayerReader(const Graph *graph, Record *record, Value *output);
+LayerReader read_convolution, read_pooling, read_gemm, read_matmul, read_attention;
+
+// The letters of a layer's inputs in layers.c's table; and the input in one such role, or NULL.
+const char *roles_of(const Graph *graph);
+const Value *operand(const Graph *graph, char role);
+const char *type_of(Record *record, const Value *value);
+// The fields for the layer's types, scales and epilogue. The caller frees them.
+char *arithmetic_fields(const Graph *graph, Record *record, bool has_bias);
+// quantized/onnx_types.c: those for its types and scales. Returns whether d0 and d1 scale the sums.
+bool add_quantized_types(const Graph *graph, Record *record, Text *fields, bool *has_bias);
 
 #endif

@@ -7,18 +7,15 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_MEBIBYTES = 2048, MOST_STACK_BYTES = 1 << 19, MOST_OPTIONS = 32 };
-
-enum { DTYPE, LAYOUT, BATCH, FIRST_NAMED_AXIS };
+enum { MOST_MEBIBYTES = 2048, MOST_STACK_BYTES = 1 << 19 };
 
 typedef struct {
     Graph graph;
     const Onnx__GraphProto *proto;
-    ModelOption options[MOST_OPTIONS];
-    int option_count;
-    int64_t fixed_batch;                // where no input has a symbolic one
-    Strings batch_names, axis_settings; // the latter hold the options' names
-    Graph weights, declared;            // the initializers, and the shapes that the file states
+    ModelOptions options;
+    int64_t fixed_batch; // where no input has a symbolic one
+    Strings batch_names;
+    Graph weights, declared; // the initializers, and the shapes that the file states
 } Onnx;
 
 static const Onnx__TypeProto__Tensor *tensor_type(const Onnx__ValueInfoProto *info) {
@@ -49,13 +46,10 @@ static char *axis_name(const Onnx__ValueInfoProto *info, size_t index) {
 
 static bool axis_size(const void *context, const char *name, int64_t *size) {
     const Onnx *onnx = context;
-    const ModelOption *option =
-        strings_contain(&onnx->batch_names, name) ? &onnx->options[BATCH] : NULL;
-    for (int i = FIRST_NAMED_AXIS; i < onnx->option_count; i++)
-        option =
-            equal(onnx->options[i].name + strlen(AXIS_SETTING), name) ? &onnx->options[i] : option;
-    *size = option ? option_size(option, 1) : 0;
-    return option;
+    ScopedString setting = formatted(AXIS_SETTING "%s", name);
+    bool is_batch = strings_contain(&onnx->batch_names, name);
+    *size = option_size(&onnx->options, is_batch ? "batch" : setting, 1);
+    return is_batch || option_text(&onnx->options, setting);
 }
 
 // A name may be a formula of others, as "past_sequence_length + sequence_length" is.
@@ -67,49 +61,39 @@ static bool find_size(const Onnx *onnx, const char *name, int64_t *size) {
 // second pass, which refuses any axis that still has no size.
 static bool add_axis(Onnx *onnx, const Onnx__ValueInfoProto *info, size_t index, bool is_last_pass,
                      Error *error) {
-    char *name = axis_name(info, index), *setting = formatted(AXIS_SETTING "%s", name);
-    const Strings *values = settings_for_model(onnx->graph.source->settings, setting);
+    ScopedString name = axis_name(info, index);
+    ScopedString setting = formatted(AXIS_SETTING "%s", name);
+    options_add(&onnx->options, settings_find(onnx->graph.source->settings, setting));
     int64_t size = 0;
-    bool ok = true, is_new = !axis_size(onnx, name, &size);
-    if (is_new && values && onnx->option_count < MOST_OPTIONS) {
-        strings_add(&onnx->axis_settings, setting);
-        onnx->options[onnx->option_count++] =
-            (ModelOption){onnx->axis_settings.items[onnx->axis_settings.count - 1], values};
-    } else if (is_new && index == 0 && !strpbrk(name, "+*")) {
+    if (!axis_size(onnx, name, &size) && index == 0 && !strpbrk(name, "+*"))
         strings_add(&onnx->batch_names, name);
-    } else if (is_last_pass && !find_size(onnx, name, &size)) {
-        ok = fail(error, EXIT_USAGE,
-                  "the input '%.200s' has the symbolic axis '%.200s'; give its size, as in "
-                  "--axis '%.200s=128'",
-                  info->name, name, name);
-    }
-    free(name);
-    free(setting);
-    return ok;
+    return !is_last_pass || find_size(onnx, name, &size) ||
+           fail(error, EXIT_USAGE,
+                "the input '%.200s' has the symbolic axis '%.200s'; give its size, as in "
+                "--axis '%.200s=128'",
+                info->name, name, name);
 }
 
-static bool check_batch(const Onnx *onnx, int64_t fixed, Error *error) {
-    const Strings *sizes = onnx->options[BATCH].values;
-    if (onnx->batch_names.count && !sizes)
+static bool check_batch(const Onnx *onnx, Error *error) {
+    const Setting *batch = settings_find(onnx->graph.source->settings, "batch");
+    if (onnx->batch_names.count && !batch)
         source_remark(onnx->graph.source, REMARK_ASSUMED, "a batch of 1; --batch chooses others");
-    for (size_t i = 0; !onnx->batch_names.count && sizes && i < sizes->count; i++) {
+    for (size_t i = 0; !onnx->batch_names.count && batch && i < batch->values.count; i++) {
         int64_t size = 0;
-        if (!parse_whole(sizes->items[i], 1, &size, error) || size != fixed)
+        if (!parse_whole(batch->values.items[i], 1, &size, error) || size != onnx->fixed_batch)
             return fail(error, EXIT_USAGE,
                         "the batch cannot be %s: the model fixes it at %" PRId64
                         "; export it with a symbolic first axis",
-                        sizes->items[i], fixed);
+                        batch->values.items[i], onnx->fixed_batch);
     }
     return true;
 }
 
 static bool find_options(Onnx *onnx, Error *error) {
     Settings *settings = onnx->graph.source->settings;
-    for (int i = 0; i < FIRST_NAMED_AXIS; i++) {
-        const char *name = (const char *[]){"dtype", "layout", "batch"}[i];
-        onnx->options[i] = (ModelOption){name, settings_for_model(settings, name)};
-    }
-    onnx->option_count = FIRST_NAMED_AXIS;
+    options_add(&onnx->options, settings_find(settings, "dtype"));
+    options_add(&onnx->options, settings_find(settings, "layout"));
+    options_add(&onnx->options, settings_find(settings, "batch"));
     int64_t fixed_batch = 0;
     size_t inputs = onnx->proto->n_input;
     for (size_t i = 0; i < 2 * inputs; i++) {
@@ -126,26 +110,19 @@ static bool find_options(Onnx *onnx, Error *error) {
         }
     }
     onnx->fixed_batch = onnx->batch_names.count ? 0 : fixed_batch;
-    return check_batch(onnx, fixed_batch, error);
-}
-
-static Value declared_value(const Onnx *onnx, const Onnx__ValueInfoProto *info) {
-    const Onnx__TypeProto__Tensor *type = tensor_type(info);
-    Value value = {.known = type != NULL, .type = type ? type->elem_type : 0};
-    for (size_t i = 0; type && value.known && i < type->shape->n_dim; i++) {
-        const Onnx__TensorShapeProto__Dimension *axis = type->shape->dim[i];
-        char *name = axis_name(info, i);
-        int64_t size = axis->dim_value;
-        value.known =
-            (is_fixed(axis) || find_size(onnx, name, &size)) && value_add_axis(&value, size);
-        free(name);
-    }
-    return value;
+    return check_batch(onnx, error);
 }
 
 static void define_declared(Onnx *onnx, Graph *graph, Onnx__ValueInfoProto **infos, size_t count) {
     for (size_t i = 0; i < count; i++) {
-        Value value = declared_value(onnx, infos[i]);
+        const Onnx__TypeProto__Tensor *type = tensor_type(infos[i]);
+        Value value = {.known = type != NULL, .type = type ? type->elem_type : 0};
+        for (size_t j = 0; type && value.known && j < type->shape->n_dim; j++) {
+            ScopedString name = axis_name(infos[i], j);
+            int64_t size = type->shape->dim[j]->dim_value;
+            value.known = (is_fixed(type->shape->dim[j]) || find_size(onnx, name, &size)) &&
+                          value_add_axis(&value, size);
+        }
         graph_define(graph, infos[i]->name, &value);
     }
 }
@@ -157,15 +134,6 @@ static void define_weights(Graph *graph, const Onnx__GraphProto *proto) {
     }
 }
 
-static const Rule *find_rule(const Graph *graph) {
-    const Rule *const tables[] = {element_rules, shape_rules};
-    for (size_t i = 0; i < 2; i++)
-        for (const Rule *rule = tables[i]; rule->op_types; rule++)
-            if (node_is(graph, rule->op_types))
-                return rule;
-    return NULL;
-}
-
 static void infer(Graph *graph, Value *output) {
     if (infer_by_formula(graph, output))
         return;
@@ -175,35 +143,25 @@ static void infer(Graph *graph, Value *output) {
             return;
         }
     }
-    const Rule *rule = find_rule(graph);
-    output->known = rule && rule->infer(graph, output);
+    for (int i = 0; i < 2; i++)
+        for (const Rule *rule = i ? shape_rules : element_rules; rule->op_types; rule++)
+            if (node_is(graph, rule->op_types))
+                output->known = rule->infer(graph, output);
 }
 
-static void decline_layers(Graph *graph, Onnx__NodeProto *const *nodes, size_t count,
-                           const char *where);
-
-// Which branch runs, and how often a loop does, depends on the data.
-static void decline_subgraphs(Graph *graph, const Onnx__NodeProto *node) {
-    for (size_t i = 0; i < node->n_attribute; i++) {
-        const Onnx__GraphProto *inner = node->attribute[i]->g;
-        if (inner)
-            decline_layers(graph, inner->node, inner->n_node, "a branch or a loop");
+// Those of a node that lies inside `where`, and of its subgraphs: which branch runs, and how often
+// a loop does, depends on the data.
+static void decline_layers(Graph *graph, const Onnx__NodeProto *node, const char *where) {
+    graph->node = node;
+    if (where && node_is_layer(graph)) {
+        Record record;
+        record_begin(&record, graph->source, 0);
+        record_decline(&record, "layers inside %s", where);
+        record_end(&record, NULL);
     }
-}
-
-static void decline_layers(Graph *graph, Onnx__NodeProto *const *nodes, size_t count,
-                           const char *where) {
-    for (size_t i = 0; i < count; i++) {
-        graph->node = nodes[i];
-        if (nodes[i]->op_type && node_is_layer(graph)) {
-            Record record;
-            Error never;
-            record_begin(&record, graph->source, 0);
-            record_decline(&record, "layers inside %s", where);
-            record_end(&record, &never);
-        }
-        decline_subgraphs(graph, nodes[i]);
-    }
+    for (size_t i = 0; i < node->n_attribute; i++)
+        for (size_t j = 0; node->attribute[i]->g && j < node->attribute[i]->g->n_node; j++)
+            decline_layers(graph, node->attribute[i]->g->node[j], "a branch or a loop");
 }
 
 static bool read_nodes(Onnx *onnx, const Onnx__GraphProto *proto, Error *error);
@@ -239,7 +197,7 @@ static bool read_node(Onnx *onnx, const Onnx__NodeProto *node, Error *error) {
         if (!graph_find(graph, node->output[i])->known)
             graph_define(graph, node->output[i], declared->known ? declared : &lost);
     }
-    decline_subgraphs(graph, node);
+    decline_layers(graph, node, NULL);
     return true;
 }
 
@@ -252,16 +210,10 @@ static bool read_nodes(Onnx *onnx, const Onnx__GraphProto *proto, Error *error) 
     return ok;
 }
 
-static bool read_combination(Onnx *onnx, int64_t number, Error *error) {
-    options_choose(onnx->options, onnx->option_count, number);
-    char *variant = options_describe(onnx->options, onnx->option_count, "batch");
-    source_begin_step(onnx->graph.source, variant,
-                      option_size(&onnx->options[BATCH], larger(1, onnx->fixed_batch)), 1);
-    free(variant);
-    const char *layout = onnx->options[LAYOUT].value;
+static bool read_combination(Onnx *onnx, Error *error) {
     const Onnx__GraphProto *proto = onnx->proto;
-    onnx->graph.dtype = onnx->options[DTYPE].value;
-    onnx->graph.nhwc = layout && listed_loosely(layout, "nhwc");
+    source_begin_step(onnx->graph.source, &onnx->options,
+                      option_size(&onnx->options, "batch", larger(1, onnx->fixed_batch)));
     define_declared(onnx, &onnx->declared, proto->value_info, proto->n_value_info);
     define_declared(onnx, &onnx->declared, proto->output, proto->n_output);
     define_declared(onnx, &onnx->graph, proto->input, proto->n_input);
@@ -271,30 +223,26 @@ static bool read_combination(Onnx *onnx, int64_t number, Error *error) {
     return ok;
 }
 
-static int64_t count_layers(Onnx *onnx) {
-    int64_t layers = 0;
-    for (size_t i = 0; i < onnx->proto->n_node; i++) {
-        onnx->graph.node = onnx->proto->node[i];
-        layers += onnx->graph.node->op_type && node_is_layer(&onnx->graph);
-    }
-    return larger(layers, 1);
-}
-
 static bool read_model(Source *source, const Onnx__ModelProto *model, Error *error) {
-    Onnx onnx = {.graph = {source}, .proto = model->graph};
+    Onnx onnx = {.graph = {source, .options = &onnx.options}, .proto = model->graph};
     define_weights(&onnx.weights, onnx.proto);
-    bool ok = find_options(&onnx, error);
-    int64_t combinations = options_combinations(onnx.options, onnx.option_count);
-    ok = (ok && source_reserve(source, capped_product(combinations, count_layers(&onnx)), error)) ||
+    bool ok = find_options(&onnx, error) && graph_load_formulas(&onnx.graph, error);
+    int64_t combinations = options_combinations(&onnx.options, 0), layers = 0;
+    for (size_t i = 0; i < onnx.proto->n_node; i++)
+        layers += node_is_layer(&(Graph){.node = onnx.proto->node[i]});
+    ok = (ok && source_reserve(source, capped_product(combinations, larger(layers, 1)), error)) ||
          fail_within(error, "%s", source->input.name);
-    for (int64_t number = 0; ok && number < combinations; number++)
-        ok = read_combination(&onnx, number, error);
+    for (; ok && onnx.options.chosen < combinations; onnx.options.chosen++)
+        ok = read_combination(&onnx, error);
     for (size_t i = 0; ok && i < model->n_functions; i++)
-        decline_layers(&onnx.graph, model->functions[i]->node, model->functions[i]->n_node,
-                       "the model's own functions; inline them first");
+        for (size_t j = 0; j < model->functions[i]->n_node; j++)
+            decline_layers(&onnx.graph, model->functions[i]->node[j],
+                           "the model's own functions; inline them first");
+    for (size_t i = 0; i < onnx.graph.formula_files; i++)
+        yaml_tree_free(&onnx.graph.formulas[i]);
+    free(onnx.graph.formulas);
     graph_clear(&onnx.weights);
     strings_free(&onnx.batch_names);
-    strings_free(&onnx.axis_settings);
     return ok;
 }
 

@@ -1,17 +1,14 @@
 // Matrix products, also those inside ONNX Runtime's fused operators.
 #include "base/number.h"
 #include "workload/gemm_call.h"
-#include "workload/onnx/layers.h"
-
-#include <stdlib.h>
+#include "workload/onnx/graph.h"
 
 static void add_product(const Graph *graph, Record *record, GemmCall *call) {
-    char *fields = arithmetic_fields(graph, record, call->bias || operand(graph, '+'));
+    ScopedString fields = arithmetic_fields(graph, record, call->bias || operand(graph, '+'));
     call->bias = false;
     call->alpha = real_attribute(graph, "alpha", 1);
     call->fields = fields;
     gemm_call_add(call, record, "align out");
-    free(fields);
 }
 
 // C is broadcast to the output: one row is a bias, and a whole matrix is BLAS's C.

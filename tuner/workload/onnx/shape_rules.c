@@ -201,17 +201,6 @@ static bool gather(Graph *graph, Value *output) {
     return ok;
 }
 
-static bool gather_by_rows(Graph *graph, Value *output) {
-    const Value *data = input(graph, 0), *indices = input(graph, 1);
-    int64_t batch_axes = integer_attribute(graph, "batch_dims", 0);
-    *output = value_like(indices);
-    output->type = data->type;
-    bool ok = indices->rank > 0 && batch_axes >= 0;
-    for (int64_t i = ok ? batch_axes + indices->dims[--output->rank] : 0; ok && i < data->rank; i++)
-        ok = value_add_axis(output, data->dims[i]);
-    return ok;
-}
-
 static bool reduce(Graph *graph, Value *output) {
     const Value *data = input(graph, 0);
     bool finds_index = node_is(graph, "ArgMax ArgMin"), marked[MOST_RANK] = {0};
@@ -291,33 +280,6 @@ static bool resize(Graph *graph, Value *output) {
         output->dims[axes.at[i]] = ok ? (int64_t)size : 0;
     }
     return ok;
-}
-
-// TopK, Unpack and DFT give one axis a new length, and OneHot adds an axis.
-static bool set_axis(Graph *graph, Value *output) {
-    const Value *data = input(graph, 0);
-    bool adds = node_is(graph, "OneHot"), transforms = node_is(graph, "DFT");
-    Integers length, place;
-    if (!integers_from(graph, "", 1, &length) ||
-        !integers_from(graph, "", transforms ? 2 : NO_INPUT, &place))
-        return false;
-    int64_t axis = integer_attribute(graph, "axis", place.count ? place.at[0] : -1 - transforms);
-    bool ok = resolve_axis(&axis, data->rank + adds);
-    *output = (Value){.known = true, .type = input(graph, adds ? 2 : 0)->type};
-    for (int i = 0, from = 0; ok && i < data->rank + adds; from += i != axis || !adds, i++) {
-        int64_t size = i == axis && length.count ? length.at[0] : data->dims[from];
-        if (i == axis && integer_attribute(graph, "onesided", 0))
-            size = size / 2 + 1;
-        ok = value_add_axis(output, i == axis ? integer_attribute(graph, "k", size) : size);
-    }
-    if (ok && transforms && output->rank > 0)
-        output->dims[output->rank - 1] = 2;
-    Value indices = *output;
-    indices.type = INT64;
-    if (ok && graph->node->n_output > 1)
-        graph_define(graph, graph->node->output[1], &indices);
-    return ok &&
-           !(integer_attribute(graph, "onesided", 0) && integer_attribute(graph, "inverse", 0));
 }
 
 // What torch.export makes of split, chunk and unbind, together with SequenceAt.
@@ -403,15 +365,12 @@ const Rule shape_rules[] = {
     {"Concat QLinearConcat", concatenate},
     {"Split", split},
     {"Gather", gather},
-
-    {"GatherND", gather_by_rows},
     {"ReduceMean ReduceSum ReduceMax ReduceMin ReduceProd ReduceL1 ReduceL2 ReduceLogSum "
      "ReduceLogSumExp ReduceSumSquare ArgMax ArgMin",
      reduce},
     {"Pad", pad},
     {"Tile", tile},
     {"Resize Upsample CenterCropPad", resize},
-    {"TopK OneHot Unpack DFT", set_axis},
     {"SplitToSequence", split_to_sequence},
     {"SequenceAt", sequence_at},
     {"Einsum", einsum},

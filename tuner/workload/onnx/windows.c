@@ -1,8 +1,7 @@
 // Convolutions and pooling: the operators that slide a window over an image.
 #include "base/number.h"
-#include "workload/onnx/layers.h"
+#include "workload/onnx/graph.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 // Moves the channels from the last axis to the second, or back.
@@ -117,10 +116,11 @@ static ProblemDraft draft_over_image(const Graph *graph, Record *record, const c
     ProblemDraft draft = draft_begin(record, op);
     draft_integer(&draft, "n", input(graph, 0)->dims[0]);
     draft_sliding(&draft, sliding);
-    draft_text(&draft, "layout", graph->nhwc || has_channels_last(graph) ? "nhwc" : "nchw");
-    char *fields = arithmetic_fields(graph, record, operand(graph, '+'));
+    const char *layout = option_text(graph->options, "layout");
+    bool is_nhwc = has_channels_last(graph) || (layout && listed_loosely(layout, "nhwc"));
+    draft_text(&draft, "layout", is_nhwc ? "nhwc" : "nchw");
+    ScopedString fields = arithmetic_fields(graph, record, operand(graph, '+'));
     draft_fields(&draft, fields);
-    free(fields);
     return draft;
 }
 

@@ -1,44 +1,42 @@
-#include "workload/sweeps/choices.h"
-
+// The values that a sweep gives one key, and the slips that would give it others than were meant.
+#include "base/memory.h"
 #include "base/progress.h"
+#include "workload/sweeps/sweep_entry.h"
 
-#include <inttypes.h>
-#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
-typedef struct {
-    int64_t from, to, step, times;
-} SweepRange;
+void choices_add(Choices *choices, const char *value, const Node *place) {
+    size_t count = choices->values.count;
+    *APPEND(choices->places, count) = place;
+    strings_add(&choices->values, value);
+}
 
-static bool read_range(const Node *node, SweepRange *range, Error *error) {
+void choices_free(Choices *choices) {
+    strings_free(&choices->values);
+    free((void *)choices->places);
+}
+
+static bool collect_range(Choices *choices, const Node *node, Error *error) {
     static const char *const keys[] = {"from", "to", "step", "times", NULL};
-    const int64_t most = INT64_C(1) << 53;
     const Node *from = NULL, *to = NULL;
     const Node *step = node_get(node, "step"), *times = node_get(node, "times");
-    *range = (SweepRange){.step = times ? 0 : 1, .times = 1};
+    int64_t value = 0, last = 0, addend = !times, factor = 1;
     if (!node_check_keys(node, keys, error) || !node_require(node, "from", &from, error) ||
         !node_require(node, "to", &to, error))
         return false;
     if (step && times)
         return fail_at(times, error, "a range takes 'step' or 'times', not both");
-    return node_integer(from, "from", times ? 1 : -most, most, &range->from, error) &&
-           node_integer(to, "to", range->from, most, &range->to, error) &&
-           (!step || node_integer(step, "step", 1, most, &range->step, error)) &&
-           (!times || node_integer(times, "times", 2, most, &range->times, error));
-}
-
-static bool range_advance(const SweepRange *range, int64_t *value) {
-    return !__builtin_mul_overflow(*value, range->times, value) &&
-           (*value += range->step) <= range->to;
-}
-
-static int64_t range_length(const SweepRange *range) {
-    if (range->step)
-        return (range->to - range->from) / range->step + 1;
-    int64_t length = 1;
-    for (int64_t value = range->from; range_advance(range, &value);)
-        length++;
-    return length;
+    bool ok = node_integer(from, "from", times ? 1 : -MOST_WHOLE, MOST_WHOLE, &value, error) &&
+              node_integer(to, "to", value, MOST_WHOLE, &last, error) &&
+              (!step || node_integer(step, "step", 1, MOST_WHOLE, &addend, error)) &&
+              (!times || node_integer(times, "times", 2, MOST_WHOLE, &factor, error));
+    for (; ok && value <= last && choices->values.count <= MOST_PROBLEMS;
+         value = capped_product(value, factor) + addend) {
+        ScopedString text = formatted("%lld", (long long)value);
+        choices_add(choices, text, node);
+    }
+    return ok;
 }
 
 // YAML reads [1,024, 2,048] as four values. Thousands show by a leading zero, or by three digits
@@ -72,7 +70,7 @@ static bool check_thousands(const Node *list, Error *error) {
 }
 
 bool choices_check_axes(const Node *node, const char *field, Error *error) {
-    Text joined = {0};
+    ScopedText joined = {0};
     bool repeats = false, is_numbers = node->kind == NODE_LIST, ok = true;
     for (size_t i = 0; ok && node->kind == NODE_LIST && i < node->count; i++) {
         const char *text = node->items[i]->kind == NODE_SCALAR ? node->items[i]->text : "?";
@@ -88,49 +86,20 @@ bool choices_check_axes(const Node *node, const char *field, Error *error) {
     else if (ok && is_numbers && equal(field, "size") && (node->count == 2 || node->count == 3))
         note("%s:%zu:%zu: each size is a problem with one axis; one with %zu is written %s",
              node->file, node->line, node->column, node->count, joined.data);
-    text_free(&joined);
     return ok;
 }
 
-bool choices_count(const Node *node, int64_t most, int64_t *count, Error *error) {
-    SweepRange range;
-    if (node->kind == NODE_SCALAR) {
-        if (!node->text[0] && !node->quoted)
-            return fail_at(node, error, "a value is missing");
-        ++*count;
-    } else if (node->kind == NODE_MAP) {
-        if (!read_range(node, &range, error))
-            return false;
-        *count += range_length(&range);
-    } else if (node->count == 0) {
+bool choices_collect(Choices *choices, const Node *node, Error *error) {
+    if (node->kind == NODE_SCALAR && !node->text[0] && !node->quoted)
+        return fail_at(node, error, "a value is missing");
+    if (node->kind == NODE_LIST && node->count == 0)
         return fail_at(node, error, "the list is empty");
-    } else if (!check_thousands(node, error)) {
-        return false;
-    }
-    for (size_t i = 0; node->kind == NODE_LIST && i < node->count; i++)
-        if (!choices_count(node->items[i], most, count, error))
-            return false;
-    return *count <= most || fail_at(node, error, "more than %" PRId64 " values", most);
-}
-
-bool choices_visit(const Node *node, ChoiceVisitor *visit, void *context, Error *error) {
     if (node->kind == NODE_SCALAR)
-        return visit(context, node->text, node, error);
-    if (node->kind == NODE_LIST) {
-        for (size_t i = 0; i < node->count; i++)
-            if (!choices_visit(node->items[i], visit, context, error))
-                return false;
-        return true;
-    }
-    SweepRange range;
-    if (!read_range(node, &range, error))
-        return false;
-    int64_t value = range.from;
-    do {
-        char text[24];
-        snprintf(text, sizeof text, "%" PRId64, value);
-        if (!visit(context, text, node, error))
-            return false;
-    } while (range_advance(&range, &value));
-    return true;
+        choices_add(choices, node->text, node);
+    bool ok =
+        node->kind == NODE_MAP ? collect_range(choices, node, error) : check_thousands(node, error);
+    for (size_t i = 0; ok && node->kind == NODE_LIST && i < node->count; i++)
+        ok = choices_collect(choices, node->items[i], error);
+    return ok && (choices->values.count <= MOST_PROBLEMS ||
+                  fail_at(node, error, "more than %d values", MOST_PROBLEMS));
 }

@@ -1,8 +1,6 @@
 // Sweep YAML: entries whose lists, ranges and shapes multiply out into problems.
-#include "workload/sweeps/choices.h"
+#include "base/number.h"
 #include "workload/sweeps/sweep_entry.h"
-
-#include <string.h>
 
 enum { MOST_MEBIBYTES = 256 };
 
@@ -15,30 +13,12 @@ typedef struct {
 
     const char *origin;
     Problem problem;
+    Choices *choices;               // of each field
     const Node *places[MAX_FIELDS]; // where each field's current value was written
-    int next_field;
 } Sweep;
 
 static const Node *entry_innermost(const SweepEntry *entry) {
     return entry->layers[entry->layers[LAYER_SHAPE] ? LAYER_SHAPE : LAYER_ENTRY];
-}
-
-static bool check_keys(const SweepEntry *entry, const Op *op, int layer, Error *error) {
-    static const char *const words[] = {"shapes", "op", "name", "count", "origin", NULL};
-    const Node *map = entry->layers[layer];
-    for (size_t i = 0; map && i < map->count; i++) {
-        Suggestion suggestion = {.given = map->keys[i]->text};
-        if (op_field(op, suggestion.given, NULL) >= 0 ||
-            listed(suggestion.given, "op name count origin") ||
-            (layer == LAYER_ENTRY && equal(suggestion.given, "shapes")))
-            continue;
-        for (int field = 0; field < op->field_count; field++)
-            suggestion_offer(&suggestion, op->fields[field].name);
-        suggestion_offer_all(&suggestion, words + (layer != LAYER_ENTRY));
-        suggestion_refuse(&suggestion, "key", error);
-        return fail_here(map->keys[i], error);
-    }
-    return true;
 }
 
 static bool read_text(const SweepEntry *entry, const char *key, const char **text, Error *error) {
@@ -55,7 +35,7 @@ static bool choose_op(Sweep *sweep, Error *error) {
         return false;
     name = node ? name : settings_word(entry->source->settings, "op");
     if (!name)
-        return check_keys_of_any_entry(entry->layers[LAYER_ENTRY], LAYER_ENTRY, error) &&
+        return entry_check_keys(entry, LAYER_ENTRY, NULL, error) &&
                fail_at(entry_innermost(entry), error, "'op' is missing, as in 'op: gemm'");
     sweep->problem = (Problem){.op = op_find_loosely(name, error)};
     return sweep->problem.op || fail_here(node ? node : entry_innermost(entry), error);
@@ -72,44 +52,20 @@ static bool add_problem(const Sweep *sweep, Error *error) {
            fail_here(entry_innermost(entry), error);
 }
 
-static bool expand(Sweep *sweep, Error *error);
-
-static bool take_value(void *context, const char *value, const Node *place, Error *error) {
-    Sweep *sweep = context;
-    int field = sweep->next_field - 1;
-    sweep->places[field] = place;
-    if (!problem_set_loosely(&sweep->problem, field, value, error))
-        return fail_here(place, error);
-    return expand(sweep, error);
-}
-
-// What the settings supply for a field. They may be meant for another operation, as layout=nhwc is.
-static const Strings *find_setting(const Sweep *sweep, int field) {
-    Problem trial = {.op = sweep->problem.op};
-    const Strings *values =
-        settings_for_field(sweep->entry.source->settings, trial.op->fields[field].name);
-    Error ignored;
-    return values && problem_set_loosely(&trial, field, values->items[0], &ignored) ? values : NULL;
-}
-
-// Multiplies out the fields from `next_field` on.
-static bool expand(Sweep *sweep, Error *error) {
-    const Op *op = sweep->problem.op;
-    if (sweep->next_field == op->field_count)
+// Multiplies out the fields from `field` on.
+static bool expand(Sweep *sweep, int field, Error *error) {
+    if (field == sweep->problem.op->field_count)
         return add_problem(sweep, error);
-    int field = sweep->next_field++;
-    const Node *choices = entry_find(&sweep->entry, op->fields[field].name);
-    const Strings *setting = choices ? NULL : find_setting(sweep, field);
+    const Choices *choices = &sweep->choices[field];
     sweep->places[field] = NULL;
-    bool ok = true;
-    if (choices)
-        ok = choices_visit(choices, take_value, sweep, error);
-    else if (!setting)
-        ok = expand(sweep, error);
-    for (size_t i = 0; ok && setting && i < setting->count; i++)
-        ok = take_value(sweep, setting->items[i], entry_innermost(&sweep->entry), error);
-    sweep->next_field--;
-    return ok;
+    for (size_t i = 0; i < choices->values.count; i++) {
+        sweep->places[field] = choices->places[i];
+        if (!problem_set_loosely(&sweep->problem, field, choices->values.items[i], error))
+            return fail_here(choices->places[i], error);
+        if (!expand(sweep, field + 1, error))
+            return false;
+    }
+    return choices->values.count || expand(sweep, field + 1, error);
 }
 
 static bool reserve(const SweepEntry *entry, int64_t problems, Error *error) {
@@ -117,21 +73,39 @@ static bool reserve(const SweepEntry *entry, int64_t problems, Error *error) {
            fail_here(entry_innermost(entry), error);
 }
 
-static bool count_problems(const Sweep *sweep, Error *error) {
+static bool collect(const Sweep *sweep, int field, Error *error) {
     const Op *op = sweep->problem.op;
+    const char *name = op->fields[field].name;
+    const Node *node = entry_find(&sweep->entry, name);
+    if (node)
+        return choices_collect(&sweep->choices[field], node, error) &&
+               (sweep->expanding || op->fields[field].kind != FIELD_AXES ||
+                choices_check_axes(node, name, error));
+    // A setting may be meant for another operation, as layout=nhwc is.
+    const Strings *values = settings_for_field(sweep->entry.source->settings, name);
+    bool suits = values && problem_set_loosely(&(Problem){op}, field, values->items[0], error);
+    for (size_t i = 0; suits && i < values->count; i++)
+        choices_add(&sweep->choices[field], values->items[i], entry_innermost(&sweep->entry));
+    return true;
+}
+
+static bool read_problems(Sweep *sweep, Error *error) {
+    const Op *op = sweep->problem.op;
+    Choices choices[MAX_FIELDS] = {0};
+    sweep->choices = choices;
     int64_t product = 1;
-    for (int field = 0; field < op->field_count; field++) {
-        const Node *choices = entry_find(&sweep->entry, op->fields[field].name);
-        const Strings *setting = choices ? NULL : find_setting(sweep, field);
-        int64_t count = setting ? (int64_t)setting->count : !choices;
-        if (choices && !choices_count(choices, MOST_PROBLEMS, &count, error))
-            return false;
-        if (choices && op->fields[field].kind == FIELD_AXES &&
-            !choices_check_axes(choices, op->fields[field].name, error))
-            return false;
-        product = capped_product(product, count);
+    bool ok = entry_check_keys(&sweep->entry, LAYER_ENTRY, op, error) &&
+              entry_check_keys(&sweep->entry, LAYER_SHAPE, op, error);
+    for (int field = 0; ok && field < op->field_count && product <= MOST_PROBLEMS; field++) {
+        ok = collect(sweep, field, error);
+        product = capped_product(product, larger(1, (int64_t)choices[field].values.count));
     }
-    return reserve(&sweep->entry, product, error);
+    ok =
+        ok && (sweep->expanding ? expand(sweep, 0, error) : reserve(&sweep->entry, product, error));
+    for (int field = 0; field < op->field_count; field++)
+        choices_free(&choices[field]);
+    sweep->choices = NULL;
+    return ok;
 }
 
 static bool read_combination(Sweep *sweep, Error *error) {
@@ -145,9 +119,7 @@ static bool read_combination(Sweep *sweep, Error *error) {
     if (entry_find(entry, "model") || entry_find(entry, "import"))
         return (sweep->expanding || reserve(entry, 1, error)) &&
                entry_read_file(entry, sweep->expanding, error);
-    return choose_op(sweep, error) && check_keys(entry, sweep->problem.op, LAYER_ENTRY, error) &&
-           check_keys(entry, sweep->problem.op, LAYER_SHAPE, error) &&
-           (sweep->expanding ? expand(sweep, error) : count_problems(sweep, error));
+    return choose_op(sweep, error) && read_problems(sweep, error);
 }
 
 // Calls `read` for each mapping of a list. Lists may nest, so that aliased ones can be joined.
@@ -186,18 +158,18 @@ static int64_t count_entries(const Node *node) {
 static bool read_root(Source *source, const Node *root, Error *error) {
     const Node *name = node_get(root, "name"), *defaults = node_get(root, "defaults");
     const Node *problems = NULL;
+    Sweep sweep = {.entry = {source, .layers[LAYER_DEFAULTS] = defaults}};
     if (!node_expect(root, NODE_MAP, "a sweep, which has the key 'problems',", error) ||
         !node_check_keys(root, top_keys, error) ||
         !node_require(root, "problems", &problems, error) ||
         (name && !node_expect(name, NODE_SCALAR, "name", error)) ||
         (defaults && !node_expect(defaults, NODE_MAP, "defaults", error)) ||
-        !check_keys_of_any_entry(defaults, LAYER_DEFAULTS, error))
+        !entry_check_keys(&sweep.entry, LAYER_DEFAULTS, NULL, error))
         return false;
     if (count_entries(problems) > MOST_PROBLEMS)
         return fail_at(problems, error, "this expands to more than %d problems", MOST_PROBLEMS);
     if (name && name->text[0] && !source->importer)
         source->workload = name->text;
-    Sweep sweep = {.entry = {source, .layers[LAYER_DEFAULTS] = defaults}};
     if (!read_each(&sweep, problems, LAYER_ENTRY, read_entry, error))
         return false;
     sweep.expanding = true;
@@ -220,39 +192,26 @@ static bool lower_keys(const YamlTree *tree, Error *error) {
 }
 
 static bool read_sweep(Source *source, Error *error) {
-    YamlTree tree = {0};
-    bool ok = input_read_all(&source->input, MOST_MEBIBYTES, error) &&
-              yaml_tree_parse(&tree, source->input.name, &source->input.text, error) &&
-              lower_keys(&tree, error) && read_root(source, tree.root, error);
-    yaml_tree_free(&tree);
-    return ok;
+    ScopedYamlTree tree = {0};
+    return input_read_all(&source->input, MOST_MEBIBYTES, error) &&
+           yaml_tree_parse(&tree, source->input.name, &source->input.text, error) &&
+           lower_keys(&tree, error) && read_root(source, tree.root, error);
 }
 
-static bool starts_as_a_sweep(const Input *input) {
-    const char *key = input_first_content(input);
-    key += strspn(key, "{ \t\r\n\"'");
-    size_t length = strcspn(key, "\"' :");
-    for (const char *const *top = top_keys; *top; top++)
-        if (strlen(*top) == length && strncasecmp(key, *top, length) == 0)
-            return key[length + strspn(key + length, "\"' ")] == ':';
-    return false;
-}
+static const char sweeps_start[] =
+    AT_FIRST_CONTENT "[{\\s\"']*+(name|description|anchors|defaults|problems)[\"' ]*:";
 
 static bool recognises(const Source *source) {
-    const Input *input = &source->input;
-    return starts_as_a_sweep(input)
-               ? input_has_key(input, "problems")
-               : strstr(input->text.data, "\nproblems:") && input_has_key(input, "op");
+    const char *head = source->input.text.data;
+    return matches(sweeps_start, head) ? matches(KEY("problems"), head)
+                                       : matches("\nproblems:", head) && matches(KEY("op"), head);
 }
 
 // Text that is nothing else but looks like YAML is best explained as a sweep with a mistake in it.
 static bool may_be_meant(const Source *source) {
-    const Input *input = &source->input;
-    static const char *const keys[] = {"problems", "problem", "op", "m", "model", "import", NULL};
-    for (const char *const *key = keys; input->ended && *key; key++)
-        if (input_has_key(input, *key))
-            return true;
-    return starts_as_a_sweep(input);
+    const char *head = source->input.text.data;
+    return matches(sweeps_start, head) ||
+           (source->input.ended && matches(KEY("problems?|op|m|model|import"), head));
 }
 
 const Format sweep_format = {"sweep", false, recognises, read_sweep};

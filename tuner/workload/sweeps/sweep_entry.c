@@ -2,63 +2,47 @@
 #include "workload/sweeps/sweep_entry.h"
 #include "base/files.h"
 #include "base/progress.h"
-#include "workload/sweeps/choices.h"
 
-#include <stdlib.h>
-
-// The keys that concern the entry itself.
-static const char *const own_keys[] = {"model",  "import", "name",   "count",
-                                       "origin", "axes",   "shapes", NULL};
-
-static bool is_own_key(const char *key, int layer) {
-    for (const char *const *own = own_keys; *own; own++)
-        if (equal(*own, key))
-            return layer == LAYER_ENTRY || !equal(key, "shapes");
-    return false;
-}
-
-bool check_keys_of_any_entry(const Node *map, int layer, Error *error) {
-    for (size_t i = 0; map && i < map->count; i++) {
-        Suggestion suggestion = {.given = map->keys[i]->text};
-        if (is_own_key(suggestion.given, layer) || setting_exists(suggestion.given))
-            continue;
-        if (equal(suggestion.given, "shapes"))
+bool entry_check_keys(const SweepEntry *entry, int layer, const Op *op, Error *error) {
+    const Node *map = entry->layers[layer];
+    for (size_t i = 0; map && layer != LAYER_ENTRY && i < map->count; i++)
+        if (equal(map->keys[i]->text, "shapes"))
             return fail_at(map->keys[i], error, "only an entry of 'problems' can have 'shapes'");
-        settings_offer_names(&suggestion);
-        suggestion_offer_all(&suggestion, own_keys);
-        suggestion_refuse(&suggestion, "key", error);
-        return fail_here(map->keys[i], error);
-    }
-    return true;
+    const char *known[MOST_SETTING_NAMES] = {
+        "shapes",          "name", "count", "origin", op ? "op" : "model", op ? NULL : "import",
+        op ? NULL : "axes"};
+    settings_list_names(op, known);
+    return !map || node_check_keys(map, known, error);
 }
 
-static bool take_value(void *setting, const char *value, const Node *origin, Error *error) {
-    return setting_add_value(setting, value, error) || fail_here(origin, error);
-}
-
-static bool add_setting(Settings *settings, const char *name, const Node *choices, Error *error) {
-    int64_t count = 0;
-    return choices_count(choices, MOST_PROBLEMS, &count, error) &&
-           choices_visit(choices, take_value, settings_add(settings, name), error);
+static bool add_setting(Settings *settings, const char *name, const Node *node, Error *error) {
+    Choices choices = {0};
+    Setting *setting = settings_add(settings, name);
+    bool ok = choices_collect(&choices, node, error);
+    for (size_t i = 0; ok && i < choices.values.count; i++)
+        ok = setting_add_value(setting, choices.values.items[i], error) ||
+             fail_here(choices.places[i], error);
+    choices_free(&choices);
+    return ok;
 }
 
 static bool add_axes(Settings *settings, const Node *axes, Error *error) {
     bool ok = node_expect(axes, NODE_MAP, "axes", error);
     for (size_t i = 0; ok && i < axes->count; i++) {
-        char *name = formatted(AXIS_SETTING "%s", axes->keys[i]->text);
+        ScopedString name = formatted(AXIS_SETTING "%s", axes->keys[i]->text);
         ok = add_setting(settings, name, axes->items[i], error);
-        free(name);
     }
     return ok;
 }
 
-static bool add_layer(Settings *settings, const Node *map, int layer, Error *error) {
-    bool ok = check_keys_of_any_entry(map, layer, error);
+static bool add_layer(Settings *settings, const SweepEntry *entry, int layer, Error *error) {
+    const Node *map = entry->layers[layer];
+    bool ok = entry_check_keys(entry, layer, NULL, error);
     for (size_t i = 0; ok && map && i < map->count; i++) {
         const char *key = map->keys[i]->text;
         if (equal(key, "axes"))
             ok = add_axes(settings, map->items[i], error);
-        else if (!is_own_key(key, layer))
+        else if (!listed(key, "model import name count origin shapes"))
             ok = add_setting(settings, key, map->items[i], error);
     }
     return ok;
@@ -83,26 +67,15 @@ static bool check_used(const SweepEntry *entry, const Settings *settings, size_t
 static bool read_named(const SweepEntry *entry, const Node *file, Settings *settings, bool is_model,
                        Error *error) {
     const Source *sweep = entry->source;
-    char *prefix =
+    ScopedString prefix =
         formatted("%s%s%s", sweep->prefix, *sweep->prefix && *entry->name ? "/" : "", entry->name);
-    char *named = file->kind == NODE_SCALAR ? path_beside(sweep->path, file->text) : NULL;
-    char *path = named ? workload_file(named) : NULL;
-    Source source = {sweep->workloads,
-                     settings,
-                     sweep->usage,
-                     sweep,
-                     sweep->workload,
-                     prefix,
-                     capped_product(sweep->repeats, entry->count),
-                     is_model,
-                     path,
-                     file};
-    bool ok = path ? source_read(&source, error) || fail_here(file, error)
-                   : source_read_inline_model(&source, file, error);
-    free(path);
-    free(named);
-    free(prefix);
-    return ok;
+    ScopedString named = file->kind == NODE_SCALAR ? path_beside(sweep->path, file->text) : NULL;
+    ScopedString path = named ? workload_file(named) : NULL;
+    int64_t repeats = capped_product(sweep->repeats, entry->count);
+    Source source = {sweep->workloads, settings, sweep->usage, sweep, sweep->workload,
+                     prefix,           repeats,  is_model,     path,  file};
+    return path ? source_read(&source, error) || fail_here(file, error)
+                : source_read_inline_model(&source, file, error);
 }
 
 static bool check_files(const SweepEntry *entry, const Node *files, bool is_model, Error *error) {
@@ -132,10 +105,10 @@ bool entry_read_file(const SweepEntry *entry, bool reads, Error *error) {
     const Node *files = entry_find(entry, is_model ? "model" : "import");
     Settings settings = {.outer = entry->source->settings};
     bool ok = check_files(entry, files, is_model, error) &&
-              add_layer(&settings, entry->layers[LAYER_DEFAULTS], LAYER_DEFAULTS, error);
+              add_layer(&settings, entry, LAYER_DEFAULTS, error);
     size_t first_own = settings.count;
-    ok = ok && add_layer(&settings, entry->layers[LAYER_ENTRY], LAYER_ENTRY, error) &&
-         add_layer(&settings, entry->layers[LAYER_SHAPE], LAYER_SHAPE, error);
+    ok = ok && add_layer(&settings, entry, LAYER_ENTRY, error) &&
+         add_layer(&settings, entry, LAYER_SHAPE, error);
     for (size_t i = 0; ok && reads && i < node_length(files); i++)
         ok = read_named(entry, node_item(files, i), &settings, is_model, error);
     ok = ok && (!reads || check_used(entry, &settings, first_own, is_model, error));

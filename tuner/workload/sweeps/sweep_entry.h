@@ -1,4 +1,4 @@
-// One entry of a sweep, and the reader of those that name a file with `model` or `import`.
+// One entry of a sweep, the values of its keys, and the reader of entries that name a file.
 #ifndef GFXTUNE_WORKLOAD_SWEEPS_SWEEP_ENTRY_H
 #define GFXTUNE_WORKLOAD_SWEEPS_SWEEP_ENTRY_H
 
@@ -22,8 +22,21 @@ static inline const Node *entry_find(const SweepEntry *entry, const char *key) {
     return value;
 }
 
-// For `model` and `import` entries, and for the defaults, which any entry may take.
-bool check_keys_of_any_entry(const Node *map, int layer, Error *error);
+// The values of one key: a single value, a range, or a list of either.
+typedef struct {
+    Strings values;
+    const Node **places; // where each was written
+} Choices;
+
+void choices_add(Choices *choices, const char *value, const Node *place);
+// Fails as soon as there are too many, however many more the node's aliases and ranges stand for.
+bool choices_collect(Choices *choices, const Node *node, Error *error);
+void choices_free(Choices *choices);
+// For a field with a value for each axis, once collected: refuses [56, 56], which was to be 56x56.
+bool choices_check_axes(const Node *node, const char *field, Error *error);
+
+// `op` is NULL for `model` and `import` entries, and for the defaults, which any entry may take.
+bool entry_check_keys(const SweepEntry *entry, int layer, const Op *op, Error *error);
 // Without `reads`, it only checks the entry.
 bool entry_read_file(const SweepEntry *entry, bool reads, Error *error);
 

@@ -1,7 +1,6 @@
 // The schemes that have names, and the fields of a problem that state a scheme.
+#include "workload/quantized/scheme.h"
 #include "base/memory.h"
-#include "workload/models/quantization.h"
-#include "workload/spelling.h"
 
 #include <inttypes.h>
 
@@ -51,31 +50,38 @@ static const char *scale_type(const Storage *storage, const char *dtype) {
     return storage->block_k == 16 ? "f8" : "f32";
 }
 
-void scheme_add_fields(const Scheme *scheme, const char *dtype, int64_t k, bool has_bias,
-                       Text *fields) {
+void draft_scheme(ProblemDraft *draft, const Scheme *scheme, const char *dtype, int64_t k,
+                  bool has_bias) {
     const Storage *inputs = &scheme->inputs, *weights = &scheme->weights;
+    if (scheme->obstacle[0])
+        record_decline(draft->record, "%s", scheme->obstacle);
+    ScopedText fields = {0};
     if (inputs->type[0])
-        text_printf(fields, " dtype=%s out=%s", inputs->type, dtype);
+        text_printf(&fields, " dtype=%s out=%s", inputs->type, dtype);
     if (weights->type[0] && !equal(weights->type, inputs->type))
-        text_printf(fields, " b_dtype=%s", weights->type);
+        text_printf(&fields, " b_dtype=%s", weights->type);
     if (weights->zero_points)
-        text_add(fields, " zero_points=true");
+        text_add(&fields, " zero_points=true");
     if (ends_with(weights->type, "4"))
-        text_add(fields, " b_packing=gfxtune");
+        text_add(&fields, " b_packing=gfxtune");
 
+    // Each expert's weights are a tensor of their own.
+    bool is_grouped = draft->problem.op && equal(draft->problem.op->name, "grouped_gemm");
+    const char *const shapes[2][2] = {{"scalar", "m"}, {is_grouped ? "group" : "scalar", "n"}};
     int operands = 0;
     for (int i = 0; i < 2; i++) {
         const Storage *storage = i ? weights : inputs;
         if (storage->block_k)
-            text_printf(fields, " %c_block=%" PRId64 "x%" PRId64 " %c_scale_dtype=%s", 'a' + i,
+            text_printf(&fields, " %c_block=%" PRId64 "x%" PRId64 " %c_scale_dtype=%s", 'a' + i,
                         storage->block_rows, storage->block_k < 0 ? k : storage->block_k, 'a' + i,
                         scale_type(storage, dtype));
         if (storage->scaling != NO_SCALE) {
-            text_printf(fields, " d%d_dtype=f32 d%d_shape=%s", operands, operands,
-                        storage->scaling == PER_ROW ? (const char *[]){"m", "n"}[i] : "scalar");
+            text_printf(&fields, " d%d_dtype=f32 d%d_shape=%s", operands, operands,
+                        shapes[i][storage->scaling == PER_ROW]);
             operands++;
         }
     }
-    text_printf(fields, " epilogue=acc%s%s%s", operands > 0 ? "*d0" : "", operands > 1 ? "*d1" : "",
-                has_bias ? "+bias" : "");
+    text_printf(&fields, " epilogue=acc%s%s%s", operands > 0 ? "*d0" : "",
+                operands > 1 ? "*d1" : "", has_bias ? "+bias" : "");
+    draft_fields(draft, fields.data);
 }

@@ -1,14 +1,13 @@
 // Finds a module's scheme in a quantization_config. Every tool writes its own, but all have the
 // same parts: modules that are left alone, modules that have a scheme of their own, and one for the
 // rest.
-#include "workload/models/quantization.h"
-
 #include "base/memory.h"
-#include "workload/spelling.h"
+#include "workload/quantized/scheme.h"
 
+#define PCRE2_CODE_UNIT_WIDTH 8
 #include <fnmatch.h>
 #include <math.h>
-#include <regex.h>
+#include <pcre2.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -37,39 +36,26 @@ static int64_t size_of(const json_t *json, int64_t fallback) {
     return json && !json_is_null(json) ? (int64_t)fmax(-1, fmin(size, 1 << 24)) : fallback;
 }
 
-// Python's re.match. POSIX has its syntax but for \d, lazy repeats, and the groups that (? opens.
+// Python's re.match, with a limit on how long one pattern may take.
 static bool matches_regex(Lookup *lookup, const char *pattern) {
-    Text posix = {0};
-    text_add(&posix, "^(");
-    for (const char *at = pattern; *at; at++) {
-        if (starts_with(at, "\\d") || starts_with(at, "(?:") || starts_with(at, "*?") ||
-            starts_with(at, "+?")) {
-            text_printf(&posix, *at == '\\' ? "[0-9]" : "%c", *at);
-            at += *at == '(' ? 2 : 1;
-        } else {
-            text_add_bytes(&posix, at, 1);
-        }
+    ScopedString limited = formatted("(*LIMIT_MATCH=20000)(?:)%s", pattern);
+    pcre2_code *code = pcre2_compile((PCRE2_SPTR)limited, PCRE2_ZERO_TERMINATED, PCRE2_ANCHORED,
+                                     &(int){0}, &(size_t){0}, NULL);
+    pcre2_match_data *match = pcre2_match_data_create(1, NULL);
+    int result = PCRE2_ERROR_NOMATCH;
+    for (size_t i = 0; result == PCRE2_ERROR_NOMATCH && i < COUNT_OF(roots); i++) {
+        ScopedString path = formatted("%s%s", roots[i], lookup->module);
+        result = pcre2_match(code, (PCRE2_SPTR)path, PCRE2_ZERO_TERMINATED, 0, 0, match, NULL);
     }
-    text_add(&posix, ")");
-    regex_t regex;
-    bool found = false, compiled = posix.length < 1000 && !strchr(posix.data, '{') &&
-                                   !strstr(posix.data, "(?") &&
-                                   regcomp(&regex, posix.data, REG_EXTENDED | REG_NOSUB) == 0;
-    for (size_t i = 0; compiled && !found && i < COUNT_OF(roots); i++) {
-        char *path = formatted("%s%s", roots[i], lookup->module);
-        found = regexec(&regex, path, 0, NULL, 0) == 0;
-        free(path);
-    }
-    if (compiled)
-        regfree(&regex);
-    else
-        lookup->obstacle = "modules chosen by a regular expression with (? or {, or a bad one";
-    text_free(&posix);
-    return found;
+    pcre2_match_data_free(match);
+    pcre2_code_free(code);
+    if (result < PCRE2_ERROR_NOMATCH)
+        lookup->obstacle = "modules chosen by a regular expression that is bad or takes too long";
+    return result >= 0;
 }
 
 // A pattern names whole parts of the path, so `gate` is the router and not gate_proj.
-static bool matches(Lookup *lookup, const char *pattern) {
+static bool names_module(Lookup *lookup, const char *pattern) {
     if (!pattern)
         return false;
     if (starts_with(pattern, "re:"))
@@ -85,7 +71,7 @@ static bool matches(Lookup *lookup, const char *pattern) {
 
 static bool matches_any(Lookup *lookup, const json_t *patterns) {
     for (size_t i = 0; i < json_array_size(patterns); i++)
-        if (matches(lookup, json_string_value(json_array_get(patterns, i))))
+        if (names_module(lookup, json_string_value(json_array_get(patterns, i))))
             return true;
     return false;
 }
@@ -96,7 +82,7 @@ static json_t *entry_for(Lookup *lookup, json_t *entries, const char *mark) {
     json_t *entry = NULL;
     json_object_foreach(entries, key, entry) {
         if (starts_with(key, mark) &&
-            (*mark ? matches_regex(lookup, key + strlen(mark)) : matches(lookup, key)))
+            (*mark ? matches_regex(lookup, key + strlen(mark)) : names_module(lookup, key)))
             return entry;
     }
     return NULL;

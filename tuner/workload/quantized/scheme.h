@@ -1,11 +1,10 @@
 // How a checkpoint stores each layer, from its quantization_config or hf_quant_config.json.
-#ifndef GFXTUNE_WORKLOAD_MODELS_QUANTIZATION_H
-#define GFXTUNE_WORKLOAD_MODELS_QUANTIZATION_H
+#ifndef GFXTUNE_WORKLOAD_QUANTIZED_SCHEME_H
+#define GFXTUNE_WORKLOAD_QUANTIZED_SCHEME_H
 
-#include "base/text.h"
+#include "workload/problem_draft.h"
 
 #include <jansson.h>
-#include <stdint.h>
 
 // What shares a scale, besides any block.
 typedef enum { NO_SCALE, PER_TENSOR, PER_ROW } Scaling;
@@ -26,9 +25,9 @@ typedef struct {
 bool schemes_equal(const Scheme *one, const Scheme *other);
 // One of the words of --quantization.
 Scheme scheme_named(const char *name);
-// Appends the fields of the scheme's product. `dtype` is the model's own type, and `k` the layer's.
-void scheme_add_fields(const Scheme *scheme, const char *dtype, int64_t k, bool has_bias,
-                       Text *fields);
+// Sets the types, scales and epilogue. `dtype` is the model's own type, and `k` the layer's.
+void draft_scheme(ProblemDraft *draft, const Scheme *scheme, const char *dtype, int64_t k,
+                  bool has_bias);
 
 // `module` is a path such as layers.3.mlp.down_proj. Routers and the vocabulary are quantized
 // `only_if_named`.
