@@ -33,8 +33,8 @@ bool encode_simulated_map(void *map, void *memory, const TensorMapShape *shape, 
     if ((uintptr_t)memory % PIECE || shape->stride_bytes[0] % PIECE ||
         shape->stride_bytes[1] % PIECE)
         return fail(error, EXIT_FOUND, "a tensor map is misaligned");
-    if (shape->box[0] * shape->element_bytes != shape->swizzle_bytes || shape->box[2] != 1)
-        return fail(error, EXIT_FOUND, "only flat boxes as wide as their swizzle are modelled");
+    if (shape->box[0] * shape->element_bytes != shape->swizzle_bytes)
+        return fail(error, EXIT_FOUND, "only boxes as wide as their swizzle are modelled");
     for (int axis = 0; shape->images && axis < WINDOW_AXES; axis++)
         if (extent_of(shape, axis) + shape->last[axis] <= shape->first[axis])
             return fail(error, EXIT_FOUND, "a tensor map has room for no window");
@@ -54,7 +54,7 @@ static Box box_of(const void *map, const int corner[3], unsigned shared) {
 }
 
 static unsigned bytes_of(const Box *box) {
-    return (unsigned)(box->map.shape.swizzle_bytes * box->map.shape.box[1]);
+    return (unsigned)(box->map.shape.swizzle_bytes * box->map.shape.box[1] * box->map.shape.box[2]);
 }
 
 // Windows go along a row, then down an image, then through its layers, then on to the next image.
@@ -104,8 +104,8 @@ static void move_box(const Box *box, bool loads) {
         move_line(box, box->shared + offset, line_at(box, pixel, image), loads);
         if (shape->images)
             step_window(shape, pixel, &image);
-        else
-            pixel[0]++;
+        else if (++pixel[0] == box->corner[1] + shape->box[1])
+            pixel[0] = box->corner[1], pixel[1]++;
     }
 }
 

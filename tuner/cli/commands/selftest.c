@@ -41,12 +41,11 @@ static const char *const problems[] = {
     "gemm m=48 n=80 k=384 dtype=f4 a_block=1x32 b_block=1x32 a_scale_dtype=e8m0 b_scale_dtype=e8m0",
     "gemm m=13 n=192 k=384 dtype=f16 b_dtype=i4 b_block=1x128 zero_points=true b_packing=gfxtune",
     "gemm m=37 n=66 k=70 layout=ccc dtype=f64",
-    ("grouped_gemm m=37 n=144 k=264 groups=5 top_k=2 all_groups=7 skew=1 a_rows=token "
-     "out_rows=pair "
-     "gate=silu(g)*u epilogue=acc+bias dtype=bf16"),
-    ("grouped_gemm m=21 n=272 k=384 groups=6 top_k=3 a_rows=pair out_rows=pair weight=last "
-     "dtype=f8 "
-     "a_block=1x128 b_block=128x128"),
+    // NOLINTBEGIN(bugprone-suspicious-missing-comma): these are too long for a line
+    "grouped_gemm m=37 n=144 k=264 groups=5 top_k=2 all_groups=7 skew=1 dtype=bf16 "
+    "a_rows=token out_rows=pair gate=silu(g)*u epilogue=acc+bias",
+    "grouped_gemm m=21 n=272 k=384 groups=6 top_k=3 dtype=f8 a_block=1x128 b_block=128x128 "
+    "out_rows=pair weight=last",
     "grouped_gemm m=9 n=192 k=384 groups=6 top_k=2 a_rows=token gate=silu(g)*u dtype=bf16 "
     "b_dtype=f4 b_block=1x32 b_scale_dtype=e8m0 b_packing=gfxtune",
     // NOLINTEND(bugprone-suspicious-missing-comma)
