@@ -1,11 +1,18 @@
 // A product on CDNA's matrix cores. common/tiles.yaml explains the parameters.
+#define GFXTUNE_LOAD_RUN (16 / sizeof(gfxtune_in))
+
 #include <gfxtune/cdna/block.h>
 #include <gfxtune/gpu/factor.h>
 #include <gfxtune/gpu/loaders.h>
-#include <gfxtune/gpu/split_k.h>
 #include <gfxtune/gpu/tile_order.h>
 
-#if GFXTUNE_IS_PLAIN
+#ifdef GFXTUNE_OP_GROUPED_GEMM
+#include <gfxtune/gpu/grouped.h>
+#else
+#include <gfxtune/gpu/split_k.h>
+#endif
+
+#if LOAD > 0
 #include <gfxtune/cdna/loaders.h>
 #endif
 
@@ -31,6 +38,10 @@ template <class Tile, int SIDE> using CdnaLoader = Loader<Tile, Block::threads, 
 
 GFXTUNE_KERNEL __launch_bounds__(Block::threads) void kernel(gfxtune_args p) {
     GFXTUNE_DYNAMIC_SHARED(shared);
+#ifdef GFXTUNE_OP_GROUPED_GEMM
+    multiply_groups<Block, CdnaLoader<LeftTile, GFXTUNE_LEFT>, CdnaLoader<RightTile, GFXTUNE_RIGHT>,
+                    tile_depth, XCDS>(p, shared);
+#else
     gfxtune_sizes sizes = gfxtune_sizes_of(&p);
     sizes.depth /= elements_per_unit;
     TilePlace<BM, BN, 8> tile(number_by_die<XCDS>(blockIdx.x, gridDim.x), sizes.rows,
@@ -44,4 +55,5 @@ GFXTUNE_KERNEL __launch_bounds__(Block::threads) void kernel(gfxtune_args p) {
     block.accumulate(left, right, slice.depth);
     Block::Store::store(block, sink_of_slice(p, tile.product), tile.row, tile.column, sizes.rows,
                         sizes.columns);
+#endif
 }

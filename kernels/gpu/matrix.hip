@@ -1,11 +1,17 @@
 // A product on the matrix cores.
 #define GFXTUNE_DEEP_TILES (KB >= 256)
+#define GFXTUNE_LOAD_RUN (VB > sizeof(gfxtune_in) ? VB / sizeof(gfxtune_in) : 1)
 
 #include <gfxtune/gpu/factor.h>
 #include <gfxtune/gpu/loaders.h>
 #include <gfxtune/gpu/matrix_block.h>
-#include <gfxtune/gpu/split_k.h>
 #include <gfxtune/gpu/tile_order.h>
+
+#ifdef GFXTUNE_OP_GROUPED_GEMM
+#include <gfxtune/gpu/grouped.h>
+#else
+#include <gfxtune/gpu/split_k.h>
+#endif
 
 #if LOAD == 1
 #include <gfxtune/gpu/buffer_loader.h>
@@ -13,8 +19,7 @@
 
 using namespace gfxtune;
 
-constexpr int element_bytes = sizeof(gfxtune_in), tile_depth = KB / element_bytes;
-constexpr int vector = VB > element_bytes ? VB / element_bytes : 1;
+constexpr int tile_depth = KB / sizeof(gfxtune_in), vector = GFXTUNE_LOAD_RUN;
 
 template <int ROWS, int SIDE>
 using MatrixTile = FactorTile<CoreTile<ROWS, tile_depth, GFXTUNE_K_MAJOR(SIDE)>, SIDE>;
@@ -32,6 +37,10 @@ using MatrixLoader = FactorLoader<Tile, Block::threads, SIDE, OrdinaryLoader<Til
 
 GFXTUNE_KERNEL __launch_bounds__(Block::threads) void kernel(gfxtune_args p) {
     GFXTUNE_DYNAMIC_SHARED(shared);
+#ifdef GFXTUNE_OP_GROUPED_GEMM
+    multiply_groups<Block, MatrixLoader<LeftTile, GFXTUNE_LEFT>,
+                    MatrixLoader<RightTile, GFXTUNE_RIGHT>, tile_depth>(p, shared);
+#else
 #ifdef FOLDED
     p = folded(p);
 #endif
@@ -46,4 +55,5 @@ GFXTUNE_KERNEL __launch_bounds__(Block::threads) void kernel(gfxtune_args p) {
     await_launch_ahead();
     block.accumulate(left, right, slice.depth);
     block.store(sink_of_slice(p, tile.product), tile.row, tile.column, sizes.rows, sizes.columns);
+#endif
 }

@@ -87,6 +87,14 @@ template <int PRIORITY> static void set_priority() {}
 
 } // namespace isa
 
+static int __builtin_amdgcn_ds_bpermute(int byte, int value) {
+    return simulate_shuffle(value, byte / 4);
+}
+
+static int __builtin_amdgcn_readlane(int value, int lane) {
+    return simulate_shuffle(value, isa::uniform(lane));
+}
+
 template <class Operand, class Sums, class... Modifiers>
 static Sums simulate_multiply(int instruction, Operand a, Operand b, Sums sums,
                               Modifiers... modifiers) {

@@ -15,3 +15,21 @@
 #define blockDim simulated.block_size
 #define blockIdx simulated.block
 #define threadIdx simulated.thread
+
+struct LaneExchange {
+    int given, lane, taken;
+};
+
+static void exchange_lanes(void *const *lanes) {
+    auto all = (LaneExchange *const *)lanes;
+    for (unsigned i = 0; i < simulated.wave_size; i++) {
+        simulate_require((unsigned)all[i]->lane < simulated.wave_size, "there is no such lane");
+        all[i]->taken = all[all[i]->lane]->given;
+    }
+}
+
+static int simulate_shuffle(int value, int lane) {
+    LaneExchange mine = {value, lane};
+    simulate_wave(exchange_lanes, &mine);
+    return mine.taken;
+}

@@ -14,6 +14,10 @@ static unsigned __byte_perm(unsigned low, unsigned high, unsigned selectors) {
     return result;
 }
 
+static int __shfl_sync(unsigned, int value, int lane) {
+    return simulate_shuffle(value, lane);
+}
+
 // Fibers take turns only at barriers.
 static void atomicAdd(unsigned long long *total, unsigned long long value) {
     *total += value;

@@ -1,4 +1,4 @@
-# What the quantized families on cdna.hip share.
+# What the quantized and the grouped families on cdna.hip share.
 extends: gemm.yaml
 
 params:

@@ -1,11 +1,13 @@
-// A loader (see loaders.h) on AMD's buffer instructions, for plain matrices. The hardware's range
+// A loader (see loaders.h) on AMD's buffer instructions, for matrices. The hardware's range
 // check takes the place of every branch at an edge. The descriptor sees to it that 16 bytes lie
-// wholly inside or outside the factor, and that a tile's lines span less than 2 GiB.
+// wholly inside or outside the factor, and that a tile's lines span less than 2 GiB:
+// where rows are gathered (see stored_rows.h), that is the whole factor.
 #ifndef GFXTUNE_BUFFER_LOADER_H
 #define GFXTUNE_BUFFER_LOADER_H
 
 #include <gfxtune/gpu/amd_isa.h>
 #include <gfxtune/gpu/scaled_tile.h>
+#include <gfxtune/gpu/stored_rows.h>
 #include <gfxtune/packing.h>
 #include <gfxtune/product.h>
 
@@ -34,13 +36,20 @@ template <class Tile, int THREADS, int SIDE, int LANE_BYTES> struct BufferWindow
         : pitch(gfxtune_leading(&p, SIDE) * element / elements_per_unit),
           rows(at_most(all_rows - first_row, Tile::rows)), k_left(depth) {
         const char *factor = (const char *)gfxtune_factor(&p, SIDE, batch);
-        int64_t start = Tile::k_major ? first_row * pitch + first_k * element * interleaved
-                                      : first_k * pitch + first_row * element;
+        int64_t origin = is_gathered<SIDE> ? 0 : first_row;
+        int64_t start = Tile::k_major ? origin * pitch + first_k * element * interleaved
+                                      : first_k * pitch + origin * element;
         buffer = isa::buffer(factor + start, 0);
         skip(0);
         GFXTUNE_UNROLL
-        for (int i = 0; i < count; i++)
-            offsets[i] = Tile::k_major || position(i) < rows * element ? source(i) : outside;
+        for (int i = 0; i < count; i++) {
+            if constexpr (is_gathered<SIDE>)
+                offsets[i] = gathered_source(p, first_row, all_rows, i);
+            else
+                offsets[i] = Tile::k_major || position(i) < rows * element
+                                 ? source(line(i), position(i))
+                                 : outside;
+        }
     }
 
     // The byte of the tile, padding aside, at which a thread's i'th load lands.
@@ -56,10 +65,19 @@ template <class Tile, int THREADS, int SIDE, int LANE_BYTES> struct BufferWindow
         return place(i) % line_bytes ^ Tile::swizzle(line(i)) * 16;
     }
 
-    GFXTUNE_INLINE unsigned source(int i) const {
+    GFXTUNE_INLINE unsigned source(unsigned line, unsigned position) const {
         if constexpr (packing == GFXTUNE_AITER)
-            return gfxtune_packed_element(packing, 8, pitch, 0, line(i), position(i));
-        return line(i) * pitch + position(i);
+            return gfxtune_packed_element(packing, 8, pitch, 0, line, position);
+        return line * pitch + position;
+    }
+
+    GFXTUNE_INLINE unsigned gathered_source(const gfxtune_args &p, int64_t first_row,
+                                            int64_t all_rows, int i) const {
+        unsigned row = Tile::k_major ? line(i) : position(i) / element;
+        unsigned stored = stored_row<SIDE>(p, first_row + row, all_rows);
+        unsigned offset =
+            Tile::k_major ? source(stored, position(i)) : source(line(i), stored * element);
+        return row < rows ? offset : outside;
     }
 
     // Only a tile at the EDGE may pass the end of k.
@@ -76,7 +94,8 @@ template <class Tile, int THREADS, int SIDE, int LANE_BYTES> struct BufferWindow
 
     GFXTUNE_INLINE void end_after(int depth) {
         unsigned lines = Tile::k_major ? rows : depth < Tile::depth ? depth : Tile::depth;
-        isa::resize(buffer, depth > 0 ? lines * pitch : 0);
+        isa::resize(buffer,
+                    depth > 0 ? Tile::k_major && is_gathered<SIDE> ? outside : lines * pitch : 0);
         k_left = depth;
     }
 };

@@ -3,7 +3,7 @@
 #define GFXTUNE_SCALED_LOADER_H
 
 #include <gfxtune/gpu/scaled_tile.h>
-#include <gfxtune/product.h>
+#include <gfxtune/gpu/stored_rows.h>
 
 namespace gfxtune {
 
@@ -27,14 +27,19 @@ template <class Tile, int THREADS, int SIDE> struct ScaleWindow {
                  index(batch, 0, 0) * scale_bytes;
         GFXTUNE_UNROLL
         for (int i = 0; i < count; i++)
-            row_parts[i] = index(0, gfxtune_min(first_row + word(i) % Tile::rows, rows - 1), 0);
+            row_parts[i] = index(0, stored_row<SIDE>(p, first_row + word(i) % Tile::rows, rows), 0);
     }
 
     GFXTUNE_INLINE int64_t index(int64_t batch, unsigned row, unsigned position) const {
         if constexpr (SIDE == GFXTUNE_SIDE_B)
-            return gfxtune_b_block_index(&p, dtype, batch, gfxtune_ceil_div(p.n, Tile::block_rows),
-                                         row / Tile::block_rows, position);
-        int64_t down = gfxtune_ceil_div(p.m, Tile::block_rows), i = row / Tile::block_rows;
+            return gfxtune_b_block_index(&p, dtype, batch, gfxtune_b_blocks(&p, Tile::block_rows),
+                                         gfxtune_b_block(&p, Tile::block_rows, row), position);
+        return a_index(GFXTUNE_A_SCALE_SET(&p, batch), row, position);
+    }
+
+    GFXTUNE_INLINE int64_t a_index(int64_t batch, int64_t rows, unsigned row,
+                                   unsigned position) const {
+        int64_t down = gfxtune_ceil_div(rows, Tile::block_rows), i = row / Tile::block_rows;
         int64_t along = gfxtune_ceil_div(p.k, GFXTUNE_A_BLOCK_K), j = position / GFXTUNE_A_BLOCK_K;
         return batch * down * along +
                (GFXTUNE_A_SCALE_LAYOUT == GFXTUNE_KM ? j * down + i : i * along + j);

@@ -7,6 +7,7 @@
 #define GFXTUNE_SINKS_H
 
 #include <gfxtune/gpu/pack.h>
+#include <gfxtune/gpu/partial_sink.h>
 #include <gfxtune/product.h>
 
 namespace gfxtune {
@@ -150,28 +151,6 @@ struct OutputSink {
     GFXTUNE_INLINE void store(const Place<N> &place, Pack<gfxtune_sum, N> sums) const {
         store_pack(place.out, results(sums, place.extra), place.valid,
                    is_whole_pack<N>(place.out, place.valid));
-    }
-};
-
-// The sums over one slice of k, kept whole for a later reduction.
-struct PartialSink {
-    static constexpr int longest_run = widest_access / sizeof(gfxtune_sum);
-
-    gfxtune_sum *partials;
-    int64_t columns;
-
-    template <int N> struct Place {
-        gfxtune_sum *partial;
-        int valid;
-    };
-
-    template <int N> GFXTUNE_INLINE Place<N> open(int64_t row, int64_t column, int valid) const {
-        return {partials + row * columns + column, valid};
-    }
-
-    template <int N>
-    GFXTUNE_INLINE void store(const Place<N> &place, Pack<gfxtune_sum, N> sums) const {
-        store_pack(place.partial, sums, place.valid, is_whole_pack<N>(place.partial, place.valid));
     }
 };
 

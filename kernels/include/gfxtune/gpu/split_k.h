@@ -4,31 +4,9 @@
 #define GFXTUNE_SPLIT_K_H
 
 #include <gfxtune/gpu/sinks.h>
+#include <gfxtune/gpu/slices.h>
 
 namespace gfxtune {
-
-// From Hopper on, a launch is set up while the one ahead of it ends, or if EARLY, while it runs.
-// That can crowd its workgroups onto the idle SMs, so it is left to the tuner.
-GFXTUNE_INLINE void await_launch_ahead() {
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900
-    ptx::await_launch_ahead();
-#if defined(EARLY) && EARLY
-    ptx::admit_next_launch();
-#endif
-#endif
-}
-
-struct Slice {
-    int64_t batch, first_k, depth;
-
-    // Slices are numbered through the whole batch, and start on multiples of `granule`.
-    GFXTUNE_INLINE Slice(const gfxtune_sizes &sizes, int64_t number, int granule)
-        : batch(number / SPLIT) {
-        int64_t longest = gfxtune_ceil_div(sizes.depth, SPLIT * granule) * granule;
-        first_k = number % SPLIT * longest;
-        depth = gfxtune_min(longest, sizes.depth - first_k);
-    }
-};
 
 GFXTUNE_INLINE auto sink_of_slice(const gfxtune_args &p, int64_t number) {
     gfxtune_sizes sizes = gfxtune_sizes_of(&p);
@@ -54,17 +32,7 @@ GFXTUNE_KERNEL __launch_bounds__(256) void reduce(gfxtune_args p) {
         if (row >= sizes.rows || !valid)
             return;
         auto place = sink.open<run>(row, column, valid);
-        Pack<gfxtune_sum, run> sums = {};
-        _Pragma("unroll 8") for (int slice = 0; slice < SPLIT; slice++) {
-            const gfxtune_sum *from = (const gfxtune_sum *)p.workspace +
-                                      ((batch * SPLIT + slice) * sizes.rows + row) * sizes.columns +
-                                      column;
-            Pack<gfxtune_sum, run> partial = load_pack<run>(from, valid, sizes.columns % run == 0);
-            GFXTUNE_UNROLL
-            for (int i = 0; i < run; i++)
-                sums.at[i] += partial.at[i];
-        }
-        sink.store(place, sums);
+        sink.store(place, sum_of_slices<run>(p, sizes, batch, row, column, valid));
     }
 }
 #endif

@@ -5,7 +5,7 @@
 #define GFXTUNE_WIDENING_LOADER_H
 
 #include <gfxtune/gpu/shared_tile.h>
-#include <gfxtune/product.h>
+#include <gfxtune/gpu/stored_rows.h>
 
 #ifndef __CUDA_ARCH__
 #include <gfxtune/gpu/amd_isa.h>
@@ -103,8 +103,8 @@ template <class Tile, int THREADS> struct WideningLoader {
     GFXTUNE_INLINE int64_t block_of(int dtype, int64_t batch, int64_t column, unsigned k) const {
 #if GFXTUNE_B_BLOCK_K
         return gfxtune_b_block_index(&p, dtype, batch,
-                                     gfxtune_ceil_div(p.n, GFXTUNE_B_BLOCK_COLUMNS),
-                                     column / GFXTUNE_B_BLOCK_COLUMNS, k);
+                                     gfxtune_b_blocks(&p, GFXTUNE_B_BLOCK_COLUMNS),
+                                     gfxtune_b_block(&p, GFXTUNE_B_BLOCK_COLUMNS, column), k);
 #else
         return 0;
 #endif
@@ -115,7 +115,7 @@ template <class Tile, int THREADS> struct WideningLoader {
         : p(p), k(first_k), k_left(depth) {
         GFXTUNE_UNROLL
         for (int i = 0; i < pieces; i++) {
-            int64_t column = gfxtune_min(first_row + line(i), rows - 1);
+            int64_t column = stored_row<GFXTUNE_SIDE_B>(p, first_row + line(i), rows);
             columns[i] = {(const char *)gfxtune_factor(&p, GFXTUNE_SIDE_B, batch) +
                               byte_of(column, 0),
                           block_of(GFXTUNE_B_SCALE_DTYPE, batch, column, 0),

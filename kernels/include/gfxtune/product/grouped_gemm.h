@@ -16,6 +16,14 @@ typedef gfxtune_grouped_gemm_args gfxtune_args;
 #define GFXTUNE_SUMS_PER_OUTPUT (1 + GFXTUNE_IS_GATED)
 #define GFXTUNE_HAS_HALVES (GFXTUNE_IS_GATED && GFXTUNE_GATE_LAYOUT == GFXTUNE_HALVES)
 
+// A kernel that loads GFXTUNE_LOAD_RUN neighbours of a row-major B at once cannot take the halves'
+// columns one by one. Its own columns are then a run of g, a run of u, and so on.
+#if defined(GFXTUNE_LOAD_RUN) && GFXTUNE_HAS_HALVES && GFXTUNE_B_ROW_MAJOR
+#define GFXTUNE_GATE_RUN ((int)GFXTUNE_LOAD_RUN)
+#else
+#define GFXTUNE_GATE_RUN 1
+#endif
+
 GFXTUNE_INLINE int32_t gfxtune_group_start(const gfxtune_args *p, int64_t group) {
     return group ? p->ends[group - 1] : 0;
 }
@@ -69,7 +77,10 @@ GFXTUNE_INLINE int64_t gfxtune_leading(const gfxtune_args *p, int side) {
 }
 
 GFXTUNE_INLINE gfxtune_part gfxtune_row_part(const gfxtune_args *p, int side, int64_t row) {
-    int64_t stored = side == GFXTUNE_SIDE_A ? gfxtune_a_row(p, row) : gfxtune_b_column(p, row);
+    uint32_t run = GFXTUNE_GATE_RUN, own = (uint32_t)row;
+    int64_t column = own / (2 * run) * 2 * run + own % run * 2 + own / run % 2;
+    int64_t stored = side == GFXTUNE_SIDE_A ? gfxtune_a_row(p, row)
+                                            : gfxtune_b_column(p, run > 1 ? column : row);
     gfxtune_part part = {GFXTUNE_K_MAJOR(side) ? stored * gfxtune_leading(p, side) : stored,
                          {(int32_t)stored, 0, 0}};
     return part;
@@ -79,6 +90,12 @@ GFXTUNE_INLINE gfxtune_part gfxtune_k_part(const gfxtune_args *p, int side, int6
     gfxtune_part part = {GFXTUNE_K_MAJOR(side) ? k : k * gfxtune_leading(p, side),
                          {(int32_t)k, 0, 0}};
     return part;
+}
+
+// All of k is one run, so no tile of any depth holds the end of one and the start of the next.
+GFXTUNE_INLINE int64_t gfxtune_k_run(const gfxtune_args *p) {
+    (void)p;
+    return 0;
 }
 
 #endif

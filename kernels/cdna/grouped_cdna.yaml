@@ -1,0 +1,7 @@
+# Grouped GEMM in the types that the matrix cores take.
+family: grouped_cdna
+extends: [common/quantized.yaml, common/grouped.yaml]
+
+valid:
+  - BM * BN <= 32768 || registers_are_pooled
+  - BM * BN <= 32768 || STAGES == 1 || LOAD == 2   # two slots and waiting loads spill
