@@ -4,7 +4,8 @@ find_package(Threads REQUIRED)
 find_path(YAML_INCLUDE_DIR yaml.h REQUIRED)
 find_path(SQLITE_INCLUDE_DIR sqlite3.h REQUIRED)
 find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
-foreach(library yaml sqlite3)
+find_path(DW_INCLUDE_DIR elfutils/libdw.h REQUIRED)
+foreach(library yaml sqlite3 dw elf z)
     if(GFXTUNE_STATIC)
         set(library lib${library}.a)
     endif()
@@ -25,7 +26,8 @@ add_library(gfxtune_core STATIC ${sources} ${schema_migrations_source} ${command
             ${exporters_source} ${operations_source})
 target_include_directories(gfxtune_core
     PUBLIC . ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/kernels ${PROJECT_SOURCE_DIR}/kernels/include)
-target_include_directories(gfxtune_core SYSTEM PUBLIC ${YAML_INCLUDE_DIR} ${SQLITE_INCLUDE_DIR} ${XXHASH_INCLUDE_DIR})
+target_include_directories(gfxtune_core SYSTEM PUBLIC ${YAML_INCLUDE_DIR} ${SQLITE_INCLUDE_DIR} ${XXHASH_INCLUDE_DIR}
+                           ${DW_INCLUDE_DIR})
 target_link_libraries(gfxtune_core PUBLIC ${dependencies} Threads::Threads m ${CMAKE_DL_LIBS})
 
 add_executable(gfxtune cli/main.c)

@@ -3,9 +3,22 @@
 # shellcheck source=tests/kernels/archs.sh
 source "$ROOT/tests/kernels/archs.sh"
 
-# listing PAGE LANGUAGE: the page's first block of code in that language.
+# listing PAGE LANGUAGE [NUMBER]: the page's first block of code in that language, or a later one.
 listing() {
-    awk -v start="\`\`\`$2" '$0 == start { on = 1; next } on && /^```/ { exit } on' "$ROOT/docs/$1"
+    awk -v start="\`\`\`$2" -v left="${3:-1}" '$0 == start && !--left { on = 1; next } on && /^```/ { exit } on' "$ROOT/docs/$1"
+}
+
+test_a_kernel_that_you_already_have() {
+    [[ -f $BUILD/lib/gfxtune/nvrtc.so ]] || skip "built without nvrtc"
+    mkdir theirs
+    listing first-kernel.md cuda >theirs/sgemm.cu
+    listing first-kernel.md yaml 2 >theirs/sgemm.yaml
+    sweep_of "gemm m=64 n=96 k=128 layout=rrr" >sweep.yaml
+    local compile=(gfxtune compile --arch sm_90 --kernels theirs --providers user --instances sgemm.BM8.BN32 sweep.yaml)
+    expect_status 0 "${compile[@]}"
+    sed -i 's/i32 k/i64 k/' theirs/sgemm.yaml
+    expect_status 1 "${compile[@]}"
+    expect_in err "$(grep '^argument 3' "$ROOT/docs/first-kernel.md")"
 }
 
 test_the_first_kernel() {

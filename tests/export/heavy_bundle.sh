@@ -114,10 +114,10 @@ END
     built/use
 }
 
-# build_over_double MODULE HEADER_VARIABLE ARCH
+# build_over_double MODULE HEADER_VARIABLE ARCH [FAMILY]
 build_over_double() {
     [[ -f $BUILD/lib/gfxtune/$1.so ]] || skip "built without $1"
-    FOR_BUNDLE=1 invent gfxtune.db "$3" 100 Card night "$ROOT/tests/export/gpu_family" <<<'gemm m=64 n=48 k=16'
+    FOR_BUNDLE=1 invent gfxtune.db "$3" 100 Card night "$ROOT/tests/${4:-export/gpu_family}" <<<'gemm m=64 n=48 k=16'
     gfxtune export --format bundle -o bundle
     local headers
     headers=$(sed -n "s/^$2:PATH=//p" "$BUILD/CMakeCache.txt")
@@ -144,6 +144,13 @@ kernel grid 3 100 3 block 32 2 1 shared 128 overlaps 1 on 0x5: maps b00 1400, po
 done
 END
     )
+}
+
+test_the_launcher_passes_a_list_of_arguments() {
+    build_over_double nvrtc CUDA_INCLUDE_DIR sm_90 families/templated
+    CUS=100 expect_status 2 ./use # the second problem's pointer is less aligned than the default
+    expect_equal "$(head -n 2 out)" "clear d00 12288 on 0x5
+tiled_gfxtune0 grid 3 16 block 64: 64 48 16 1 a00 b00 0 d00"
 }
 
 test_the_launcher_follows_the_plan_over_hip() {

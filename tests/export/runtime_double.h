@@ -9,6 +9,11 @@ enum { MAPS = 4, MAP_WORDS = 16 };
 
 static int show_launch(const void *entry, const unsigned *shape, unsigned overlaps,
                        const void *stream, void **parameters) {
+    if (strstr(entry, "_gfxtune")) // the family `tiled`, whose arguments come one by one
+        return printf("%s grid %u %u block %u: %d %d %d %g %lx %lx %g %lx\n", (const char *)entry,
+                      shape[0], shape[1], shape[3], *(int *)parameters[0], *(int *)parameters[1],
+                      *(int *)parameters[2], *(float *)parameters[3], *(long *)parameters[4],
+                      *(long *)parameters[5], *(float *)parameters[6], *(long *)parameters[7]) < 0;
     const long *maps = parameters[0], *words = maps + MAPS * MAP_WORDS;
     printf(
         "%s grid %u %u %u block %u %u %u shared %u overlaps %u on %p: maps %lx %lx, pointers %lx "
@@ -43,6 +48,7 @@ CUresult cuModuleGetFunction(CUfunction *kernel, CUmodule module, const char *na
 CUresult cuFuncGetAttribute(int *value, CUfunction_attribute attribute, CUfunction kernel) { return *value = 0; }
 CUresult cuFuncSetAttribute(CUfunction kernel, CUfunction_attribute attribute, int value) { return value != 227 << 10; }
 CUresult cuMemsetD8Async(CUdeviceptr memory, unsigned char byte, size_t count, CUstream stream) { return show_clear(memory, count, stream); }
+CUresult cuMemcpyDtoDAsync(CUdeviceptr to, CUdeviceptr from, size_t count, CUstream stream) { return 1; }
 // clang-format on
 
 CUresult cuDeviceGetAttribute(int *value, CUdevice_attribute attribute, CUdevice device) {

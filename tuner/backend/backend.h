@@ -24,7 +24,7 @@ typedef struct {
     bool overlaps; // it may start before the launch ahead of it ends, and waits for that itself
 } LaunchShape;
 
-enum { CLOCK_COUNT = 32 };
+enum { CLOCK_COUNT = 32, MOST_SEPARATE_ARGUMENTS = 64 };
 enum { TENSOR_MAP_RANK = 3, WINDOW_AXES = 3, TENSOR_MAP_BYTES = 128 };
 
 // A tensor, and the box in which a copy engine moves it. The first axis is contiguous.
@@ -62,7 +62,8 @@ typedef struct {
     void (*unload)(void *module);
     bool (*find_kernel)(void *module, const char *entry, unsigned shared_bytes, void **kernel,
                         Error *error);
-    // The kernel takes one struct, by value.
+    // The kernel takes `argument` as one struct, by value. A GPU's may instead take up to
+    // MOST_SEPARATE_ARGUMENTS, each from the start of its own eight bytes.
     bool (*launch)(void *kernel, const LaunchShape *shape, const void *argument, size_t bytes,
                    Error *error);
     bool (*wait)(Error *error);

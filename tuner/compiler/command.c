@@ -36,18 +36,27 @@ static bool run_compiler(const char *program, const char *flags, const char *con
     return fail_to_compile(text_string(output), status, error);
 }
 
-bool compile_with_program(const char *program, const char *flags, const char *last_flag,
-                          const char *source, Text *code, Error *error) {
+char *make_temporary_folder(Error *error) {
     const char *parent = getenv("TMPDIR");
     char *folder = formatted("%s/gfxtune-XXXXXX", parent && parent[0] == '/' ? parent : "/tmp");
-    bool ok = mkdtemp(folder) ||
-              fail(error, EXIT_MACHINE, "cannot create %s: %s", folder, strerror(errno));
+    if (mkdtemp(folder))
+        return folder;
+    error_set(error, EXIT_MACHINE, "cannot create %s: %s", folder, strerror(errno));
+    free(folder);
+    return NULL;
+}
+
+bool compile_with_program(const char *program, const char *flags, const char *last_flag,
+                          const char *source, Text *code, Error *error) {
+    char *folder = make_temporary_folder(error);
+    if (!folder)
+        return false;
     char *input = formatted("%s/source", folder), *output = formatted("%s/code", folder);
     Text log = {0};
-    ok = ok && write_file(input, source, strlen(source), false, error) &&
-         run_compiler(program, flags, (const char *[]){input, "-o", output, last_flag, NULL}, &log,
-                      error) &&
-         read_file(output, code, error);
+    bool ok = write_file(input, source, strlen(source), false, error) &&
+              run_compiler(program, flags, (const char *[]){input, "-o", output, last_flag, NULL},
+                           &log, error) &&
+              read_file(output, code, error);
     unlink(input);
     unlink(output);
     rmdir(folder);
@@ -58,7 +67,7 @@ bool compile_with_program(const char *program, const char *flags, const char *la
     return ok;
 }
 
-static bool read_version(const char *program, Text *name, Error *error) {
+bool read_version(const char *program, Text *name, Error *error) {
     Text output = {0};
     bool ok = run_compiler(program, "--version", (const char *[]){NULL}, &output, error);
     if (ok)
@@ -67,7 +76,7 @@ static bool read_version(const char *program, Text *name, Error *error) {
     return ok;
 }
 
-static const char *host_program(void) {
+const char *host_program(void) {
     const char *chosen = getenv("GFXTUNE_CC");
     return chosen && chosen[0] ? chosen : "cc";
 }
@@ -93,21 +102,23 @@ const Compiler host_compiler = {identify_host, compile_for_host};
 
 static char clang_program[4096];
 
-static bool try_clang(const char *program, Text *name, Error *error) {
+static const char *try_clang(const char *program, Text *name, Error *error) {
+    if (!read_version(program, name, error))
+        return NULL;
     COPY_STRING(clang_program, program);
-    return read_version(program, name, error);
+    return clang_program;
 }
 
-static bool find_clang(Text *name, Error *error) {
+const char *find_clang(Text *name, Error *error) {
     const char *chosen = getenv("GFXTUNE_CLANG");
     if (chosen && chosen[0])
         return try_clang(chosen, name, error);
     for (int version = NEWEST_CLANG; version >= OLDEST_CLANG; version--) {
         char *program = formatted("clang-%d", version);
-        bool found = try_clang(program, name, error);
+        const char *found = try_clang(program, name, error);
         free(program);
         if (found)
-            return true;
+            return found;
     }
     return try_clang("clang", name, error);
 }

@@ -19,6 +19,13 @@ typedef struct {
 
 extern const Compiler host_compiler, clang_compiler;
 
+const char *host_program(void);
+// These append the first line of the program's version. NULL when there is no clang.
+const char *find_clang(Text *name, Error *error);
+bool read_version(const char *program, Text *name, Error *error);
+// The caller removes and frees it. NULL on failure.
+char *make_temporary_folder(Error *error);
+
 // Runs `program flags... INPUT -o OUTPUT last_flag`, where spaces separate the flags.
 bool compile_with_program(const char *program, const char *flags, const char *last_flag,
                           const char *source, Text *code, Error *error);

@@ -26,8 +26,7 @@ char *built_in_kernel_path(const char *path) {
     return whole;
 }
 
-// What follows `#name` on the line, or NULL when it is another line.
-static const char *after_directive(const char *line, const char *name) {
+const char *after_directive(const char *line, const char *name) {
     line += strspn(line, " \t");
     if (*line != '#')
         return NULL;

@@ -67,6 +67,11 @@ static const char *add_line(const char *at, Text *out) {
     return at + (*at == '\n');
 }
 
+void source_strip(const char *source, Text *code) {
+    while (*source)
+        source = add_line(source, code);
+}
+
 static bool marks_foreign_arguments(const char *mark, const char *op) {
     const char *name = mark + strcspn(mark, "\"\n");
     if (!starts_with(name, argument_headers))

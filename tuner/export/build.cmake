@@ -1,5 +1,5 @@
 # Each file that exports paste into what they write becomes embedded_NAME_EXTENSION.
-file(GLOB parts CONFIGURE_DEPENDS export/runtime/* export/report/* ops/predicates.h
+file(GLOB parts CONFIGURE_DEPENDS export/runtime/* export/report/* ops/predicates.h family/calling.h
      ${PROJECT_SOURCE_DIR}/kernels/include/gfxtune/packing.h
      ${PROJECT_SOURCE_DIR}/kernels/helpers/helper_arguments.h)
 list(FILTER parts EXCLUDE REGEX "/report\\.[ch]$")

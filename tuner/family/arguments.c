@@ -2,25 +2,27 @@
 
 #include "base/memory.h"
 #include "base/suggest.h"
+#include "family/calling.h"
 #include "family/values.h"
 
 #include <ctype.h>
-#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
 static const NumberType number_types[] = {
-    {"bool", 1, false, 0, 1},
-    {"i8", 1, false, INT8_MIN, INT8_MAX},
-    {"u8", 1, false, 0, UINT8_MAX},
-    {"i16", 2, false, INT16_MIN, INT16_MAX},
-    {"u16", 2, false, 0, UINT16_MAX},
-    {"i32", 4, false, INT32_MIN, INT32_MAX},
-    {"u32", 4, false, 0, UINT32_MAX},
-    {"i64", 8, false, -INT64_MAX, INT64_MAX},
-    {"u64", 8, false, 0, INT64_MAX},
-    {"f32", 4, true},
-    {"f64", 8, true},
+    {"bool", "unsigned char", 1, NULL, 0, 1},
+    {"i8", "signed char", 1, NULL, INT8_MIN, INT8_MAX},
+    {"u8", "unsigned char", 1, NULL, 0, UINT8_MAX},
+    {"i16", "short", 2, NULL, INT16_MIN, INT16_MAX},
+    {"u16", "unsigned short", 2, NULL, 0, UINT16_MAX},
+    {"i32", "int", 4, NULL, INT32_MIN, INT32_MAX},
+    {"u32", "unsigned", 4, NULL, 0, UINT32_MAX},
+    {"i64", "long long", 8, NULL, -INT64_MAX, INT64_MAX},
+    {"u64", "unsigned long long", 8, NULL, 0, INT64_MAX},
+    {"f16", "_Float16", 2, gfxtune_f16_word, 0, UINT16_MAX},
+    {"bf16", "__bf16", 2, gfxtune_bf16_word, 0, UINT16_MAX},
+    {"f32", "float", 4, gfxtune_f32_word, 0, UINT32_MAX},
+    {"f64", "double", 8, gfxtune_f64_word, INT64_MIN, INT64_MAX},
 };
 
 static int pointer_source(const Op *op, const char *name) {
@@ -92,25 +94,16 @@ bool read_arguments(Family *family, const Node *list, LaunchRule *launch, Error 
     return true;
 }
 
-static int64_t real_bits(double value, int bytes) {
-    int64_t word = 0;
-    float narrow = (float)value;
-    memcpy(&word, bytes == sizeof narrow ? (const void *)&narrow : &value, (size_t)bytes);
-    return word;
-}
-
 bool argument_evaluate(const ArgumentRule *rule, const Number *variables, int64_t *word,
                        Error *error) {
     const NumberType *type = rule->type;
+    bool is_real = type && type->real_word;
     Number number = whole(0);
-    if (type && type->is_real) {
-        bool ok = expr_evaluate(rule->value, variables, &number, error);
-        *word = real_bits(number_real(number), type->bytes);
-        return ok || fail_within(error, "%s", rule->text);
-    }
-    *word = 0;
-    if (rule->value && !expr_integer(rule->value, variables, word, error))
+    if (rule->value && !(is_real ? expr_evaluate(rule->value, variables, &number, error)
+                                 : expr_integer(rule->value, variables, &number.integer, error)))
         return fail_within(error, "%s", rule->text);
+    *word = is_real ? type->real_word(number_real(number)) : number.integer;
     return (type ? *word >= type->least && *word <= type->most : *word >= 0) ||
-           fail(error, EXIT_USAGE, "the argument '%s' cannot hold %" PRId64, rule->text, *word);
+           fail(error, EXIT_USAGE, "the argument '%s' cannot hold %.17g", rule->text,
+                number_real(number));
 }

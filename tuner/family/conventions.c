@@ -13,6 +13,7 @@ static const struct {
     const char *op, *run, *counts[2], *strides[2], *packed;
 } outputs[] = {
     {"gemm", "out_row_major ? n : m", {"out_row_major ? m : n", "batch"}, {"ldc", "stride_c"}},
+    {"grouped_gemm", "pair_count * out_columns"},
     {"conv", "products * rows * columns"},
     {"pool", "n * c * out_size"},
     {"pool_backward", "n * c * size"},

@@ -6,12 +6,11 @@
 #include "family/extends.h"
 #include "family/frontend.h"
 #include "family/launch_rules.h"
+#include "family/source_keys.h"
 #include "family/values.h"
 
-#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 static bool read_values(Parameter *parameter, const Node *values, Error *error) {
     if (node_length(values) == 0)
@@ -135,18 +134,6 @@ static bool read_handles(Family *family, const Node *list, Error *error) {
     return true;
 }
 
-static bool read_source(Family *family, const Node *node, Error *error) {
-    if (!node_expect(node, NODE_SCALAR, "source", error))
-        return false;
-    family->for_gpu = ends_with(node->text, ".hip");
-    if (!family->for_gpu && !ends_with(node->text, ".c"))
-        return fail_at(node, error, "source must end with .c, for the CPU, or .hip, for GPUs");
-    const char *path = *APPEND(family->sources.items, family->sources.count) =
-        path_beside(node->file, node->text);
-    return access(path, R_OK) == 0 ||
-           fail_at(node, error, "cannot read %s: %s", path, strerror(errno));
-}
-
 static void open_scope(Family *family) {
     static const char *const device_variables[] = {"cu_count",   "wave_size",     "shared_limit",
                                                    "simd_bytes", "matrix_dtypes", "sm"};
@@ -166,7 +153,8 @@ static bool read_descriptor(Family *family, const Node *root, size_t op_index, E
         "valid",           "supports",    "worth_trying", "tile",
         "workspace_bytes", "clear_bytes", "launches",     "tensor_maps",
         "overlaps",        "entry",       "grid",         "block",
-        "shared_bytes",    "arguments",   "clear_output", NULL};
+        "shared_bytes",    "arguments",   "clear_output", "include_dirs",
+        "flags",           NULL};
     const Node *name = NULL, *op = NULL, *source = NULL;
     if (!node_check_keys(root, keys, error) || !node_require(root, "family", &name, error) ||
         !node_require(root, "op", &op, error) || !node_require(root, "source", &source, error) ||
@@ -181,9 +169,7 @@ static bool read_descriptor(Family *family, const Node *root, size_t op_index, E
     if (!family->op)
         return fail_here(op, error);
     open_scope(family);
-    if (!node_get(root, "archs"))
-        strings_add(&family->archs, "*");
-    return read_source(family, source, error) &&
+    return read_source_keys(family, root, error) &&
            read_strings(node_get(root, "archs"), "an arch", &family->archs, error) &&
            read_handles(family, node_get(root, "handles"), error) &&
            read_parameters(family, node_get(root, "params"), error) &&
@@ -201,6 +187,7 @@ static bool add_family(Families *families, const Node *root, size_t op_index, Er
     family->path = duplicate(root->file);
     if (!read_descriptor(family, root, op_index, error))
         return false;
+    choose_frontend(family);
     for (size_t i = 0; i + 1 < families->count; i++)
         if (equal(families->items[i]->name, family->name))
             return fail_at(node_get(root, "family"), error, "%s already has a family named %s",

@@ -8,7 +8,7 @@
 
 enum { MAX_PARAMETERS = 24, MAX_LAUNCHES = 4, MAX_TENSOR_MAPS = 4, MOST_COMBINATIONS = 1000000 };
 // The `arguments` of all of a plan's launches, of which a frontend may add the last few.
-enum { MAX_PASSED = 64, SPARE_PASSED = 4 };
+enum { MAX_PASSED = MOST_SEPARATE_ARGUMENTS, SPARE_PASSED = 4 };
 
 // A family's variables are the operation's slots, then the device's, then its parameters.
 enum {
@@ -31,10 +31,10 @@ typedef struct {
 } Parameter;
 
 typedef struct {
-    const char *name;
+    const char *name, *in_c;
     int bytes;
-    bool is_real;
-    int64_t least, most; // of an integer
+    int64_t (*real_word)(double value); // NULL for an integer
+    int64_t least, most;                // of its word
 } NumberType;
 
 // One of a kernel's `arguments`.

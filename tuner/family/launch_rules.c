@@ -4,15 +4,16 @@
 #include "base/suggest.h"
 #include "family/arguments.h"
 #include "family/conventions.h"
+#include "family/source_keys.h"
 #include "family/values.h"
+
+#include <string.h>
 
 static bool read_launch(Family *family, const Node *map, const Node *root, Error *error) {
     LaunchRule *launch = &family->launches[family->launch_count++];
-    const Node *entry = node_get(map, "entry"), *required = NULL;
-    if (entry && !check_name(entry, "entry", NAME_IN_C, error))
+    const Node *required = NULL;
+    if (!read_entry(family, node_get(map, "entry"), launch, error))
         return false;
-    launch->entry = duplicate(entry ? entry->text : "kernel");
-    launch->written_entry = duplicate(launch->entry);
     const Node *arguments = node_get(node_get(map, "arguments") ? map : root, "arguments");
     if (arguments && family->map_count)
         return fail_at(arguments, error, "tensor maps come only with the operation's struct");
@@ -25,6 +26,13 @@ static bool read_launch(Family *family, const Node *map, const Node *root, Error
            read_dimensions(family, node_get(map, "grid"), 3, launch->grid, error) &&
            read_dimensions(family, node_get(map, "block"), 3, launch->block, error) &&
            read_expression(family, node_get(map, "shared_bytes"), &launch->shared_bytes, error);
+}
+
+// Between braces, YAML ends a value at its first comma.
+static bool check_quoted(const Node *map, Error *error) {
+    const Node *entry = node_get(map, "entry");
+    return !entry || entry->kind != NODE_SCALAR || !strchr(entry->text, '<') ||
+           strchr(entry->text, '>') || fail_at(entry, error, "quote an entry that has commas");
 }
 
 static bool read_launches(Family *family, const Node *root, Error *error) {
@@ -40,8 +48,8 @@ static bool read_launches(Family *family, const Node *root, Error *error) {
         return fail_at(list, error, "a family has 1 to %d launches", MAX_LAUNCHES);
     for (size_t i = 0; i < node_length(list); i++) {
         const Node *map = node_item(list, i);
-        if (!node_expect(map, NODE_MAP, "a launch", error) || !node_check_keys(map, keys, error) ||
-            !read_launch(family, map, root, error))
+        if (!node_expect(map, NODE_MAP, "a launch", error) || !check_quoted(map, error) ||
+            !node_check_keys(map, keys, error) || !read_launch(family, map, root, error))
             return false;
     }
     return true;

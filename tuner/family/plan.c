@@ -142,8 +142,7 @@ static bool check_assumed(const Family *family, const Number *variables, Error *
     return false;
 }
 
-// Runs that touch are joined.
-static bool plan_output(const OutputRule *rule, const Number *variables, PlannedOutput *output,
+static bool plan_output(const OutputRule *rule, const Number *variables, gfxtune_output *output,
                         Error *error) {
     const Expr *no_copy = NULL, *no_clear = NULL;
     if (!expr_test(rule->copies, variables, &no_copy, error) ||
@@ -152,20 +151,14 @@ static bool plan_output(const OutputRule *rule, const Number *variables, Planned
     bool copies = rule->copies && !no_copy;
     if (!copies && (!rule->clears || no_clear))
         return true;
-    *output = (PlannedOutput){rule->out, copies ? rule->c : -1, .counts = {1, 1}};
+    *output = (gfxtune_output){rule->out, copies ? rule->c : -1, .counts = {1, 1}};
     int64_t bytes = 0;
     bool ok = expr_integer(rule->element_bytes, variables, &bytes, error) &&
               expr_integer(rule->run, variables, &output->run, error);
-    output->run *= bytes;
-    for (int i = 0; ok && i < 2 && rule->counts[i]; i++) {
+    for (int i = 0; ok && i < 2 && rule->counts[i]; i++)
         ok = expr_integer(rule->counts[i], variables, &output->counts[i], error) &&
              expr_integer(rule->strides[i], variables, &output->strides[i], error);
-        output->strides[i] *= bytes;
-        if (output->strides[i] == output->run && (i == 0 || output->counts[0] == 1)) {
-            output->run *= output->counts[i];
-            output->counts[i] = 1;
-        }
-    }
+    gfxtune_join_runs(output, bytes);
     return ok;
 }
 
@@ -235,14 +228,13 @@ static bool encode_map(const PlannedMap *map, const Backend *backend, const Call
     return backend->encode_tensor_map(encoded, memory, &map->shape, error);
 }
 
-static bool start_output(const PlannedOutput *output, const Backend *backend, const Call *call,
+static bool start_output(const gfxtune_output *output, const Backend *backend, const Call *call,
                          Error *error) {
     char *out = call->values[output->out].pointer;
     const char *c = output->c < 0 ? NULL : call->values[output->c].pointer;
     bool ok = true;
-    for (int64_t i = 0; ok && c != out && i < output->counts[0] * output->counts[1]; i++) {
-        int64_t at =
-            i % output->counts[0] * output->strides[0] + i / output->counts[0] * output->strides[1];
+    for (int64_t i = 0; ok && c != out && i < gfxtune_run_count(output); i++) {
+        int64_t at = gfxtune_run_offset(output, i);
         ok = c ? backend->copy(out + at, c + at, output->run, error)
                : backend->fill(out + at, 0, output->run, error);
     }

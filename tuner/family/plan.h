@@ -2,6 +2,7 @@
 #ifndef GFXTUNE_FAMILY_PLAN_H
 #define GFXTUNE_FAMILY_PLAN_H
 
+#include "family/calling.h"
 #include "family/family.h"
 #include "ops/call.h"
 
@@ -19,12 +20,6 @@ typedef struct {
     TensorMapShape shape;
 } PlannedMap;
 
-// An OutputRule's values, in bytes. There is no run when nothing is to be done.
-typedef struct {
-    int out, c; // `c` is -1 when the output starts as zeros
-    int64_t run, counts[2], strides[2];
-} PlannedOutput;
-
 typedef struct {
     int64_t workspace_bytes, clear_bytes;
     PlannedLaunch launches[MAX_LAUNCHES];
@@ -34,7 +29,7 @@ typedef struct {
     int64_t words[MAX_PASSED];
     int16_t sources[MAX_PASSED];
     int passed_count;
-    PlannedOutput output;
+    gfxtune_output output;
     // Every launch gets them, encoded, in front of the operation's arguments.
     PlannedMap maps[MAX_TENSOR_MAPS];
     int map_count;

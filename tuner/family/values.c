@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #define LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
@@ -85,6 +86,13 @@ char *replace_name(const char *text, const char *name, const char *value) {
         text += length ? length : 1;
     }
     return text_take(&out);
+}
+
+bool has_name(const char *text, const char *name) {
+    char *without = replace_name(text, name, "");
+    bool has = strlen(without) < strlen(text);
+    free(without);
+    return has;
 }
 
 static bool parse_next(const Family *family, const Node *list, size_t *at, Expr **expr,

@@ -13,6 +13,7 @@ bool check_name(const Node *node, const char *what, NameForm form, Error *error)
 // Appends the list's item `*at`, and moves past it. YAML splits `[ceil_div(m, BM), 1]` at every
 // comma, so items are joined until brackets match.
 bool join_items(const Node *list, size_t *at, Text *joined, Error *error);
+bool has_name(const char *text, const char *name);
 // `text` with `value` wherever the name stands. The caller frees it.
 char *replace_name(const char *text, const char *name, const char *value);
 

@@ -227,7 +227,6 @@ static bool find_kernel(void *module, const char *entry, unsigned shared_bytes, 
 
 static bool launch(void *kernel, const LaunchShape *shape, const void *argument, size_t bytes,
                    Error *error) {
-    enum { MOST_SEPARATE_ARGUMENTS = 64 };
     // The code object says how many of these the kernel takes, and how long each is.
     void *arguments[MOST_SEPARATE_ARGUMENTS] = {(void *)argument};
     for (size_t i = 1; i < MOST_SEPARATE_ARGUMENTS && i * sizeof(int64_t) < bytes; i++)

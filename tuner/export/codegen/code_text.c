@@ -10,7 +10,8 @@ static size_t line_length(const char *line) {
 void add_runtime(Text *out, const char *source) {
     text_add(out, "\n");
     for (const char *line = source; *line; line += line_length(line))
-        if (!starts_with(line, "#include \"export/") && !starts_with(line, "#include <gfxtune/"))
+        if (!starts_with(line, "#include \"export/") && !starts_with(line, "#include \"family/") &&
+            !starts_with(line, "#include <gfxtune/"))
             text_add_bytes(out, line, line_length(line));
 }
 

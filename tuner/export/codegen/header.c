@@ -10,13 +10,16 @@
 
 #include <inttypes.h>
 #include <stdlib.h>
+#include <string.h>
 
 _Static_assert(GFXTUNE_SLOTS - MAX_SLOTS == 0 &&
                    GFXTUNE_TRAITS == FIRST_PARAMETER - VARIABLE_CU_COUNT,
                "a header's scope holds a family's variables");
-_Static_assert(GFXTUNE_LAUNCHES - MAX_LAUNCHES == 0 && GFXTUNE_MAPS - MAX_TENSOR_MAPS == 0,
+_Static_assert(GFXTUNE_LAUNCHES - MAX_LAUNCHES == 0 && GFXTUNE_MAPS - MAX_TENSOR_MAPS == 0 &&
+                   GFXTUNE_PASSED - MAX_PASSED == 0,
                "a header's plan mirrors the tuner's");
 
+extern const char *const embedded_calling_h[];
 extern const char *const embedded_choose_h[],
     *const embedded_scope_h[], *const embedded_find_h[], *const embedded_device_finders_h[],
                                                              *const embedded_predicates_h[];
@@ -149,10 +152,41 @@ static void add_needs(Text *out, const Listing *listing) {
                 ~coverage.features);
 }
 
+typedef struct {
+    Text names, values;
+    int count;
+} ParameterLists;
+
+static void add_parameter(ParameterLists *lists, const char *name, int64_t value, bool is_first) {
+    text_add(&lists->names, is_first ? "\n    " : " ");
+    quote_c(&lists->names, name);
+    text_add(&lists->names, ",");
+    text_printf(&lists->values, "%s%" PRId64 ",", is_first ? "\n    " : " ", value);
+    lists->count++;
+}
+
+// Without its descriptor, a family's instance still has its name to tell. A library's has none.
+static void add_parameters(ParameterLists *lists, const Kernel *kernel) {
+    const Family *family = kernel->family;
+    for (int i = 0; family && i < family->parameter_count; i++)
+        add_parameter(lists, family->parameters[i].name, kernel->parameters[i], i == 0);
+    Strings words = {0};
+    if (!family &&
+        (equal(kernel->stored.provider, "gfxtune") || equal(kernel->stored.provider, "user")))
+        strings_add_split(&words, kernel->stored.name, '.');
+    for (size_t i = 1; i < words.count; i++) {
+        char *digits = words.items[i] + strcspn(words.items[i], "0123456789");
+        int64_t value = smaller(strtoll(digits, NULL, 10), INT32_MAX);
+        *digits = '\0';
+        add_parameter(lists, words.items[i], value, i == 1);
+    }
+    strings_free(&words);
+}
+
 static void add_instances(Text *out, const Catalog *catalog) {
     FamilySet families = {0};
-    Text rows = {0}, parameters = {0};
-    int offset = 0;
+    Text rows = {0};
+    ParameterLists lists = {0};
     for (const Listing *row = catalog->listings; row < catalog->listings + catalog->listing_count;
          row++) {
         const Family *family = row->kernel->family;
@@ -162,19 +196,21 @@ static void add_instances(Text *out, const Catalog *catalog) {
         quote_c(&rows, row->kernel->stored.name);
         if (family)
             text_printf(&rows, ", &gfxtune_family%zu", family_number(out, &families, family));
-        text_printf(&rows, "%s, gfxtune_parameters + %d, %d, ", family ? "" : ", NULL", offset,
-                    row->device);
+        int first = lists.count;
+        add_parameters(&lists, row->kernel);
+        text_printf(&rows, "%s, gfxtune_parameters + %d, gfxtune_parameter_names + %d, %d, %d, ",
+                    family ? "" : ", NULL", first, first, lists.count - first, row->device);
         add_needs(&rows, row);
         text_add(&rows, "},\n");
-        for (int i = 0; family && i < family->parameter_count; i++, offset++)
-            text_printf(&parameters, "%s%" PRId64 ",", i ? " " : "\n    ",
-                        row->kernel->parameters[i]);
     }
     text_printf(out, "\nstatic const int32_t gfxtune_parameters[] = {%s 0\n};\n",
-                text_string(&parameters));
+                text_string(&lists.values));
+    text_printf(out, "\nstatic const char *const gfxtune_parameter_names[] = {%s NULL\n};\n",
+                text_string(&lists.names));
     text_printf(out, "\nstatic const gfxtune_instance gfxtune_instances[] = {\n%s};\n",
                 text_string(&rows));
-    text_free(&parameters);
+    text_free(&lists.names);
+    text_free(&lists.values);
     text_free(&rows);
     free((void *)families.items);
 }
@@ -188,6 +224,7 @@ static bool has_op(const Catalog *catalog, const Op *op) {
 
 static void add_body(Text *out, const Catalog *catalog, const Limits *limits) {
     add_runtime(out, embedded_choose_h[0]);
+    add_runtime(out, embedded_calling_h[0]);
     add_runtime(out, embedded_scope_h[0]);
     add_runtime(out, embedded_find_h[0]);
     add_runtime(out, embedded_predicates_h[0]);

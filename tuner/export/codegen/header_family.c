@@ -2,6 +2,8 @@
 #include "export/codegen/c_expr.h"
 #include "export/codegen/header.h"
 
+#include <inttypes.h>
+
 #define MAY_BE_UNUSED "    (void)s, (void)parameters;\n"
 
 static void add_definitions(const CPrinter *printer, const Family *family) {
@@ -39,8 +41,49 @@ static void open_block(const CPrinter *printer, const Expr *when) {
     text_add(printer->out, when ? ") {\n" : "{\n");
 }
 
+static void add_argument(const CPrinter *printer, const ArgumentRule *rule) {
+    const NumberType *type = rule->type;
+    text_printf(printer->out, "        gfxtune_pass(plan, %d, ", rule->source);
+    // Every word is a double's, and C has no name for the least of them but the macro.
+    bool is_any = type && type->least == INT64_MIN;
+    text_add(printer->out, is_any ? "" : "gfxtune_within(s, ");
+    if (type && type->real_word) {
+        text_printf(printer->out, "gfxtune_%s_word((double)", type->name);
+        c_value(printer, rule->value);
+        text_add(printer->out, ")");
+    } else {
+        c_integer(printer, rule->value, 0);
+    }
+    if (!is_any)
+        text_printf(printer->out, ", INT64_C(%" PRId64 "), INT64_C(%" PRId64 "))",
+                    type ? type->least : 0, type ? type->most : INT64_MAX);
+    text_add(printer->out, ");\n");
+}
+
+static void add_output(const CPrinter *printer, const OutputRule *rule, const Expr *when, int c) {
+    if (!when)
+        return;
+    open_block(printer, when);
+    text_printf(printer->out, "        gfxtune_output output = {%d, %d, ", rule->out, c);
+    c_integer(printer, rule->run, 0);
+    add_list(printer, rule->counts, 2, 1);
+    add_list(printer, rule->strides, 2, 0);
+    add_statement(printer, "};\n        gfxtune_join_runs(&output, ", rule->element_bytes, 1,
+                  ");\n        plan->output = output;\n    }\n");
+}
+
+static void add_requirement(const CPrinter *printer, const Expr *condition) {
+    if (!condition)
+        return;
+    text_add(printer->out, "    if (!gfxtune_require(s, ");
+    c_truth(printer, condition);
+    text_add(printer->out, "))\n        return;\n");
+}
+
 static void add_launch(const CPrinter *printer, const LaunchRule *rule, int entry) {
     open_block(printer, rule->when);
+    for (size_t i = 0; i < rule->argument_count; i++)
+        add_argument(printer, &rule->arguments[i]);
     text_printf(printer->out, "        gfxtune_launch launch = {%d", entry);
     add_list(printer, rule->grid, 3, 1);
     add_list(printer, rule->block, 3, 1);
@@ -76,11 +119,10 @@ static void add_plan(const CPrinter *printer, const Family *family) {
                 "\nstatic void %s_plan(gfxtune_scope *s, const int32_t *parameters, gfxtune_plan "
                 "*plan) {\n" MAY_BE_UNUSED,
                 printer->family);
-    if (family->supports) {
-        text_add(printer->out, "    if (!gfxtune_require(s, ");
-        c_truth(printer, family->supports);
-        text_add(printer->out, "))\n        return;\n");
-    }
+    add_requirement(printer, family->supports);
+    add_requirement(printer, family->assumed);
+    add_output(printer, &family->output, family->output.clears, -1);
+    add_output(printer, &family->output, family->output.copies, family->output.c);
     add_statement(printer, "    plan->workspace_bytes = gfxtune_within(s, ",
                   family->workspace_bytes, 0, ", 0, INT64_C(1) << 56);\n");
     add_statement(printer, "    plan->clear_bytes = gfxtune_within(s, ", family->clear_bytes, 0,
@@ -106,6 +148,8 @@ void header_add_family(Text *out, const Family *family, const char *name) {
     for (int i = 0; i < family->parameter_count; i++)
         text_printf(out, " %s", family->parameters[i].name);
     text_add(out, family->parameter_count ? "" : " none");
+    if (family->output.copies)
+        text_add(out, "\n#define GFXTUNE_COPIES_C");
     add_definitions(&printer, family);
     add_plan(&printer, family);
     text_printf(out, "\nstatic const gfxtune_family %s = {%s_plan, {", name, name);

@@ -171,7 +171,8 @@ void header_add_finder(Text *out, const Op *op) {
     text_printf(
         out,
         "\nstatic inline gfxtune_match gfxtune_find_%s(int device, const gfxtune_%s *problem) {\n"
-        "    gfxtune_match none = {NULL, 0, 0, 0, NULL};\n    if (!problem)\n        return none;\n"
+        "    gfxtune_match none = {NULL, 0, 0, 0, NULL, 0, NULL, NULL};\n    if (!problem)\n       "
+        " return none;\n"
         "    gfxtune_scope s;\n    gfxtune_%s_read(&s, device, problem);\n"
         "    return gfxtune_match_of(&gfxtune_%s_table, gfxtune_solve(&gfxtune_%s_table, &s, "
         "INT64_MAX));\n}\n",

@@ -10,7 +10,18 @@ typedef struct {
     double time_us;       // an estimate unless exact, and 0 if the instance was never timed
     size_t workspace_bytes;
     const char *provider;
+    int parameter_count; // 0 for a library's solution
+    const char *const *parameter_names;
+    const int32_t *parameter_values;
 } gfxtune_match;
+
+// The value of one of the instance's parameters, or -1 if it has none of that name.
+static inline int32_t gfxtune_parameter(gfxtune_match match, const char *name) {
+    for (int i = 0; name && i < match.parameter_count; i++)
+        if (strcmp(match.parameter_names[i], name) == 0)
+            return match.parameter_values[i];
+    return -1;
+}
 
 typedef struct {
     const char *arch;
@@ -30,6 +41,8 @@ typedef struct {
     const char *provider, *name;
     const gfxtune_family *family; // NULL when it may be given only for the problems that it won
     const int32_t *parameters;
+    const char *const *parameter_names;
+    int parameter_count;
     int device;
     int least_align;     // of a problem that was not tuned
     unsigned operands;   // a bit for each tensor that its epilogue reads
@@ -157,6 +170,7 @@ static inline const gfxtune_variant *gfxtune_find_variant(const gfxtune_table *t
 static inline int gfxtune_make_plan(const gfxtune_instance *instance, gfxtune_scope *s,
                                     gfxtune_plan *plan) {
     s->failed = plan->is_unlikely = plan->launch_count = plan->map_count = 0;
+    plan->output.run = plan->passed_count = 0;
     instance->family->plan(s, instance->parameters, plan);
     return !s->failed;
 }
@@ -204,11 +218,21 @@ static inline gfxtune_solution gfxtune_solve(const gfxtune_table *table, gfxtune
 
 static inline gfxtune_match gfxtune_match_of(const gfxtune_table *table,
                                              gfxtune_solution solution) {
-    gfxtune_match match = {NULL, solution.key_length > 0, solution.time_us,
-                           (size_t)solution.workspace_bytes, NULL};
+    gfxtune_match match = {NULL,
+                           solution.key_length > 0,
+                           solution.time_us,
+                           (size_t)solution.workspace_bytes,
+                           NULL,
+                           0,
+                           NULL,
+                           NULL};
     if (solution.instance >= 0) {
-        match.instance = table->instances[solution.instance].name;
-        match.provider = table->instances[solution.instance].provider;
+        const gfxtune_instance *instance = &table->instances[solution.instance];
+        match.instance = instance->name;
+        match.provider = instance->provider;
+        match.parameter_count = instance->parameter_count;
+        match.parameter_names = instance->parameter_names;
+        match.parameter_values = instance->parameters;
     }
     return match;
 }

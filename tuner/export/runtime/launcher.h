@@ -165,16 +165,49 @@ static int gfxtune_fill_arguments(const gfxtune_call *call, const gfxtune_scope 
     return 1;
 }
 
+// For a kernel that adds to its output in place. `words` is the operation's struct.
+static int gfxtune_start_output(const gfxtune_output *output, const int64_t *words, void *stream) {
+    int ok = 1;
+    for (int64_t i = 0; ok && i < gfxtune_run_count(output); i++) {
+        int64_t at = gfxtune_run_offset(output, i);
+        char *out = (char *)(intptr_t)words[output->out] + at;
+        if (output->c < 0)
+            ok = gfxtune_clear(out, output->run, stream);
+#ifdef GFXTUNE_COPIES_C
+        else if (words[output->c] != words[output->out])
+            ok = gfxtune_copy(out, (const char *)(intptr_t)words[output->c] + at, output->run,
+                              stream);
+#endif
+    }
+    return ok;
+}
+
+// A launch with `arguments` gets those, and any other the operation's struct.
+static int gfxtune_start_launch(gfxtune_kernel kernel, const gfxtune_plan *plan, int index,
+                                gfxtune_arguments *arguments, void *stream) {
+    gfxtune_arguments own;
+    int count = 0;
+    for (int i = 0; i < plan->passed_count; i++) {
+        const gfxtune_passed *passed = &plan->passed[i];
+        if (passed->launch == index)
+            own.words[count++] =
+                passed->word + (passed->source < 0 ? 0 : arguments->words[passed->source]);
+    }
+    return gfxtune_start(kernel, &plan->launches[index], count ? &own : arguments, stream);
+}
+
 static int gfxtune_enqueue(const gfxtune_program *program, const gfxtune_call *call,
                            const gfxtune_scope *s, const gfxtune_plan *plan) {
     gfxtune_arguments arguments __attribute__((aligned(128))) = {{0}};
     int ok =
         gfxtune_fill_arguments(call, s, plan, &arguments) &&
-        (!plan->clear_bytes || gfxtune_clear(call->workspace, plan->clear_bytes, call->stream));
+        (!plan->clear_bytes || gfxtune_clear(call->workspace, plan->clear_bytes, call->stream)) &&
+        gfxtune_start_output(&plan->output, arguments.words + plan->map_count * GFXTUNE_MAP_WORDS,
+                             call->stream);
     for (int i = 0; ok && i < plan->launch_count; i++) {
-        const gfxtune_launch *launch = &plan->launches[i];
-        ok = program->found[launch->entry] &&
-             gfxtune_start(program->kernels[launch->entry], launch, &arguments, call->stream);
+        int entry = plan->launches[i].entry;
+        ok = program->found[entry] &&
+             gfxtune_start_launch(program->kernels[entry], plan, i, &arguments, call->stream);
     }
     return ok;
 }

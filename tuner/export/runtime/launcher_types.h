@@ -31,3 +31,9 @@ enum { GFXTUNE_MAP_WORDS = 16, GFXTUNE_MOST_ARGUMENTS = 128 };
 typedef struct {
     int64_t words[GFXTUNE_MAPS * GFXTUNE_MAP_WORDS + GFXTUNE_MOST_ARGUMENTS];
 } gfxtune_arguments;
+
+// A GPU's runtime takes as many of these as the kernel has parameters: one for a struct.
+static inline void gfxtune_point_at(gfxtune_arguments *arguments, void **parameters) {
+    for (int i = 0; i < GFXTUNE_PASSED; i++)
+        parameters[i] = &arguments->words[i];
+}

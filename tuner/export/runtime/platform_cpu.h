@@ -99,6 +99,14 @@ static int gfxtune_clear(void *memory, int64_t bytes, void *stream) {
     return 1;
 }
 
+#ifdef GFXTUNE_COPIES_C
+static int gfxtune_copy(void *to, const void *from, int64_t bytes, void *stream) {
+    (void)stream;
+    memcpy(to, from, (size_t)bytes);
+    return 1;
+}
+#endif
+
 static int gfxtune_encode(void *encoded, const void *memory, const gfxtune_map *map) {
     (void)encoded, (void)memory, (void)map;
     return 0;

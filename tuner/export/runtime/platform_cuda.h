@@ -61,6 +61,13 @@ static int gfxtune_clear(void *memory, int64_t bytes, void *stream) {
     return !cuMemsetD8Async((CUdeviceptr)(uintptr_t)memory, 0, (size_t)bytes, (CUstream)stream);
 }
 
+#ifdef GFXTUNE_COPIES_C
+static int gfxtune_copy(void *to, const void *from, int64_t bytes, void *stream) {
+    return !cuMemcpyDtoDAsync((CUdeviceptr)(uintptr_t)to, (CUdeviceptr)(uintptr_t)from,
+                              (size_t)bytes, (CUstream)stream);
+}
+#endif
+
 // TMA only moves bytes, so any type of the right size will do.
 static int gfxtune_encode(void *encoded, const void *memory, const gfxtune_map *map) {
     static const CUtensorMapDataType types[] = {
@@ -99,7 +106,8 @@ static int gfxtune_encode(void *encoded, const void *memory, const gfxtune_map *
 
 static int gfxtune_start(gfxtune_kernel kernel, const gfxtune_launch *launch,
                          gfxtune_arguments *arguments, void *stream) {
-    void *parameters[] = {arguments};
+    void *parameters[GFXTUNE_PASSED];
+    gfxtune_point_at(arguments, parameters);
     CUlaunchAttribute overlap = {.id = CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION,
                                  .value.programmaticStreamSerializationAllowed = 1};
     CUlaunchConfig config = {.gridDimX = (unsigned)launch->grid[0],

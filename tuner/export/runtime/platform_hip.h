@@ -60,6 +60,13 @@ static int gfxtune_clear(void *memory, int64_t bytes, void *stream) {
     return gfxtune_succeeded(hipMemsetD8Async(memory, 0, (size_t)bytes, (hipStream_t)stream));
 }
 
+#ifdef GFXTUNE_COPIES_C
+static int gfxtune_copy(void *to, const void *from, int64_t bytes, void *stream) {
+    return gfxtune_succeeded(
+        hipMemcpyDtoDAsync(to, (void *)from, (size_t)bytes, (hipStream_t)stream));
+}
+#endif
+
 static int gfxtune_encode(void *encoded, const void *memory, const gfxtune_map *map) {
     (void)encoded, (void)memory, (void)map;
     return 0;
@@ -67,7 +74,8 @@ static int gfxtune_encode(void *encoded, const void *memory, const gfxtune_map *
 
 static int gfxtune_start(gfxtune_kernel kernel, const gfxtune_launch *launch,
                          gfxtune_arguments *arguments, void *stream) {
-    void *parameters[] = {arguments};
+    void *parameters[GFXTUNE_PASSED];
+    gfxtune_point_at(arguments, parameters);
     const int64_t *grid = launch->grid, *block = launch->block;
     return gfxtune_succeeded(hipModuleLaunchKernel(
         kernel, (unsigned)grid[0], (unsigned)grid[1], (unsigned)grid[2], (unsigned)block[0],

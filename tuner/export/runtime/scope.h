@@ -4,12 +4,13 @@
 #define GFXTUNE_RUNTIME_SCOPE_H
 
 #include "export/runtime/choose.h"
+#include "family/calling.h"
 
 // A zeroed member of a problem means its default. Where 0 is the value you mean, write this.
 #define GFXTUNE_ZERO INT64_MIN
 
 enum { GFXTUNE_SLOTS = 72, GFXTUNE_DERIVED = 48, GFXTUNE_TRAITS = 7 };
-enum { GFXTUNE_LAUNCHES = 4, GFXTUNE_MAPS = 4 };
+enum { GFXTUNE_LAUNCHES = 4, GFXTUNE_MAPS = 4, GFXTUNE_PASSED = 64 };
 enum { GFXTUNE_CU_COUNT, GFXTUNE_WAVE_SIZE, GFXTUNE_SHARED_LIMIT };
 
 typedef struct {
@@ -33,13 +34,28 @@ typedef struct {
     int64_t images, layers, first[3], last[3], steps[3]; // with images, a box is of windows on them
 } gfxtune_map;
 
+// One of a launch's `arguments`: its word, plus the pointer at its source unless that is -1.
+typedef struct {
+    int launch, source;
+    int64_t word;
+} gfxtune_passed;
+
 typedef struct {
     int64_t workspace_bytes, clear_bytes;
     int launch_count, map_count;
     int is_unlikely; // it can run the problem, but is not worth choosing for it
     gfxtune_launch launches[GFXTUNE_LAUNCHES];
     gfxtune_map maps[GFXTUNE_MAPS];
+    gfxtune_output output;
+    int passed_count;
+    gfxtune_passed passed[GFXTUNE_PASSED];
 } gfxtune_plan;
+
+// To the launch that is added next.
+static inline void gfxtune_pass(gfxtune_plan *plan, int source, int64_t word) {
+    gfxtune_passed passed = {plan->launch_count, source, word};
+    plan->passed[plan->passed_count++] = passed;
+}
 
 static inline int gfxtune_require(gfxtune_scope *s, int condition) {
     if (!condition)
