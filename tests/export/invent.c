@@ -62,6 +62,13 @@ static Measurement *add(Trial *trial, const char *provider, const char *name) {
     return m;
 }
 
+static const char *fingerprint_of(const Instance *instance, const Problem *problem) {
+    char fingerprint[DIGEST_TEXT_SIZE];
+    COPY_STRING(fingerprint, instance->fingerprint);
+    result_fingerprint(fingerprint, problem->op, "", "cold");
+    return keep(fingerprint);
+}
+
 static void add_listed(Trial *trial, const Problem *problem) {
     static int seen;
     const Instance *instances = NULL;
@@ -73,10 +80,7 @@ static void add_listed(Trial *trial, const Problem *problem) {
         if (left_out && seen >= PROBLEMS_WITH_DECLINES)
             continue;
         Measurement *m = add(trial, families->name, instance->name);
-        char fingerprint[DIGEST_TEXT_SIZE];
-        COPY_STRING(fingerprint, instance->fingerprint);
-        result_fingerprint(fingerprint, problem->op, "", "cold");
-        m->fingerprint = keep(fingerprint);
+        m->fingerprint = fingerprint_of(instance, problem);
         m->status = left_out ? STATUS_UNSUPPORTED : STATUS_OK;
         m->time_us = m->status ? NAN : made_up_time(problem, instance->name);
         m->workspace_bytes = instance->workspace_bytes;
@@ -84,7 +88,17 @@ static void add_listed(Trial *trial, const Problem *problem) {
     seen++;
 }
 
-static void add_given(Trial *trial, const char *text) {
+// A bundle takes only results of the code that it can build.
+static void make_buildable(Measurement *m, const Problem *problem) {
+    const Instance *instances = NULL;
+    size_t count = 0;
+    require(families->list(state, problem, &instances, &count, &error));
+    for (const Instance *instance = instances; instance < instances + count; instance++)
+        if (equal(instance->name, m->instance))
+            m->fingerprint = fingerprint_of(instance, problem);
+}
+
+static void add_given(Trial *trial, const Problem *problem, const char *text) {
     char provider[PROVIDER_NAME_SIZE], name[INSTANCE_NAME_SIZE], result[32], workspace[32] = "0";
     require(sscanf(text, " %31[^/]/%191s %31s %31s", provider, name, result, workspace) >= 3);
     Measurement *m = add(trial, keep(provider), keep(name));
@@ -94,6 +108,8 @@ static void add_given(Trial *trial, const char *text) {
     m->is_default = ends_with(name, "default");
     require(m->status || parse_real(result, &m->time_us, &error));
     require(parse_integer(workspace, 0, INT64_MAX, &m->workspace_bytes, &error));
+    if (getenv("FOR_BUNDLE"))
+        make_buildable(m, problem);
 }
 
 static int compare_times(const void *left, const void *right) {
@@ -127,7 +143,7 @@ static void add_line(Store *store, const char *line) {
     if (parts.count == 1)
         add_listed(&trial, &problem);
     for (size_t i = 1; i < parts.count; i++)
-        add_given(&trial, parts.items[i]);
+        add_given(&trial, &problem, parts.items[i]);
     rank(&trial);
     require(store_trial(store, &trial, &error));
     free(trial.measurements);

@@ -9,3 +9,11 @@ foreach(part IN LISTS parts)
     embed_texts(${name} ${part})
     target_sources(gfxtune_core PRIVATE ${${name}_source})
 endforeach()
+
+# The PyTorch package's files: first a list of their names, then the text of each.
+file(GLOB names RELATIVE ${CMAKE_CURRENT_LIST_DIR}/torch CONFIGURE_DEPENDS
+     export/torch/*.toml export/torch/*.py export/torch/source/* export/torch/package/*.py)
+file(CONFIGURE OUTPUT torch_names CONTENT "${names}")
+list(TRANSFORM names PREPEND ${CMAKE_CURRENT_LIST_DIR}/torch/)
+embed_texts(embedded_torch_package ${CMAKE_CURRENT_BINARY_DIR}/torch_names ${names})
+target_sources(gfxtune_core PRIVATE ${embedded_torch_package_source})

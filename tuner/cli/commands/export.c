@@ -13,11 +13,12 @@ static const char *given_prefix;
 
 static const Option options[] = {
     {"--format", "FORMAT", OPTION_TEXT, &output_format, "header",
-     "header, bundle, csv, json, tunableop, rocblas, hipblaslt, aiter or miopen"},
+     "header, bundle, torch, csv, json, tunableop, rocblas, hipblaslt, aiter, miopen, vllm or "
+     "sglang"},
     {"--output", "PATH", OPTION_TEXT, &request.output, "-",
-     "or -o; the file, or a bundle's folder; - is standard output"},
+     "or -o; the file, or a folder for bundle, torch, vllm and sglang; - is standard output"},
     {"--prefix", "NAME", OPTION_TEXT, &given_prefix, NULL,
-     "of every name in a header or a bundle, in place of gfxtune"},
+     "of every name in a header or a bundle, or of a package, in place of gfxtune"},
     {"--base", "FILE", OPTION_LIST, &request.bases, NULL,
      "a vendor's table to update; may be repeated"},
     {0},
@@ -44,12 +45,12 @@ static bool check_options(const Exporter *exporter, Error *error) {
         return fail(error, EXIT_USAGE, "--base is for the vendors' formats, not %s",
                     exporter->name);
     if (given_prefix && !exporter->writes_code)
-        return fail(error, EXIT_USAGE, "--prefix is for a header or a bundle, not %s",
+        return fail(error, EXIT_USAGE, "--prefix is for a header, a bundle or a package, not %s",
                     exporter->name);
     if (limits_are_set(&request.limits) && !exporter->obeys_limits)
         return fail(
             error, EXIT_USAGE,
-            "--max-kernels and --max-workspace are for header, bundle, csv and json, not %s",
+            "--max-kernels and --max-workspace are for header, bundle, torch, csv and json, not %s",
             exporter->name);
     return !same_file(request.output, database_path()) ||
            fail(error, EXIT_USAGE, "the output would replace the database, %s", request.output);

@@ -11,6 +11,7 @@ extern const char *const embedded_launcher_types_h[], *const embedded_launcher_h
 extern const char *const embedded_platform_hip_h[], *const embedded_platform_cuda_h[];
 extern const char *const embedded_platform_cpu_h[], *const embedded_helper_arguments_h[];
 extern const char *const embedded_quantize_api_h[], *const embedded_quantize_h[];
+extern const char *const embedded_experts_api_h[], *const embedded_experts_h[];
 
 static void add_signature(Text *out, const Op *op) {
     text_printf(out,
@@ -40,6 +41,7 @@ void launcher_header(Text *out) {
         declare_packer(out, op_at(i));
     }
     add_runtime(out, embedded_quantize_api_h[0]);
+    add_runtime(out, embedded_experts_api_h[0]);
     text_add(out, "\n#ifdef __cplusplus\n}\n#endif\n\n#endif\n");
 }
 
@@ -90,6 +92,20 @@ static void add_runner(Text *out, const Op *op) {
     text_add(out, "    return gfxtune_run(bundle, &call, s);\n}\n");
 }
 
+// Gives a problem with the defaults of its sizes and words filled in.
+static void add_settler(Text *out, const Op *op) {
+    text_printf(
+        out,
+        "\nstatic gfxtune_%s gfxtune_%s_settled(const gfxtune_%s *problem) {\n"
+        "    gfxtune_%s p = *problem;\n    gfxtune_scope s;\n    gfxtune_%s_read(&s, 0, &p);\n",
+        op->name, op->name, op->name, op->name, op->name);
+    for (int i = 0; i < op->field_count; i++)
+        if (op->fields[i].kind == FIELD_INTEGER || op->fields[i].kind == FIELD_WORD)
+            text_printf(out, "    p.%s = %ss.slots[%d];\n", op->fields[i].name,
+                        op->fields[i].kind == FIELD_WORD ? "(int)" : "", op->slots[i]);
+    text_add(out, "    return p;\n}\n");
+}
+
 void launcher_source(Text *out) {
     text_printf(out,
                 "%s\n#if defined(GFXTUNE_BUNDLE_HIP)\n%s\n#elif defined(GFXTUNE_BUNDLE_CUDA)\n%s\n"
@@ -103,6 +119,8 @@ void launcher_source(Text *out) {
     }
     add_runtime(out, embedded_helper_arguments_h[0]);
     add_runtime(out, embedded_quantize_h[0]);
+    add_settler(out, op_find("grouped_gemm", &(Error){0}));
+    add_runtime(out, embedded_experts_h[0]);
 }
 
 void launcher_package(Text *out) {

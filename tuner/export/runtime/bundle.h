@@ -12,7 +12,8 @@ typedef enum {
     GFXTUNE_NULL_POINTER,
     GFXTUNE_RUNTIME_FAILED,
     GFXTUNE_NO_WORKSPACE,
-    GFXTUNE_BAD_QUANTIZATION
+    GFXTUNE_BAD_QUANTIZATION,
+    GFXTUNE_BAD_LAYER
 } gfxtune_status;
 
 // A flag: if no tuned device has this one's number of compute units, use the nearest of its arch.

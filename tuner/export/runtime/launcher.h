@@ -25,6 +25,7 @@ const char *gfxtune_status_text(gfxtune_status status) {
         "the runtime refused to load or launch a kernel",
         "the workspace is missing, too small, or not aligned to 16 bytes",
         "activations cannot be quantized with these sizes, types and scales",
+        "the two products make no expert layer: their sizes, rows, weights or types do not fit",
     };
     return (size_t)status < sizeof texts / sizeof texts[0] ? texts[status] : "no such status";
 }

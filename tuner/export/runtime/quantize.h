@@ -42,29 +42,34 @@ static int gfxtune_plan_quantizing(const gfxtune_quantization *how, gfxtune_quan
     return gfxtune_block_count(q) <= INT32_MAX / gfxtune_team_size(q);
 }
 
-// The context is current.
-static int gfxtune_start_helper(const gfxtune_bundle *bundle, int entry, int64_t grid,
-                                const gfxtune_helper_args *p, void *stream) {
+static gfxtune_status gfxtune_start_helper(const gfxtune_bundle *bundle, int entry, int64_t grid,
+                                           const gfxtune_helper_args *p, void *stream) {
     const char *arch = gfxtune_devices[bundle->device % GFXTUNE_BORROWED].arch;
     int overlaps = strncmp(arch, "sm_", 3) == 0 && strtol(arch + 3, NULL, 10) >= 90;
     gfxtune_launch launch = {entry, {grid, 1, 1}, {GFXTUNE_HELPER_THREADS, 1, 1}, 0, overlaps};
     gfxtune_arguments arguments = {{0}};
+    gfxtune_context previous;
     memcpy(arguments.words, p, sizeof *p);
-    return bundle->helpers.found[entry] &&
-           gfxtune_start(bundle->helpers.kernels[entry], &launch, &arguments, stream);
+    if (!bundle->helpers.found[entry] || !gfxtune_enter(bundle->context, &previous))
+        return GFXTUNE_RUNTIME_FAILED;
+    int ok = gfxtune_start(bundle->helpers.kernels[entry], &launch, &arguments, stream);
+    gfxtune_leave(bundle->context, previous);
+    return ok ? GFXTUNE_OK : GFXTUNE_RUNTIME_FAILED;
 }
 
 // Sorts and quantizes, as far as the arguments ask for either.
 static gfxtune_status gfxtune_prepare(const gfxtune_bundle *bundle, const gfxtune_helper_args *p,
                                       void *stream) {
-    gfxtune_context previous;
-    if (!gfxtune_enter(bundle->context, &previous))
-        return GFXTUNE_RUNTIME_FAILED;
-    int ok = (p->quantizing.scaling != GFXTUNE_SCALE_TENSOR ||
-              gfxtune_start_helper(bundle, GFXTUNE_MEASURE, gfxtune_measure_grid(p), p, stream)) &&
-             gfxtune_start_helper(bundle, GFXTUNE_PREPARE, gfxtune_prepare_grid(p), p, stream);
-    gfxtune_leave(bundle->context, previous);
-    return ok ? GFXTUNE_OK : GFXTUNE_RUNTIME_FAILED;
+    gfxtune_status status = GFXTUNE_OK;
+    if (p->quantizing.scaling == GFXTUNE_SCALE_TENSOR)
+        status = gfxtune_start_helper(bundle, GFXTUNE_MEASURE, gfxtune_measure_grid(p), p, stream);
+    return status
+               ? status
+               : gfxtune_start_helper(bundle, GFXTUNE_PREPARE, gfxtune_prepare_grid(p), p, stream);
+}
+
+static int gfxtune_has_room(const void *workspace, size_t bytes, int64_t needed) {
+    return workspace && (uintptr_t)workspace % 16 == 0 && bytes >= (size_t)needed;
 }
 
 gfxtune_status gfxtune_quantize(const gfxtune_bundle *bundle, const gfxtune_quantization *how,
@@ -79,7 +84,7 @@ gfxtune_status gfxtune_quantize(const gfxtune_bundle *bundle, const gfxtune_quan
     if (!bundle->helpers.loaded)
         return GFXTUNE_NO_INSTANCE;
     if (p.quantizing.scaling == GFXTUNE_SCALE_TENSOR &&
-        (!workspace || (uintptr_t)workspace % 16 || workspace_bytes < GFXTUNE_QUANTIZE_WORKSPACE))
+        !gfxtune_has_room(workspace, workspace_bytes, GFXTUNE_QUANTIZE_WORKSPACE))
         return GFXTUNE_NO_WORKSPACE;
     p.quantizing.input = input;
     p.quantizing.codes = codes;
