@@ -28,3 +28,12 @@ test_swapped_and_quantized_families_compile() {
     expect_status 0 "$BUILD/tests/compile_sample" sm_90 '*_hopper_swapped.BM64.BN24.*.STREAMK1' 1 \
         "gemm m=20 n=64 k=4096 dtype=i8"
 }
+
+test_grouped_families_compile() {
+    [[ -f $BUILD/lib/gfxtune/nvrtc.so ]] || skip "there is no CUDA toolkit"
+    local layer="grouped_gemm m=4 n=512 k=1024 groups=8 top_k=2"
+    expect_status 0 "$BUILD/tests/compile_sample" sm_90 'grouped_hopper*.BM128.BN8.*' 1 \
+        "$layer a_rows=token gate=silu(g)*u dtype=f8 a_block=1x128 b_block=128x128" \
+        "$layer out_rows=pair weight=last epilogue=acc+bias dtype=f16 b_dtype=i4 b_block=1x32 b_scale_dtype=f16 b_packing=gfxtune"
+    expect_equal "$(wc -l <out)" 2
+}

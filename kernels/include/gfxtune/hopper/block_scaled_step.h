@@ -11,14 +11,19 @@
 namespace gfxtune {
 
 // One factor's scales for a tile of ROWS: a float for each line and each `run` of rows. Wherever
-// the tile starts, a run lies within one block.
-template <int SIDE, int ROWS, int LINES> struct FactorScales {
+// the tile starts, a run lies within one block. Where the rows come in turn from several WAYS, a
+// run has a float for each.
+template <int SIDE, int ROWS, int LINES, int WAYS = 1> struct FactorScales {
     static constexpr int block_rows =
         SIDE == GFXTUNE_SIDE_A ? GFXTUNE_A_BLOCK_ROWS : GFXTUNE_B_BLOCK_COLUMNS;
     static constexpr int block_depth =
         SIDE == GFXTUNE_SIDE_A ? GFXTUNE_A_BLOCK_K : GFXTUNE_B_BLOCK_K;
-    static constexpr int run = common_divisor(ROWS, block_rows), runs = ROWS / run;
+    static constexpr int run = common_divisor(ROWS, block_rows *WAYS), runs = ROWS / run * WAYS;
     typedef ScaleTable<LINES, line_length, runs, run, sizeof(float), block_rows, block_depth> Table;
+
+    static GFXTUNE_INLINE unsigned index_of(unsigned row) {
+        return row / run * WAYS + row % WAYS;
+    }
 
     static GFXTUNE_INLINE Table table(const gfxtune_args &p, int batch, int first_row) {
         constexpr bool is_a = SIDE == GFXTUNE_SIDE_A;
@@ -35,7 +40,7 @@ template <int SIDE, int ROWS, int LINES> struct FactorScales {
 };
 
 template <class S> struct BlockScaledStep {
-    typedef FactorScales<S::left_side, S::rows, S::lines> Left;
+    typedef FactorScales<S::left_side, S::rows, S::lines, S::left_ways> Left;
     typedef FactorScales<S::right_side, S::columns, S::lines> Right;
     static_assert(Right::run == 1 || Right::run % 8 == 0, "a lane's columns must share scales");
     static constexpr bool runs_on = false;
@@ -75,7 +80,7 @@ template <class S> struct BlockScaledStep {
             unsigned lane = threadIdx.x % 32;
             GFXTUNE_UNROLL
             for (int half = 0; half < halves; half++)
-                of_half[half] = left[(first_row + half * 8 + lane / 4) / Left::run];
+                of_half[half] = left[Left::index_of(first_row + half * 8 + lane / 4)];
             GFXTUNE_UNROLL
             for (int i = 0; i < sizeof of_run / sizeof of_run[0]; i++)
                 of_run[i] = right[by_column ? i * 4 + lane % 4 : i];
@@ -87,19 +92,20 @@ template <class S> struct BlockScaledStep {
         }
     };
 
-    template <class Ring>
-    static GFXTUNE_INLINE void multiply(const Ring &ring, typename S::Sums &sums, unsigned warp) {
+    template <class Ring, int COUNT>
+    static GFXTUNE_INLINE void multiply(const Ring &ring, gfxtune_sum (&sums)[S::slabs][COUNT],
+                                        unsigned warp) {
         GFXTUNE_UNROLL
         for (int i = 0; i < S::lines * S::slabs; i++) {
             int line = i / S::slabs, slab = i % S::slabs;
-            float part[1][S::columns / 2];
+            float part[1][COUNT];
             LaneScales scales(ring.scales(), line, S::warp_row(warp, slab));
             start_products<S>(ring, part, S::first_slab(warp) + slab, line, 1, false);
             finish_products(part);
             if (i + 1 == S::lines * S::slabs)
                 ring.release(ring.slot);
             GFXTUNE_UNROLL
-            for (int e = 0; e < S::columns / 2; e++)
+            for (int e = 0; e < COUNT; e++)
                 sums[slab][e] += part[0][e] * scales.of_sum(e);
             // Or the compiler would start the next product first, in registers of its own.
             ptx::settle(sums[slab]);

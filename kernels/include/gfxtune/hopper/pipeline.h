@@ -25,7 +25,8 @@ template <class S, int RESERVED> struct Pipeline {
     typedef RightTileOf<S> Right;
     typedef typename S::template Step<S> Step;
     typedef typename Step::Scales Scales;
-    typedef typename S::Sums Sums;
+    // Sums may be narrower than the tile, and are then those of its first columns.
+    template <int COUNT> using Sums = gfxtune_sum[S::slabs][COUNT];
 
     static constexpr bool has_scales = Scales::bytes > 0;
     static constexpr int slot_bytes = Left::bytes + Right::bytes, barrier_bytes = 256;
@@ -33,6 +34,7 @@ template <class S, int RESERVED> struct Pipeline {
         (S::shared_bytes - RESERVED - barrier_bytes) / (slot_bytes + Scales::bytes);
     static constexpr int slots = room < 16 ? room : 16, ring_bytes = slots * slot_bytes;
     static constexpr int producer_threads = S::gathers ? 128 : has_scales ? 64 : 32;
+    static constexpr int copiers = S::copiers ? S::copiers : S::gathers ? 128 : 32 * has_scales;
     static constexpr int prefetched_slots = (S::prefetch_bytes + Left::bytes - 1) / Left::bytes;
     static constexpr bool prefetches = prefetched_slots > 0;
     static_assert(slots >= 2, "the tiles do not fit");
@@ -49,7 +51,7 @@ template <class S, int RESERVED> struct Pipeline {
         if (threadIdx.x == 0) {
             GFXTUNE_UNROLL
             for (int i = 0; i < slots; i++) {
-                ptx::init_barrier(filled(i), S::gathers ? 129 : has_scales ? 33 : 1);
+                ptx::init_barrier(filled(i), 1 + copiers);
                 ptx::init_barrier(freed(i), 4 * S::tile_groups * S::peers);
             }
             for (int group = 0; group < 2 * S::pingpong; group++)
@@ -208,17 +210,17 @@ template <class S, int RESERVED> struct Pipeline {
         ptx::await(turn_of(warp / 4), (round + 1 - warp / 4) % 2);
     }
 
-    GFXTUNE_INLINE void begin_tile(Sums &sums) {
+    template <int COUNT> GFXTUNE_INLINE void begin_tile(Sums<COUNT> &sums) {
         consumed = 0;
         GFXTUNE_UNROLL
-        for (int e = 0; !Step::runs_on && e < S::slabs * S::columns / 2; e++)
+        for (int e = 0; !Step::runs_on && e < S::slabs * COUNT; e++)
             sums[e % S::slabs][e / S::slabs] = 0;
     }
 
     // Multiplies the next slot, and may return before that is done.
-    GFXTUNE_INLINE void consume(Sums &sums, unsigned warp) {
+    template <int COUNT> GFXTUNE_INLINE void consume(Sums<COUNT> &sums, unsigned warp) {
         ptx::await(filled(slot), lap);
-        if constexpr (S::gathers)
+        if constexpr (S::gathers || S::gathers_right)
             ptx::publish_to_copy_engine();
         Step::multiply(*this, sums, warp);
         previous = slot;
@@ -226,11 +228,12 @@ template <class S, int RESERVED> struct Pipeline {
         next_slot();
     }
 
-    GFXTUNE_INLINE void consume_until(Sums &sums, unsigned warp, int count) {
+    template <int COUNT>
+    GFXTUNE_INLINE void consume_until(Sums<COUNT> &sums, unsigned warp, int count) {
         _Pragma("unroll 1") while (consumed < count) consume(sums, warp);
     }
 
-    GFXTUNE_INLINE void end_tile(Sums &sums, unsigned warp) const {
+    template <int COUNT> GFXTUNE_INLINE void end_tile(Sums<COUNT> &sums, unsigned warp) const {
         if (S::pingpong && threadIdx.x % 32 == 0)
             ptx::arrive(turn_of(1 - warp / 4));
         if constexpr (Step::runs_on) {

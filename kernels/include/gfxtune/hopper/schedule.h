@@ -34,7 +34,8 @@ template <class S> struct TileSchedule {
     }
 
     // Returns whether the sums are now the tile's, and are to be written.
-    GFXTUNE_INLINE bool complete(const Launch &, typename S::Sums &, unsigned, unsigned) const {
+    template <class Sums>
+    GFXTUNE_INLINE bool complete(const Launch &, Sums &, unsigned, unsigned) const {
         return true;
     }
 };

@@ -58,6 +58,11 @@ struct HopperOptions {
     static constexpr bool stream_k = false; // see stream_k.h
     static constexpr bool gathers = false;  // four warps copy the left tile, and not TMA
 
+    // For a workgroup with producers of its own.
+    static constexpr int copiers = 0;            // threads that fill each slot beside TMA
+    static constexpr bool gathers_right = false; // they copy the right tile
+    static constexpr int left_ways = 1; // the left tile's rows come in turn from this many places
+
     template <class S> using LeftTile = MatrixLeftTile<S>;
     template <class S> using RightTile = MatrixRightTile<S>;
     template <class S> using Step = PlainStep<S>;

@@ -27,8 +27,8 @@ GFXTUNE_INLINE void finish_products(gfxtune_sum (&sums)[SLABS][COUNT]) {
 
 // Starts the product of SLABS slabs from `slab` on, over `lines` of the slot from `line` on.
 // Without `keeps`, it replaces the sums.
-template <class S, class Ring, int SLABS>
-GFXTUNE_INLINE void start_products(const Ring &ring, gfxtune_sum (&sums)[SLABS][S::columns / 2],
+template <class S, class Ring, int SLABS, int COUNT>
+GFXTUNE_INLINE void start_products(const Ring &ring, gfxtune_sum (&sums)[SLABS][COUNT],
                                    unsigned slab, int line, int lines, bool keeps) {
     typedef LeftTileOf<S> Left;
     typedef RightTileOf<S> Right;
@@ -52,8 +52,9 @@ template <class S> struct PlainStep {
     static constexpr bool runs_on = GFXTUNE_DTYPE != GFXTUNE_F8;
     typedef NoScales Scales;
 
-    template <class Ring>
-    static GFXTUNE_INLINE void multiply(const Ring &ring, typename S::Sums &sums, unsigned warp) {
+    template <class Ring, int COUNT>
+    static GFXTUNE_INLINE void multiply(const Ring &ring, gfxtune_sum (&sums)[S::slabs][COUNT],
+                                        unsigned warp) {
         if constexpr (runs_on) {
             start_products<S>(ring, sums, S::first_slab(warp), 0, S::lines, ring.consumed > 0);
             ptx::await_products<1>();
@@ -63,19 +64,19 @@ template <class S> struct PlainStep {
         }
     }
 
-    template <class Ring>
-    static GFXTUNE_INLINE void add_up_stretches(const Ring &ring, typename S::Sums &sums,
-                                                unsigned warp) {
+    template <class Ring, int COUNT>
+    static GFXTUNE_INLINE void
+    add_up_stretches(const Ring &ring, gfxtune_sum (&sums)[S::slabs][COUNT], unsigned warp) {
         constexpr int stretch = S::lines < 2 ? S::lines : 2;
         GFXTUNE_UNROLL
         for (int line = 0; line < S::lines; line += stretch) {
-            typename S::Sums part;
+            gfxtune_sum part[S::slabs][COUNT];
             start_products<S>(ring, part, S::first_slab(warp), line, stretch, false);
             finish_products(part);
             if (line + stretch == S::lines)
                 ring.release(ring.slot);
             GFXTUNE_UNROLL
-            for (int e = 0; e < S::slabs * S::columns / 2; e++)
+            for (int e = 0; e < S::slabs * COUNT; e++)
                 sums[e % S::slabs][e / S::slabs] += part[e % S::slabs][e / S::slabs];
         }
     }

@@ -28,7 +28,6 @@ namespace gfxtune {
 template <class S> struct StreamKSchedule {
     static_assert(!S::pingpong, "groups that take turns need tiles of equal length");
     typedef Pack<gfxtune_sum, 4> Run;
-    static constexpr int runs = S::columns / 8; // of a lane, in a slab
     static constexpr int flags_each = 16;
     static constexpr uint64_t raised = 0xffd3a95bffa6c17d; // two NaNs that no arithmetic gives
     // Storing or adding a piece's sums takes about as long as multiplying this many slots.
@@ -98,11 +97,15 @@ template <class S> struct StreamKSchedule {
     static GFXTUNE_INLINE Run *sums_of(const Launch &launch, unsigned piece, unsigned warp) {
         unsigned workgroup = piece * S::peers + blockIdx.x % S::peers;
         return (Run *)((uint64_t *)launch.p.workspace + gridDim.x * flags_each) +
-               (workgroup * S::consumer_warps + warp) * (S::slabs * runs * 32) + threadIdx.x % 32;
+               (workgroup * S::consumer_warps + warp) * (S::slabs * S::columns / 8 * 32) +
+               threadIdx.x % 32;
     }
 
-    static GFXTUNE_INLINE void hand_over(const Launch &launch, const typename S::Sums &sums,
-                                         unsigned piece, unsigned warp) {
+    template <int COUNT>
+    static GFXTUNE_INLINE void hand_over(const Launch &launch,
+                                         const gfxtune_sum (&sums)[S::slabs][COUNT], unsigned piece,
+                                         unsigned warp) {
+        constexpr int runs = COUNT / 4; // of a lane, in a slab
         Run *to = sums_of(launch, piece, warp);
         GFXTUNE_UNROLL
         for (int i = 0; i < S::slabs * runs; i++) {
@@ -113,8 +116,10 @@ template <class S> struct StreamKSchedule {
         ptx::raise_flag(flag_of(launch, piece, warp), raised);
     }
 
-    GFXTUNE_INLINE void add_pieces(const Launch &launch, typename S::Sums &sums,
+    template <int COUNT>
+    GFXTUNE_INLINE void add_pieces(const Launch &launch, gfxtune_sum (&sums)[S::slabs][COUNT],
                                    unsigned warp) const {
+        constexpr int runs = COUNT / 4;
         unsigned first = cluster() - helpers;
         uint64_t *flag = flag_of(launch, first + min(threadIdx.x % 32, pieces - 1) * owners, warp);
         ptx::await_flag(flag, raised);
@@ -132,7 +137,8 @@ template <class S> struct StreamKSchedule {
         }
     }
 
-    GFXTUNE_INLINE bool complete(const Launch &launch, typename S::Sums &sums, unsigned index,
+    template <class Sums>
+    GFXTUNE_INLINE bool complete(const Launch &launch, Sums &sums, unsigned index,
                                  unsigned warp) const {
         if (index < whole || piece_count == 0)
             return true;

@@ -56,28 +56,29 @@
 #endif
 
 #if GFXTUNE_DTYPE == GFXTUNE_F16
-#define GFXTUNE_TYPES "k16.f32.f16.f16"
+#define GFXTUNE_WGMMA_TYPES "k16.f32.f16.f16"
 #define GFXTUNE_TURNS(operands) operands
 #elif GFXTUNE_DTYPE == GFXTUNE_BF16
-#define GFXTUNE_TYPES "k16.f32.bf16.bf16"
+#define GFXTUNE_WGMMA_TYPES "k16.f32.bf16.bf16"
 #define GFXTUNE_TURNS(operands) operands
 #elif GFXTUNE_DTYPE == GFXTUNE_F8
-#define GFXTUNE_TYPES "k32.f32.e4m3.e4m3"
+#define GFXTUNE_WGMMA_TYPES "k32.f32.e4m3.e4m3"
 #define GFXTUNE_TURNS(operands)
 #else
-#define GFXTUNE_TYPES "k32.s32.s8.s8"
+#define GFXTUNE_WGMMA_TYPES "k32.s32.s8.s8"
 #define GFXTUNE_TURNS(operands)
 #endif
 
 #define GFXTUNE_SUM_NAME(i) ", %" #i
 #define GFXTUNE_SUM_OPERAND(i) , GFXTUNE_SUM(sums[i])
 #define GFXTUNE_WGMMA(n, keeps, factors, turns, ...)                                               \
-    asm volatile("{ .reg .pred p; setp.ne.b32 p, %" #keeps ", 0;\n"                                \
-                 "wgmma.mma_async.sync.aligned.m64n" #n GFXTUNE_TYPES " {%0" GFXTUNE_SUMS_##n(     \
-                     GFXTUNE_SUM_NAME) "}, " factors                                               \
-                                       ", p" GFXTUNE_SIGNS GFXTUNE_TURNS(turns) "; }"              \
-                 : GFXTUNE_SUM(sums[0]) GFXTUNE_SUMS_##n(GFXTUNE_SUM_OPERAND)                      \
-                 : __VA_ARGS__)
+    asm volatile(                                                                                  \
+        "{ .reg .pred p; setp.ne.b32 p, %" #keeps ", 0;\n"                                         \
+        "wgmma.mma_async.sync.aligned.m64n" #n GFXTUNE_WGMMA_TYPES                                 \
+        " {%0" GFXTUNE_SUMS_##n(GFXTUNE_SUM_NAME) "}, " factors                                    \
+                                                  ", p" GFXTUNE_SIGNS GFXTUNE_TURNS(turns) "; }"   \
+        : GFXTUNE_SUM(sums[0]) GFXTUNE_SUMS_##n(GFXTUNE_SUM_OPERAND)                               \
+        : __VA_ARGS__)
 
 // `a` to `f` are the numbers of the operands that follow the sums.
 #define GFXTUNE_DEFINE_WGMMA(n, a, b, c, d, e, f)                                                  \

@@ -96,8 +96,10 @@ template <class S> struct WideningStep {
         }
     };
 
+    // A table keeps the rows of each way together.
     static GFXTUNE_INLINE Widener widener_of(const char *tables, int block, unsigned row) {
-        unsigned index = block * S::rows + row;
+        constexpr int ways = S::left_ways;
+        unsigned index = block * S::rows + row % ways * (S::rows / ways) + row / ways;
         return Widener(((const Widener::Scale *)tables)[index],
                        GFXTUNE_ZERO_POINTS ? ((const int8_t *)tables)[Scales::zeros_at + index]
                                            : 0);
@@ -132,8 +134,9 @@ template <class S> struct WideningStep {
         }
     };
 
-    template <class Ring>
-    static GFXTUNE_INLINE void multiply(const Ring &ring, typename S::Sums &sums, unsigned warp) {
+    template <class Ring, int COUNT>
+    static GFXTUNE_INLINE void multiply(const Ring &ring, gfxtune_sum (&sums)[S::slabs][COUNT],
+                                        unsigned warp) {
         Slab slabs[S::slabs];
         GFXTUNE_UNROLL
         for (int slab = 0; slab < S::slabs; slab++)
