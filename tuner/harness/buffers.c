@@ -5,6 +5,8 @@
 
 enum { ALIGNMENT = 256 };
 static const int64_t most_rotation_bytes = INT64_C(2) << 30;
+// A routed launch may touch little of its tensors, and then needs many sets to fill a sample.
+static const int64_t most_routed_rotation_bytes = INT64_C(16) << 30;
 
 int64_t logical_bytes(const Tensor *tensor) {
     return ceil_div(view_span(&tensor->view) * dtype_info(tensor->dtype)->bits, 8);
@@ -32,6 +34,8 @@ bool block_allocate(const Backend *backend, Block *block, int64_t bytes, Error *
 bool buffers_allocate(Buffers *buffers, const Backend *backend, const Problem *problem,
                       Error *error) {
     *buffers = (Buffers){.backend = backend, .first_output = -1, .set_count = 1};
+    buffers->rotation_bytes =
+        problem->op->table->route ? most_routed_rotation_bytes : most_rotation_bytes;
     int count = buffers->tensor_count = problem_tensors(problem, buffers->tensors);
     for (int i = 0; i < count; i++) {
         const Tensor *tensor = &buffers->tensors[i];
@@ -68,7 +72,7 @@ bool buffers_allocate(Buffers *buffers, const Backend *backend, const Problem *p
 
 void buffers_resize(Buffers *buffers, int wanted_sets) {
     block_free(buffers->backend, &buffers->other_sets);
-    int64_t room = smaller(most_rotation_bytes, buffers->backend->free_bytes() / 2);
+    int64_t room = smaller(buffers->rotation_bytes, buffers->backend->free_bytes() / 2);
     int64_t others = smaller(wanted_sets - 1, room / buffers->first_set.bytes);
     Error ignored;
     if (others < 1 || !block_allocate(buffers->backend, &buffers->other_sets,

@@ -26,6 +26,7 @@ typedef struct {
     int64_t shift;                           // of every tensor, from a 256-byte boundary
 
     int set_count;
+    int64_t rotation_bytes; // the most that the other sets may take
     Block first_set, other_sets, expected, allowed, workspace;
     Block unpacked[MAX_TENSORS]; // of an input that kernels take packed: its elements in order
 } Buffers;

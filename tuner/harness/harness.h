@@ -55,6 +55,7 @@ typedef struct {
     Conditions conditions;
     uint64_t checksums[MAX_TENSORS];
     int rounds, round;    // of edge values: how many there are, and whose reference is held
+    int value_rounds;     // those after these change only the routing
     bool output_poisoned; // in the first set
     Recording *recordings;
     size_t recording_count;

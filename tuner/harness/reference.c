@@ -14,9 +14,14 @@ enum { MOST_ROUNDS = 256, ELEMENTS_IN_ALL_ROUNDS = 1 << 24 };
 // Each round of edge values has a routing of its own. The first ones are the hardest.
 enum { LEAST_ROUTINGS = 2, WANTED_ROUTINGS = 4 };
 
+static int round_of_values(const Harness *harness) {
+    return (int)clamp(harness->value_rounds - 1, 0, harness->round);
+}
+
 // Each pass, and each round of the edge values, has inputs of its own.
 static uint64_t seed_of(const Harness *harness, gfxtune_init init) {
-    return (uint64_t)harness->conditions.seed * 4 + init + ((uint64_t)harness->round << 48);
+    return (uint64_t)harness->conditions.seed * 4 + init +
+           ((uint64_t)round_of_values(harness) << 48);
 }
 
 static bool launch_reference(Harness *harness, const char *entry, gfxtune_init init, Error *error) {
@@ -27,7 +32,7 @@ static bool launch_reference(Harness *harness, const char *entry, gfxtune_init i
                                        .init = init,
                                        .tolerance = fmax(1, harness->conditions.tolerance),
                                        .seed = random_next(&seed),
-                                       .round = harness->round,
+                                       .round = round_of_values(harness),
                                        .wanted_rounds = harness->checker->wanted_rounds,
                                        .factors_overlap = factors_overlap(&harness->buffers)};
     void *pointers[MAX_TENSORS];
@@ -75,6 +80,12 @@ bool make_inputs(Harness *harness, gfxtune_init init, Error *error) {
            (!has_packed || launch_reference(harness, "pack", init, error));
 }
 
+bool make_round_inputs(Harness *harness, Error *error) {
+    return harness->round < harness->value_rounds
+               ? make_inputs(harness, GFXTUNE_INIT_EDGE, error)
+               : write_routing(harness, GFXTUNE_INIT_EDGE, error);
+}
+
 bool harness_compute_reference(Harness *harness, Error *error) {
     gfxtune_init init = harness->conditions.init;
     return (!harness->problem.op->table->route ||
@@ -90,9 +101,11 @@ bool count_rounds(Harness *harness, Error *error) {
     if (!harness->buffers.backend->read(&wanted, harness->checker->wanted_rounds, sizeof wanted,
                                         error))
         return false;
-    bool is_routed = harness->problem.op->table->route;
-    wanted = clamp(wanted, is_routed ? WANTED_ROUTINGS : 1, MOST_ROUNDS);
-    harness->rounds = (int)larger(is_routed ? LEAST_ROUTINGS : 1,
-                                  smaller(wanted, ELEMENTS_IN_ALL_ROUNDS / elements));
+    int64_t affordable = ELEMENTS_IN_ALL_ROUNDS / elements;
+    harness->rounds = harness->value_rounds =
+        (int)clamp(smaller(wanted, affordable), 1, MOST_ROUNDS);
+    if (harness->problem.op->table->route)
+        harness->rounds =
+            (int)larger(harness->rounds, clamp(affordable, LEAST_ROUTINGS, WANTED_ROUTINGS));
     return true;
 }

@@ -8,6 +8,8 @@
 
 // Fills the first set. The same `init` and round give the same values again.
 bool make_inputs(Harness *harness, gfxtune_init init, Error *error);
+// Of the present round of edge values. Rounds must come in order, from the first.
+bool make_round_inputs(Harness *harness, Error *error);
 // Sets `harness->rounds`, once edge values are made. Only a small problem gets all that it asks
 // for.
 bool count_rounds(Harness *harness, Error *error);
