@@ -1,10 +1,8 @@
-"""Times torch.einsum on a contraction as gfxtune times its own: cold, in a graph, with events."""
+"""Times torch.einsum on a contraction."""
 
-import math
-from statistics import median
 from typing import Any
 
-ROUNDS, SAMPLE_US, MOST_LAUNCHES = 9, 500, 32
+from torch_timing import call_us, launches_for
 
 
 def axes_of(value: object) -> list[int]:
@@ -27,22 +25,6 @@ def einsum_us(fields: dict[str, Any], expected_us: float) -> float:
 
     sets = [
         (factor(m + k, axes_of(fields["a_strides"])), factor(n + k, axes_of(fields["b_strides"])))
-        for _ in range(min(MOST_LAUNCHES, math.ceil(SAMPLE_US / expected_us)))
+        for _ in range(launches_for(expected_us))
     ]
-    torch.einsum(equation, *sets[0])
-    graph = torch.cuda.CUDAGraph()
-    with torch.cuda.graph(graph):
-        outputs = [torch.einsum(equation, a, b) for a, b in sets]
-    scratch = torch.ones(torch.cuda.get_device_properties(0).L2_cache_size // 2, device="cuda")
-
-    def sample() -> float:
-        start, stop = (torch.cuda.Event(enable_timing=True) for _ in range(2))
-        scratch.sum()
-        start.record()
-        graph.replay()
-        stop.record()
-        stop.synchronize()
-        return float(1e3 * start.elapsed_time(stop) / len(outputs))
-
-    sample()
-    return median(sample() for _ in range(ROUNDS))
+    return call_us(lambda a, b: torch.einsum(equation, a, b), sets)

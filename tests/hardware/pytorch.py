@@ -22,6 +22,7 @@ from typing import Any
 
 import numpy
 import torch
+from grouped_cases import draw_routing, expect_grouped
 from torch.nn import functional
 
 GFXTUNE = os.environ.get("GFXTUNE", "build/bin/gfxtune")
@@ -67,6 +68,14 @@ def draw_quantized(rng: random.Random, turn: int) -> Fields:
     n_step, k_step = (16, 64) if p["b_packing"] == "aiter" else rng.choice([(1, 2), (16, 128)])
     p |= {"m": rng.randint(1, 70), "n": n_step * rng.randint(1, 300 // n_step)}
     return p | {"k": k_step * rng.randint(1, 600 // k_step)}
+
+
+def draw_grouped_gemm(rng: random.Random, turn: int) -> Fields:
+    p = draw_quantized(rng, turn // 2)
+    if turn % 2:
+        p = {"m": p["m"], "n": p["n"], "k": p["k"], "dtype": rng.choice(["bf16", "f16", "f32"])}
+    p.pop("batch", None)
+    return p | {"n": 2 * p["n"], "layout": "rcr"} | draw_routing(rng)
 
 
 def draw_sliding(rng: random.Random, axes: int, name: str, dilations: list[int]) -> Fields:
@@ -119,13 +128,14 @@ def draw_contraction(rng: random.Random, turn: int) -> Fields:
 
 DRAWS = {"conv": draw_conv, "pool": draw_pool, "gemm": draw_gemm, "contraction": draw_contraction}
 DRAWS |= {"pool_backward": draw_pool_backward, "quantized": draw_quantized}  # the last is gemm
+DRAWS |= {"grouped_gemm": draw_grouped_gemm}
 
 
 def draw_case(rng: random.Random, op: str, turn: int) -> Fields:
     p = DRAWS[op](rng, turn)
     dtype = p.setdefault("dtype", TYPES[(turn + len(op)) % len(TYPES)])
     p.setdefault("out", rng.choice(OUTS.get(dtype, [dtype, dtype, "f32"])))
-    if not op.startswith("pool") and rng.random() < 0.5:
+    if not op.startswith(("pool", "grouped")) and rng.random() < 0.5:
         p["epilogue"] = rng.choice(EPILOGUES)
         for name in ("bias", "d0", "d1"):
             if name in p["epilogue"]:
@@ -205,6 +215,17 @@ def dequantize(p: Fields, t: Tensors) -> None:
             t[name] = t[name] * per_element(t[f"{name}_scale"], name)
 
 
+def share_of_error(p: Fields) -> float:
+    is_widened = "b_block" in p and p["dtype"] in ("f16", "bf16")
+    return SUM_ERROR[p["dtype"]] + (ROUNDOFF[p["dtype"]] if is_widened else 0)
+
+
+def expect_experts(p: Fields, t: Tensors) -> tuple[Any, Any]:
+    tokens = {name: t[name] for name in ("a", "a_scale") if name in t}
+    dequantize(p, tokens)
+    return expect_grouped(p, t | tokens, share_of_error(p), ROUNDOFF[p["out"]])
+
+
 def expect_product(op: str, p: Fields, t: Tensors) -> tuple[Any, Any]:
     """The output before it is rounded, and how far from it a kernel may be by then."""
     dequantize(p, t)
@@ -213,9 +234,7 @@ def expect_product(op: str, p: Fields, t: Tensors) -> tuple[Any, Any]:
     if p["out"] == "i32" and "epilogue" not in p:
         return acc, 0 * acc
     step = 8 * ROUNDOFF["f64" if p["dtype"] == "f64" else "f32"]
-    widening = ROUNDOFF[p["dtype"]] if "b_scale" in t and p["dtype"] in ("f16", "bf16") else 0
-    share = SUM_ERROR[p["dtype"]] + widening
-    slack = abs(alpha) * share * multiply(op, p, t["a"].abs(), t["b"].abs())
+    slack = abs(alpha) * share_of_error(p) * multiply(op, p, t["a"].abs(), t["b"].abs())
     slack = slack + step * (acc.abs() + addend.abs())
     if "epilogue" not in p:
         return acc, slack
@@ -268,8 +287,12 @@ def expect_pool_gradient(p: Fields, t: Tensors) -> tuple[Any, Any]:
 
 def disagreement(op: str, p: Fields, folder: Path, fnuz: bool) -> str | None:
     t = {path.stem: torch.from_numpy(numpy.load(path)).double() for path in folder.glob("*.npy")}
-    pools = {"pool": expect_pool, "pool_backward": expect_pool_gradient}
-    expected, slack = pools[op](p, t) if op in pools else expect_product(op, p, t)
+    own = {
+        "pool": expect_pool,
+        "pool_backward": expect_pool_gradient,
+        "grouped_gemm": expect_experts,
+    }
+    expected, slack = own[op](p, t) if op in own else expect_product(op, p, t)
     out = t["out"]
     if out.shape != expected.shape:
         return f"the output is {list(out.shape)}, not {list(expected.shape)}"
