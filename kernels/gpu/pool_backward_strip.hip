@@ -11,31 +11,55 @@ constexpr int channels = GFXTUNE_CHANNELS_LAST ? VEC : 1,
 // The windows that reach a strip, and how many of them come before its first pixel's own.
 constexpr int down = ROWS + WINDOW - 1, across = columns + WINDOW - 1, before = WINDOW - 1 - PAD;
 
-// The gradients of `across` neighbouring windows. Those that do not exist are zero.
+GFXTUNE_INLINE bool exists(const gfxtune_args &p, int axis, int window) {
+    return (unsigned)window < (unsigned)p.out_size[axis];
+}
+
+GFXTUNE_INLINE int nearest(const gfxtune_args &p, int axis, int window) {
+    int last = (int)p.out_size[axis] - 1, below = window < last ? window : last;
+    return below > 0 ? below : 0;
+}
+
+// The gradients of `across` neighbouring windows, from window `x` of row `y` on. Those that do not
+// exist count as zero.
+//
+// In NCHW, those of the strip's own columns come in one load. The others are read from the nearest
+// window that exists: behind a branch, the compiler would await each narrow load before the next.
 struct WindowRow {
-    // In NCHW, those of the strip's own columns come in one load.
     static constexpr int together = GFXTUNE_CHANNELS_LAST || VEC == 1 ? 0 : VEC;
 
-    Arriving<gfxtune_in, VEC> own = {};
+    Arriving<gfxtune_in, VEC> own;
     Arriving<gfxtune_in, channels> others[across] = {};
+    bool has_row, has_column[across];
 
     static GFXTUNE_INLINE bool is_own(int i) {
         return i >= before && i < before + together;
     }
 
-    // The first is window `x` of its row, and lies at `offset`.
-    GFXTUNE_INLINE void load(const gfxtune_args &p, int64_t offset, int x, int pitch) {
+    GFXTUNE_INLINE void load(const gfxtune_args &p, const gfxtune_in *plane, int y, int x,
+                             int pitch) {
+        unsigned row = nearest(p, 0, y),
+                 row_bytes = (unsigned)p.out_size[1] * pitch * sizeof(gfxtune_in);
+        // The rows share the first term, and the rest is one instruction.
+        auto address = [&](int column) {
+            return (const gfxtune_in *)((const char *)(plane + column * pitch) +
+                                        (uint64_t)row * row_bytes);
+        };
+        has_row = exists(p, 0, y);
         if (together)
-            own.load(p.a + offset + before, VEC, true);
+            own.load(address(x + before), VEC, true);
         GFXTUNE_UNROLL
-        for (int i = 0; i < across; i++)
-            if (!is_own(i) && (unsigned)(x + i) < (unsigned)p.out_size[1])
-                others[i].load(p.a + offset + i * pitch, channels, true);
+        for (int i = 0; i < across; i++) {
+            has_column[i] = exists(p, 1, x + i);
+            if (GFXTUNE_CHANNELS_LAST ? has_row && has_column[i] : !is_own(i))
+                others[i].load(address(nearest(p, 1, x + i)), channels, true);
+        }
     }
 
     GFXTUNE_INLINE gfxtune_real at(int i, int channel) const {
-        return is_own(i) ? gfxtune_read_in(own.arrived().at, i - before)
-                         : gfxtune_read_in(others[i].arrived().at, channel);
+        gfxtune_real value = is_own(i) ? gfxtune_read_in(own.arrived().at, i - before)
+                                       : gfxtune_read_in(others[i].arrived().at, channel);
+        return GFXTUNE_CHANNELS_LAST || (has_row && (is_own(i) || has_column[i])) ? value : 0;
     }
 
     // What each of the strip's elements gets from this row, were the windows one row high.
@@ -59,12 +83,12 @@ GFXTUNE_KERNEL __launch_bounds__(256) void kernel(gfxtune_args p) {
         return;
 
     WindowRow windows[down];
-    int64_t from = patch.image * (out_height * out_width * patch.pitch) + patch.channel +
-                   (int64_t)((patch.top - before) * out_width + patch.left - before) * patch.pitch;
+    const gfxtune_in *from =
+        p.a + patch.image * (out_height * out_width * patch.pitch) + patch.channel;
+    gfxtune_out *to = p.out + patch.image * (height * width * patch.pitch) + patch.channel;
     GFXTUNE_UNROLL
-    for (int i = 0; i < down; i++, from += out_width * patch.pitch)
-        if ((unsigned)(patch.top - before + i) < (unsigned)out_height)
-            windows[i].load(p, from, patch.left - before, patch.pitch);
+    for (int i = 0; i < down; i++)
+        windows[i].load(p, from, patch.top - before + i, patch.left - before, patch.pitch);
 
     gfxtune_real column_shares[across], row_shares[down], row_sums[down][columns * channels];
     GFXTUNE_UNROLL
@@ -85,11 +109,10 @@ GFXTUNE_KERNEL __launch_bounds__(256) void kernel(gfxtune_args p) {
             for (int tap = 1; tap < WINDOW; tap++)
                 sums[e] += row_sums[row + tap][e] * row_shares[row + tap];
         }
-        gfxtune_out *to = p.out + patch.image * (height * width * patch.pitch) + patch.channel +
-                          (int64_t)((patch.top + row) * width + patch.left) * patch.pitch;
+        unsigned pixel = (patch.top + row) * width + patch.left;
         GFXTUNE_UNROLL
         for (int run = 0; run < COLUMNS; run++)
             if (patch.top + row < height && patch.left + run < width)
-                store_gradients<VEC, true>(to + run * patch.pitch, sums + run * VEC, VEC);
+                store_gradients<VEC, true>(to + (pixel + run) * patch.pitch, sums + run * VEC, VEC);
     }
 }

@@ -31,6 +31,7 @@ supports:
   - layout == nhwc || VEC == 1 || size[1] % VEC == 0 && out_size_1 == size[1]
   - held <= 448
   - max(size, out_size) * c < 2147483648
+  - out_size_1 * c * in_bytes < 2147483648
   - threads < 2000000000
 
 block: 256
