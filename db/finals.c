@@ -10,7 +10,7 @@ static const char finals_query[] =
     "SELECT d.id, p.id, d.cu_count, d.arch,"
     "       '--arch ' || d.arch || ' --cus ' || d.cu_count || ' --card ' || quote(d.name), p.text,"
     "       s.provider, s.instance, m.time_us, m.spread, m.samples, s.is_default,"
-    "       m.workspace_bytes"
+    "       m.workspace_bytes, d.name"
     " FROM devices d CROSS JOIN problems p CROSS JOIN standings s ON s.trial_id = ("
     "     SELECT t.id FROM trials t CROSS JOIN run_log l ON l.id = t.run"
     "     WHERE t.problem_id = p.id AND t.device_id = d.id AND t.ranked"
@@ -33,6 +33,7 @@ static Final *final_for_row(sqlite3_stmt *query, Finals *finals) {
                      .problem_id = problem_id,
                      .cu_count = sqlite3_column_int64(query, 2),
                      .arch = column_string(query, 3),
+                     .device_name = column_string(query, 13),
                      .device_flags = column_string(query, 4),
                      .problem = column_string(query, 5)};
     return added;
@@ -80,6 +81,7 @@ void final_free(Final *final) {
     }
     free(final->finalists);
     free(final->arch);
+    free(final->device_name);
     free(final->device_flags);
     free(final->problem);
     strings_free(&final->origins);

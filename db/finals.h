@@ -15,8 +15,8 @@ typedef struct {
 // A problem's newest final on one device, less those that have failed or gone stale since.
 typedef struct {
     int64_t device_id, problem_id, cu_count;
-    char *arch, *device_flags, *problem; // the flags are those that select the device
-    Finalist *finalists;                 // by place
+    char *arch, *device_name, *device_flags, *problem; // the flags are those that select the device
+    Finalist *finalists;                               // by place
     size_t finalist_count;
     Strings origins;
 } Final;

@@ -69,7 +69,8 @@ static void add_parameters(Store *store, int64_t id, const char *provider, const
 
 // Once in each run, and not only for a new instance, as its family may have gained a parameter.
 void store_instance_parameters(Store *store, int64_t id, const char *provider, const char *name) {
-    if (id <= 0 || !(equal(provider, "gfxtune") || equal(provider, "user")))
+    bool is_server = starts_with(name, "vllm.BLOCK_") || starts_with(name, "sglang.BLOCK_");
+    if (id <= 0 || !(equal(provider, "gfxtune") || equal(provider, "user") || is_server))
         return;
     if (!store->descriptors)
         store->descriptors = allocate(1, sizeof *store->descriptors);

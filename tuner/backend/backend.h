@@ -66,6 +66,8 @@ typedef struct {
     // MOST_SEPARATE_ARGUMENTS, each from the start of its own eight bytes.
     bool (*launch)(void *kernel, const LaunchShape *shape, const void *argument, size_t bytes,
                    Error *error);
+    // With a pointer to each argument, whatever its size. NULL on the CPU.
+    bool (*launch_list)(void *kernel, const LaunchShape *shape, void **arguments, Error *error);
     bool (*wait)(Error *error);
     // Fills TENSOR_MAP_BYTES at `map`, aligned to 64. NULL where there is no copy engine.
     bool (*encode_tensor_map)(void *map, void *memory, const TensorMapShape *shape, Error *error);

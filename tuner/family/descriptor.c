@@ -8,9 +8,17 @@
 #include "family/launch_rules.h"
 #include "family/source_keys.h"
 #include "family/values.h"
+#include "triton/family.h"
 
 #include <stdlib.h>
 #include <string.h>
+
+// An operation may gain definitions, fields and words, so a family's own names hide those.
+static bool check_unused(const Family *family, const Node *name, Error *error) {
+    const Symbol *known = scope_find(&family->scope, name->text);
+    return !known || known->may_be_hidden ||
+           fail_at(name, error, "the name '%s' is taken", name->text);
+}
 
 static bool read_values(Parameter *parameter, const Node *values, Error *error) {
     if (node_length(values) == 0)
@@ -29,7 +37,9 @@ static bool read_values(Parameter *parameter, const Node *values, Error *error) 
 
 static bool read_parameter(Family *family, const Node *key, const Node *values, Error *error) {
     static const char *const keys[] = {"values", "default", NULL};
-    if (!check_name(key, "a parameter's name", NAME_OF_PARAMETER, error))
+    NameForm form = family_is_triton(family) ? NAME_OF_TRITON_PARAMETER : NAME_OF_PARAMETER;
+    if (!check_name(key, "a parameter's name", form, error) ||
+        (family_is_triton(family) && !check_unused(family, key, error)))
         return false;
     if (family->parameter_count == MAX_PARAMETERS)
         return fail_at(key, error, "a family may have at most %d parameters", MAX_PARAMETERS);
@@ -57,13 +67,6 @@ static bool read_parameters(Family *family, const Node *map, Error *error) {
             return fail_at(map, error, "more than %d combinations", MOST_COMBINATIONS);
     }
     return true;
-}
-
-// An operation may gain definitions, fields and words, so a family's own names hide those.
-static bool check_unused(const Family *family, const Node *name, Error *error) {
-    const Symbol *known = scope_find(&family->scope, name->text);
-    return !known || known->may_be_hidden ||
-           fail_at(name, error, "the name '%s' is taken", name->text);
 }
 
 // A name may be used before it is defined, as when a base uses what its extension supplies. So

@@ -6,6 +6,7 @@
 #include "family/conventions.h"
 #include "family/source_keys.h"
 #include "family/values.h"
+#include "triton/family.h"
 
 #include <string.h>
 
@@ -17,9 +18,13 @@ static bool read_launch(Family *family, const Node *map, const Node *root, Error
     const Node *arguments = node_get(node_get(map, "arguments") ? map : root, "arguments");
     if (arguments && family->map_count)
         return fail_at(arguments, error, "tensor maps come only with the operation's struct");
-    if (family->for_gpu && (!node_require(map, "grid", &required, error) ||
-                            !node_require(map, "block", &required, error)))
+    if (family->for_gpu &&
+        (!node_require(map, "grid", &required, error) ||
+         (!family_is_triton(family) && !node_require(map, "block", &required, error))))
         return false;
+    const Node *sized = node_get(map, node_get(map, "block") ? "block" : "shared_bytes");
+    if (sized && family_is_triton(family))
+        return fail_at(sized, error, "Triton sets this itself, from num_warps and num_stages");
     return read_arguments(family, arguments, launch, error) &&
            read_expression(family, node_get(map, "when"), &launch->when, error) &&
            read_expression(family, node_get(map, "overlaps"), &launch->overlaps, error) &&

@@ -5,6 +5,7 @@
 #include "expr/tree.h"
 #include "family/external.h"
 #include "family/values.h"
+#include "triton/family.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -22,7 +23,7 @@ static const struct {
 } languages[] = {
     {".c", FOR_CPU},      {".S", FOR_CPU},      {".s", FOR_CPU},      {".hip", FOR_GPU},
     {".cu", FOR_CUDA},    {".cuh", FOR_CUDA},   {".cpp", FOR_EITHER}, {".cc", FOR_EITHER},
-    {".cxx", FOR_EITHER}, {".hpp", FOR_EITHER}, {".h", FOR_EITHER},
+    {".cxx", FOR_EITHER}, {".hpp", FOR_EITHER}, {".h", FOR_EITHER},   {".py", FOR_GPU},
 };
 
 // The folder is resolved, but not the file: its includes are sought beside its own name.
@@ -45,7 +46,9 @@ static bool read_source(Family *family, const Node *node, Target *target, Error 
     if (row == COUNT_OF(languages))
         return fail_at(node, error,
                        "source must end with .c or .S, for the CPU; .hip, .cu or .cuh, for GPUs; "
-                       "or .cpp, .cc, .cxx, .hpp or .h, for either");
+                       ".cpp, .cc, .cxx, .hpp or .h, for either; or .py, for Triton");
+    if (ends_with(node->text, ".py"))
+        family->frontend = &triton_frontend;
     Target own = languages[row].target;
     if (own && *target && (own == FOR_CPU) != (*target == FOR_CPU))
         return fail_at(node, error, "a family's sources are all for the CPU, or all for GPUs");
@@ -121,6 +124,11 @@ bool read_source_keys(Family *family, const Node *root, Error *error) {
     bool ok = node_length(sources) || fail_at(sources, error, "'source' is empty");
     for (size_t i = 0; ok && i < node_length(sources); i++)
         ok = read_source(family, node_item(sources, i), &target, error);
+    if (ok && family_is_triton(family) &&
+        (node_length(sources) > 1 || folders || node_get(root, "flags")))
+        return fail_at(sources, error,
+                       "a Triton family has one source, and no 'include_dirs' or 'flags'; "
+                       "it imports from its own folder and from PYTHONPATH");
     for (size_t i = 0; ok && i < node_length(folders); i++) {
         const Node *folder = node_item(folders, i);
         ok = node_expect(folder, NODE_SCALAR, "a folder", error) &&
@@ -193,7 +201,7 @@ static bool is_external(const Family *family) {
 }
 
 void choose_frontend(Family *family) {
-    if (!is_external(family))
+    if (family_is_triton(family) || !is_external(family))
         return;
     family->frontend = &external_frontend;
     for (int i = 0; i < family->launch_count; i++) {

@@ -13,6 +13,7 @@ bool check_name(const Node *node, const char *what, NameForm form, Error *error)
     static const char *const alphabets[][2] = {
         [NAME_OF_FAMILY] = {LETTERS "_-0123456789", "letters, digits, dashes and underscores"},
         [NAME_OF_PARAMETER] = {"ABCDEFGHIJKLMNOPQRSTUVWXYZ_", "capitals and underscores"},
+        [NAME_OF_TRITON_PARAMETER] = {LETTERS "_", "letters and underscores"},
         [NAME_IN_C] = {LETTERS "_0123456789", "letters, digits and underscores"}};
     if (!node_expect(node, NODE_SCALAR, what, error))
         return false;

@@ -6,7 +6,7 @@
 #include "base/yaml_tree.h"
 #include "family/family.h"
 
-typedef enum { NAME_OF_FAMILY, NAME_OF_PARAMETER, NAME_IN_C } NameForm;
+typedef enum { NAME_OF_FAMILY, NAME_OF_PARAMETER, NAME_OF_TRITON_PARAMETER, NAME_IN_C } NameForm;
 
 bool check_name(const Node *node, const char *what, NameForm form, Error *error);
 

@@ -99,6 +99,15 @@ static bool enqueue(const Harness *harness, const Subject *subject, void *const 
                                       buffers_workspace(&harness->buffers), error);
 }
 
+// It is due whenever the inputs or the workspace may have changed. All sets hold the same inputs.
+static bool stage(const Harness *harness, const Subject *subject, Error *error) {
+    void *pointers[MAX_TENSORS];
+    buffers_pointers(&harness->buffers, 0, pointers);
+    return !subject->provider->stage ||
+           subject->provider->stage(subject->state, subject->index, pointers,
+                                    buffers_workspace(&harness->buffers), error);
+}
+
 // Copies the addend into the output, and points the kernel at it there.
 static bool move_addend_in_place(const Harness *harness, void **pointers, Error *error) {
     const Buffers *buffers = &harness->buffers;
@@ -132,6 +141,7 @@ static bool begin_check(Harness *harness, const Subject *subject, int clock, voi
     buffers_pointers(&harness->buffers, 0, pointers);
     return (harness->output_poisoned || poison_outputs(harness, 0, error)) &&
            poison_workspace(harness, subject->instance->workspace_bytes, error) &&
+           stage(harness, subject, error) &&
            (!harness->conditions.awkward || move_addend_in_place(harness, pointers, error)) &&
            start_timing(harness, clock, false, error);
 }
@@ -158,12 +168,13 @@ static bool check_on_edge_values(Harness *harness, const Subject *subject, Outco
     harness->output_poisoned = false;
     if (!make_inputs(harness, GFXTUNE_INIT_DECIMAL, error))
         return false;
-    if (!enqueue(harness, subject, pointers, error) || !harness->buffers.backend->wait(error))
+    if (!stage(harness, subject, error) || !enqueue(harness, subject, pointers, error) ||
+        !harness->buffers.backend->wait(error))
         blame_launch(harness, outcome, error);
     for (int round = 0; round < harness->rounds && outcome->status == STATUS_OK; round++) {
         bool has_reference = round == harness->round;
         harness->round = round;
-        if (!make_inputs(harness, GFXTUNE_INIT_EDGE, error) ||
+        if (!make_round_inputs(harness, error) ||
             (!has_reference && !harness_compute_reference(harness, error)) ||
             !check_launch(harness, subject, outcome, error))
             return false;
@@ -262,9 +273,10 @@ bool harness_sample(Harness *harness, const Subject *subject, bool recheck, Outc
     recheck &= harness->conditions.verify;
     harness->output_poisoned = false;
     void *graph = NULL;
-    bool ok = find_graph(harness, subject, &graph, error) &&
+    bool ok = stage(harness, subject, error) && find_graph(harness, subject, &graph, error) &&
               (!recheck || (poison_outputs(harness, last_set, error) &&
-                            poison_workspace(harness, workspace_bytes, error))) &&
+                            poison_workspace(harness, workspace_bytes, error) &&
+                            stage(harness, subject, error))) &&
               start_timing(harness, 0, graph != NULL, error) &&
               launch_samples(harness, subject, graph, 1, error) && backend->stop_clock(0, error) &&
               (!recheck || verify_set(harness, last_set, workspace_bytes, outcome, error)) &&
@@ -283,7 +295,7 @@ bool harness_enqueue(Harness *harness, const Subject *subject, int samples, Outc
         return true;
     harness->output_poisoned = false;
     void *graph = NULL;
-    if (!find_graph(harness, subject, &graph, error) ||
+    if (!stage(harness, subject, error) || !find_graph(harness, subject, &graph, error) ||
         !launch_samples(harness, subject, graph, samples, error))
         blame_launch(harness, outcome, error);
     return true;
@@ -314,7 +326,7 @@ bool harness_dump(Harness *harness, const Subject *subject, const char *folder, 
     harness->output_poisoned = false;
     bool ok = make_folders(folder, error) && prepare(harness, subject, &outcome, error) &&
               outcome.status == STATUS_OK && poison_outputs(harness, 0, error) &&
-              enqueue(harness, subject, pointers, error);
+              stage(harness, subject, error) && enqueue(harness, subject, pointers, error);
     for (int i = 0; ok && i < harness->buffers.tensor_count; i++)
         ok = dump_tensor(harness, i, folder, error);
     return ok;

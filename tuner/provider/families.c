@@ -6,6 +6,8 @@
 #include "family/fingerprint.h"
 #include "family/frontend.h"
 #include "provider/provider.h"
+#include "triton/family.h"
+#include "triton/session.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -42,6 +44,7 @@ typedef struct {
     Call call;
     Instance *instances;
     Member **listed;
+    TritonSession *triton;
 } State;
 
 static void set_parameters(State *state, const Member *member) {
@@ -117,6 +120,7 @@ static void close_families(void *opaque) {
         free(state->members[i].module_macros); // the modules go with the process, and far faster
         free(state->members[i].name);
     }
+    triton_close(state->triton);
     free(state->terms);
     free(state->members);
     free(state->instances);
@@ -131,6 +135,7 @@ static bool open_families(const ProviderContext *context, const Strings *user_fo
                           void **opaque, Error *error) {
     State *state = allocate(1, sizeof *state);
     state->context = *context;
+    state->triton = triton_open(context);
     state->is_users = user_folders != NULL;
     set_device_variables(context->device, state->variables);
     bool ok = families_read(&state->families, NULL, error);
@@ -202,6 +207,7 @@ static bool list(void *opaque, const Problem *problem, const Instance **instance
     (void)error;
     State *state = opaque;
     state->problem = problem;
+    triton_set_problem(state->triton, problem);
     if (problem) {
         memcpy(state->variables, problem->values, sizeof problem->values);
         text_clear(&state->problem_macros);
@@ -248,12 +254,22 @@ static bool lacks_entry(const State *state, Member *member, const char *cache_pa
     return lacks;
 }
 
+static json_t *triton_subject(State *state, size_t index) {
+    const Member *member = state->listed[index];
+    set_parameters(state, member);
+    return triton_family_subject(member->family, state->variables, &member->plan);
+}
+
 static void describe(void *opaque, size_t index) {
     State *state = opaque;
     Instance *instance = &state->instances[index];
     plan_once(state, index);
     if (!state->problem || !state->context.toolchain || instance->declined[0])
         return;
+    if (family_is_triton(state->listed[index]->family)) {
+        triton_describe(state->triton, triton_subject(state, index), instance);
+        return;
+    }
     char *macros = NULL;
     Unit unit = unit_of(state, state->listed[index], &macros);
     char *path = toolchain_cache_path(state->context.toolchain, &unit);
@@ -265,10 +281,12 @@ static void describe(void *opaque, size_t index) {
 
 static bool build(void *opaque, size_t index, Error *error) {
     State *state = opaque;
+    plan_once(state, index);
+    if (family_is_triton(state->listed[index]->family))
+        return triton_build(state->triton, triton_subject(state, index), error);
     char *macros = NULL;
     Unit unit = unit_of(state, state->listed[index], &macros);
     Text code = {0};
-    plan_once(state, index);
     bool ok = toolchain_build(state->context.toolchain, &unit, &code, error) &&
               check_entries(state, state->listed[index], &code, error);
     text_free(&code);
@@ -311,6 +329,9 @@ static bool prepare(void *opaque, size_t index, Error *error) {
     plan_once(state, index);
     if (state->instances[index].declined[0])
         return fail(error, EXIT_USAGE, "%s", state->instances[index].declined);
+    if (family_is_triton(member->family))
+        return member->is_prepared =
+                   triton_prepare(state->triton, index, triton_subject(state, index), error);
     char *macros = NULL;
     Unit unit = unit_of(state, member, &macros);
     bool ok = !member->family->frontend || inspect(state, member, &unit, error);
@@ -333,8 +354,14 @@ static bool enqueue(void *opaque, size_t index, void *const *tensors, void *work
                     Error *error) {
     State *state = opaque;
     call_bind(&state->call, tensors, workspace);
-    return plan_enqueue(&state->listed[index]->plan, state->context.backend, &state->call,
-                        workspace, error);
+    const Member *member = state->listed[index];
+    const Backend *backend = state->context.backend;
+    if (!family_is_triton(member->family))
+        return plan_enqueue(&member->plan, backend, &state->call, workspace, error);
+    Plan clearing = member->plan;
+    clearing.launch_count = 0;
+    return plan_enqueue(&clearing, backend, &state->call, workspace, error) &&
+           triton_enqueue(state->triton, index, false, tensors, workspace, error);
 }
 
 const Provider built_in_provider = {.name = "gfxtune",

@@ -11,7 +11,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-extern const Provider built_in_provider, user_provider;
+extern const Provider built_in_provider, user_provider, vllm_provider, sglang_provider;
 
 // Known by name even to a build that lacks one, which may read another build's database.
 static const char *const vendor_modules[] = {"rocblas.hip.so", "hipblaslt.hip.so",
@@ -77,12 +77,16 @@ static void find_providers(void) {
     const char *search_path = getenv("GFXTUNE_PROVIDER_PATH");
     if (search_path)
         add_users_modules(search_path);
-    // Users were told to give this name to their own module before we had one.
+    // A user's module may have had one of these names before we did.
     if (!named("ck")) {
         char *path = installed_path("lib/gfxtune/ck.hip.so");
         add_module(path);
         free(path);
     }
+    const Provider *servers[] = {&vllm_provider, &sglang_provider};
+    for (size_t i = 0; i < COUNT_OF(servers); i++)
+        if (!named(servers[i]->name))
+            *APPEND(providers, provider_count) = *servers[i];
 }
 
 const Provider *provider_at(size_t index) {

@@ -16,6 +16,8 @@ typedef struct {
     int64_t workspace_bytes;
     bool is_default;  // what the library would pick by itself
     bool needs_build; // set by `describe`
+    // The same for instances that one build serves. If empty, that is so of one variant's.
+    char build_key[DIGEST_TEXT_SIZE];
 } Instance;
 
 // Outlives the providers that are opened with it.
@@ -45,6 +47,12 @@ typedef struct {
     bool (*prepare)(void *state, size_t index, Error *error);
     // Queues the work and does not wait. `tensors` is in the order of problem_tensors.
     bool (*enqueue)(void *state, size_t index, void *const *tensors, void *workspace, Error *error);
+    // Queues untimed work that puts the inputs, in the form that `enqueue` wants, in the workspace.
+    // May be NULL.
+    bool (*stage)(void *state, size_t index, void *const *tensors, void *workspace, Error *error);
+    // For a provider whose table gives one instance to several problems: a text that is the same
+    // for those, which the caller frees. Both it and the text may be NULL.
+    char *(*table_entry)(const Problem *problem);
 } Provider;
 
 // NULL past the last.

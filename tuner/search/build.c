@@ -91,6 +91,7 @@ static const Build *find_or_queue(Builders *builders, const char *problem, const
     if (candidate) {
         build->provider = candidate->provider;
         build->instance = duplicate(candidate->instance.name);
+        variant = candidate->instance.build_key[0] ? candidate->instance.build_key : variant;
     }
     build->key = candidate ? formatted("%s %s %s", variant, build->provider->name, build->instance)
                            : duplicate(variant);

@@ -15,6 +15,7 @@ typedef struct {
     bool unlikely;     // left to --try all
     bool barred;       // it has been both right and wrong on some problem of this device
     bool chosen;       // to be run now
+    bool nominated;    // for a new final, by a problem with which it shares a table's entry
     bool prequalified; // it has a place in the final, however it does before
     bool suspected;    // a worker died under it, and no one was found to blame
 

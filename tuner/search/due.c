@@ -61,9 +61,9 @@ static bool is_to_be_retuned(const PastResult *past, const SearchSettings *setti
 
 static bool is_due(const Candidate *candidate, const SearchSettings *settings, bool has_winner) {
     const PastResult *past = candidate->past;
-    return !candidate->past_applies || deserves_another_try(past, settings) ||
-           is_to_be_retuned(past, settings) || ranked_under_another_load(past, settings) ||
-           (!has_winner && has_fresh_time(candidate));
+    return !candidate->past_applies || candidate->nominated ||
+           deserves_another_try(past, settings) || is_to_be_retuned(past, settings) ||
+           ranked_under_another_load(past, settings) || (!has_winner && has_fresh_time(candidate));
 }
 
 // A `wrong` holds until the code changes, so it is stored again without a launch that might pass.
@@ -129,8 +129,8 @@ static void choose_rivals(Candidates *candidates, const SearchSettings *settings
         bool known_to_fail = candidate->past_applies && !has_fresh_time(candidate);
         bool is_retimed = candidate->past_applies && (settings->retune == RETUNE_FINALISTS ||
                                                       ranked_under_another_load(past, settings));
-        candidate->prequalified =
-            candidate->instance.is_default || (was_finalist && (past->place == 1 || is_retimed));
+        candidate->prequalified = candidate->instance.is_default || candidate->nominated ||
+                                  (was_finalist && (past->place == 1 || is_retimed));
         candidate->chosen |= was_finalist || (past && past->owed_final) ||
                              (candidate->prequalified && !known_to_fail);
         candidate->chosen &= may_be_chosen(candidate);

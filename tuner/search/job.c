@@ -51,6 +51,7 @@ static bool list_and_choose(Job *job, const Search *search, Runner *runner, bool
         else if (is_incumbent(job, search, provider))
             ok = list_incumbent(job, search, runner, provider, error);
     }
+    nominees_mark(search->nominees, job->problem, &job->candidates);
     job->has_work = ok && choose_candidates(&job->candidates, &job->history, &search->settings);
     return ok;
 }

@@ -3,6 +3,7 @@
 #define GFXTUNE_SEARCH_SEARCH_H
 
 #include "search/erratic.h"
+#include "search/nominees.h"
 #include "search/runner.h"
 
 typedef enum { RETUNE_NOTHING, RETUNE_FINALISTS, RETUNE_ALL } Retune;
@@ -34,7 +35,8 @@ typedef struct {
     Runner runner;
     Device *other_devices; // of the runner's kind; the search frees them
     size_t other_count;
-    Store *store; // NULL stores nothing
+    Store *store;             // NULL stores nothing
+    const Nominees *nominees; // may be NULL
 
     const Provider **providers; // those that are wanted and installed
     size_t provider_count;

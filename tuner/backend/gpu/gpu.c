@@ -225,12 +225,7 @@ static bool find_kernel(void *module, const char *entry, unsigned shared_bytes, 
     return check(vendor_allow_shared(*kernel, shared_bytes), "reserving shared memory", error);
 }
 
-static bool launch(void *kernel, const LaunchShape *shape, const void *argument, size_t bytes,
-                   Error *error) {
-    // The code object says how many of these the kernel takes, and how long each is.
-    void *arguments[MOST_SEPARATE_ARGUMENTS] = {(void *)argument};
-    for (size_t i = 1; i < MOST_SEPARATE_ARGUMENTS && i * sizeof(int64_t) < bytes; i++)
-        arguments[i] = (int64_t *)argument + i;
+static bool launch_list(void *kernel, const LaunchShape *shape, void **arguments, Error *error) {
 #ifdef VENDOR_HAS_COPY_ENGINE
     if (shape->overlaps)
         return check(vendor_launch_overlapped(kernel, shape, gpu.stream, arguments), "launching",
@@ -240,6 +235,15 @@ static bool launch(void *kernel, const LaunchShape *shape, const void *argument,
                                        shape->block[0], shape->block[1], shape->block[2],
                                        shape->shared_bytes, gpu.stream, arguments, NULL),
                  "launching", error);
+}
+
+static bool launch(void *kernel, const LaunchShape *shape, const void *argument, size_t bytes,
+                   Error *error) {
+    // The code object says how many of these the kernel takes, and how long each is.
+    void *arguments[MOST_SEPARATE_ARGUMENTS] = {(void *)argument};
+    for (size_t i = 1; i < MOST_SEPARATE_ARGUMENTS && i * sizeof(int64_t) < bytes; i++)
+        arguments[i] = (int64_t *)argument + i;
+    return launch_list(kernel, shape, arguments, error);
 }
 
 #ifdef VENDOR_HAS_COPY_ENGINE
@@ -308,6 +312,7 @@ static const Backend backend = {
     .unload = unload,
     .find_kernel = find_kernel,
     .launch = launch,
+    .launch_list = launch_list,
     .wait = wait_idle,
 #ifdef VENDOR_HAS_COPY_ENGINE
     .encode_tensor_map = encode_tensor_map,

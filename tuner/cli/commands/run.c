@@ -163,11 +163,26 @@ static bool work_through(Run *run, Error *error) {
     return ok;
 }
 
-// An instance may prove erratic after it has won other problems. Those then need new finals, which
-// take a run of their own, since a run stores each problem once.
+static bool nominate(const Run *run, Nominees *nominees, Error *error) {
+    const char **problems = (const char **)allocate(run->queue.count, sizeof *problems);
+    for (size_t i = 0; i < run->queue.count; i++)
+        problems[i] = run->queue.items[i].problem->text;
+    bool ok = true;
+    for (size_t i = 0; ok && i < run->search.provider_count; i++)
+        ok = nominees_find(nominees, run->search.store, run->search.providers[i], problems,
+                           run->queue.count, error);
+    if (nominees->count)
+        note("gfxtune: timing each expert layer's best configurations on both of its products");
+    free((void *)problems);
+    return ok;
+}
+
+// An instance may prove erratic after it has won other problems, and others may be nominated. They
+// need new finals, which take a run of their own, since a run stores each problem once.
 static bool tune_on_kind(Run *run, size_t kind, Error *error) {
     Search *search = &run->search;
     KindResults *results = APPEND(run->results, run->result_count);
+    Nominees nominees = {0};
     size_t skipped = 0;
     bool ok = true;
     for (bool again = true, first = true; ok && again; first = false) {
@@ -181,12 +196,16 @@ static bool tune_on_kind(Run *run, size_t kind, Error *error) {
         if (!first)
             search->settings.retune = RETUNE_NOTHING;
         size_t erratic_before = erratic_list_count(search->erratic);
+        search->nominees = &nominees;
         ok = ok && work_through(run, error);
-        again = erratic_list_count(search->erratic) > erratic_before &&
-                erratic_list_has_any(search->erratic, &results->winners);
+        nominees_free(&nominees);
+        ok = ok && (!first || results->left || nominate(run, &nominees, error));
+        again = nominees.count || (erratic_list_count(search->erratic) > erratic_before &&
+                                   erratic_list_has_any(search->erratic, &results->winners));
         skipped = first ? results->finished_before.count : skipped;
         search_close(search);
     }
+    nominees_free(&nominees);
     results->skipped = skipped;
     return ok;
 }

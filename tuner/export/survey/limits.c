@@ -2,6 +2,7 @@
 #include "base/memory.h"
 #include "base/progress.h"
 #include "export/survey/survey.h"
+#include "triton/family.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -100,15 +101,21 @@ static void limit_workspace(Survey *survey, int64_t most, bool reports) {
     free(cause);
 }
 
+// Triton's code holds only for the sizes for which it was specialised.
 static void leave_out_vendors(Survey *survey) {
+    bool has_triton = false;
     FOR_EACH_TUNED (tuned, survey) {
         for (size_t i = 0; i < tuned->result_count; i++) {
-            const char *provider = survey->kernels[tuned->results[i].kernel].stored.provider;
-            if (!equal(provider, "gfxtune") && !equal(provider, "user"))
+            const Kernel *kernel = &survey->kernels[tuned->results[i].kernel];
+            const char *provider = kernel->stored.provider;
+            bool is_triton = kernel->family && family_is_triton(kernel->family);
+            has_triton |= is_triton;
+            if (is_triton || (!equal(provider, "gfxtune") && !equal(provider, "user")))
                 tuned->results[i].cost_us = INFINITY;
         }
     }
-    choose_winners(survey, "leaving out the vendors' libraries");
+    choose_winners(survey, has_triton ? "leaving out the vendors' libraries and Triton"
+                                      : "leaving out the vendors' libraries");
 }
 
 static bool limit_kernels(Survey *survey, int64_t most, bool reports, Error *error) {

@@ -1,0 +1,1 @@
+__version__ = version = "0.36.1"
