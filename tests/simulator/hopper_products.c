@@ -5,6 +5,7 @@
 #include "workgroup.h"
 
 #include <gfxtune/words.h>
+#include <stdint.h>
 #include <string.h>
 
 enum { DEPTH_BYTES = 32, LINE_BYTES = 128 };
@@ -18,42 +19,71 @@ static unsigned field(unsigned long long descriptor, int shift) {
     return (unsigned)(descriptor >> shift & 0x3fff) * 16;
 }
 
+// A line's bytes as last seen, and their values: 32 threads read each line.
+typedef struct {
+    int dtype;
+    char bytes[DEPTH_BYTES];
+    double values[DEPTH_BYTES];
+} Line;
+
+static const double *decoded(Line *line, int dtype, const char *bytes, unsigned count) {
+    if (line->dtype != dtype || memcmp(line->bytes, bytes, DEPTH_BYTES) != 0) {
+        line->dtype = dtype;
+        memcpy(line->bytes, bytes, DEPTH_BYTES);
+        for (unsigned k = 0; k < count; k++)
+            line->values[k] = element_at(dtype, bytes, (int)k);
+    }
+    return line->values;
+}
+
 // A row of the left factor, or a column of the right one.
-static void read_line(const WarpGroupProduct *product, int side, unsigned index, double *values) {
+static const double *read_line(const WarpGroupProduct *product, int side, unsigned index) {
+    enum { STEPS = 61, LONGEST_SIDE = 256 };
+    static Line lines[2][STEPS][LONGEST_SIDE];
     unsigned long long descriptor = product->descriptors[side];
     unsigned start = field(descriptor, 0), next_atom = field(descriptor, 16),
-             next_eight = field(descriptor, 32), bytes = element_bytes(product);
-    for (unsigned k = 0; k < DEPTH_BYTES / bytes; k++) {
-        unsigned line = product->k_major[side] ? index : k,
-                 along = (product->k_major[side] ? k : index) * bytes;
+             next_eight = field(descriptor, 32), size = element_bytes(product);
+    unsigned piece = product->k_major[side] ? DEPTH_BYTES / 2 : size;
+    char bytes[DEPTH_BYTES];
+    for (unsigned done = 0; done < DEPTH_BYTES; done += piece) {
+        unsigned line = product->k_major[side] ? index : done / size,
+                 along = product->k_major[side] ? done : index * size;
         unsigned offset = start + line / 8 * next_eight + line % 8 * LINE_BYTES +
                           along / LINE_BYTES * next_atom + along % LINE_BYTES;
-        values[k] =
-            element_at(product->dtype,
-                       shared_bytes_of(simulated.rank, swizzled(offset, LINE_BYTES), bytes), 0);
+        const char *from = shared_bytes_of(simulated.rank, swizzled(offset, LINE_BYTES), piece);
+        if (product->k_major[side])
+            memcpy(bytes + done, from, DEPTH_BYTES / 2);
+        else
+            memcpy(bytes + done, from, sizeof(uint16_t));
     }
+    return decoded(&lines[side][start / DEPTH_BYTES % STEPS][index], product->dtype, bytes,
+                   DEPTH_BYTES / size);
 }
 
 static void multiply(const void *data) {
     const WarpGroupProduct *product = data;
     unsigned lane = simulated.lane, row = simulated.thread.x / 32 % 4 * 16 + lane / 4;
-    double left[2][DEPTH_BYTES], right[DEPTH_BYTES];
-    for (unsigned half = 0; half < 2; half++) {
-        if (!product->left_in_registers)
-            read_line(product, 0, row + 8 * half, left[half]);
-        for (int k = 0; product->left_in_registers && k < DEPTH_BYTES / 2; k++)
-            left[half][k] = element_at(product->dtype, product->left_rows[half], k);
-    }
+    static Line in_registers[2];
+    const double *left[2];
+    for (unsigned half = 0; half < 2; half++)
+        left[half] = product->left_in_registers
+                         ? decoded(&in_registers[half], product->dtype,
+                                   (const char *)product->left_rows[half], DEPTH_BYTES / 2)
+                         : read_line(product, 0, row + 8 * half);
     if (!product->keeps)
         memset(product->sums, 0, (size_t)product->columns / 2 * sizeof(float));
     for (int i = 0; i < product->columns / 4; i++) {
-        read_line(product, 1, (unsigned)(i / 2 * 8 + i % 2) + lane % 4 * 2, right);
-        for (int half = 0; half < 2; half++) {
-            double sum = 0;
-            for (unsigned k = 0; k < DEPTH_BYTES / element_bytes(product); k++)
-                sum += left[half][k] * right[k];
-            add_to_sum(product->dtype, product->sums, i / 2 * 4 + half * 2 + i % 2, sum);
+        const double *right = read_line(product, 1, (unsigned)(i / 2 * 8 + i % 2) + lane % 4 * 2);
+        double sums[2][2] = {{0}}; // for each half, of even and of odd positions
+        for (unsigned k = 0; k < DEPTH_BYTES / element_bytes(product); k += 2) {
+            for (int half = 0; half < 2; half++) {
+                sums[half][0] += left[half][k] * right[k];
+                sums[half][1] += left[half][k + 1] * right[k + 1];
+            }
         }
+        for (int half = 0; half < 2; half++)
+            add_to_sum(product->dtype, product->sums, i / 2 * 4 + half * 2 + i % 2,
+                       sums[half][0] + sums[half][1]);
     }
 }
 

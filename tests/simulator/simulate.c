@@ -19,8 +19,9 @@ static Harness harness;
 
 // Its check of strstr measures the whole text at every call, which takes seconds over the sources.
 // Where memory was allocated says nothing about a kernel, and every asynchronous copy allocates.
+// Nor do leaks, which it would take a long time to look for.
 __attribute__((visibility("default"))) const char *__asan_default_options(void) {
-    return "intercept_strstr=0:malloc_context_size=0:quarantine_size_mb=4";
+    return "intercept_strstr=0:malloc_context_size=0:quarantine_size_mb=4:detect_leaks=0";
 }
 
 // Inputs lie between guards that may be read as far as the harness is concerned, but not here.
