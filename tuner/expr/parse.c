@@ -154,11 +154,12 @@ static bool parse_operand(Parser *parser, Expr **slot) {
 }
 
 static ExprKind accept_infix(Parser *parser, int precedence) {
+    skip_spaces(parser);
     for (int kind = 0; kind < EXPR_KIND_COUNT; kind++) {
         const Operator *infix = &expr_operators[kind];
         if ((infix->form == FORM_INFIX || infix->form == FORM_CHOICE) &&
-            infix->precedence > precedence && is_allowed(parser, infix) &&
-            accept(parser, infix->spelling))
+            infix->spelling[0] == *parser->at && infix->precedence > precedence &&
+            is_allowed(parser, infix) && accept(parser, infix->spelling))
             return (ExprKind)kind;
     }
     return EXPR_KIND_COUNT;

@@ -124,10 +124,11 @@ Symbol *scope_add(Scope *scope, const char *name, SymbolKind kind, int64_t value
     return symbol;
 }
 
+// Every start parses thousands of names, so most are told apart without a call.
 const Symbol *scope_find(const Scope *scope, const char *name) {
     for (; scope; scope = scope->outer)
         for (size_t i = 0; i < scope->count; i++)
-            if (equal(scope->symbols[i]->name, name))
+            if (scope->symbols[i]->name[0] == name[0] && equal(scope->symbols[i]->name, name))
                 return scope->symbols[i];
     return NULL;
 }
