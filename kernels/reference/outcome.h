@@ -26,6 +26,7 @@ typedef struct {
     double error; // how far off a correct kernel's may be, if anything in it rounds
     bool fits;    // every partial sum fits the working type
     bool must_be_exact;
+    double start_error; // of a value from which a kernel starts the sum, relative to that value
 } Sum;
 
 typedef struct {
@@ -57,6 +58,7 @@ GFXTUNE_INLINE Bounded scaled_sum(const gfxtune_reference_header *to, Element e)
     if (needs_no_rounding(to, e, product + addend))
         return exactly(product + addend);
     double error = magnitude(e.alpha) * e.sum.error + magnitude(e.beta) * e.c.error +
+                   e.sum.start_error * magnitude(addend) +
                    2 * ROUNDOFF * (magnitude(product) + magnitude(addend));
     // The error tells how large a partial sum may be, which a kernel may scale too.
     bool overflows = magnitude(e.alpha) * e.sum.error > ROUNDOFF * format_of(WORKING_DTYPE).largest;

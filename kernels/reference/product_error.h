@@ -98,6 +98,7 @@ GFXTUNE_INLINE Sum judged_sum(const Reference *r, int64_t batch, int64_t row, in
     sum.error = to->tolerance * (relative * (typical + magnitude(value)) + widening) + flushed;
     if (has_whole_inputs(to)) // a missing term is an error of 1
         sum.error = smaller_of(sum.error, 0.25);
+    sum.start_error = to->tolerance * random_walk_error(depth);
     sum.fits = to->init != GFXTUNE_INIT_DECIMAL && widening + flushed == 0;
     sum.must_be_exact = sum.fits && FITTING_SUMS_ARE_EXACT && !transforms && to->tolerance == 1 &&
                         (has_whole_inputs(to) || !(sums_are_narrow() || QUANTIZED));

@@ -48,11 +48,21 @@ static float dot(const float *a, const float *b, int64_t depth) {
     return total;
 }
 
-static void finish(const gfxtune_args *p, gfxtune_place place, float sum) {
+static float scaled_dot(const gfxtune_args *p, gfxtune_place place, const float *a,
+                        const float *b) {
     gfxtune_scaling scaling = gfxtune_scaling_of(p);
-    float value = (float)scaling.alpha * sum;
-    if (scaling.beta != 0)
-        value += (float)scaling.beta * gfxtune_read_out(scaling.c, place.c);
+    int64_t depth = gfxtune_natural_sizes(p).depth;
+    float c = scaling.beta != 0 ? gfxtune_read_out(scaling.c, place.c) : 0;
+    float value = (float)scaling.beta * (HAS("reads_c_through_f16") ? through_f16(c) : c);
+    if (!HAS("starts_from_c"))
+        return (float)scaling.alpha * dot(a, b, depth) + value;
+    for (int64_t k = 0; k < depth; k++)
+        value += (float)scaling.alpha * a[k] * b[k];
+    return value;
+}
+
+static void finish(const gfxtune_args *p, gfxtune_place place, const float *a, const float *b) {
+    float value = scaled_dot(p, place, a, b);
 #ifdef GFXTUNE_EPILOGUE
     const void *pointers[] = GFXTUNE_OPERAND_POINTERS(p);
     float x[GFXTUNE_OPERAND_COUNT] = {0};
@@ -82,9 +92,8 @@ GFXTUNE_KERNEL void kernel(gfxtune_args p) {
     gfxtune_sizes sizes = gfxtune_natural_sizes(&p);
     for (int64_t i = 0; i < sizes.batch * sizes.rows * sizes.columns; i++) {
         int64_t row = i / sizes.columns, batch = row / sizes.rows, n = i % sizes.columns;
-        finish(
-            &p, gfxtune_natural_place(&p, batch, row % sizes.rows, n),
-            dot(a + row * sizes.depth, b + (batch * sizes.columns + n) * sizes.depth, sizes.depth));
+        finish(&p, gfxtune_natural_place(&p, batch, row % sizes.rows, n), a + row * sizes.depth,
+               b + (batch * sizes.columns + n) * sizes.depth);
     }
     free(a);
 }

@@ -18,6 +18,12 @@ test_a_single_row_meets_every_kind_of_value_in_turn() {
         "misreads_zero misreads_subnormals takes_top_exponent_for_infinity" "gemm m=1 n=16 k=256 dtype=f8 out=f8"
 }
 
+# As the reference BLAS does. Every partial sum is then rounded at the size of C.
+test_a_sum_may_start_from_c() {
+    expect_passed careless_product.c starts_from_c "gemm m=40 n=90 k=333 beta=1" "gemm m=12 n=30 k=9000 beta=-3"
+    expect_failed decimals careless_product.c reads_c_through_f16 "gemm m=40 n=90 k=333 beta=1"
+}
+
 test_subnormals_of_16_bits_or_more_may_be_flushed() {
     expect_passed careless_product.c flushes_subnormals "$gemm beta=1 dtype="{f16,bf16}
     expect_passed careless_pool.c flushes_subnormals "$pool dtype=f16"

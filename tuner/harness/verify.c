@@ -4,6 +4,7 @@
 #include "harness/inputs.h"
 #include "ops/dtype.h"
 
+#include <float.h>
 #include <inttypes.h>
 #include <math.h>
 #include <string.h>
@@ -181,12 +182,13 @@ static bool add_wrong_value(const Harness *harness, int set, int index,
         !backend->read(&allowed, (const float *)buffers->allowed.memory + place, sizeof allowed,
                        error))
         return false;
+    int digits = tensor->dtype == GFXTUNE_F64 ? DBL_DECIMAL_DIG : FLT_DECIMAL_DIG;
     if (bits == type->poison)
         text_add(detail, " was not written");
     else
-        text_printf(detail, " is %.9g, not %.9g (within %.3g)",
-                    dtype_value(tensor->dtype, harness->checker->device->arch, &bits), expected,
-                    fabsf(allowed));
+        text_printf(detail, " is %.*g, not %.*g (within %.3g)", digits,
+                    dtype_value(tensor->dtype, harness->checker->device->arch, &bits), digits,
+                    expected, fabsf(allowed));
     return true;
 }
 
