@@ -1,7 +1,6 @@
 # 4-bit weights with 16-bit activations; see widening_step.h.
 family: gemm_hopper_widening
-extends: common/gemm.yaml
-handles: [epilogue, b_dtype, b_block, b_scale_dtype, zero_points, b_packing]
+extends: [common/four_bits.yaml, common/gemm.yaml]
 
 params:
   BM: [64, 128, 192, 256]   # columns of the output
@@ -25,7 +24,6 @@ let:
   b_per_element: 2
   a_aligned: align >= 16 && lda % 8 == 0 && (a_copies == 1 || stride_a % 8 == 0)
   b_aligned: ldb % 32 == 0 && (b_copies == 1 || stride_b % 32 == 0)
-  scales_fit_dtype: b_scale_dtype == dtype || b_scale_dtype == f8 || b_scale_dtype == e8m0 && dtype == bf16
 
 valid:
   - "BM <= 128 || BN <= (BM == 192 ? 160 : 128)"
@@ -37,13 +35,10 @@ valid:
   - "!STREAMK || !is_split"
 
 supports:
-  - in_bytes == 2 && b_bits == 4
-  - layout == rcr && b_packing == gfxtune
+  - layout == rcr
   - a_aligned && b_aligned
   - k % 32 == 0 && n % 16 == 0
-  - b_block_columns == 1 && b_block_k >= 16
   - b_block_k % (KS * line) == 0 || KS * line % b_block_k == 0
-  - scales_fit_dtype
 
 worth_trying:
   - "(BN - (BN <= 32 ? 8 : 16)) * across < rows"   # no narrower tile would do

@@ -21,10 +21,10 @@ test_both_main_loops_compile_for_gemm_and_convolution() {
 
 test_swapped_and_quantized_families_compile() {
     [[ -f $BUILD/lib/gfxtune/nvrtc.so ]] || skip "there is no CUDA toolkit"
-    expect_status 0 "$BUILD/tests/compile_sample" sm_90 '*_hopper_*.BM64.BN8.*.KIB113.*.SPLIT2.*' 1 \
+    expect_status 0 "$BUILD/tests/compile_sample" sm_90 '*_hopper_*.BM64.BN8.*.KIB113.*.SPLIT2.*,*_hopper_direct.*' 1 \
         "gemm m=4 n=4096 k=4096 dtype=f8 a_block=1x128 b_block=128x128" \
         "gemm m=4 n=4096 k=4096 dtype=bf16 b_dtype=f4 b_block=1x16 b_scale_dtype=f8 b_packing=gfxtune"
-    expect_equal "$(wc -l <out)" 2
+    expect_equal "$(wc -l <out)" 3
     expect_status 0 "$BUILD/tests/compile_sample" sm_90 '*_hopper_swapped.BM64.BN24.*.STREAMK1' 1 \
         "gemm m=20 n=64 k=4096 dtype=i8"
 }

@@ -76,6 +76,11 @@ static void load_from_peer(void *to, unsigned address) {
     __builtin_memcpy(to, simulate_shared(address, 16), 16);
 }
 
+static void load_once(uint32_t (&to)[4], const void *from) {
+    simulate_require((unsigned long)from % 16 == 0, "a misaligned load");
+    __builtin_memcpy(to, from, 16);
+}
+
 template <bool MULTICAST>
 static void load_box(unsigned to, const TensorMap &map, Corner at, unsigned barrier, unsigned ranks,
                      bool) {

@@ -111,6 +111,13 @@ GFXTUNE_INLINE void prefetch_line(const void *address) {
     asm volatile("prefetch.global.L2 [%0];" ::"l"(address));
 }
 
+// Sixteen bytes that should not push the rest out of the caches.
+GFXTUNE_INLINE void load_once(uint32_t (&to)[4], const void *from) {
+    asm volatile("ld.global.cs.L2::128B.v4.b32 {%0, %1, %2, %3}, [%4];"
+                 : "=r"(to[0]), "=r"(to[1]), "=r"(to[2]), "=r"(to[3])
+                 : "l"(from));
+}
+
 #define GFXTUNE_LOAD_BOX(modifiers, operands)                                                      \
     asm volatile(                                                                                  \
         "{ .reg .b64 streaming; createpolicy.fractional.L2::evict_first.b64 streaming, 1.0;\n"     \

@@ -61,13 +61,16 @@ struct Widener {
                        : codes * (65U << (up - 6)) & 0x81c0 * both;
     }
 
-    // Of nibbles i and i + 4.
+    // Of nibbles i and i + 4. `scale` may hold its sign.
+    GFXTUNE_INLINE uint32_t unscaled_pair(uint32_t word, int i) const {
+        return GFXTUNE_B_DTYPE == GFXTUNE_I4
+                   ? ptx::subtract_pairs<GFXTUNE_DTYPE>(
+                         ptx::and_xor(word >> 4 * i, 15 * both, flip), offset)
+                   : ptx::multiply_pairs<GFXTUNE_DTYPE>(placed_f4(word, i), f4_factor);
+    }
+
     GFXTUNE_INLINE uint32_t pair(uint32_t word, int i) const {
-        uint32_t exact = GFXTUNE_B_DTYPE == GFXTUNE_I4
-                             ? ptx::subtract_pairs<GFXTUNE_DTYPE>(
-                                   ptx::and_xor(word >> 4 * i, 15 * both, flip), offset)
-                             : ptx::multiply_pairs<GFXTUNE_DTYPE>(placed_f4(word, i), f4_factor);
-        return ptx::multiply_pairs<GFXTUNE_DTYPE>(exact, scale);
+        return ptx::multiply_pairs<GFXTUNE_DTYPE>(unscaled_pair(word, i), scale);
     }
 };
 
