@@ -1,5 +1,7 @@
 // libFuzzer targets for the readers of workload files. FUZZ_READER names the one to run: a format,
 // which then gets every input whatever it looks like, or "any" for the choice among them too.
+// With FUZZ_FILE the input is a file of that name, which the reader needs for the file FUZZ_MAIN.
+#include "base/files.h"
 #include "workload/workload_source.h"
 
 #include <stdlib.h>
@@ -10,13 +12,24 @@
 static const char fuzzed_name[] = "fuzzed";
 static char fuzzed_path[32];
 
+static const char *name_from(const char *variable) {
+    const char *name = getenv(variable);
+    return name ? name : fuzzed_name;
+}
+
 // NOLINTBEGIN(bugprone-reserved-identifier): the linker's names for a wrapped function
 bool __real_input_open(Input *input, const char *path, Error *error);
 bool __wrap_input_open(Input *input, const char *path, Error *error);
 
-// A mutated sweep may name any path, and must reach no file but itself.
+// A mutated file may name any path, and must reach none but itself, FUZZ_MAIN and our
+// architectures.
 bool __wrap_input_open(Input *input, const char *path, Error *error) {
-    return __real_input_open(input, equal(path, fuzzed_name) ? fuzzed_path : "", error);
+    ScopedString ours = installed_path("share/gfxtune/architectures/");
+    bool is_allowed = equal(path, name_from("FUZZ_MAIN")) ||
+                      (starts_with(path, ours) && !strstr(path + strlen(ours), ".."));
+    if (equal(path, name_from("FUZZ_FILE")))
+        return __real_input_open(input, fuzzed_path, error);
+    return __real_input_open(input, is_allowed ? path : "", error);
 }
 // NOLINTEND(bugprone-reserved-identifier)
 
@@ -72,9 +85,16 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t count) {
         settings_add_argument(&settings, "dtype", "f16", false, &error);
         settings_add_argument(&settings, "transA", "N", false, &error);
     }
+    if (getenv("FUZZ_FILE"))
+        strings_add(&settings_add(&settings, ARCHITECTURES_SETTING)->values, "own");
     Workloads workloads = {0};
-    Source source = {&workloads,   &settings,    &(Usage){0},        .workload = "",
-                     .prefix = "", .repeats = 1, .path = fuzzed_name};
+    Source source = {&workloads,
+                     &settings,
+                     &(Usage){0},
+                     .workload = "",
+                     .prefix = "",
+                     .repeats = 1,
+                     .path = name_from("FUZZ_MAIN")};
     source.format = chosen_format();
     check_problems(&workloads, source_read(&source, &error));
     workloads_free(&workloads);

@@ -19,6 +19,13 @@ fuzz() {
     grep -q '^stat::new_units_added: *[1-9]' err || fail "the fuzzer reached no new code: $(cat err)"
 }
 
+# fuzz_beside FILE MAIN READER SAMPLE...: fuzzes a file that the reader opens for the sake of MAIN.
+fuzz_beside() {
+    mkdir -p own/onnx
+    touch "$1"
+    FUZZ_FILE=$1 FUZZ_MAIN=$2 FUZZ_RUNS=${FUZZ_RUNS:-300} fuzz "${@:3}"
+}
+
 test_choice_of_format() {
     fuzz any shapes.csv config.json tunableop.csv sweep.yaml bench_tests.yaml
 }
@@ -31,12 +38,28 @@ test_config() {
     fuzz config config.json experts.json
 }
 
+test_quantization_beside_a_config() {
+    mkdir model
+    cp "$ROOT/tests/workload/samples/config.json" model
+    fuzz_beside model/hf_quant_config.json model/config.json config hf_quant_config.json compressed_tensors.json
+}
+
+test_architecture() {
+    echo '{"model_type": "novel", "num_hidden_layers": 3, "kinds": ["wide", "narrow", "wide"]}' >config.json
+    fuzz_beside own/novel.yaml config.json config architecture.yaml
+}
+
+test_onnx_operators() {
+    make_onnx <"$ROOT/tests/workload/samples/attention.graph" >model.onnx
+    fuzz_beside own/onnx/operators.yaml model.onnx onnx operators.yaml
+}
+
 test_onnx() {
     fuzz onnx convnet.graph attention.graph
 }
 
 test_csv() {
-    fuzz csv shapes.csv blas.csv aiter.csv hipblaslt_results.txt
+    fuzz csv shapes.csv blas.csv aiter.csv fused_moe.csv hipblaslt_results.txt
 }
 
 test_bench_tests() {
@@ -44,7 +67,7 @@ test_bench_tests() {
 }
 
 test_bench_lines() {
-    fuzz log rocblas.log hipblaslt.log profile.yaml
+    fuzz log rocblas.log hipblaslt.log grouped.log profile.yaml
 }
 
 test_traces() {

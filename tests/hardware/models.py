@@ -24,7 +24,9 @@ import transformers
 GFXTUNE = os.environ.get("GFXTUNE", "build/bin/gfxtune")
 ARCHITECTURES = Path(__file__).parents[2] / "architectures"
 # What the first product of the experts might give, past every limit at which a gate clamps.
-SUMS = torch.tensor([-12.0, -3.0, -0.5, 0.25, 14.0, 2.0, 30.0, -20.0, 1.5, 9.0, 0.75, -1.0]).double()
+SUMS = torch.tensor(
+    [-12.0, -3.0, -0.5, 0.25, 14.0, 2.0, 30.0, -20.0, 1.5, 9.0, 0.75, -1.0]
+).double()
 
 # (outputs, inputs, has a bias) -> how many such matrices the model multiplies by
 Layers = Counter[tuple[int, int, bool]]
@@ -132,7 +134,9 @@ def layers_of_transformers(config: Any) -> tuple[Layers, Gates]:
     with torch.device("meta"):
         model = build(config)
     groups: dict[str, tuple[int, int, bool, int]] = {}
-    gates = {their_gate(part) for part in model.modules() if type(part).__name__.endswith("Experts")}
+    gates = {
+        their_gate(part) for part in model.modules() if type(part).__name__.endswith("Experts")
+    }
     for path, module in model.named_modules():
         for suffix, outputs, inputs, bias, copies in matrices_of(module):
             if not LEFT_OUT.search(path):

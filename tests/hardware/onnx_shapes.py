@@ -197,7 +197,9 @@ def main() -> int:
             lost[nodes[0].op_type] += verdict == "lost"
     print(f"{sum(results)} of {len(results)} models agree with onnx {onnx.__version__}")
     print(f"outputs of single operators: {dict(verdicts)}; lost after {dict(+lost)}")
-    return 0 if results and all(results) and not verdicts["different"] else 1
+    # Only shapes that depend on the data may be lost, and those are few.
+    few_lost = 10 * verdicts["lost"] < verdicts.total()
+    return 0 if results and all(results) and few_lost and not verdicts["different"] else 1
 
 
 if __name__ == "__main__":

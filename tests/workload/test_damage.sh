@@ -18,6 +18,7 @@ records() {
     sed -n '4p;6p;8p' "$SAMPLES/traces.log"
     sed -n '1p;3p;11p' "$SAMPLES/missed_shapes.log"
     sed -n 2p "$SAMPLES/profile.yaml"
+    sed -n 1p "$SAMPLES/grouped.log"
 }
 
 # The problems of a log, without their counts.

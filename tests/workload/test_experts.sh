@@ -122,7 +122,8 @@ TEXT
     expect_line_gives "$call $(printf -- '-m 8 -n 2 -k 4 --lda 4 %.0s' {1..300})" \
         "grouped_gemm m=600 n=8 k=4 groups=300 dtype=f16"
     expect_line_declined "$call -m 8 -n 2 -m 16 -n 2" "grouped GEMM whose groups differ in more than n"
+    expect_line_declined "$call -m 8 --sizem 8 -n 2" "grouped GEMM without the n of each group"
     expect_line_declined "$call -n 2 -n 2 --beta 1" "grouped GEMM with beta"
     line=$(head -n 1 "$SAMPLES/grouped.log")
-    expect_refusal "was the line cut short?" gfxtune problems - <<<"${line:0:180}"
+    expect_refusal "was the line cut short?" gfxtune problems - <<<"${line%% --alpha*}"
 }

@@ -211,3 +211,26 @@ test_a_user_states_the_shapes_of_an_operator() {
     echo '- {operators: Fold, output: "a[:]"}' >own/onnx/operators.yaml
     expect_refusal "operators.yaml:1:21: unknown key 'output'" gfxtune problems model.onnx --architectures own
 }
+
+test_a_shape_is_put_together_from_pieces_of_others() {
+    make_onnx >model.onnx <<'TEXT'
+input x 1 3 5 8
+node Shape x sizes end=2
+node ReduceProd sizes rows
+integers rest 2 4
+node Concat rows,rest shape axis=0
+node Reshape x,shape heads
+weight w 1 4 7
+node MatMul heads,w y1
+integers depth 6
+node OneHot heads,depth,w hot axis=-2
+node Gemm hot,w y2
+weight wide 1 48 9
+node Gemm hot,wide y3
+TEXT
+    expect_problems model.onnx <<'TEXT'
+gemm m=30 n=7 k=4 layout=rrr 1
+gemm m=180 n=7 k=4 layout=rrr 1
+gemm m=15 n=9 k=48 layout=rrr 1
+TEXT
+}

@@ -2,22 +2,14 @@
 #include "workload/quantized/calls.h"
 
 #include <inttypes.h>
-#include <string.h>
 
 static const char *torch_name(const char *spelling) {
-    static const char *const names[][2] = {{"f64", "torch.float64"},     {"f32", "torch.float32"},
-                                           {"f16", "torch.float16"},     {"bf16", "torch.bfloat16"},
-                                           {"i8", "torch.int8"},         {"i32", "torch.int32"},
-                                           {NULL, "torch.float8_e4m3fn"}};
-    const char *type = type_name(spelling);
-    size_t i = 0;
-    while (names[i][0] && !(type && equal(names[i][0], type)))
-        i++;
-    return strcasestr(spelling, "fnuz") ? "torch.float8_e4m3fnuz" : names[i][1];
-}
-
-static const char *python_truth(bool value) {
-    return value ? "True" : "False";
+    static const char *const names[] = {"float64",  "float32", "float16",
+                                        "bfloat16", "int8",    "int32"};
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        if (type_name(spelling) == type_name(names[i]))
+            return names[i];
+    return strcasestr(spelling, "fnuz") ? "float8_e4m3fnuz" : "float8_e4m3fn";
 }
 
 static void write_origin(Record *record, const GemmCall *call, const char *dtype, const char *out) {
@@ -31,9 +23,9 @@ static void write_origin(Record *record, const GemmCall *call, const char *dtype
         text_printf(&key, "cu_num=%" PRId64 " ", cu_count);
     text_printf(&key,
                 "M=%" PRId64 " N=%" PRId64 " K=%" PRId64
-                " bias=%s dtype=%s outdtype=%s scaleAB=%s bpreshuffle=False",
-                call->m, call->n, call->k, python_truth(call->bias), torch_name(dtype),
-                torch_name(out), python_truth(call->a.scale != SCALE_NONE));
+                " bias=%s dtype=torch.%s outdtype=torch.%s scaleAB=%s bpreshuffle=False",
+                call->m, call->n, call->k, call->bias ? "True" : "False", torch_name(dtype),
+                torch_name(out), call->a.scale ? "True" : "False");
     COPY_STRING(record->origin, key.data);
 }
 

@@ -1,11 +1,8 @@
 // A BLAS call, in whichever form it comes.
-#include "base/memory.h"
-#include "base/number.h"
 #include "workload/quantized/calls.h"
 
 #include <inttypes.h>
 #include <math.h>
-#include <string.h>
 
 // They steer the benchmark or the choice of a solution, and leave the problem as it is.
 static const char harmless[] =
@@ -118,7 +115,7 @@ static bool read_transpose(const BlasReading *blas, const char *names, const cha
 static void read_matrix(BlasReading *blas, CallMatrix *matrix, const char *ld, const char *stride) {
     Record *record = blas->record;
     bool old_defaults = blas->form == BLAS_ROCBLAS_COMMAND;
-    int64_t least = gemm_call_least_ld(&blas->call, matrix);
+    int64_t least = call_extent(&blas->call, matrix, true);
     int64_t given = record_integer(record, ld, 0, PACKED);
     if (blas->form == BLAS_TABLE) { // which no tool has mended, and the settings may complete
         matrix->ld = given;

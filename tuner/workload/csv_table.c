@@ -1,25 +1,18 @@
 // Tables as people save them: finds the separator and the header, and streams the rows.
-#include "base/files.h"
-#include "base/memory.h"
 #include "workload/experts/experts.h"
 #include "workload/quantized/calls.h"
 
 #include <csv.h>
-#include <stdlib.h>
-#include <string.h>
 #include <sys/stat.h>
 
 // How far down the header may be.
 enum { LINES_SEARCHED = 100 };
 
 // hipBLASLt's first tuning files have no header.
-static const char tuning_file_start[] = "Git Version:";
 static const char tuning_file_columns[] =
     "transA,transB,grouped_gemm,batch_count,m,n,k,alpha,lda,stride_a,beta,ldb,stride_b,ldc,"
     "stride_c,ldd,stride_d,a_type,b_type,c_type,d_type,compute_type,scaleA,scaleB,scaleC,scaleD,"
     "amaxD,activation_type,bias_vector,bias_type,rotating,,,us,solution_index,gfx,cu_num";
-
-static const char separators[] = ",;\t| ";
 
 typedef struct {
     struct csv_parser parser;
@@ -85,13 +78,9 @@ static bool is_header(const Strings *cells) {
            (sizes == 2 && !count_numbers(cells));
 }
 
-typedef struct {
-    char separator;  // 0 if the head holds no table
-    int header_line; // counted among the lines that are not empty; 0 if there is none
-} TableLayout;
-
+// The header's line, counted among those that are not empty; 0 without one, and -1 without a table.
 // A title may name the columns in prose, so a header counts only if a row of numbers follows it.
-static TableLayout survey(const char *head, char separator) {
+static int find_header(const char *head, char separator) {
     Splitter splitter;
     int lines = 0, header = 0, rows = 0, with_digits = 0;
     for (const char *at = head; *(at += strspn(at, "\r\n")) && lines < LINES_SEARCHED;) {
@@ -111,18 +100,16 @@ static TableLayout survey(const char *head, char separator) {
         at += length;
     }
     bool is_table = header ? rows || lines <= header + 1 : 2 * rows > with_digits;
-    return is_table ? (TableLayout){separator, header} : (TableLayout){0};
+    return is_table ? header : -1;
 }
 
-static TableLayout find_layout(const Source *source) {
-    TableLayout headless = {0};
-    for (const char *separator = separators; *separator; separator++) {
-        TableLayout layout = survey(source->input.text.data, *separator);
-        if (layout.header_line)
-            return layout;
-        headless = headless.separator ? headless : layout;
-    }
-    return headless;
+// The first that gives a header, else the first that gives a table, else NULL.
+static const char *find_separator(const Source *source) {
+    for (int least = 1; least >= 0; least--)
+        for (const char *separator = ",;\t| "; *separator; separator++)
+            if (find_header(source->input.text.data, *separator) >= least)
+                return separator;
+    return NULL;
 }
 
 typedef struct {
@@ -134,14 +121,6 @@ typedef struct {
     unsigned aiter_scheme;
     bool lists_solutions; // of one call, as hipblaslt-bench prints them
 } Csv;
-
-// By the names of the kernels up to the next header, or else by the file's.
-static unsigned find_aiter_scheme(const Csv *csv) {
-    const char *rows = input_peek(&csv->source->input), *end = strcasestr(rows, "kernelName");
-    ScopedString names = formatted("%.*s", (int)(end ? end - rows : LONGEST_LINE), rows);
-    unsigned scheme = count_named(&csv->columns, "kernelName") ? aiter_scheme(names) : 0;
-    return scheme | aiter_scheme(file_name(csv->source->path));
-}
 
 static bool take_columns(Csv *csv, const Strings *names, Error *error) {
     Strings *columns = &csv->columns;
@@ -158,7 +137,10 @@ static bool take_columns(Csv *csv, const Strings *names, Error *error) {
                         csv->source->input.name, name);
         strings_add(columns, name);
     }
-    csv->aiter_scheme = count_named(columns, "op") ? 0 : find_aiter_scheme(csv);
+    csv->aiter_scheme =
+        count_named(columns, "op")
+            ? 0
+            : aiter_scheme_of_table(csv->source, count_named(columns, "kernelName"));
     csv->kind = PLAIN_ROWS;
     if (count_named(columns, "model_dim"))
         csv->kind = AITER_MOE_ROWS;
@@ -206,13 +188,11 @@ static void take_cells(const Csv *csv, Record *record) {
 }
 
 static const char *spellings_of(const char *field) {
-    static const char *const spellings[][2] = {{"dtype", TYPE_COLUMN},
-                                               {"b_dtype", "b_dtype b_type"},
-                                               {"out", OUTPUT_TYPE_COLUMN " c_type"},
-                                               {"batch", BATCH_COLUMN}};
+    static const char *const spellings[] = {TYPE_COLUMN, "b_dtype b_type",
+                                            OUTPUT_TYPE_COLUMN " c_type", BATCH_COLUMN};
     for (size_t i = 0; i < COUNT_OF(spellings); i++)
-        if (equal(field, spellings[i][0]))
-            return spellings[i][1];
+        if (listed(field, spellings[i]))
+            return spellings[i];
     return field;
 }
 
@@ -271,7 +251,7 @@ static bool read_rows(Csv *csv, int header_line, Error *error) {
     Splitter *splitter = &csv->splitter;
     const Strings *given = settings_for_field(csv->source->settings, "columns");
     ScopedStrings known = {0};
-    if (!header_line && !given && starts_with(input->text.data, tuning_file_start)) {
+    if (!header_line && !given && starts_with(input->text.data, "Git Version:")) {
         strings_add_split(&known, tuning_file_columns, ',');
         given = &known;
     }
@@ -328,18 +308,18 @@ static bool check_length(const Source *source, int header_line, Error *error) {
 }
 
 static bool read_csv(Source *source, Error *error) {
-    TableLayout layout = find_layout(source);
+    const char *separator = find_separator(source);
+    int header_line = separator ? find_header(source->input.text.data, *separator) : 0;
     Csv csv = {source};
-    splitter_begin(&csv.splitter, (char)(layout.separator ? layout.separator : ','));
-    bool ok = check_length(source, layout.header_line, error) &&
-              read_rows(&csv, layout.header_line, error);
+    splitter_begin(&csv.splitter, *(separator ? separator : ","));
+    bool ok = check_length(source, header_line, error) && read_rows(&csv, header_line, error);
     splitter_free(&csv.splitter);
     strings_free(&csv.columns);
     return ok;
 }
 
 static bool recognises(const Source *source) {
-    return find_layout(source).separator != 0;
+    return find_separator(source) != NULL;
 }
 
 const Format csv_format = {"csv", false, recognises, read_csv};

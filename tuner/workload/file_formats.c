@@ -3,9 +3,6 @@
 #include "base/progress.h"
 #include "workload/workload_source.h"
 
-#include <stdlib.h>
-#include <string.h>
-
 enum { DEEPEST_IMPORT = 16, MOST_IMPORTS = 10000 };
 
 extern const Format onnx_format, sweep_format, bench_tests_format, log_format, config_format,
@@ -27,13 +24,6 @@ static bool check_import(const Source *source, Error *error) {
            fail(error, EXIT_USAGE, "more than %d imports", MOST_IMPORTS);
 }
 
-static const Format *find_format(const Source *source) {
-    for (const Format *const *format = formats; *format; format++)
-        if ((*format)->recognises(source))
-            return *format;
-    return &log_format; // its first record may lie far in
-}
-
 // Why a file in which no record is found may have none.
 static const char *explain_no_records(const Input *input) {
     const char *head = input->text.data;
@@ -53,7 +43,10 @@ static const char *explain_no_records(const Input *input) {
 }
 
 static bool read_content(Source *source, Error *error) {
-    const Format *format = source->format ? source->format : find_format(source);
+    const Format *format = source->format;
+    for (size_t i = 0; !format && formats[i]; i++)
+        format = formats[i]->recognises(source) ? formats[i] : NULL;
+    format = format ? format : &log_format; // its first record may lie far in
     const char *name = source->input.name, *why_none = explain_no_records(&source->input);
     const Summary *summary = &source->summary;
     if (source->must_be_model && !format->is_model)
@@ -72,20 +65,17 @@ static bool read_content(Source *source, Error *error) {
     }
     if (summary->tunable || format->read == sweep_format.read)
         return true;
-    if (summary->not_tunable)
-        why_none = "none of its records can be tuned";
-    else if (summary->malformed)
-        why_none = "every record is malformed, as told above";
-    else if (format != &log_format)
+    bool has_records = summary->not_tunable || summary->malformed;
+    if (has_records) {
+        why_none = summary->not_tunable ? "none of its records can be tuned"
+                                        : "every record is malformed, as told above";
+    } else if (format != &log_format) {
         why_none = "it has no records";
-    error_set(error, EXIT_USAGE, "%s: no problem in this file: %s", name, why_none);
-    // A file that was understood need not stop the others.
-    if (format == &log_format && !summary->not_tunable && !summary->malformed)
-        return false;
-    if (!summary->not_tunable && !summary->malformed)
         note("%s: no records", name);
+    }
+    error_set(error, EXIT_USAGE, "%s: no problem in this file: %s", name, why_none);
     source->usage->no_problem = *error;
-    return true;
+    return has_records || format != &log_format; // a file that was understood stops no others
 }
 
 bool source_read(Source *source, Error *error) {
@@ -96,23 +86,17 @@ bool source_read(Source *source, Error *error) {
     return ok;
 }
 
-static bool read_one(Source shared, const char *path, Error *error) {
-    ScopedString file = workload_file(path);
-    ScopedString name = workload_name(file);
-    shared.workload = name;
-    shared.path = file;
-    return source_read(&shared, error);
-}
-
 bool workloads_read(Workloads *workloads, const Strings *paths, Settings *settings, Error *error) {
     Usage usage = {0};
-    Source shared = {workloads, settings, &usage, .prefix = "", .repeats = 1};
     // A file named twice, as overlapping globs do, would double its counts.
     ScopedStrings seen = {0};
     for (size_t i = 0; i < paths->count; i++) {
         ScopedString resolved = realpath(paths->items[i], NULL);
         const char *identity = resolved ? resolved : paths->items[i];
-        if (!strings_contain(&seen, identity) && !read_one(shared, paths->items[i], error))
+        ScopedString file = workload_file(paths->items[i]);
+        ScopedString name = workload_name(file);
+        Source source = {workloads, settings, &usage, NULL, name, "", 1, .path = file};
+        if (!strings_contain(&seen, identity) && !source_read(&source, error))
             return false;
         strings_add(&seen, identity);
     }

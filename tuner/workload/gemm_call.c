@@ -10,21 +10,16 @@ GemmCall gemm_call_begin(void) {
     return (GemmCall){.batch = 1, .a = packed, .b = packed, .c = packed, .alpha = NAN, .beta = NAN};
 }
 
-// The matrix's extent along memory, or across it.
-static int64_t extent(const GemmCall *call, const CallMatrix *matrix, bool along) {
+int64_t call_extent(const GemmCall *call, const CallMatrix *matrix, bool along) {
     int64_t rows = matrix == &call->b ? call->k : call->m;
     int64_t columns = matrix == &call->a ? call->k : call->n;
     bool by_columns = call->column_major != matrix->transposed;
     return by_columns == along ? rows : columns;
 }
 
-int64_t gemm_call_least_ld(const GemmCall *call, const CallMatrix *matrix) {
-    return extent(call, matrix, true);
-}
-
 int64_t gemm_call_packed_stride(const GemmCall *call, const CallMatrix *matrix) {
-    int64_t ld = matrix->ld == PACKED ? gemm_call_least_ld(call, matrix) : matrix->ld;
-    return capped_product(ld, extent(call, matrix, false));
+    int64_t ld = matrix->ld == PACKED ? call_extent(call, matrix, true) : matrix->ld;
+    return capped_product(ld, call_extent(call, matrix, false));
 }
 
 bool record_transposed(Record *record, const char *letter) {
@@ -41,12 +36,10 @@ void gemm_call_read_sizes(GemmCall *call, Record *record, int64_t fallback) {
 }
 
 const char *record_activation(Record *record, const char *name) {
-    if (listed_loosely(name, "relu"))
-        return "relu";
     if (listed_loosely(name, "gelu"))
         return "gelu_tanh"; // what hipBLASLt and cuBLASLt compute
-    if (listed_loosely(name, "silu swish"))
-        return "silu";
+    if (listed_loosely(name, "relu silu swish"))
+        return listed_loosely(name, "relu") ? "relu" : "silu";
     if (!listed_loosely(name, "none"))
         record_decline(record, "the activation %.40s", name);
     return NULL;
@@ -60,22 +53,20 @@ void record_require_type_setting(Record *record) {
 // The transpose of a column-major product is a row-major one over the same memory.
 static GemmCall as_row_major(const GemmCall *call) {
     GemmCall swapped = *call;
-    if (call->column_major) {
-        swapped.column_major = false;
-        swapped.m = call->n;
-        swapped.n = call->m;
-        swapped.a = call->b;
-        swapped.b = call->a;
-        swapped.dtype = call->b_dtype ? call->b_dtype : call->dtype;
-        swapped.b_dtype = call->dtype;
-    }
-    return swapped;
+    swapped.column_major = false;
+    swapped.m = call->n;
+    swapped.n = call->m;
+    swapped.a = call->b;
+    swapped.b = call->a;
+    swapped.dtype = call->b_dtype ? call->b_dtype : call->dtype;
+    swapped.b_dtype = call->dtype;
+    return call->column_major ? swapped : *call;
 }
 
 static void draft_matrix(ProblemDraft *draft, const GemmCall *call, const CallMatrix *matrix,
                          const char *ld_field, const char *stride_field) {
-    bool never_stepped = extent(call, matrix, false) == 1;
-    if (matrix->ld != PACKED && never_stepped && matrix->ld < gemm_call_least_ld(call, matrix))
+    bool never_stepped = call_extent(call, matrix, false) == 1;
+    if (matrix->ld != PACKED && never_stepped && matrix->ld < call_extent(call, matrix, true))
         record_assume(draft->record, "a single row's leading dimension is at least its length");
     else if (matrix->ld != PACKED)
         draft_integer(draft, ld_field, matrix->ld);
@@ -98,20 +89,15 @@ static void draft_scale(ProblemDraft *draft, Scale scale, const char *axis, int 
 static void draft_epilogue(ProblemDraft *draft, const GemmCall *call) {
     ScopedText epilogue = {0};
     int operands = 0;
-    if (call->activation)
-        text_printf(&epilogue, "%s(", call->activation);
-    text_add(&epilogue, "acc");
+    text_printf(&epilogue, "%s(acc", call->activation ? call->activation : "");
     draft_scale(draft, call->a.scale, "m", &operands, &epilogue);
     draft_scale(draft, call->b.scale, "n", &operands, &epilogue);
     if (operands && fabs(call->beta) > 0)
         record_decline(draft->record, "scales on A and B together with beta");
-    text_add(&epilogue, call->bias ? "+bias" : "");
-    text_add(&epilogue, call->activation ? ")" : "");
+    text_add(&epilogue, call->bias ? "+bias)" : ")");
     draft_scale(draft, call->c.scale, "n", &operands, &epilogue);
-    if (!equal(epilogue.data, "acc"))
-        draft_text(draft, "epilogue", epilogue.data);
-    if (call->bias)
-        draft_text(draft, "bias_dtype", call->bias_dtype);
+    draft_text(draft, "epilogue", equal(epilogue.data, "(acc)") ? NULL : epilogue.data);
+    draft_text(draft, "bias_dtype", call->bias_dtype);
 }
 
 void gemm_call_add(const GemmCall *call, Record *record, const char *suppliable) {

@@ -6,17 +6,8 @@
 
 enum { PACKED = -1 };
 
-// Those after SCALE_VECTOR are scales for blocks. SCALE_1X128_ACROSS has m or n contiguous.
-typedef enum {
-    SCALE_NONE,
-    SCALE_SCALAR,
-    SCALE_VECTOR,
-    SCALE_MX,
-    SCALE_NVFP4,
-    SCALE_1X128,
-    SCALE_1X128_ACROSS,
-    SCALE_128X128
-} Scale;
+typedef unsigned Scale; // one of these, or of quantized/calls.h
+enum { SCALE_NONE, SCALE_SCALAR, SCALE_VECTOR };
 
 typedef struct {
     bool transposed; // against the call's own order
@@ -39,7 +30,8 @@ typedef struct {
 // One product of packed matrices, row-major and with nothing else said.
 GemmCall gemm_call_begin(void);
 
-int64_t gemm_call_least_ld(const GemmCall *call, const CallMatrix *matrix);
+// The matrix's extent along memory, which is its least leading dimension, or across it.
+int64_t call_extent(const GemmCall *call, const CallMatrix *matrix, bool along);
 int64_t gemm_call_packed_stride(const GemmCall *call, const CallMatrix *matrix);
 
 // These read what BLAS-like records share. The batch is 1 unless it is given.

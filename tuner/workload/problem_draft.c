@@ -1,11 +1,7 @@
 #include "workload/problem_draft.h"
 
-#include "base/memory.h"
-#include "base/number.h"
-
 #include <inttypes.h>
 #include <math.h>
-#include <string.h>
 
 ProblemDraft draft_begin(Record *record, const char *op) {
     Error error;

@@ -1,11 +1,8 @@
 #include "workload/record.h"
 
-#include "base/memory.h"
-#include "base/number.h"
 #include "base/progress.h"
 
 #include <stdarg.h>
-#include <string.h>
 
 void record_begin(Record *record, Source *source, int64_t line) {
     memset(record, 0, offsetof(Record, pairs));
@@ -20,11 +17,6 @@ static void count_remark(const Record *record, RemarkKind kind, const char *text
     source_count(record->source, &remark->records, 1);
 }
 
-static char *place_of(const Record *record) {
-    const char *file = record->source->input.name;
-    return record->line ? formatted("%s:%lld", file, (long long)record->line) : duplicate(file);
-}
-
 bool record_end(Record *record, Error *error) {
     Source *source = record->source;
     if (record->verdict == RECORD_TUNABLE) {
@@ -33,7 +25,8 @@ bool record_end(Record *record, Error *error) {
             count_remark(record, record->remarks[i].kind, record->remarks[i].text);
         return true;
     }
-    ScopedString place = place_of(record);
+    ScopedString place =
+        formatted(record->line ? "%s:%lld" : "%s", source->input.name, (long long)record->line);
     if (record->verdict == RECORD_FATAL)
         return fail(error, EXIT_USAGE, "%s: %s", place, record->cause.text);
     if (record->verdict == RECORD_NOT_TUNABLE) {
@@ -218,11 +211,8 @@ int64_t record_integer(Record *record, const char *names, int64_t least, int64_t
 
 double record_real(Record *record, const char *names, double fallback) {
     const Pair *pair = find_value(record, names);
-    double value = 0;
     Error error;
-    if (pair && parse_real(pair->value, &value, &error))
-        return value;
-    if (pair)
+    if (pair && !parse_real(pair->value, &fallback, &error))
         record_refuse(record, "%.200s: %s", pair->name, error.text);
     return fallback;
 }
@@ -242,7 +232,7 @@ const char *record_type(Record *record, const char *spelling) {
     const char *name = type_name(spelling);
     if (!name)
         record_refuse(record, "unknown type '%.200s'", spelling);
-    else if (!type_is_tunable(name))
+    else if (listed(name, "complex tf32 unsigned 6-bit"))
         record_decline(record, "%s types", name);
     else if (strcasestr(spelling, "fnuz"))
         record_assume(record, "f8 stands for e4m3fnuz too");

@@ -1,12 +1,8 @@
 #include "workload/settings.h"
 
 #include "base/files.h"
-#include "base/memory.h"
 #include "base/suggest.h"
 #include "workload/spelling.h"
-
-#include <stdlib.h>
-#include <string.h>
 
 typedef enum { SETTING_SIZE, SETTING_TRUTH, SETTING_TRANSPOSE, SETTING_WORD, SETTING_FIELD } Kind;
 

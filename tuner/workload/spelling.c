@@ -1,11 +1,8 @@
 #include "workload/spelling.h"
 
-#include "base/memory.h"
-#include "base/number.h"
-
+#include <ctype.h>
 #include <inttypes.h>
 #include <math.h>
-#include <string.h>
 
 #define XXH_INLINE_ALL
 #include <xxhash.h>
@@ -16,14 +13,9 @@ int64_t capped_product(int64_t a, int64_t b) {
                                                   : smaller(product, MOST_WHOLE + 1);
 }
 
-// Unlike tolower it needs no call, and every name in a record passes through it.
-static char lower_case(char letter) {
-    return (char)(letter + ((unsigned char)(letter - 'A') < 26 ? 'a' - 'A' : 0));
-}
-
 void make_lower_case(char *text) {
     for (; *text; text++)
-        *text = lower_case(*text);
+        *text = (char)tolower((unsigned char)*text);
 }
 
 // Plain, no-break or zero-width, or a stray byte-order mark.
@@ -59,7 +51,7 @@ static bool starts_list_loosely(const char *word, const char *list) {
             list++;
         if (!*word)
             return !*list || *list == ' ';
-        if (lower_case(*word) != lower_case(*list))
+        if (tolower((unsigned char)*word) != tolower((unsigned char)*list))
             return false;
     }
 }
@@ -68,7 +60,7 @@ uint64_t loose_hash(const char *word, size_t length) {
     uint64_t hash = 0;
     for (size_t i = 0; i < length; i++)
         if (!is_filler(word[i]))
-            hash = hash * 131 + (unsigned char)lower_case(word[i]);
+            hash = hash * 131 + (unsigned)tolower((unsigned char)word[i]);
     return hash;
 }
 
@@ -83,35 +75,23 @@ bool listed_loosely(const char *word, const char *list) {
     return false;
 }
 
-// A spreadsheet shows 128256 as 1.28E+05, so only a form with every digit is taken.
-static bool parse_exponent(const char *text, int64_t least, int64_t *value, Error *error) {
-    double real = 0;
-    if (!parse_real(text, &real, error) || real != trunc(real) || fabs(real) > 0x1p53)
-        return parse_integer(text, least, MOST_WHOLE, value, error);
-    char digits[32];
-    size_t length = (size_t)snprintf(digits, sizeof digits, "%.0f", real);
-    if (strcspn(text, "eE") - (strchr(text, '.') != NULL) < length)
-        return fail(error, EXIT_USAGE, "'%.200s' may have been rounded; write all its digits",
-                    text);
-    return parse_integer(digits, least, MOST_WHOLE, value, error);
-}
-
 bool parse_whole(const char *text, int64_t least, int64_t *value, Error *error) {
-    if (strpbrk(text, "eE"))
-        return parse_exponent(text, least, value, error);
-    char digits[32];
-    size_t length = strspn(text, "+-0123456789");
-    const char *mark = text + length;
-    if (length == 0 || length >= sizeof digits || (*mark != '.' && *mark != ','))
+    if (!strpbrk(text, "eE.,"))
         return parse_integer(text, least, MOST_WHOLE, value, error);
-    size_t decimals = strspn(mark + 1, "0123456789");
-    if (decimals == 3 && length <= 3)
+    if (matches("^[\\d+-]{1,3}[.,]\\d{3}(?!\\d)[^e]*$", text))
         return fail(error, EXIT_USAGE,
                     "in '%.200s', '%c' may mark thousands or a fraction; write only the digits",
-                    text, *mark);
-    copy_string(digits, length + 1, text);
-    bool only_zeros = mark[1 + strspn(mark + 1, "0")] == '\0';
-    return parse_integer(only_zeros ? digits : text, least, MOST_WHOLE, value, error);
+                    text, *strpbrk(text, ".,"));
+    double real = 0;
+    bool has_exponent = strpbrk(text, "eE") && parse_real(text, &real, error) &&
+                        real == trunc(real) && fabs(real) <= 0x1p53;
+    ScopedString digits = has_exponent ? formatted("%.0f", real) : duplicate(text);
+    // A spreadsheet shows 128256 as 1.28E+05, so only a form with every digit is taken.
+    if (has_exponent && strcspn(text, "eE") - (strchr(text, '.') != NULL) < strlen(digits))
+        return fail(error, EXIT_USAGE, "'%.200s' may have been rounded; write all its digits",
+                    text);
+    pattern_replace("^[\\d+-]+\\K[.,]0*$", digits, "");
+    return parse_integer(digits, least, MOST_WHOLE, value, error);
 }
 
 bool parse_truth(const char *text, bool *value, Error *error) {
@@ -152,37 +132,25 @@ const char *type_name(const char *spelling) {
     return NULL;
 }
 
-bool type_is_tunable(const char *name) {
-    return !listed(name, "complex tf32 unsigned 6-bit");
-}
-
-static char *plain_value(const Field *field, const char *text) {
-    bool is_type = equal(field->name, "out") || ends_with(field->name, "dtype");
-    int64_t whole = 0;
-    Error ignored;
-    if (field->kind != FIELD_REAL && parse_whole(text, 0, &whole, &ignored))
-        return formatted("%" PRId64, whole);
-    char *plain = duplicate(is_type && type_name(text) ? type_name(text) : text);
-    make_lower_case(plain);
-    return plain;
-}
-
 bool problem_set_loosely(Problem *problem, int field, const char *text, Error *error) {
     if (problem_set(problem, field, text, error))
         return true;
     const Field *info = &problem->op->fields[field];
-    ScopedString plain = plain_value(info, text);
-    Error ignored; // the first message quotes what was written
-    bool ok = problem_set(problem, field, trim(plain), &ignored);
+    const char *type =
+        equal(info->name, "out") || ends_with(info->name, "dtype") ? type_name(text) : NULL;
     int64_t whole = 0;
+    Error ignored; // the first message quotes what was written
+    bool is_whole = info->kind != FIELD_REAL && parse_whole(text, 0, &whole, &ignored);
+    ScopedString plain = is_whole ? formatted("%" PRId64, whole) : duplicate(type ? type : text);
+    make_lower_case(plain);
+    bool ok = problem_set(problem, field, trim(plain), &ignored);
     if (!ok && info->kind == FIELD_INTEGER && !parse_whole(text, info->least, &whole, error))
         error_prefix(error, "%s", info->name);
     return ok;
 }
 
 const Op *op_find_loosely(const char *name, Error *error) {
-    for (size_t i = 0; op_at(i); i++)
-        if (strcasecmp(op_at(i)->name, name) == 0)
-            return op_at(i);
-    return op_find(name, error);
+    ScopedString lower = duplicate(name);
+    make_lower_case(lower);
+    return op_find(lower, error);
 }

@@ -2,8 +2,14 @@
 #ifndef GFXTUNE_WORKLOAD_SPELLING_H
 #define GFXTUNE_WORKLOAD_SPELLING_H
 
+// Every reader includes this, and needs all of these.
+#include "base/memory.h"
+#include "base/number.h"
 #include "ops/problem.h"
 #include "workload/pattern.h"
+
+#include <stdlib.h>
+#include <string.h>
 
 // The largest size, stride or count. Doubles hold every integer up to here.
 #define MOST_WHOLE (INT64_C(1) << 53)
@@ -30,7 +36,6 @@ bool parse_truth(const char *text, bool *value, Error *error);
 // The `dtype` word for fp16, half, torch.float16, f16_r and so on. A type that we know but cannot
 // tune has a name too, such as "complex". NULL for anything else.
 const char *type_name(const char *spelling);
-bool type_is_tunable(const char *name);
 
 // problem_set, for a value in any letter case and a type in any spelling.
 bool problem_set_loosely(Problem *problem, int field, const char *text, Error *error);

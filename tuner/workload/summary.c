@@ -1,10 +1,9 @@
-#include "workload/summary.h"
-
+// What became of each record of a file, told on standard error once the file is read.
 #include "base/progress.h"
+#include "workload/workload_source.h"
 
 #include <inttypes.h>
 #include <stdarg.h>
-#include <stdio.h>
 
 Remark *summary_remark(Summary *summary, RemarkKind kind, int64_t line, const char *format, ...) {
     static const char no_room[] = "more than this summary has room to name";

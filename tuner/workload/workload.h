@@ -12,27 +12,27 @@ enum { MOST_PROBLEMS = 1000000 };
 #endif
 
 typedef struct {
-    char *text; // canonical
+    const char *text; // canonical
     int64_t count;
     const char *name; // of the first layer that has one, or NULL
 } WorkloadProblem;
 
 // Records that differ only in count are one record.
 typedef struct {
-    char *workload, *name, *origin; // the last two may be empty
+    const char *workload, *name, *origin; // the last two may be empty
     WorkloadProblem *problem;
     int64_t count;
 } WorkloadRecord;
 
 typedef struct {
-    char *name;
+    const char *name;
     WorkloadProblem *problem;
     int64_t count;
 } StepLayer;
 
 // One forward pass of one model. `variant` has its other settings, as sorted "key=value" words.
 typedef struct {
-    char *workload, *model, *variant;
+    const char *workload, *model, *variant;
     int64_t tokens, tp;
     StepLayer *layers;
     size_t layer_count;
@@ -47,15 +47,17 @@ typedef struct {
     WorkloadStep **steps;
     size_t step_count;
     Strings models; // "workload, name, file" on three lines, to tell models of one name apart
-    void *problem_index, *record_index, *step_index;
+    void *text_index, *problem_index, *record_index, *step_index;
 } Workloads;
 
 // "-" is standard input. Each file that is not a sweep gets a summary on standard error.
 bool workloads_read(Workloads *workloads, const Strings *paths, Settings *settings, Error *error);
-WorkloadRecord *workloads_add(Workloads *workloads, const Problem *problem, const char *workload,
-                              const char *name, const char *origin, int64_t count);
-// Copies the key of `step`. NULL if that step is there already.
-WorkloadStep *workloads_add_step(Workloads *workloads, const WorkloadStep *step);
+// A copy that lasts as long as the workloads. Equal texts share one.
+const char *workloads_keep(Workloads *workloads, const char *text);
+// The record with the key's texts and this problem. One that is new has a count of 0.
+WorkloadRecord *workloads_add(Workloads *workloads, WorkloadRecord key, const Problem *problem);
+// NULL if that step is there already.
+WorkloadStep *workloads_add_step(Workloads *workloads, WorkloadStep key);
 void workloads_free(Workloads *workloads);
 
 #endif

@@ -1,9 +1,6 @@
 #include "workload/workload_source.h"
 
 #include "base/files.h"
-#include "base/memory.h"
-
-#include <stdlib.h>
 
 char *workload_file(const char *path) {
     ScopedString config = formatted("%s/config.json", path);
@@ -42,9 +39,8 @@ static char *model_name(const Source *source) {
 void source_begin_step(Source *source, const ModelOptions *options, int64_t tokens) {
     ScopedString model = model_name(source);
     ScopedString variant = options_describe(options, "tokens batch tp");
-    WorkloadStep step = {(char *)source->workload, model, variant, tokens,
-                         option_size(options, "tp", 1)};
-    source->step = workloads_add_step(source->workloads, &step);
+    WorkloadStep step = {source->workload, model, variant, tokens, option_size(options, "tp", 1)};
+    source->step = workloads_add_step(source->workloads, step);
 }
 
 void source_count(Source *source, int64_t *counter, int64_t amount) {
@@ -57,12 +53,12 @@ bool source_add(Source *source, const Problem *problem, const char *name, const 
                 int64_t count, Error *error) {
     char *whole_name =
         formatted("%s%s%s", source->prefix, *source->prefix && *name ? "/" : "", name);
-    WorkloadRecord *record =
-        workloads_add(source->workloads, problem, source->workload, whole_name, origin, 0);
+    WorkloadRecord *record = workloads_add(
+        source->workloads, (WorkloadRecord){source->workload, whole_name, origin}, problem);
     free(whole_name);
     if (source->step)
         *APPEND(source->step->layers, source->step->layer_count) =
-            (StepLayer){duplicate(name), record->problem, count};
+            (StepLayer){workloads_keep(source->workloads, name), record->problem, count};
     count = capped_product(count, source->repeats);
     source_count(source, &record->count, count);
     source_count(source, &record->problem->count, count);

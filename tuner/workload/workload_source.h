@@ -2,11 +2,32 @@
 #ifndef GFXTUNE_WORKLOAD_WORKLOAD_SOURCE_H
 #define GFXTUNE_WORKLOAD_WORKLOAD_SOURCE_H
 
-#include "base/yaml_tree.h"
 #include "workload/input.h"
 #include "workload/spelling.h"
-#include "workload/summary.h"
 #include "workload/workload.h"
+
+enum { MOST_REMARKS = 64, MOST_MALFORMED_SHOWN = 100 };
+
+typedef enum { REMARK_NOT_TUNABLE, REMARK_LEFT_OUT, REMARK_ASSUMED, REMARK_IGNORED } RemarkKind;
+
+typedef struct {
+    RemarkKind kind;
+    char text[200];
+    int64_t records;    // 0 when it concerns the whole file
+    int64_t first_line; // 0 in a file without lines
+} Remark;
+
+// What became of the file's records.
+typedef struct {
+    int64_t tunable, not_tunable, malformed, other_lines;
+    Remark remarks[MOST_REMARKS + REMARK_IGNORED + 1];
+    size_t remark_count;
+} Summary;
+
+// Adds the remark unless it is there. The result stays in place.
+Remark *summary_remark(Summary *summary, RemarkKind kind, int64_t line, const char *format, ...)
+    PRINTF_LIKE(4);
+void summary_print(const Summary *summary, const char *file);
 
 // All that one record added to the counts, so that its repeats need no parsing.
 typedef struct {
@@ -53,6 +74,9 @@ typedef struct Format {
 
 // In the order in which they are tried. Ends with NULL.
 extern const Format *const formats[];
+
+// The entry of a tsearch tree that equals `key`. If there is none, a copy of the key becomes it.
+void *intern(void **index, const void *key, size_t size, comparison_fn_t compare, bool *is_new);
 
 // The file itself, or the config.json of a model's folder. The caller frees it.
 char *workload_file(const char *path);

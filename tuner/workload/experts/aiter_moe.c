@@ -1,11 +1,8 @@
 // AITER's fused mixture of experts, from a row of its tables or its line about a missing row. The
 // first stage gathers the tokens, multiplies and gates; the second projects down.
-#include "base/memory.h"
 #include "workload/experts/experts.h"
 #include "workload/logs/log.h"
 #include "workload/quantized/scheme.h"
-
-#include <string.h>
 
 // "ActivationType.Silu" is Silu.
 static const char *read_enumerator(Record *record, const char *name, const char *fallback) {

@@ -2,40 +2,34 @@
 // the call's n.
 #include "workload/experts/experts.h"
 
-#include <stdlib.h>
-#include <string.h>
-
 void fold_groups(Record *record, char *options) {
     if (!matches("--grouped_gemm(?![ =]+(0|false)\\b)", options))
         return;
-    const char *size = "(?<!\\S)(-[mnk]|--size[mnk]|--ld[a-e])[ =]+(\\d{1,12})(?!\\S)";
-    ScopedStrings names = {0}, values = {0};
-    int64_t rows = 0, first_rows = 0;
+    static const char letters[] = "nmkabcde"; // of the sizes, and of the leading dimensions
+    const char *size = "(?-i)(?<!\\S)(?|-(?:-size)?([mnk])|--ld([a-e]))[ =]+(\\d{1,12})(?!\\S)";
+    int64_t rows = 0, first[sizeof letters] = {0}, seen[sizeof letters] = {0};
+    bool differ = false;
     record->is_even = true;
     size_t length = strlen(options);
     for (const size_t *match = (size_t[]){0, 0};
          (match = pattern_find(size, options, length, match[1]));) {
-        ScopedString name = formatted("%.*s", (int)(match[3] - match[2]), options + match[2]);
-        ScopedString value = formatted("%.*s", (int)(match[1] - match[0]), options + match[0]);
-        if (ends_with(name, "n")) {
-            int64_t own = strtoll(options + match[4], NULL, 10);
-            first_rows = record->groups++ ? first_rows : own;
-            record->is_even &= own == first_rows;
-            rows += own;
-        } else if (!strings_contain(&names, name)) {
-            strings_add(&names, name);
-            strings_add(&values, value);
-            continue;
-        } else if (!strings_contain(&values, value)) {
-            record_decline(record, "grouped GEMM whose groups differ in more than n");
-            return;
-        }
-        memset(options + match[0], ' ', match[1] - match[0]);
+        size_t which = (size_t)(strchr(letters, options[match[2]]) - letters);
+        int64_t value = strtoll(options + match[4], NULL, 10);
+        first[which] = seen[which]++ ? first[which] : value;
+        rows += which ? 0 : value;
+        record->is_even &= value == first[which];
+        differ |= which && value != first[which];
+        if (!which || seen[which] > 1)
+            memset(options + match[0], ' ', match[1] - match[0]);
     }
+    if (differ)
+        record_decline(record, "grouped GEMM whose groups differ in more than n");
+    if (seen[0] < larger(1, larger(seen[1], seen[2])))
+        record_decline(record, "grouped GEMM without the n of each group");
     // The strides mean nothing, since a group that is a batch is declined.
-    pattern_replace("--stride_[a-e][ =]+\\d+", options, "");
-    if (record->groups)
-        record_add_pair(record, "n", record_format(record, "%lld", (long long)rows));
+    pattern_replace("--stride_[a-e][ =]+\\d+(?!\\S)", options, "");
+    record->groups = seen[0];
+    record_add_pair(record, "n", record_format(record, "%lld", (long long)rows));
 }
 
 void draft_add_groups(const ProblemDraft *gemm) {

@@ -1,7 +1,5 @@
 // A model's routed experts: one grouped product for all of a rank's, or a gemm for each.
-#include "base/number.h"
 #include "workload/experts/experts.h"
-#include "workload/models/model.h"
 
 #include <inttypes.h>
 

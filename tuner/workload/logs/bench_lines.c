@@ -3,8 +3,6 @@
 #include "workload/gemm_call.h"
 #include "workload/logs/log.h"
 
-#include <string.h>
-
 static bool is_pair(const Record *record, int index, const char *names) {
     return index < record->pair_count && listed(record->pairs[index].name, names);
 }
@@ -49,11 +47,10 @@ void record_add_flow_map(Record *record, const char *text, YamlTree *tree) {
         record_refuse(record, "%s", error.text);
     for (size_t i = 0; record->verdict == RECORD_TUNABLE && tree->root && i < tree->root->count;
          i++) {
-        const Node *key = tree->root->keys[i], *value = tree->root->items[i];
-        if (value->kind != NODE_SCALAR)
-            record_refuse(record, "%.200s must be a single value", key->text);
-        else
-            record_add_pair(record, key->text, value->text);
+        const char *key = tree->root->keys[i]->text, *value = tree->root->items[i]->text;
+        if (!value)
+            record_refuse(record, "%.200s must be a single value", key);
+        record_add_pair(record, key, value ? value : "");
     }
 }
 

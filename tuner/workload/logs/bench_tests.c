@@ -1,8 +1,6 @@
 // The YAML that rocblas-bench and hipblaslt-bench take: tests whose lists and ranges multiply out.
 #include "workload/gemm_call.h"
 
-#include <string.h>
-
 enum { MOST_MEBIBYTES = 16 };
 
 // An alias that the file does not define starts with this instead of *, and so is plain text.
@@ -45,9 +43,8 @@ typedef struct {
     const Node *aliases;
     bool counting; // in a first pass, since aliases and ranges can make a short file endless
     const Node *list;
-    int64_t line;
-    Choice choices[MOST_PAIRS];
-    Pair chosen[MOST_PAIRS]; // the value of each choice that was not a mapping
+    Choice choices[MOST_PAIRS]; // the defaults, the test, then the keys that those lead to
+    Pair chosen[MOST_PAIRS];    // the value of each choice that was not a mapping
     Error *error;
 } Tests;
 
@@ -56,7 +53,7 @@ static bool add_case(Tests *tests, int count) {
         return source_reserve(tests->source, 1, tests->error) ||
                fail_here(tests->list, tests->error);
     Record record;
-    record_begin(&record, tests->source, tests->line);
+    record_begin(&record, tests->source, (int64_t)tests->choices[1].value->line);
     for (int i = 0; i < count; i++)
         if (tests->chosen[i].name)
             record_add_pair(&record, tests->chosen[i].name, tests->chosen[i].value);
@@ -111,8 +108,7 @@ static bool choose(Tests *tests, int next, int count, const Node *node) {
     // "512..8192..512", both ends included.
     long long from = 1, to = 0, step = 1;
     if (matches("^\\d{1,15}( *\\.\\. *\\d{1,15}){1,2} *$", node->text))
-        sscanf(node->text, "%lld ..%lld ..%lld", &from, &to,
-               &step); // NOLINT: the pattern checked it
+        sscanf(node->text, "%lld ..%lld ..%lld", &from, &to, &step); // NOLINT: it matched
     if (from > to || step == 0)
         return choose_text(tests, next, count, node->text);
     for (; ok && from <= to; from += step) {
@@ -136,16 +132,13 @@ static bool read_root(Tests *tests, const Node *root) {
     if (!node_expect(list, NODE_LIST, "the tests", tests->error))
         return false;
     tests->list = list;
-    for (size_t i = 0; i < list->count; i++) {
-        int count = 0;
-        if (defaults)
-            tests->choices[count++] = (Choice){"Defaults", defaults};
-        tests->choices[count++] = (Choice){"Tests", list->items[i]};
-        tests->line = (int64_t)list->items[i]->line;
-        if (!expand(tests, 0, count))
-            return false;
+    tests->choices[0] = (Choice){"Defaults", defaults};
+    bool ok = true;
+    for (size_t i = 0; ok && i < list->count; i++) {
+        tests->choices[1] = (Choice){"Tests", list->items[i]};
+        ok = expand(tests, !defaults, 2);
     }
-    return true;
+    return ok;
 }
 
 // Makes the file plain YAML, and leaves everything in its line and column.

@@ -1,10 +1,6 @@
 // Composable Kernel's profiler: "ckProfiler gemm 1 1 1 1 0 1 3840 4096 4096 -1 -1 -1".
-#include "base/memory.h"
-#include "base/number.h"
-#include "workload/gemm_call.h"
 #include "workload/logs/log.h"
-
-#include <string.h>
+#include "workload/quantized/calls.h"
 
 // Arguments, where "-" is one that only steers the profiler.
 #define GEMM "type layout - - - - M N K lda ldb "
@@ -93,14 +89,7 @@ static void read_gemm(Record *record, const CkRoutine *routine, GemmCall call) {
     int64_t ldd = read_stride(record, "ldd");
     if (record_find(record, "ldd") && (ldd == PACKED ? call.n : ldd) != larger(call.c.ld, call.n))
         record_decline(record, "C and D with different strides");
-    if (record_find(record, "ld_scale_m"))
-        call.a.scale = call.b.scale = SCALE_VECTOR;
-    if (record_switch(record, "ld_scale_m") || record_switch(record, "ld_scale_n"))
-        record_decline(record, "a scale for each element");
-    if (record_find(record, "tile")) {
-        call.a.scale = record_switch(record, "tile") ? SCALE_1X128 : SCALE_128X128;
-        call.b.scale = SCALE_128X128;
-    }
+    ck_read_scales(record, &call);
     call.fields = record_format(record, "%s %s %s", routine->fields ? routine->fields : "",
                                 read_operand(record, 0, call.n), read_operand(record, 1, call.n));
     gemm_call_add(&call, record, "align");
@@ -142,26 +131,22 @@ static void read_conv(ProblemDraft *draft, const CkRoutine *routine, char **rest
 
 // "--length 2 32 30 30 --wsize 2 2 ...". An average counts the padding.
 static void read_pooling(ProblemDraft *draft, const char *name, char *rest) {
-    static const char *const fields[][2] = {{"n", "n"},
-                                            {"c", "c"},
-                                            {"size", "size"},
-                                            {"window", "wsize"},
-                                            {"stride", "wstride"},
-                                            {"dilation", "wdilation"},
-                                            {"pad", "pad1"},
-                                            {"pad_end", "pad2"}};
+    static const char *const fields[] = {"size", "window", "stride", "dilation", "pad", "pad_end"},
+                             *const flags[] = {"length",    "wsize", "wstride",
+                                               "wdilation", "pad1",  "pad2"};
     Record *record = draft->record;
     pattern_replace("(?<=\\d)(?<!pad\\d)\\s+(?=\\d(?!>))", rest, "x");
     record_add_flags(record, rest);
-    record_add_match(record, "n c size", record_text(record, "length", ""), "^(\\d+)x(\\d+)x(.*)");
+    record_add_match(record, "n c length", record_text(record, "length", ""),
+                     "^(\\d+)x(\\d+)x(.*)");
     for (size_t i = 0; i < COUNT_OF(fields); i++) {
-        const char *value = record_text(record, fields[i][1], NULL);
-        if (!value ||
-            (i >= 2 && !matches(strchr(name, '3') ? "^(\\d+x){2}\\d+$" : "^\\d+x\\d+$", value)))
-            record_refuse(record, "--%s needs a value for each axis",
-                          i > 2 ? fields[i][1] : "length");
-        draft_text(draft, fields[i][0], value);
+        const char *value = record_text(record, flags[i], "");
+        if (!matches(strchr(name, '3') ? "^\\d+x\\d+x\\d+$" : "^\\d+x\\d+$", value))
+            record_refuse(record, "--%s needs a value for each axis", flags[i]);
+        draft_text(draft, fields[i], value);
     }
+    draft_text(draft, "n", record_find(record, "n"));
+    draft_text(draft, "c", record_find(record, "c"));
     if (matches("^avg", name) || record_switch(record, "averages")) {
         draft_fields(draft, "mode=avg count_pad=true");
     } else if (record_switch(record, "indices") || matches("bwd", name)) {
@@ -197,12 +182,10 @@ static void read_contraction(ProblemDraft *draft, const char *dtype, char **rest
 static void read_line(Record *record, char *text) {
     const char *name = strsep(&text, " \t");
     const CkRoutine *routine = routines;
-    while (!listed_loosely(name, routine->names)) {
-        if (++routine == routines + COUNT_OF(routines)) {
-            record_decline(record, "the routine %.40s", name);
-            return;
-        }
-    }
+    while (routine + 1 < routines + COUNT_OF(routines) && !listed_loosely(name, routine->names))
+        routine++;
+    if (!listed_loosely(name, routine->names))
+        record_decline(record, "the routine %.40s", name);
     record_add_pair(record, "routine", name);
     record_add_words(record, routine->arguments, &text, " \t;\\`\"'");
     GemmCall call = gemm_call_begin();

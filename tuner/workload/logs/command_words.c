@@ -2,7 +2,6 @@
 #include "workload/logs/log.h"
 
 #include <ctype.h>
-#include <string.h>
 
 static bool is_flag(const char *word) {
     return word[0] == '-' && word[1] && !strchr(". \t\r\n>0123456789", word[1]);

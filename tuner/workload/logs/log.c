@@ -1,11 +1,7 @@
 // Streams a log, and hands each record in it to the reader of its kind.
 #include "workload/logs/log.h"
 
-#include "base/memory.h"
-
 #include <ctype.h>
-#include <stdlib.h>
-#include <string.h>
 
 // TunableOp comes first, because its lines may quote a profile line.
 static const LineFormat *const line_formats[] = {

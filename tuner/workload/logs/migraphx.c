@@ -3,44 +3,37 @@
 #include "workload/logs/log.h"
 
 #include <jansson.h>
-#include <string.h>
 
 enum { MOST_AXES = 8 };
 
+// The innermost axis comes first: the columns, the rows, then those of the batch.
 typedef struct {
     const char *type;
-    int rank;
+    size_t rank;
     int64_t lens[MOST_AXES], strides[MOST_AXES];
 } LoggedTensor;
 
-static bool read_numbers(const json_t *array, int count, int64_t *values) {
-    for (int i = 0; i < count; i++) {
-        const json_t *number = json_array_get(array, (size_t)i);
-        values[i] = json_integer_value(number);
-        if (!json_is_integer(number) || values[i] < 0 || values[i] > MOST_WHOLE)
-            return false;
+static bool read_shape(json_t *object, LoggedTensor *shape) {
+    json_t *lens = NULL, *strides = NULL;
+    json_unpack(object, "{ss so so}", "type", &shape->type, "lens", &lens, "strides", &strides);
+    shape->rank = json_array_size(lens);
+    bool ok =
+        shape->rank >= 2 && shape->rank <= MOST_AXES && json_array_size(strides) == shape->rank;
+    for (size_t i = 0; ok && i < 2 * shape->rank; i++) {
+        const json_t *number = json_array_get(i % 2 ? strides : lens, shape->rank - 1 - i / 2);
+        int64_t value = (i % 2 ? shape->strides : shape->lens)[i / 2] = json_integer_value(number);
+        ok = json_is_integer(number) && value >= 0 && value <= MOST_WHOLE;
     }
-    return json_array_size(array) == (size_t)count;
-}
-
-static bool read_shape(const json_t *object, LoggedTensor *shape) {
-    const json_t *lens = json_object_get(object, "lens");
-    shape->type = json_string_value(json_object_get(object, "type"));
-    shape->rank = (int)json_array_size(lens);
-    return shape->type && shape->rank >= 2 && shape->rank <= MOST_AXES &&
-           read_numbers(lens, shape->rank, shape->lens) &&
-           read_numbers(json_object_get(object, "strides"), shape->rank, shape->strides);
+    return ok;
 }
 
 // The leading axes must step as one.
 static CallMatrix read_matrix(Record *record, const LoggedTensor *shape) {
-    int row = shape->rank - 2, column = shape->rank - 1;
-    CallMatrix matrix = {.transposed = shape->strides[column] != 1};
-    matrix.ld = shape->strides[matrix.transposed ? column : row];
-    if (matrix.ld == 0 || (matrix.transposed && shape->strides[row] != 1 && shape->lens[row] > 1))
+    CallMatrix matrix = {shape->strides[0] != 1, shape->strides[shape->strides[0] == 1]};
+    if (matrix.ld == 0 || (matrix.transposed && shape->strides[1] != 1 && shape->lens[1] > 1))
         record_decline(record, "a matrix that is neither row- nor column-major");
     int64_t inner_count = 1;
-    for (int axis = row - 1; axis >= 0; axis--) {
+    for (size_t axis = 2; axis < shape->rank; axis++) {
         if (inner_count == 1 && shape->lens[axis] > 1)
             matrix.stride = shape->strides[axis];
         else if (shape->lens[axis] > 1 &&
@@ -51,31 +44,26 @@ static CallMatrix read_matrix(Record *record, const LoggedTensor *shape) {
     return matrix;
 }
 
-// As MIGraphX does when every product has the same B.
-static void fold_batch(GemmCall *call) {
-    if (call->b.stride != 0 || call->a.transposed || call->c.transposed ||
-        call->a.stride != gemm_call_packed_stride(call, &call->a) ||
-        call->c.stride != gemm_call_packed_stride(call, &call->c))
-        return;
-    call->m = capped_product(call->m, call->batch);
-    call->batch = 1;
-}
-
 static void add_product(Record *record, const LoggedTensor *a, const LoggedTensor *b,
                         const LoggedTensor *c) {
     GemmCall call = gemm_call_begin();
-    call.m = c->lens[c->rank - 2];
-    call.n = c->lens[c->rank - 1];
-    call.k = a->lens[a->rank - 1];
-    if (a->lens[a->rank - 2] != call.m || b->lens[b->rank - 2] != call.k ||
-        b->lens[b->rank - 1] != call.n)
+    call.m = c->lens[1];
+    call.n = c->lens[0];
+    call.k = a->lens[0];
+    if (a->lens[1] != call.m || b->lens[1] != call.k || b->lens[0] != call.n)
         record_refuse(record, "the shapes of A, B and C do not make a product");
-    for (int axis = 0; axis < c->rank - 2; axis++)
+    for (size_t axis = 2; axis < c->rank; axis++)
         call.batch = capped_product(call.batch, c->lens[axis]);
     call.a = read_matrix(record, a);
     call.b = read_matrix(record, b);
     call.c = read_matrix(record, c);
-    fold_batch(&call);
+    // When every product has the same B, MIGraphX runs them as one.
+    if (call.b.stride == 0 && !call.a.transposed && !call.c.transposed &&
+        call.a.stride == gemm_call_packed_stride(&call, &call.a) &&
+        call.c.stride == gemm_call_packed_stride(&call, &call.c)) {
+        call.m = capped_product(call.m, call.batch);
+        call.batch = 1;
+    }
     call.dtype = record_type(record, a->type);
     if (!equal(call.dtype, record_type(record, b->type)))
         record_decline(record, "mixed types");
@@ -87,14 +75,11 @@ static void add_product(Record *record, const LoggedTensor *a, const LoggedTenso
 }
 
 static void read_line(Record *record, char *text) {
-    size_t name_length = strlen("gpu::") + strcspn(text + strlen("gpu::"), ": ");
-    if (name_length != strlen("gpu::ck_gemm")) {
-        record_decline(record, "the routine %.*s", (int)name_length, text);
-        return;
-    }
+    if (record_add_match(record, "routine", text, "^(gpu::ck_gemm[^: ]{1,60})"))
+        record_decline(record, "the routine %s", record_find(record, "routine"));
     json_error_t error;
-    json_t *shapes = json_loads(strchrnul(text, '['), JSON_DISABLE_EOF_CHECK, &error);
-    LoggedTensor a, b, c;
+    json_auto_t *shapes = json_loads(strchrnul(text, '['), JSON_DISABLE_EOF_CHECK, &error);
+    LoggedTensor a = {0}, b = {0}, c = {0};
     if (!shapes)
         record_refuse(record, "%s", error.text);
     else if (json_array_size(shapes) == 3 && read_shape(json_array_get(shapes, 0), &a) &&
@@ -102,7 +87,6 @@ static void read_line(Record *record, char *text) {
         add_product(record, &a, &b, &c);
     else
         record_refuse(record, "expected three shapes, each with a type, lens and strides");
-    json_decref(shapes);
 }
 
 const LineFormat migraphx_line = {"gpu::ck_gemm", "gpu::ck_gemm(?=\\S{0,80}(\\s+|:)\\[)",

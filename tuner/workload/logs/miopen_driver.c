@@ -1,11 +1,8 @@
 // MIOpenDriver's conv and pool commands, as MIOPEN_ENABLE_LOGGING_CMD=1 prints them.
-#include "base/memory.h"
 #include "workload/logs/log.h"
 #include "workload/problem_draft.h"
 
 #include <ctype.h>
-#include <stdlib.h>
-#include <string.h>
 
 // Each for depth, height and width.
 typedef const char *const AxisFlags[MOST_SPATIAL_AXES];
@@ -15,8 +12,8 @@ enum { FORWARD = 1, BACKWARD_DATA = 2, BACKWARD_WEIGHT = 4 };
 static void read_axes(Record *record, AxisFlags flags, int64_t least, int64_t fallback, int axes,
                       int64_t *values) {
     int unused = MOST_SPATIAL_AXES - axes;
-    for (int i = 0; i < unused; i++)
-        record_find(record, flags[i]);
+    if (unused)
+        record_find(record, flags[0]);
     for (int i = 0; i < axes; i++)
         values[i] = record_integer(record, flags[unused + i], least, fallback);
 }
@@ -145,17 +142,12 @@ typedef struct {
 
 // "32x64x56x56", up to a comma. Returns how many there are, or 0.
 static int parse_lengths(const char *text, int64_t values[2 + MOST_SPATIAL_AXES]) {
-    for (int count = 0; count < 2 + MOST_SPATIAL_AXES;) {
-        size_t digits = strspn(text, "0123456789");
-        if (digits == 0 || digits > 15)
-            return 0;
-        values[count++] = strtoll(text, NULL, 10);
-        text += digits;
-        if (*text != 'x')
-            return !*text || *text == ',' ? count : 0;
-        text++;
-    }
-    return 0;
+    int count = 0;
+    char *end = "x";
+    for (bool ok = matches("^\\d{1,15}(x\\d{1,15}){3,4}(,|$)", text); ok && *end == 'x';
+         text = end + 1)
+        values[count++] = strtoll(text, &end, 10);
+    return count;
 }
 
 // An axis of one element may have any stride.
@@ -243,18 +235,15 @@ static void read_pool(Record *record, const char *dtype) {
 static void read_line(Record *record, char *text) {
     // "[LogCmdFindConvolution] ./bin/MIOpenDriver conv" is a search, which the calls follow.
     bool logged = *text == '[';
-    if (strncasecmp(text, "[logcmdfind", strlen("[logcmdfind")) == 0)
-        record->count = 0;
+    record->count = matches("^\\[logcmdfind", text) ? 0 : record->count;
     text = skip_word(strcasestr(text, "miopendriver"));
     char *options = skip_word(text);
     text[strcspn(text, " \t")] = '\0';
     make_lower_case(text);
     bool convolves = starts_with(text, "conv"), pools = starts_with(text, "pool");
     const char *type = convolves || pools ? text + strlen("conv") : "";
-    if ((!convolves && !pools) || (*type && !type_name(type))) {
+    if ((!convolves && !pools) || (*type && !type_name(type)))
         record_decline(record, "the routine %.40s", text);
-        return;
-    }
     record->exact_case = true;
     record_add_flags(record, options);
     record_check_end(record, logged ? "F t" : NULL);

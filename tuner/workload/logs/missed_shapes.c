@@ -1,10 +1,7 @@
 // What AITER prints about a shape that its tuned tables lack: "shape is M:24, N:80, K:48
 // dtype='torch.bfloat16' bias=True, not found tuned config in FILE, will use default config!"
-#include "base/files.h"
 #include "workload/logs/log.h"
 #include "workload/quantized/calls.h"
-
-#include <string.h>
 
 static void read_gemm(Record *record, char *text) {
     char *table = strcasestr(text, "not found tuned"), *rest = NULL;
@@ -21,14 +18,7 @@ static void read_gemm(Record *record, char *text) {
         const char *value = strtok_r(NULL, ", '\"", &rest);
         record_add_pair(record, name, value ? value : "");
     }
-    // The batched and the older 4-bit products name a library in place of the table.
-    unsigned scheme = aiter_scheme(strcasestr(table, "asmGEMM") ? "a4w4" : file_name(table));
-    bool typed = record_find(record, "dtype q_dtype_w");
-    if (!typed && !scheme && record_find(record, "B"))
-        scheme = aiter_scheme("a8w8");
-    if (!typed && !scheme)
-        record_decline(record, "a table whose name does not tell its types");
-    aiter_read_gemm(record, scheme);
+    aiter_read_gemm(record, aiter_scheme_of_miss(record, table));
 }
 
 const LineFormat aiter_gemm_line = {"shape is ", "shape is [mb]:(?!.*is tuned)", read_gemm};

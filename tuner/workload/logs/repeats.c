@@ -1,7 +1,4 @@
-#include "base/memory.h"
 #include "workload/logs/log.h"
-
-#include <stdlib.h>
 
 enum { SLOTS = MOST_PROBLEMS / 4, MOST_INCREMENTS = MOST_PROBLEMS };
 

@@ -2,8 +2,6 @@
 #include "workload/gemm_call.h"
 #include "workload/logs/log.h"
 
-#include <string.h>
-
 static void read_line(Record *record, char *text) {
     char *list = strsep(&text, "]");
     record_add_words(record, "M N batch K", &list, "[, \t");

@@ -1,11 +1,8 @@
 // The traces of rocBLAS (ROCBLAS_LAYER=1), hipBLASLt and cuBLASLt (LOG_MASK=2).
-#include "base/memory.h"
 #include "workload/gemm_call.h"
 #include "workload/logs/log.h"
 
 #include <ctype.h>
-#include <stdlib.h>
-#include <string.h>
 
 // "rocblas_sgemm,T,N,80,24,48,1,0x7f00,48,...". A table with a column of functions has no address.
 static void read_rocblas(Record *record, char *text) {

@@ -3,8 +3,6 @@
 #include "workload/logs/log.h"
 #include "workload/quantized/calls.h"
 
-#include <string.h>
-
 // Spreadsheets change the separator and add quotes.
 #define SEPARATORS ",;\t|\"' "
 #define SIZE "_(\\d{1,15}+)"

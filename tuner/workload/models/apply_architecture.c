@@ -1,7 +1,6 @@
 // Gives a description's names their values. A name is evaluated when an expression first needs it,
 // so keys may come in any order, and one that concerns only absent layers is never looked at.
 #include "base/files.h"
-#include "base/number.h"
 #include "workload/models/model.h"
 
 #include <ctype.h>
@@ -9,7 +8,6 @@
 #include <inttypes.h>
 #include <math.h>
 #include <stdarg.h>
-#include <string.h>
 
 enum { LARGEST_SIZE = 1 << 24, LONGEST_TEXT = 1000 };
 
@@ -199,8 +197,8 @@ static Number resolve(Model *model, const Clause *clause) {
     return model->variables[BUILT_IN_VARS + index];
 }
 
-int64_t model_value(Model *model, const Clause *clause) {
-    return rounded_down(resolve(model, clause));
+int64_t model_depth(Model *model) {
+    return rounded_down(resolve(model, model->description.depth));
 }
 
 static const Node *chosen_text(Model *model, const Clause *clause) {
@@ -219,7 +217,7 @@ static void expand(Model *model, const Node *text, int depth, Text *out) {
             continue;
         }
         at += length - 1;
-        const Clause *named = description_find(&model->description, name);
+        const Clause *named = description_find(&model->description, KEYS, name);
         if (depth > 8 || out->length > LONGEST_TEXT)
             blame(model, text, "this text is too long, or contains itself");
         else if (equal(name, "layer"))

@@ -1,9 +1,5 @@
 // Hugging Face's config.json: the model's layers for each way of running it that is asked for.
-#include "base/memory.h"
-#include "base/number.h"
-#include "workload/models/model.h"
-
-#include <string.h>
+#include "workload/quantized/model_schemes.h"
 
 enum { MOST_MEBIBYTES = 64, MOST_INLINE_VALUES = 100000 };
 

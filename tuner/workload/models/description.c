@@ -1,11 +1,8 @@
 #include "workload/models/description.h"
 
 #include "base/files.h"
-#include "base/memory.h"
 #include "base/suggest.h"
-#include "workload/input.h"
-
-#include <stdlib.h>
+#include "workload/workload_source.h"
 
 static const char *const top_keys[] = {"keys",   "values",  "texts",    "layers", "left_out",
                                        "refuse", "extends", "harmless", NULL};
@@ -24,7 +21,7 @@ static const char *const *const allowed[SECTION_COUNT] = {
     (const char *const[]){"when", NULL},
     (const char *const[]){"when", NULL}};
 
-static Clause *find(const Description *description, Section section, const char *name) {
+Clause *description_find(const Description *description, Section section, const char *name) {
     for (size_t i = 0; i < description->count; i++) {
         Clause *other = &description->clauses[i];
         if ((section < LAYERS ? other->section < LAYERS : other->section == section) &&
@@ -32,10 +29,6 @@ static Clause *find(const Description *description, Section section, const char 
             return other;
     }
     return NULL;
-}
-
-const Clause *description_find(const Description *description, const char *name) {
-    return find(description, KEYS, name);
 }
 
 static bool set_attribute(Clause *clause, const char *name, const Node *node, Error *error) {
@@ -56,7 +49,7 @@ static bool merge_section(Description *description, Section section, const Node 
     bool ok = !map || node_expect(map, NODE_MAP, top_keys[section], error);
     for (size_t i = 0; ok && map && i < map->count; i++) {
         const Node *entry = map->items[i];
-        Clause *clause = find(description, section, map->keys[i]->text);
+        Clause *clause = description_find(description, section, map->keys[i]->text);
         if (!clause || clause->section != section) {
             clause = clause ? clause : APPEND(description->clauses, description->count);
             *clause = (Clause){section, map->keys[i]};
@@ -69,20 +62,14 @@ static bool merge_section(Description *description, Section section, const Node 
     return ok;
 }
 
-static bool merge_file(Description *description, const Strings *folders, const char *path,
-                       Error *error);
-
-// A file never extends itself, so a user's llama.yaml can extend ours.
-static bool merge_base(Description *description, const Strings *folders, const Node *name,
-                       Error *error) {
-    if (!node_expect(name, NODE_SCALAR, "extends", error))
-        return false;
-    for (size_t i = 0; i < folders->count; i++) {
+// A file never extends itself, so a user's llama.yaml can extend ours. NULL if there is none.
+static char *find_base(const Strings *folders, const Node *name) {
+    for (size_t i = 0; name->kind == NODE_SCALAR && i < folders->count; i++) {
         ScopedString path = formatted("%s/%s.yaml", folders->items[i], name->text);
         if (file_exists(path) && !same_file(path, name->file))
-            return merge_file(description, folders, path, error);
+            return duplicate(path);
     }
-    return fail_at(name, error, "there is no %.200s.yaml to extend", name->text);
+    return NULL;
 }
 
 static bool merge_file(Description *description, const Strings *folders, const char *path,
@@ -96,8 +83,13 @@ static bool merge_file(Description *description, const Strings *folders, const c
               node_check_keys(tree->root, top_keys, error);
     const Node *root = tree->root, *bases = node_get(root, "extends"),
                *harmless = node_get(root, "harmless");
-    for (size_t i = 0; ok && i < node_length(bases); i++)
-        ok = merge_base(description, folders, node_item(bases, i), error);
+    for (size_t i = 0; ok && i < node_length(bases); i++) {
+        const Node *name = node_item(bases, i);
+        ScopedString base = find_base(folders, name);
+        ok = base ? merge_file(description, folders, base, error)
+                  : node_expect(name, NODE_SCALAR, "extends", error) &&
+                        fail_at(name, error, "there is no %.200s.yaml to extend", name->text);
+    }
     for (Section section = KEYS; ok && section < SECTION_COUNT; section++)
         ok = merge_section(description, section, node_get(root, top_keys[section]), error);
     for (size_t i = 0; ok && i < node_length(harmless); i++)
@@ -162,7 +154,8 @@ bool description_load(Description *description, const Strings *folders, const ch
     }
     for (size_t i = 0; ok && i < description->count; i++)
         ok = compile(description, &description->clauses[i], error);
-    const Clause *depth = description_find(description, "num_hidden_layers");
+    const Clause *depth = description->depth =
+        description_find(description, KEYS, "num_hidden_layers");
     return ok && ((depth && depth->section != TEXTS) ||
                   fail(error, EXIT_USAGE, "%s: it defines no num_hidden_layers", path));
 }

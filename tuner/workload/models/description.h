@@ -46,7 +46,8 @@ typedef struct {
     size_t file_count;
     Clause *clauses;
     size_t count;
-    Strings harmless; // patterns of size keys that concern no layer
+    const Clause *depth; // num_hidden_layers
+    Strings harmless;    // patterns of size keys that concern no layer
     Scope scope;
     bool uses[BUILT_IN_VARS], routes; // the latter if it has experts
 } Description;
@@ -55,7 +56,7 @@ typedef struct {
 bool description_load(Description *description, const Strings *folders, const char *path,
                       Error *error);
 void description_free(Description *description);
-// A key, value or text; NULL if there is none.
-const Clause *description_find(const Description *description, const char *name);
+// NULL if there is none.
+Clause *description_find(const Description *description, Section section, const char *name);
 
 #endif

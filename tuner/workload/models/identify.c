@@ -1,9 +1,6 @@
 // Finds the language model in a config, and the description of its architecture.
 #include "base/files.h"
-#include "base/memory.h"
 #include "workload/models/model.h"
-
-#include <string.h>
 
 static const char *type_of(const json_t *config) {
     return json_string_value(json_object_get(config, "model_type"));
@@ -71,8 +68,7 @@ static void enter_language_model(Model *model) {
     static const char *const nests[] = {"text_config", "llm_config", "language_config"};
     // The speculators library nests a draft's layer, and leaves the draft's own keys outside.
     json_auto_t *layer = json_incref(json_object_get(model->outer, "transformer_layer_config"));
-    if (json_is_object(layer) && class_of(layer))
-        json_object_del(layer, "architectures");
+    json_object_del(layer, "architectures");
     json_object_update(model->outer, layer);
     for (size_t i = COUNT_OF(nests); i-- > 0;)
         if (json_is_object(json_object_get(model->outer, nests[i])))

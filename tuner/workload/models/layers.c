@@ -1,10 +1,7 @@
 // A model's distinct layers, and their problems. Each layer of the description is evaluated at
 // every depth of the model, and the depths at which it comes out the same are counted together.
-#include "base/memory.h"
-#include "base/number.h"
-#include "workload/models/model.h"
-
-#include <string.h>
+#include "workload/experts/experts.h"
+#include "workload/quantized/model_schemes.h"
 
 enum { MOST_LAYERS = 10000 };
 
@@ -43,9 +40,7 @@ static void count_layer(Model *model, const Clause *clause, int64_t depth) {
 
 static void walk_depths(Model *model, const Clause *clause) {
     model_choose_layer(model, 0);
-    int64_t depths = model_attribute(
-        model, clause, ATTR_REPEAT,
-        model_value(model, description_find(&model->description, "num_hidden_layers")));
+    int64_t depths = model_attribute(model, clause, ATTR_REPEAT, model_depth(model));
     if (depths > MOST_LAYERS)
         model_fail(model, "more than %d layers", MOST_LAYERS);
     for (int64_t depth = 0; depth < depths && !model->failed; depth++) {
@@ -62,17 +57,14 @@ static void walk_depths(Model *model, const Clause *clause) {
 }
 
 // Refusals first, as they explain the most, and the vocabulary last, whichever file names it.
-static int turn_of(const Clause *clause) {
-    return clause->section == REFUSE ? 0 : 1 + (clause->kind == VOCABULARY);
-}
-
 void model_find_layers(Model *model) {
     model->layer_count = 0;
     for (int turn = 0; turn < 3; turn++) {
         for (size_t i = 0; i < model->description.count; i++) {
             const Clause *clause = &model->description.clauses[i];
+            int own_turn = clause->section == REFUSE ? 0 : 1 + (clause->kind == VOCABULARY);
             bool is_attention = clause->kind == SCORES || clause->kind == WEIGHTED_VALUES;
-            if (clause->section >= LAYERS && turn_of(clause) == turn &&
+            if (clause->section >= LAYERS && own_turn == turn &&
                 (!is_attention || option_is_true(&model->options, "attention")))
                 walk_depths(model, clause);
         }

@@ -52,7 +52,7 @@ void model_identify(Model *model);
 
 // apply_architecture.c: the description's expressions over the config, at the chosen layer.
 void model_choose_layer(Model *model, int64_t layer);
-int64_t model_value(Model *model, const Clause *clause);
+int64_t model_depth(Model *model);
 int64_t model_attribute(Model *model, const Clause *clause, Attribute attribute, int64_t fallback);
 // The text with each <name> replaced by its value. The caller frees it.
 char *model_expand(Model *model, const Node *text);
@@ -62,16 +62,5 @@ void model_list_keys(const Model *model, Strings *keys);
 // layers.c: the distinct layers, and their problems for the current tokens.
 void model_find_layers(Model *model);
 void model_add_layers(Model *model);
-
-// quantized/model_schemes.c
-void model_read_quantization(Model *model);
-Scheme model_find_scheme(Model *model, const Clause *clause);
-void model_draft_scheme(const Model *model, const Layer *layer, ProblemDraft *draft);
-void model_count_coverage(Model *model, const Layer *layer, const Product *product, Record *record);
-void model_tell_coverage(Model *model);
-
-// experts/routed_layers.c
-Product model_route(Model *model, const Layer *layer, Product product);
-void model_draft_routing(const Model *model, const Layer *layer, ProblemDraft *draft);
 
 #endif

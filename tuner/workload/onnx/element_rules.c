@@ -1,5 +1,4 @@
 // The operators that make tensors or work element by element. Shapes are computed with these.
-#include "base/number.h"
 #include "workload/onnx/graph.h"
 
 #include <math.h>
@@ -76,12 +75,8 @@ static bool element_by_element(Graph *graph, Value *output) {
 static bool constant(Graph *graph, Value *output) {
     const Onnx__AttributeProto *given =
         graph->node->n_attribute == 1 ? graph->node->attribute[0] : NULL;
-    if (!given)
-        return false;
-    if (given->t) {
-        *output = value_of_tensor(given->t);
-        return output->known;
-    }
+    if (!given || given->t)
+        return given && (*output = value_of_tensor(given->t)).known;
     bool is_list = attribute(graph, "value_ints") || attribute(graph, "value_floats");
     size_t count = given->n_ints ? given->n_ints : given->n_floats;
     *output = (Value){.type = given->has_f || given->n_floats ? FLOAT : INT64,
@@ -109,15 +104,11 @@ static void fill_with(const Value *scalar, Value *output) {
 
 static bool constant_of_shape(Graph *graph, Value *output) {
     const Onnx__AttributeProto *given = attribute(graph, "value");
-    Value scalar = given && given->t ? value_of_tensor(given->t)
-                                     : (Value){.type = FLOAT, .has_elements = true};
+    Value scalar = {.type = (int)clamp(integer_attribute(graph, "dtype", FLOAT), 0, INT32_MAX),
+                    .has_elements = node_is(graph, "ConstantOfShape")};
+    scalar = given && given->t ? value_of_tensor(given->t) : scalar;
     fill_with(&scalar, output);
     return shape_from_input(graph, 0, output);
-}
-
-static bool random_of_shape(Graph *graph, Value *output) {
-    output->type = (int)clamp(integer_attribute(graph, "dtype", FLOAT), 0, INT32_MAX);
-    return shape_from_input(graph, NO_INPUT, output);
 }
 
 static bool expand(Graph *graph, Value *output) {
@@ -161,9 +152,8 @@ const Rule element_rules[] = {
      "Or Xor LessOrEqual GreaterOrEqual Where Identity Cast CastLike BitShift BitwiseAnd BitwiseOr "
      "BitwiseXor StringConcat QLinearAdd QLinearMul",
      element_by_element},
-    {"RandomNormal RandomUniform", random_of_shape},
     {"Constant", constant},
-    {"ConstantOfShape", constant_of_shape},
+    {"ConstantOfShape RandomNormal RandomUniform", constant_of_shape},
     {"Expand", expand},
     {"Shape", shape_of},
     {"Size", size_of},

@@ -1,13 +1,10 @@
 // The operators whose outputs' shapes are short formulas. architectures/onnx/operators.yaml has
 // them, and explains how they are written.
 #include "base/files.h"
-#include "base/memory.h"
-#include "base/number.h"
 #include "workload/onnx/graph.h"
 
 #include <ctype.h>
 #include <math.h>
-#include <string.h>
 
 static bool check_rule(const Node *rule, Error *error) {
     static const char *const keys[] = {"operators", "outputs", "when", "defaults", NULL};

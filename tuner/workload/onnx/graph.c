@@ -1,12 +1,7 @@
 #include "workload/onnx/graph.h"
 
-#include "base/memory.h"
-#include "base/number.h"
-
 #include <math.h>
 #include <search.h>
-#include <stdlib.h>
-#include <string.h>
 
 typedef struct {
     const char *name;
@@ -27,16 +22,9 @@ const Value *graph_find(const Graph *graph, const char *name) {
 void graph_define(Graph *graph, const char *name, const Value *value) {
     if (!name || !name[0])
         return;
-    Named *named = allocate(1, sizeof *named);
-    *named = (Named){name, *value};
-    named->value.has_elements &= value->known && value_size(value) <= MOST_ELEMENTS;
-    Named **place = (Named **)tsearch(named, &graph->values, compare_names);
-    if (!place)
-        abort();
-    if (*place != named) {
-        **place = *named;
-        free(named);
-    }
+    Named named = {name, *value};
+    named.value.has_elements &= value->known && value_size(value) <= MOST_ELEMENTS;
+    *(Named *)intern(&graph->values, &named, sizeof named, compare_names, &(bool){0}) = named;
 }
 
 void graph_clear(Graph *graph) {
@@ -64,7 +52,8 @@ bool value_add_axis(Value *value, int64_t size) {
 
 Value value_like(const Value *value) {
     Value like = *value;
-    like.has_elements = like.all_zero = false;
+    like.has_elements = false;
+    like.constant = NULL;
     like.dequantizer = NULL;
     return like;
 }
@@ -89,42 +78,34 @@ bool resolve_axis(int64_t *axis, int rank) {
 
 // Raw data is little-endian, as every machine that we run on is.
 static bool read_element(const Onnx__TensorProto *tensor, size_t index, double *element) {
-    union {
-        int64_t i64;
-        int32_t i32;
-        float f32;
-    } raw = {0};
     int type = tensor->data_type;
-    size_t bytes = type == INT64 ? 8 : 4;
+    union {
+        int64_t integer;
+        int32_t narrow;
+        float real;
+    } raw = {0};
+    size_t bytes = type == BOOL ? 1 : 4 << (type == INT64);
     bool is_raw = (index + 1) * bytes <= tensor->raw_data.len;
     if (is_raw)
         memcpy(&raw, tensor->raw_data.data + index * bytes, bytes);
     if (type == INT64 && (is_raw || index < tensor->n_int64_data))
-        *element = (double)(is_raw ? raw.i64 : tensor->int64_data[index]);
-    else if (type == INT32 && (is_raw || index < tensor->n_int32_data))
-        *element = is_raw ? raw.i32 : tensor->int32_data[index];
+        *element = (double)(is_raw ? raw.integer : tensor->int64_data[index]);
+    else if ((type == INT32 || type == BOOL) && (is_raw || index < tensor->n_int32_data))
+        *element = is_raw ? raw.narrow : tensor->int32_data[index];
     else if (type == FLOAT && (is_raw || index < tensor->n_float_data))
-        *element = is_raw ? raw.f32 : tensor->float_data[index];
-    else if (type == BOOL && index < tensor->raw_data.len + tensor->n_int32_data)
-        *element = index < tensor->raw_data.len ? tensor->raw_data.data[index]
-                                                : tensor->int32_data[index - tensor->raw_data.len];
+        *element = is_raw ? raw.real : tensor->float_data[index];
     else
         return false;
     return true;
 }
 
 Value value_of_tensor(const Onnx__TensorProto *tensor) {
-    Value value = {.known = true, .type = tensor->data_type};
+    Value value = {.known = true, .type = tensor->data_type, .constant = tensor};
     for (size_t i = 0; i < tensor->n_dims; i++)
         value.known &= value_add_axis(&value, tensor->dims[i]);
     value.has_elements = value.known && value_size(&value) <= MOST_ELEMENTS;
     for (size_t i = 0; value.has_elements && i < (size_t)value_size(&value); i++)
         value.has_elements = read_element(tensor, i, &value.elements[i]);
-    value.all_zero = value.type == INT8 && tensor->raw_data.len + tensor->n_int32_data > 0;
-    for (size_t i = 0; value.all_zero && i < tensor->raw_data.len; i++)
-        value.all_zero = !tensor->raw_data.data[i];
-    for (size_t i = 0; value.all_zero && i < tensor->n_int32_data; i++)
-        value.all_zero = !tensor->int32_data[i];
     return value;
 }
 

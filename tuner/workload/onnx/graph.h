@@ -13,12 +13,11 @@ enum { FLOAT = 1, UINT8, INT8, INT32 = 6, INT64, BOOL = 9, FLOAT16, DOUBLE, BFLO
 // A tensor's type and shape. Graphs compute their shapes, so a small one has its elements too.
 typedef struct {
     bool known, has_elements;
-    bool all_zero; // of a constant of bytes, as a zero point is
-    int type;      // ONNX's number
-    int rank;
+    int type, rank; // the type is ONNX's number
     int64_t dims[MOST_RANK];
     double elements[MOST_ELEMENTS];
     const char *lost_at;                // the operator at which a shape that is not known was lost
+    const Onnx__TensorProto *constant;  // the tensor that it is, or NULL
     const Onnx__NodeProto *dequantizer; // the DequantizeLinear that made it, or NULL
     // A sequence is held as the tensor that was cut, with its parts' sizes in `elements`. `parts`
     // is 0 for a tensor, and negative if the parts lose the axis.
@@ -29,6 +28,7 @@ typedef struct {
 typedef struct {
     int count;
     int64_t at[MOST_ELEMENTS];
+    bool marked[MOST_RANK]; // if they are axes, those that are among them
 } Integers;
 
 typedef struct {
@@ -90,19 +90,22 @@ bool evaluate_size(const char *text, NameValue *value_of, const void *context, i
 
 // Whether the node is a convolution, pooling or product, even one that we cannot tune.
 bool node_is_layer(const Graph *graph);
-// Adds its problem to the workload, and finds its output where it can.
-bool layer_read(Graph *graph, Value *output, Error *error);
-// These do so for one kind of layer. They find the output even if the problem cannot be tuned.
+// Adds a layer's problem, and returns whether it found its output, even if it cannot be tuned.
 typedef bool LayerReader(const Graph *graph, Record *record, Value *output);
-LayerReader read_convolution, read_pooling, read_gemm, read_matmul, read_attention;
+LayerReader layer_read, read_window, read_product, read_attention;
 
-// The letters of a layer's inputs in layers.c's table; and the input in one such role, or NULL.
+// `roles` has a letter for each input: the factors a and b, + for a bias, c for Gemm's C and r for
+// a residual. An operator outside ONNX's own domain is ONNX Runtime's.
+typedef struct {
+    const char *op_types, *roles; // NULL ends a table
+    LayerReader *read;
+} LayerOperator;
+
+// The layer's roles; and its input in one of them, or NULL.
 const char *roles_of(const Graph *graph);
 const Value *operand(const Graph *graph, char role);
 const char *type_of(Record *record, const Value *value);
 // The fields for the layer's types, scales and epilogue. The caller frees them.
 char *arithmetic_fields(const Graph *graph, Record *record, bool has_bias);
-// quantized/onnx_types.c: those for its types and scales. Returns whether d0 and d1 scale the sums.
-bool add_quantized_types(const Graph *graph, Record *record, Text *fields, bool *has_bias);
 
 #endif

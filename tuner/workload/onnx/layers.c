@@ -1,36 +1,15 @@
 // Which operators become problems, and the types and epilogues that they have.
-#include "base/memory.h"
-#include "base/number.h"
-#include "workload/onnx/graph.h"
-
-#include <string.h>
-
-// `roles` has a letter for each input: the factors a and b, their scales s and S and zero points z
-// and Z, the output's y and o, + for a bias, c for Gemm's C, r for a residual and g for an order
-// of groups. An operator outside ONNX's own domain is ONNX Runtime's.
-typedef struct {
-    const char *op_types, *roles;
-    LayerReader *read;
-} LayerOperator;
+#include "workload/quantized/onnx_types.h"
 
 static const LayerOperator operators[] = {
-    {"Conv ConvTranspose FusedConv NhwcConv NhwcFusedConv", "ab+r", read_convolution},
-    {"ConvInteger", "abzZ", read_convolution},
-    {"QLinearConv", "aszbSZyo+", read_convolution},
+    {"Conv ConvTranspose FusedConv NhwcConv NhwcFusedConv", "ab+r", read_window},
     {"MaxPool NhwcMaxPool AveragePool GlobalAveragePool GlobalMaxPool LpPool GlobalLpPool", "a",
-     read_pooling},
-    {"QLinearAveragePool QLinearGlobalAveragePool", "aszyo", read_pooling},
-    {"Gemm FusedGemm", "abc", read_gemm},
-    {"QGemm", "aszbSZcyo", read_gemm},
+     read_window},
+    {"Gemm FusedGemm", "abc", read_product},
     {"MatMul FusedMatMul TransposeMatMul FusedMatMulActivation GemmFastGelu MatMulBnb4", "ab+",
-     read_matmul},
-    {"MatMulInteger", "abzZ", read_matmul},
-    {"MatMulIntegerToFloat", "absSzZ+", read_matmul},
-    {"DynamicQuantizeMatMul", "abSZ+", read_matmul},
-    {"QLinearMatMul", "aszbSZyo", read_matmul},
-    {"MatMulNBits", "abSZg+", read_matmul},
+     read_product},
     {"Attention", "ab+", read_attention},
-    {"QAttention", "ab+sS.zZ", read_attention},
+    {0},
 };
 
 static const LayerOperator *find_operator(const Graph *graph) {
@@ -39,9 +18,10 @@ static const LayerOperator *find_operator(const Graph *graph) {
     // The standard's Attention has no projection.
     if (is_standard ? node_is(graph, "Attention") : !equal(domain, "com.microsoft"))
         return NULL;
-    for (size_t i = 0; i < COUNT_OF(operators); i++)
-        if (node_is(graph, operators[i].op_types))
-            return &operators[i];
+    for (int i = 0; i < 2; i++)
+        for (const LayerOperator *row = i ? quantized_operators : operators; row->op_types; row++)
+            if (node_is(graph, row->op_types))
+                return row;
     return NULL;
 }
 
@@ -120,7 +100,7 @@ bool node_is_layer(const Graph *graph) {
                    graph->node->op_type);
 }
 
-static bool read_known(const Graph *graph, Record *record, Value *output) {
+bool layer_read(const Graph *graph, Record *record, Value *output) {
     const LayerOperator *known = find_operator(graph);
     if (graph->node->domain && ends_with(graph->node->domain, ".nchwc"))
         record_decline(
@@ -139,19 +119,6 @@ static bool read_known(const Graph *graph, Record *record, Value *output) {
         }
     }
     bool found = known->read(graph, record, output);
-    // An integer product has its zero point's type if it is quantized again, else its scale's.
-    const Value *like = operand(graph, operand(graph, 'o') ? 'o' : 'S');
-    output->type = (like ? like : operand(graph, 'a'))->type;
-    if (ends_with(graph->node->op_type, "Integer"))
-        output->type = INT32;
+    output->type = type_of_output(graph);
     return found;
-}
-
-bool layer_read(Graph *graph, Value *output, Error *error) {
-    const Onnx__NodeProto *node = graph->node;
-    Record record;
-    record_begin(&record, graph->source, 0);
-    record.name = node->name && node->name[0] ? node->name : node->output[0];
-    output->known = read_known(graph, &record, output);
-    return record_end(&record, error);
 }

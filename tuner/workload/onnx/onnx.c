@@ -1,11 +1,7 @@
 // ONNX models: unpacks the file, gives its symbolic axes their sizes, and walks the graph.
-#include "base/memory.h"
-#include "base/number.h"
 #include "workload/onnx/graph.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
-#include <string.h>
 
 enum { MOST_MEBIBYTES = 2048, MOST_STACK_BYTES = 1 << 19 };
 
@@ -15,7 +11,7 @@ typedef struct {
     ModelOptions options;
     int64_t fixed_batch; // where no input has a symbolic one
     Strings batch_names;
-    Graph weights, declared; // the initializers, and the shapes that the file states
+    Graph declared; // the shapes that the file states
 } Onnx;
 
 static const Onnx__TypeProto__Tensor *tensor_type(const Onnx__ValueInfoProto *info) {
@@ -31,17 +27,13 @@ static bool is_fixed(const Onnx__TensorShapeProto__Dimension *axis) {
            axis->dim_value >= 0;
 }
 
-// Empty for an axis with no name, or with one that exporters give to all such axes.
-static const char *symbol_of(const Onnx__TensorShapeProto__Dimension *axis) {
-    bool named = axis->value_case == ONNX__TENSOR_SHAPE_PROTO__DIMENSION__VALUE_DIM_PARAM &&
-                 axis->dim_param && !listed(axis->dim_param, "? -1 None");
-    return named ? axis->dim_param : "";
-}
-
-// An input's axis with no name is called after its place, as x:2 is. The caller frees the name.
+// An axis with no name, or with one that exporters give to all such axes, is called after its
+// place, as x:2 is. The caller frees the name.
 static char *axis_name(const Onnx__ValueInfoProto *info, size_t index) {
-    const char *symbol = symbol_of(tensor_type(info)->shape->dim[index]);
-    return *symbol ? duplicate(symbol) : formatted("%s:%zu", info->name, index);
+    const Onnx__TensorShapeProto__Dimension *axis = tensor_type(info)->shape->dim[index];
+    bool named = axis->value_case == ONNX__TENSOR_SHAPE_PROTO__DIMENSION__VALUE_DIM_PARAM &&
+                 axis->dim_param && *axis->dim_param && !listed(axis->dim_param, "? -1 None");
+    return named ? duplicate(axis->dim_param) : formatted("%s:%zu", info->name, index);
 }
 
 static bool axis_size(const void *context, const char *name, int64_t *size) {
@@ -74,43 +66,28 @@ static bool add_axis(Onnx *onnx, const Onnx__ValueInfoProto *info, size_t index,
                 info->name, name, name);
 }
 
-static bool check_batch(const Onnx *onnx, Error *error) {
-    const Setting *batch = settings_find(onnx->graph.source->settings, "batch");
-    if (onnx->batch_names.count && !batch)
-        source_remark(onnx->graph.source, REMARK_ASSUMED, "a batch of 1; --batch chooses others");
-    for (size_t i = 0; !onnx->batch_names.count && batch && i < batch->values.count; i++) {
-        int64_t size = 0;
-        if (!parse_whole(batch->values.items[i], 1, &size, error) || size != onnx->fixed_batch)
-            return fail(error, EXIT_USAGE,
-                        "the batch cannot be %s: the model fixes it at %" PRId64
-                        "; export it with a symbolic first axis",
-                        batch->values.items[i], onnx->fixed_batch);
-    }
-    return true;
-}
-
 static bool find_options(Onnx *onnx, Error *error) {
     Settings *settings = onnx->graph.source->settings;
     options_add(&onnx->options, settings_find(settings, "dtype"));
     options_add(&onnx->options, settings_find(settings, "layout"));
     options_add(&onnx->options, settings_find(settings, "batch"));
-    int64_t fixed_batch = 0;
     size_t inputs = onnx->proto->n_input;
     for (size_t i = 0; i < 2 * inputs; i++) {
         const Onnx__ValueInfoProto *info = onnx->proto->input[i % inputs];
         const Onnx__TypeProto__Tensor *type = tensor_type(info);
-        if (!type || graph_find(&onnx->weights, info->name)->known)
+        if (!type || graph_find(&onnx->graph, info->name)->known)
             continue;
         for (size_t j = 0; j < type->shape->n_dim; j++) {
             const Onnx__TensorShapeProto__Dimension *axis = type->shape->dim[j];
             if (is_fixed(axis))
-                fixed_batch = fixed_batch || j ? fixed_batch : axis->dim_value;
+                onnx->fixed_batch = onnx->fixed_batch || j ? onnx->fixed_batch : axis->dim_value;
             else if (!add_axis(onnx, info, j, i >= inputs, error))
                 return false;
         }
     }
-    onnx->fixed_batch = onnx->batch_names.count ? 0 : fixed_batch;
-    return check_batch(onnx, error);
+    if (onnx->batch_names.count && !option_text(&onnx->options, "batch"))
+        source_remark(onnx->graph.source, REMARK_ASSUMED, "a batch of 1; --batch chooses others");
+    return true;
 }
 
 static void define_declared(Onnx *onnx, Graph *graph, Onnx__ValueInfoProto **infos, size_t count) {
@@ -184,8 +161,14 @@ static bool read_node(Onnx *onnx, const Onnx__NodeProto *node, Error *error) {
         return ok;
     }
     Value first = {0};
-    if (node_is_layer(graph) && !layer_read(graph, &first, error))
-        return false;
+    if (node_is_layer(graph)) {
+        Record record;
+        record_begin(&record, graph->source, 0);
+        record.name = node->name && node->name[0] ? node->name : node->output[0];
+        first.known = layer_read(graph, &record, &first);
+        if (!record_end(&record, error))
+            return false;
+    }
     if (!first.known && !first.lost_at) {
         first = (Value){0};
         infer(graph, &first);
@@ -212,8 +195,14 @@ static bool read_nodes(Onnx *onnx, const Onnx__GraphProto *proto, Error *error) 
 
 static bool read_combination(Onnx *onnx, Error *error) {
     const Onnx__GraphProto *proto = onnx->proto;
-    source_begin_step(onnx->graph.source, &onnx->options,
-                      option_size(&onnx->options, "batch", larger(1, onnx->fixed_batch)));
+    int64_t batch =
+        option_size(&onnx->options, "batch", onnx->batch_names.count ? 1 : onnx->fixed_batch);
+    if (!onnx->batch_names.count && batch != onnx->fixed_batch)
+        return fail(error, EXIT_USAGE,
+                    "%s: the batch cannot be %" PRId64 ": the model fixes it at %" PRId64
+                    "; export it with a symbolic first axis",
+                    onnx->graph.source->input.name, batch, onnx->fixed_batch);
+    source_begin_step(onnx->graph.source, &onnx->options, larger(1, batch));
     define_declared(onnx, &onnx->declared, proto->value_info, proto->n_value_info);
     define_declared(onnx, &onnx->declared, proto->output, proto->n_output);
     define_declared(onnx, &onnx->graph, proto->input, proto->n_input);
@@ -225,7 +214,7 @@ static bool read_combination(Onnx *onnx, Error *error) {
 
 static bool read_model(Source *source, const Onnx__ModelProto *model, Error *error) {
     Onnx onnx = {.graph = {source, .options = &onnx.options}, .proto = model->graph};
-    define_weights(&onnx.weights, onnx.proto);
+    define_weights(&onnx.graph, onnx.proto);
     bool ok = find_options(&onnx, error) && graph_load_formulas(&onnx.graph, error);
     int64_t combinations = options_combinations(&onnx.options, 0), layers = 0;
     for (size_t i = 0; i < onnx.proto->n_node; i++)
@@ -241,7 +230,7 @@ static bool read_model(Source *source, const Onnx__ModelProto *model, Error *err
     for (size_t i = 0; i < onnx.graph.formula_files; i++)
         yaml_tree_free(&onnx.graph.formulas[i]);
     free(onnx.graph.formulas);
-    graph_clear(&onnx.weights);
+    graph_clear(&onnx.graph);
     strings_free(&onnx.batch_names);
     return ok;
 }

@@ -1,10 +1,7 @@
 // The operators that rearrange, cut or reduce a tensor.
-#include "base/number.h"
 #include "workload/onnx/graph.h"
 
 #include <math.h>
-#include <stdlib.h>
-#include <string.h>
 
 // The elements stay as they are.
 static Value without_axes(const Value *value) {
@@ -13,13 +10,22 @@ static Value without_axes(const Value *value) {
     return flat;
 }
 
-static bool mark_axes(Integers *axes, int rank, bool marked[MOST_RANK]) {
+// Resolves and marks them. False if one is out of range or there twice.
+static bool mark_axes(Integers *axes, int rank) {
     for (int i = 0; i < axes->count; i++) {
-        if (rank > MOST_RANK || !resolve_axis(&axes->at[i], rank) || marked[axes->at[i]])
+        if (rank > MOST_RANK || !resolve_axis(&axes->at[i], rank) || axes->marked[axes->at[i]])
             return false;
-        marked[axes->at[i]] = true;
+        axes->marked[axes->at[i]] = true;
     }
     return true;
+}
+
+// The axes of the first input that an operator is limited to, or else its first `usual` ones.
+static bool chosen_axes(const Graph *graph, size_t input_index, int usual, Integers *axes) {
+    bool ok = integers_from(graph, "axes", input_index, axes);
+    for (bool absent = axes->count == 0; absent && axes->count < usual; axes->count++)
+        axes->at[axes->count] = axes->count;
+    return ok && mark_axes(axes, input(graph, 0)->rank);
 }
 
 static bool reshape(Graph *graph, Value *output) {
@@ -54,27 +60,22 @@ static bool flatten(Graph *graph, Value *output) {
 static bool squeeze(Graph *graph, Value *output) {
     const Value *data = input(graph, 0);
     Integers axes;
-    bool marked[MOST_RANK] = {0};
-    if (!integers_from(graph, "axes", 1, &axes) || !mark_axes(&axes, data->rank, marked))
-        return false;
+    bool ok = chosen_axes(graph, 1, data->rank, &axes);
     *output = without_axes(data);
     for (int i = 0; i < data->rank; i++)
-        if (data->dims[i] != 1 || (axes.count && !marked[i]))
+        if (data->dims[i] != 1 || !axes.marked[i])
             value_add_axis(output, data->dims[i]);
-    return true;
+    return ok;
 }
 
 static bool unsqueeze(Graph *graph, Value *output) {
     const Value *data = input(graph, 0);
     Integers axes;
-    bool marked[MOST_RANK] = {0};
-    if (!integers_from(graph, "axes", 1, &axes) ||
-        !mark_axes(&axes, data->rank + axes.count, marked))
-        return false;
+    bool ok = integers_from(graph, "axes", 1, &axes) && mark_axes(&axes, data->rank + axes.count);
     *output = without_axes(data);
-    for (int i = 0, from = 0; i < data->rank + axes.count; i++)
-        value_add_axis(output, marked[i] ? 1 : data->dims[from++]);
-    return true;
+    for (int i = 0, from = 0; ok && i < data->rank + axes.count; i++)
+        value_add_axis(output, axes.marked[i] ? 1 : data->dims[from++]);
+    return ok;
 }
 
 // The element of `data` at each place of `output` lies `steps` apart along each axis.
@@ -91,8 +92,7 @@ static void copy_strided(const Value *data, int64_t first, const int64_t *steps,
 static bool transpose(Graph *graph, Value *output) {
     const Value *data = input(graph, 0);
     Integers order;
-    bool marked[MOST_RANK] = {0};
-    if (!integers_from(graph, "perm", NO_INPUT, &order) || !mark_axes(&order, data->rank, marked) ||
+    if (!integers_from(graph, "perm", NO_INPUT, &order) || !mark_axes(&order, data->rank) ||
         (order.count && order.count != data->rank))
         return false;
     *output = value_like(data);
@@ -109,13 +109,10 @@ static bool transpose(Graph *graph, Value *output) {
 static bool slice(Graph *graph, Value *output) {
     const Value *data = input(graph, 0);
     Integers starts, ends, axes, strides;
-    bool marked[MOST_RANK] = {0};
     if (!integers_from(graph, "starts", 1, &starts) || !integers_from(graph, "ends", 2, &ends) ||
-        !integers_from(graph, "axes", 3, &axes) || !integers_from(graph, "steps", 4, &strides))
-        return false;
-    for (; axes.count < starts.count; axes.count++)
-        axes.at[axes.count] = axes.count;
-    if (ends.count != starts.count || !mark_axes(&axes, data->rank, marked))
+        !chosen_axes(graph, 3, starts.count, &axes) ||
+        !integers_from(graph, "steps", 4, &strides) || ends.count != starts.count ||
+        axes.count < starts.count)
         return false;
     *output = value_like(data);
     bool small = data->has_elements && value_size(data) > 0;
@@ -176,8 +173,7 @@ static bool split(Graph *graph, Value *output) {
             copy_strided(&data, start, (const int64_t[MOST_RANK]){1}, &part);
         start += part.dims[axis];
         graph_define(graph, graph->node->output[i], &part);
-        if (i == 0)
-            *output = part;
+        *output = i ? *output : part;
     }
     return true;
 }
@@ -203,38 +199,27 @@ static bool gather(Graph *graph, Value *output) {
 
 static bool reduce(Graph *graph, Value *output) {
     const Value *data = input(graph, 0);
-    bool finds_index = node_is(graph, "ArgMax ArgMin"), marked[MOST_RANK] = {0};
+    bool finds_index = node_is(graph, "ArgMax ArgMin");
+    int usual = integer_attribute(graph, "noop_with_empty_axes", 0) ? 0 : data->rank;
     Integers axes = {1, {integer_attribute(graph, "axis", 0)}};
-    if ((!finds_index && !integers_from(graph, "axes", 1, &axes)) ||
-        !mark_axes(&axes, data->rank, marked))
+    if (finds_index ? !mark_axes(&axes, data->rank) : !chosen_axes(graph, 1, usual, &axes))
         return false;
-    bool all = !axes.count && !integer_attribute(graph, "noop_with_empty_axes", 0);
-    *output = (Value){.type = finds_index ? INT64 : data->type};
+    *output = (Value){.type = finds_index ? INT64 : data->type, .elements = {1}};
     for (int i = 0; i < data->rank; i++)
-        if (!(all || marked[i]) || integer_attribute(graph, "keepdims", 1))
-            value_add_axis(output, all || marked[i] ? 1 : data->dims[i]);
-    if (node_is(graph, "ReduceProd") && data->has_elements && value_size(output) == 1) {
-        output->has_elements = true;
-        output->elements[0] = 1;
-        for (int64_t i = 0; i < value_size(data); i++)
-            output->elements[0] *= data->elements[i];
-    }
+        if (!axes.marked[i] || integer_attribute(graph, "keepdims", 1))
+            value_add_axis(output, axes.marked[i] ? 1 : data->dims[i]);
+    output->has_elements =
+        node_is(graph, "ReduceProd") && data->has_elements && value_size(output) == 1;
+    for (int64_t i = 0; output->has_elements && i < value_size(data); i++)
+        output->elements[0] *= data->elements[i];
     return true;
-}
-
-// The axes that an operator is limited to, or else all of them.
-static bool chosen_axes(const Graph *graph, size_t input_index, Integers *axes) {
-    bool marked[MOST_RANK] = {0}, ok = integers_from(graph, "axes", input_index, axes);
-    for (bool all = axes->count == 0; all && axes->count < input(graph, 0)->rank; axes->count++)
-        axes->at[axes->count] = axes->count;
-    return ok && mark_axes(axes, input(graph, 0)->rank, marked);
 }
 
 static bool pad(Graph *graph, Value *output) {
     Integers pads, axes;
-    bool ok = integers_from(graph, "pads", 1, &pads) && chosen_axes(graph, 3, &axes) &&
-              pads.count == 2 * axes.count;
     *output = value_like(input(graph, 0));
+    bool ok = integers_from(graph, "pads", 1, &pads) &&
+              chosen_axes(graph, 3, output->rank, &axes) && pads.count == 2 * axes.count;
     for (int i = 0; ok && i < axes.count; i++) {
         int64_t *size = &output->dims[axes.at[i]];
         *size += pads.at[i] + pads.at[axes.count + i];
@@ -260,7 +245,7 @@ static bool resize(Graph *graph, Value *output) {
         node_is(graph, "CenterCropPad") || (has_input(graph, 3) && value_size(input(graph, 3)) > 0);
     const Value *given = input(graph, graph->node->n_input > 2 ? 2U + by_size : 1);
     Integers axes;
-    bool ok = chosen_axes(graph, NO_INPUT, &axes) &&
+    bool ok = chosen_axes(graph, NO_INPUT, input(graph, 0)->rank, &axes) &&
               (listed_scales ? listed_scales->n_floats == (size_t)axes.count
                              : given->has_elements && value_size(given) == axes.count);
     // One scale for all axes keeps the aspect ratio.

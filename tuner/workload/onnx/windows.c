@@ -1,8 +1,5 @@
 // Convolutions and pooling: the operators that slide a window over an image.
-#include "base/number.h"
 #include "workload/onnx/graph.h"
-
-#include <string.h>
 
 // Moves the channels from the last axis to the second, or back.
 static Value move_channels(const Value *value, bool to_second) {
@@ -12,15 +9,6 @@ static Value move_channels(const Value *value, bool to_second) {
         moved.dims[to_second ? i : last] = value->dims[to_second ? last : i];
     }
     return moved;
-}
-
-static bool has_channels_last(const Graph *graph) {
-    return starts_with(graph->node->op_type, "Nhwc") ||
-           integer_attribute(graph, "channels_last", 0);
-}
-
-static Value image_of(const Graph *graph) {
-    return has_channels_last(graph) ? move_channels(input(graph, 0), true) : *input(graph, 0);
 }
 
 // Without the attribute, the values stay as they are, but at least `least`.
@@ -48,9 +36,8 @@ static void share_padding(const Graph *graph, Sliding *sliding, int axis, int64_
 }
 
 // `window` has the filter's or the whole input's shape, or is NULL.
-static bool read_sliding(const Graph *graph, Record *record, const Value *window,
+static bool read_sliding(const Graph *graph, Record *record, const Value *data, const Value *window,
                          Sliding *sliding) {
-    const Value image = image_of(graph), *data = &image;
     int axes = data->rank - 2;
     if (axes < 1 || axes > MOST_SPATIAL_AXES) {
         record_decline(record, "%s over %d spatial axes", graph->node->op_type, axes);
@@ -111,69 +98,64 @@ static bool untranspose(const Graph *graph, Record *record, Sliding *sliding, Va
     return ok;
 }
 
-static ProblemDraft draft_over_image(const Graph *graph, Record *record, const char *op,
-                                     const Sliding *sliding) {
-    ProblemDraft draft = draft_begin(record, op);
-    draft_integer(&draft, "n", input(graph, 0)->dims[0]);
-    draft_sliding(&draft, sliding);
-    const char *layout = option_text(graph->options, "layout");
-    bool is_nhwc = has_channels_last(graph) || (layout && listed_loosely(layout, "nhwc"));
-    draft_text(&draft, "layout", is_nhwc ? "nhwc" : "nchw");
-    ScopedString fields = arithmetic_fields(graph, record, operand(graph, '+'));
-    draft_fields(&draft, fields);
-    return draft;
-}
-
-bool read_convolution(const Graph *graph, Record *record, Value *output) {
-    const Value image = image_of(graph), *data = &image, *stored = operand(graph, 'b');
-    const Value weights = starts_with(graph->node->op_type, "Nhwc") ? move_channels(stored, true)
-                                                                    : *stored,
-                *filter = &weights;
+static bool read_convolution(const Graph *graph, const Value *data, const Value *filter,
+                             Sliding *sliding, ProblemDraft *draft, Value *output) {
     bool transposed = node_is(graph, "ConvTranspose");
     int64_t groups = larger(0, integer_attribute(graph, "group", 1));
-    Sliding sliding;
-    if (!read_sliding(graph, record, filter, &sliding))
-        return false;
     int64_t k = filter->dims[0], c = capped_product(filter->dims[1], groups);
     if (data->dims[1] != (transposed ? k : c))
-        record_refuse(record, "the filter does not suit the input's channels");
-    bool known = value_add_axis(output, data->dims[0]) &&
-                 value_add_axis(output, transposed ? c : k) &&
-                 (transposed ? untranspose(graph, record, &sliding, output)
-                             : add_output_axes(&sliding, false, output));
+        record_refuse(draft->record, "the filter does not suit the input's channels");
+    bool known = value_add_axis(output, transposed ? c : k) &&
+                 (transposed ? untranspose(graph, draft->record, sliding, output)
+                             : add_output_axes(sliding, false, output));
     if (!known)
-        record_refuse(record, "the sizes leave no output");
-    ProblemDraft draft = draft_over_image(graph, record, "conv", &sliding);
-    draft_integer(&draft, "c", c);
-    draft_integer(&draft, "k", k);
-    draft_integer(&draft, "groups", groups);
-    draft_text(&draft, "direction", transposed ? "bwd_data" : "fwd");
-    draft_add(&draft, "align");
-    *output = has_channels_last(graph) ? move_channels(output, false) : *output;
+        record_refuse(draft->record, "the sizes leave no output");
+    draft_integer(draft, "c", c);
+    draft_integer(draft, "k", k);
+    draft_integer(draft, "groups", groups);
+    draft_text(draft, "direction", transposed ? "bwd_data" : "fwd");
     return known;
 }
 
-bool read_pooling(const Graph *graph, Record *record, Value *output) {
-    const Value image = image_of(graph), *data = &image;
+static bool read_pooling(const Graph *graph, const Value *data, const Sliding *sliding,
+                         ProblemDraft *draft, Value *output) {
     bool rounds_up = integer_attribute(graph, "ceil_mode", 0) && !pads_to_same(graph);
-    Sliding sliding;
-    if (!read_sliding(graph, record, strstr(graph->node->op_type, "Global") ? data : NULL,
-                      &sliding))
-        return false;
-    bool known = value_add_axis(output, data->dims[0]) && value_add_axis(output, data->dims[1]) &&
-                 add_output_axes(&sliding, rounds_up, output);
-    ProblemDraft draft = draft_over_image(graph, record, "pool", &sliding);
-    draft_integer(&draft, "c", data->dims[1]);
-    draft_text(&draft, "mode", strstr(graph->node->op_type, "Max") ? "max" : "avg");
-    draft_text(&draft, "ceil_mode", rounds_up ? "true" : NULL);
-    draft_text(&draft, "count_pad",
+    draft_integer(draft, "c", data->dims[1]);
+    draft_text(draft, "mode", strstr(graph->node->op_type, "Max") ? "max" : "avg");
+    draft_text(draft, "ceil_mode", rounds_up ? "true" : NULL);
+    draft_text(draft, "count_pad",
                integer_attribute(graph, "count_include_pad", 0) ? "true" : NULL);
     if (graph->node->n_output > 1 && graph->node->output[1][0]) {
-        draft_text(&draft, "indices", "true");
-        record_assume(record,
+        draft_text(draft, "indices", "true");
+        record_assume(draft->record,
                       "i32 indices within a plane, for MaxPool's i64 ones within the tensor");
     }
+    return value_add_axis(output, data->dims[1]) && add_output_axes(sliding, rounds_up, output);
+}
+
+bool read_window(const Graph *graph, Record *record, Value *output) {
+    const char *op_type = graph->node->op_type, *layout = option_text(graph->options, "layout");
+    bool all_last = starts_with(op_type, "Nhwc"),
+         is_last = all_last || integer_attribute(graph, "channels_last", 0);
+    const Value image = is_last ? move_channels(input(graph, 0), true) : *input(graph, 0),
+                *stored = operand(graph, 'b');
+    const Value filter =
+        stored && all_last ? move_channels(stored, true) : *(stored ? stored : &image);
+    Sliding sliding;
+    if (!read_sliding(graph, record, &image, stored || strstr(op_type, "Global") ? &filter : NULL,
+                      &sliding))
+        return false;
+    ProblemDraft draft = draft_begin(record, stored ? "conv" : "pool");
+    value_add_axis(output, image.dims[0]);
+    bool known = stored ? read_convolution(graph, &image, &filter, &sliding, &draft, output)
+                        : read_pooling(graph, &image, &sliding, &draft, output);
+    draft_integer(&draft, "n", image.dims[0]);
+    draft_sliding(&draft, &sliding);
+    draft_text(&draft, "layout",
+               is_last || (layout && listed_loosely(layout, "nhwc")) ? "nhwc" : "nchw");
+    ScopedString fields = arithmetic_fields(graph, record, operand(graph, '+'));
+    draft_fields(&draft, fields);
     draft_add(&draft, "align");
-    *output = has_channels_last(graph) ? move_channels(output, false) : *output;
+    *output = is_last ? move_channels(output, false) : *output;
     return known;
 }

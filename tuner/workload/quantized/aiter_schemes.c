@@ -1,12 +1,10 @@
 // The quantization of AITER's products, which mostly only a table's or a kernel's name tells.
-#include "base/memory.h"
+#include "base/files.h"
 #include "workload/quantized/calls.h"
-
-#include <string.h>
 
 enum { A8W8 = 2, BLOCKSCALE = 4, A4W4 = 8, MX_SCALES = 16, SHUFFLED = 32 };
 
-unsigned aiter_scheme(const char *names) {
+static unsigned aiter_scheme(const char *names) {
     static const struct {
         const char *word;
         unsigned scheme;
@@ -22,6 +20,22 @@ unsigned aiter_scheme(const char *names) {
     for (size_t i = 0; i < COUNT_OF(words); i++)
         scheme |= strcasestr(names, words[i].word) ? words[i].scheme : 0;
     return scheme;
+}
+
+unsigned aiter_scheme_of_table(const Source *source, bool names_kernels) {
+    const char *rows = input_peek(&source->input), *end = strcasestr(rows, "kernelName");
+    ScopedString names = formatted("%.*s", (int)(end ? end - rows : LONGEST_LINE), rows);
+    return (names_kernels ? aiter_scheme(names) : 0) | aiter_scheme(file_name(source->path));
+}
+
+unsigned aiter_scheme_of_miss(Record *record, const char *table) {
+    // The batched and the older 4-bit products name a library in place of the table.
+    unsigned scheme = strcasestr(table, "asmGEMM") ? A4W4 : aiter_scheme(file_name(table));
+    if (scheme || record_find(record, "dtype q_dtype_w"))
+        return scheme;
+    if (!record_find(record, "B"))
+        record_decline(record, "a table whose name does not tell its types");
+    return A8W8;
 }
 
 // 8-bit factors with scales. A `dtype` that is wider is the output's.

@@ -3,8 +3,6 @@
 #include "workload/gemm_call.h"
 #include "workload/logs/log.h"
 
-#include <string.h>
-
 // The name has no m, so the sizes are those that --tokens gives.
 static void read_miss(Record *record, char *text) {
     if (!strstr(text, ".json"))

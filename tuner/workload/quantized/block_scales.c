@@ -1,8 +1,5 @@
 // Scales for blocks, as the Lt libraries and PyTorch name them.
-#include "base/memory.h"
 #include "workload/quantized/calls.h"
-
-#include <string.h>
 
 static const struct {
     const char *modes, *block, *dtype;
@@ -54,4 +51,15 @@ bool tunableop_read_scale_modes(Record *record, GemmCall *call, const char **tex
     call->c.scale = record_integer(record, "dscale", 0, 0) ? SCALE_SCALAR : SCALE_NONE;
     *text = record_find(record, "after_modes");
     return true;
+}
+
+void ck_read_scales(Record *record, GemmCall *call) {
+    if (record_find(record, "ld_scale_m"))
+        call->a.scale = call->b.scale = SCALE_VECTOR;
+    if (record_switch(record, "ld_scale_m") || record_switch(record, "ld_scale_n"))
+        record_decline(record, "a scale for each element");
+    if (record_find(record, "tile")) {
+        call->a.scale = record_switch(record, "tile") ? SCALE_1X128 : SCALE_128X128;
+        call->b.scale = SCALE_128X128;
+    }
 }

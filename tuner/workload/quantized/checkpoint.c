@@ -1,15 +1,12 @@
 // Finds a module's scheme in a quantization_config. Every tool writes its own, but all have the
 // same parts: modules that are left alone, modules that have a scheme of their own, and one for the
 // rest.
-#include "base/memory.h"
 #include "workload/quantized/scheme.h"
 
 #define PCRE2_CODE_UNIT_WIDTH 8
 #include <fnmatch.h>
 #include <math.h>
 #include <pcre2.h>
-#include <stdlib.h>
-#include <string.h>
 
 // The module that is looked up, and the first thing that stood in the way.
 typedef struct {

@@ -1,6 +1,7 @@
 // Finds a checkpoint's quantization, and gives each layer of the model its scheme.
+#include "workload/quantized/model_schemes.h"
+
 #include "base/files.h"
-#include "workload/models/model.h"
 
 #include <math.h>
 

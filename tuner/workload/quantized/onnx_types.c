@@ -1,16 +1,54 @@
-// The types and scales of ONNX's quantized layers.
-#include "workload/onnx/graph.h"
+#include "workload/quantized/onnx_types.h"
 
 #include <inttypes.h>
-#include <string.h>
+
+const LayerOperator quantized_operators[] = {
+    {"ConvInteger", "abzZ", read_window},
+    {"QLinearConv", "aszbSZyo+", read_window},
+    {"QLinearAveragePool QLinearGlobalAveragePool", "aszyo", read_window},
+    {"QGemm", "aszbSZcyo", read_product},
+    {"MatMulInteger", "abzZ", read_product},
+    {"MatMulIntegerToFloat", "absSzZ+", read_product},
+    {"DynamicQuantizeMatMul", "abSZ+", read_product},
+    {"QLinearMatMul", "aszbSZyo", read_product},
+    {"MatMulNBits", "abSZg+", read_product},
+    {"QAttention", "ab+sS.zZ", read_attention},
+    {0},
+};
+
+// An integer product has its zero point's type if it is quantized again, else its scale's.
+int type_of_output(const Graph *graph) {
+    const Value *like = operand(graph, operand(graph, 'o') ? 'o' : 'S');
+    return ends_with(graph->node->op_type, "Integer") ? INT32
+                                                      : (like ? like : input(graph, 0))->type;
+}
+
+bool unpack_weights(const Graph *graph, Value *weights) {
+    if (attribute(graph, "K"))
+        *weights = (Value){.rank = 2,
+                           .dims = {larger(0, integer_attribute(graph, "N", 0)),
+                                    larger(0, integer_attribute(graph, "K", 0))}};
+    return attribute(graph, "K") != NULL;
+}
 
 // A factor as it is stored. The scale and the zero point may be NULL.
 typedef struct {
     const Value *codes, *scale, *zero;
 } Factor;
 
+static bool is_all_zero(const Value *value) {
+    const Onnx__TensorProto *tensor = value->constant;
+    bool all_zero =
+        tensor && value->type == INT8 && tensor->raw_data.len + tensor->n_int32_data > 0;
+    for (size_t i = 0; all_zero && i < tensor->raw_data.len; i++)
+        all_zero = !tensor->raw_data.data[i];
+    for (size_t i = 0; all_zero && i < tensor->n_int32_data; i++)
+        all_zero = !tensor->int32_data[i];
+    return all_zero;
+}
+
 static bool is_symmetric(Factor factor) {
-    return factor.codes->type == INT8 && (!factor.zero || factor.zero->all_zero);
+    return factor.codes->type == INT8 && (!factor.zero || is_all_zero(factor.zero));
 }
 
 // With symmetric weights, the input's one zero point adds a constant to each column of the sums.
@@ -64,7 +102,7 @@ bool add_quantized_types(const Graph *graph, Record *record, Text *fields, bool 
     if (!fits_i8(factors))
         record_decline(record, "%s whose weights are unsigned or have zero points",
                        graph->node->op_type);
-    if (!is_symmetric(factors[0]) || (output && !output->all_zero)) {
+    if (!is_symmetric(factors[0]) || (output && !is_all_zero(output))) {
         *has_bias = true;
         record_assume(record, "activations are shifted to i8, and their zero points join the bias");
     }

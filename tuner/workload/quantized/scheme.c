@@ -1,6 +1,5 @@
 // The schemes that have names, and the fields of a problem that state a scheme.
 #include "workload/quantized/scheme.h"
-#include "base/memory.h"
 
 #include <inttypes.h>
 

@@ -1,10 +1,6 @@
 // The values that a sweep gives one key, and the slips that would give it others than were meant.
-#include "base/memory.h"
 #include "base/progress.h"
 #include "workload/sweeps/sweep_entry.h"
-
-#include <stdlib.h>
-#include <string.h>
 
 void choices_add(Choices *choices, const char *value, const Node *place) {
     size_t count = choices->values.count;

@@ -1,5 +1,4 @@
 // Sweep YAML: entries whose lists, ranges and shapes multiply out into problems.
-#include "base/number.h"
 #include "workload/sweeps/sweep_entry.h"
 
 enum { MOST_MEBIBYTES = 256 };

@@ -26,24 +26,19 @@ static bool add_setting(Settings *settings, const char *name, const Node *node, 
     return ok;
 }
 
-static bool add_axes(Settings *settings, const Node *axes, Error *error) {
-    bool ok = node_expect(axes, NODE_MAP, "axes", error);
-    for (size_t i = 0; ok && i < axes->count; i++) {
-        ScopedString name = formatted(AXIS_SETTING "%s", axes->keys[i]->text);
-        ok = add_setting(settings, name, axes->items[i], error);
-    }
-    return ok;
-}
-
 static bool add_layer(Settings *settings, const SweepEntry *entry, int layer, Error *error) {
     const Node *map = entry->layers[layer];
     bool ok = entry_check_keys(entry, layer, NULL, error);
     for (size_t i = 0; ok && map && i < map->count; i++) {
         const char *key = map->keys[i]->text;
-        if (equal(key, "axes"))
-            ok = add_axes(settings, map->items[i], error);
-        else if (!listed(key, "model import name count origin shapes"))
-            ok = add_setting(settings, key, map->items[i], error);
+        const Node *value = map->items[i], *axes = equal(key, "axes") ? value : NULL;
+        if (!listed(key, "model import name count origin shapes"))
+            ok = axes ? node_expect(axes, NODE_MAP, key, error)
+                      : add_setting(settings, key, value, error);
+        for (size_t j = 0; ok && axes && j < axes->count; j++) {
+            ScopedString name = formatted(AXIS_SETTING "%s", axes->keys[j]->text);
+            ok = add_setting(settings, name, axes->items[j], error);
+        }
     }
     return ok;
 }
