@@ -9,6 +9,18 @@ on_cpu() {
     invent gfxtune.db "$(uname -m)" 4 Processor night "$TILE"
 }
 
+# For a bundle of real kernels that opens here. Reads problems, each with any rivals as `invent` takes
+# them. Ours takes 10 us.
+invent_on_this_processor() {
+    local problem rivals instance name count
+    IFS=, read -r count name < <(gfxtune devices --format csv | awk -F, '$1 == "cpu" { print $5 "," $6 }')
+    while IFS='|' read -r problem rivals; do
+        instance=${problem%% *}_portable.MR4.NR8.MC128.NC128.KC256
+        [[ $problem != pool* ]] || instance=${problem%% *}_cpu.CHANNELS1
+        echo "$problem | gfxtune/$instance 10${rivals:+ |$rivals}"
+    done | FOR_BUNDLE=1 invent gfxtune.db "$(uname -m)" "$count" "$name"
+}
+
 # weigh WORKLOAD NAME PROBLEM COUNT
 weigh() {
     sqlite3 gfxtune.db "INSERT OR IGNORE INTO workload_log VALUES ('$1', '', 0);

@@ -128,6 +128,7 @@ build_over_double() {
 
 test_the_launcher_follows_the_plan_over_cuda() {
     build_over_double nvrtc CUDA_INCLUDE_DIR sm_90
+    CUS=100 expect_status 1 ./use named
     CUS=100 ./use | diff - <(
         cat <<'END'
 map type 2 extents 16 48 1 strides 64 3072 box 16 32 1 swizzle 2

@@ -76,3 +76,30 @@ test_choices_beat_the_nearest_winner() {
     read -r ours nearest <losses
     ((ours <= 30 && 3 * ours < nearest)) || fail "per mille, we lose $ours and the nearest $nearest"
 }
+
+# expert_layers TOKENS...: many small experts, one rank's share of some, and a few large ones.
+expert_layers() {
+    local m layer
+    for m; do
+        for layer in 'n=1536 k=2048 groups=128 top_k=8' 'n=4096 k=7168 groups=32 top_k=8 all_groups=256' \
+            'n=7168 k=4096 groups=8 top_k=2'; do
+            echo "grouped_gemm m=$m $layer skew=1 dtype=bf16"
+        done
+    done
+}
+
+# The made-up times count the tiles of the drawn routing, which the chooser knows only on average.
+test_experts_are_answered_well_for_untuned_token_counts() {
+    local loss
+    expert_layers 1 16 128 2048 | invent gfxtune.db gfx942 304 MI300X
+    expert_layers 2 3 7 11 24 45 90 170 300 450 700 1100 1500 2500 3300 6000 >problems
+    invent truth.db gfx942 304 MI300X <problems
+    gfxtune export -o table.h
+    header_answers 0 <problems >answers
+    sed -n '1~10p' problems | lookup_answers | diff - <(sed -n '1~10p' answers)
+    cut -d' ' -f1 answers | paste -d, problems - >picks.csv
+    loss=$(sqlite3 truth.db 'CREATE TABLE picks (problem, instance)' '.mode csv' '.import picks.csv picks' \
+        "SELECT cast(1000 * avg(r.time_us / b.time_us - 1) AS INTEGER) + 1000 * (48 - count(r.time_us))
+         FROM results r JOIN picks USING (problem, instance) JOIN best b USING (problem)")
+    ((loss <= 80)) || fail "the picks lose $loss per mille"
+}

@@ -1,7 +1,20 @@
 # shellcheck shell=bash
-# The kernels around a bundle's products, as GPUs would run them.
+# The kernels around a bundle's products.
+# shellcheck source=tests/export/asking.sh
+source "$ROOT/tests/export/asking.sh"
 # shellcheck source=tests/kernels/archs.sh
 source "$ROOT/tests/kernels/archs.sh"
+
+test_a_program_runs_an_expert_layer() {
+    invent_on_this_processor <<'END'
+grouped_gemm m=64 n=16 k=16 groups=3 a_rows=token gate=relu(g)*u weight=before_gate dtype=i8 out=f32 epilogue=acc*d0 d0_shape=scalar
+grouped_gemm m=64 n=16 k=16 groups=3 out_rows=pair
+END
+    gfxtune export --format bundle -o bundle
+    cc -std=c11 -Wall -Wextra -Werror -Wno-missing-field-initializers -fsanitize=undefined -fno-sanitize-recover=all \
+        -Ibundle "$ROOT/tests/export/use_experts.c" bundle/*.c -lm -o use
+    ./use
+}
 
 test_on_the_simulator_they_write_what_the_cpu_does() {
     need_clang

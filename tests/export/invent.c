@@ -8,6 +8,7 @@
 #include "db/store.h"
 #include "family/fingerprint.h"
 #include "family/plan.h"
+#include "ops/routing.h"
 #include "provider/provider.h"
 
 #include <math.h>
@@ -39,6 +40,29 @@ static double parameter(const char *name, const char *key, double otherwise) {
     return at ? strtod(at + strlen(key), NULL) : otherwise;
 }
 
+// Over all products. A grouped one has those of its timed routing, which no table sees.
+static double row_tiles(const Problem *problem, double height) {
+    if (!problem->op->table->route)
+        return ceil((double)problem_integer(problem, "rows") / height) *
+               (double)problem_integer(problem, "products");
+    RoutingShape shape = {problem_integer(problem, "m"), problem_integer(problem, "top_k"),
+                          problem_integer(problem, "groups"),
+                          problem_integer(problem, "all_groups"),
+                          problem_value(problem, "skew").real};
+    static RoutingShape last;
+    static Routing routing;
+    if (shape.tokens != last.tokens || shape.top_k != last.top_k || shape.groups != last.groups ||
+        shape.all_groups != last.all_groups || shape.skew != last.skew) {
+        routing_free(&routing);
+        routing = routing_make(&shape, 0);
+        last = shape;
+    }
+    double tiles = 0;
+    for (int64_t group = 0; group < shape.groups; group++)
+        tiles += ceil((routing.ends[group] - (group ? routing.ends[group - 1] : 0)) / height);
+    return tiles;
+}
+
 // Waves of tiles, where large tiles are more efficient, and each instance has its own pace.
 static double made_up_time(const Problem *problem, const char *name) {
     Digest digest = digest_start();
@@ -48,9 +72,8 @@ static double made_up_time(const Problem *problem, const char *name) {
         return pace * (2 + problem_bytes(problem) / 1e6);
     double down = parameter(name, ".BM", 32), across = parameter(name, ".BN", 32);
     double split = parameter(name, ".SPLIT", 1);
-    double tiles = ceil((double)problem_integer(problem, "rows") / down) *
-                   ceil((double)problem_integer(problem, "columns") / across) *
-                   (double)problem_integer(problem, "products") * split;
+    double tiles = row_tiles(problem, down) *
+                   ceil((double)problem_integer(problem, "columns") / across) * split;
     double tile_us =
         (down * across + 64 * (down + across)) * (double)problem_integer(problem, "depth") / 4e6;
     return pace * (2 + split + ceil(tiles / device.cu_count) * tile_us / split);

@@ -123,8 +123,9 @@ hipError_t hipModuleLaunchKernel(hipFunction_t kernel, unsigned gx, unsigned gy,
 #endif
 
 int main(int argc, char **argv) {
+    int flag = strcmp(argv[argc - 1], "named") == 0 ? GFXTUNE_SAME_NAME : GFXTUNE_NEAREST_CUS;
     gfxtune_bundle *bundle;
-    gfxtune_status status = gfxtune_bundle_open(&bundle, 0, argc > 1 ? GFXTUNE_NEAREST_CUS : 0);
+    gfxtune_status status = gfxtune_bundle_open(&bundle, 0, argc > 1 ? flag : 0);
     for (long offset = 0; !status && offset <= 4; offset += 4) {
         gfxtune_gemm problem = {.m = 64 + offset, .n = 48, .k = 16};
         gfxtune_gemm_buffers buffers = {(char *)0xa00 + offset, (void *)0xb00,

@@ -1,21 +1,12 @@
 # shellcheck shell=bash
 # The PyTorch package: exported, installed by pip, and used. The kernels are real, and their times
 # are made up, so that the tests decide where the vendor wins.
+# shellcheck source=tests/export/asking.sh
+source "$ROOT/tests/export/asking.sh"
 
 need_python() {
     [[ ${GFXTUNE_TEST_PYTHON:-} ]] || skip "GFXTUNE_TEST_PYTHON names no Python with PyTorch"
     export PYTHONDONTWRITEBYTECODE=1 PIP_DISABLE_PIP_VERSION_CHECK=1
-}
-
-# Reads problems, each with any rivals as `invent` takes them. Ours takes 10 us.
-invent_on_this_processor() {
-    local problem rivals instance name count
-    IFS=, read -r count name < <(gfxtune devices --format csv | awk -F, '$1 == "cpu" { print $5 "," $6 }')
-    while IFS='|' read -r problem rivals; do
-        instance=${problem%% *}_portable.MR4.NR8.MC128.NC128.KC256
-        [[ $problem != pool* ]] || instance=${problem%% *}_cpu.CHANNELS1
-        echo "$problem | gfxtune/$instance 10${rivals:+ |$rivals}"
-    done | FOR_BUNDLE=1 invent gfxtune.db "$(uname -m)" "$count" "$name"
 }
 
 test_models_keep_their_answers() {
@@ -27,7 +18,7 @@ test_models_keep_their_answers() {
     "$GFXTUNE_TEST_PYTHON" -m pip install --quiet --no-index --no-compile --target installed './a package'
     rm -r 'a package'
     TORCHINDUCTOR_CACHE_DIR=$PWD/inductor PYTHONPATH=installed "$GFXTUNE_TEST_PYTHON" -m unittest discover \
-        --start-directory "$ROOT/tests/python" --pattern 'torch_*.py' --durations 5
+        --start-directory "$ROOT/tests/python" --pattern 'torch_*.py'
 }
 
 # build_for BACKEND ARCH: against this PyTorch, with stand-ins for the GPU library that it lacks.
@@ -41,7 +32,7 @@ build_for() {
     touch site/torch/__init__.py
     ln -s "$torch/include" site/torch
     ln -s "$torch/lib/libtorch_cpu.so" site/torch/lib
-    local builder=(env PYTHONPATH=site:package "$GFXTUNE_TEST_PYTHON" -c 'import build_wheel; print(build_wheel.build_wheel("."))')
+    local builder=(env CFLAGS=-O0 CXXFLAGS=-O0 PYTHONPATH=site:package "$GFXTUNE_TEST_PYTHON" -c 'import build_wheel; print(build_wheel.build_wheel("."))')
     expect_status 1 "${builder[@]}"
     expect_in err "The table is for $1, and the PyTorch in"
     cc -shared -xc - -o "site/torch/lib/libtorch_$1.so" <<<'void aoti_torch_get_current_cuda_stream(void) {}'

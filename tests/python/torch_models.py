@@ -5,6 +5,7 @@ import os
 import re
 import unittest
 from pathlib import Path
+from unittest import mock
 
 import mine_torch
 import torch
@@ -55,8 +56,9 @@ class Models(Case):
             assert_close(mine_torch.remove(model)(tokens).logits, expected)
 
     def test_gpt2(self):
-        config = transformers.GPT2Config(n_embd=32, n_layer=1, n_head=2, vocab_size=50)
-        config.bos_token_id = config.eos_token_id = 0
+        config = transformers.GPT2Config(
+            n_embd=32, n_layer=1, n_head=2, bos_token_id=0, eos_token_id=0, vocab_size=50
+        )
         model = transformers.GPT2LMHeadModel(config).eval()
         self.check_applied(model, torch.randint(50, (1, 5)), tuned=5, output=logits)
 
@@ -170,12 +172,34 @@ class Quantized(Case):
         with self.runs(2):
             assert_close(apply(layer, quantize=True)(x), F.linear(inputs, weight, layer.bias))
 
+    def test_weights_that_were_mxfp4_lose_nothing(self):
+        sizes, scales = (
+            torch.tensor([0, 0.5, 1, 1.5, 2, 3, 4, 6]),
+            2.0 ** torch.randint(-9, 9, (8, 2)),
+        )
+        codes = torch.randint(64, (8, 64)) % torch.arange(1, 9)[:, None]  # so the largest differs
+        weight = widened(sizes[codes], scales, (1, 32))
+        fields = {"b_dtype": "f4", "b_block": (1, 32), "b_scale_dtype": "e8m0"}
+        made = mine_torch.weights.quantize_weights(weight, fields)
+        codes = torch.stack([made["b"] & 15, made["b"] >> 4], -1).flatten(1).long()
+        self.assertTrue(torch.equal(widened(sizes[codes], made["b_scale"], (1, 32)), weight))
+
+    def test_gfx942_gets_a_checkpoint_in_its_own_f8(self):
+        codes = torch.arange(256, dtype=torch.uint8).view(torch.float8_e4m3fn)
+        is_number = ~codes.float().isnan()
+        with mock.patch("mine_torch.weights.dtype_on", return_value=torch.float8_e4m3fnuz):
+            made = mine_torch.weights.checkpoint_weights(codes, torch.ones(1))
+        self.assertEqual(made["b"].dtype, torch.float8_e4m3fnuz)
+        assert_close((made["b"].float() * made["b_scale"])[is_number], codes.float()[is_number])
+
     def test_each_scheme_errs_as_much_as_its_bits_make_it(self):
         # Uniform weights in 16 steps err by 1/15 of their size, and e2m1 and e4m3 by these.
         errors = {(80, 40): 0.065, (32, 64): 0.034}
         errors |= {(64, 56): 0.036, (64, 72): 0.1, (64, 80): 0.17} if THOROUGH else {}
         for (k, n), typical in errors.items():
             layer, x = nn.Linear(k, n, bias=False), randn(50, k)
+            if n == 40:
+                layer, x = nn.Linear(k, n).bfloat16(), x.bfloat16()
             expected = layer(x)
             error = (apply(layer, quantize=True)(x) - expected).norm() / expected.norm()
             self.assertAlmostEqual(float(error), typical, delta=typical / 5, msg=f"n = {n}")

@@ -63,12 +63,15 @@ class Operations(Case):
         assert_close(out, widened(*a, (1, 16)) @ widened(*b, (16, 16)).t())
 
     def test_packed_weights(self):
-        x, codes, scales = randn(3, 72), torch.randint(-8, 8, (10, 72)), torch.rand(10, 3)
+        x, bias = randn(3, 72).bfloat16(), randn(10).bfloat16()
+        codes, scales = torch.randint(-8, 8, (10, 72)), 2.0 ** torch.randint(-3, 3, (10, 3))
         zeros = torch.randint(-8, 8, (10, 3), dtype=torch.int8)
-        fields = "dtype=f32 b_dtype=i4 b_block=1x32 zero_points=true b_packing=gfxtune"
+        fields = "b_dtype=i4 b_block=1x32 zero_points=true b_packing=gfxtune"
+        fields += " dtype=bf16 epilogue=acc+bias"
         packed = pack(nibbles(codes).t(), fields, scales.t(), zeros.t())
         weight = widened(codes - zeros.repeat_interleave(32, 1)[:, :72], scales, (1, 32))
-        assert_close(ops.gemm(x, fields=fields, **packed), x @ weight.t(), rtol=1e-5, atol=1e-4)
+        expected = F.linear(x.float(), weight, bias.float()).bfloat16()
+        assert_close(ops.gemm(x, fields=fields, bias=bias, **packed), expected)
 
     def test_conv(self):
         x, weight, bias = randn(2, 6, 7, 5), randn(4, 3, 3, 2), randn(4)
@@ -147,7 +150,7 @@ class Quantize(Case):
 
     def test_mxfp4_keeps_what_it_can_hold(self):
         codes, scales = torch.randint(1, 8, (3, 64)), 2.0 ** torch.randint(-9, 9, (3, 2))
-        codes[:, ::32], codes[:, 1::3] = 6, codes[:, 1::3] + 8
+        codes[:, 1::3] += 8
         codes[:, ::32] = 6
         sizes = torch.tensor([0, 0.5, 1, 1.5, 2, 3, 4, 6])
         x = widened(torch.cat([sizes, -sizes])[codes], scales, (1, 32))

@@ -24,6 +24,14 @@ typedef struct {
     size_t count;
 } TrainingSet;
 
+static bool is_routed(const Variant *variant) {
+    return variant->problems[0]->problem.op->table->route != NULL;
+}
+
+static gfxtune_extent extent_of(const Variant *variant, const Anchor *anchor) {
+    return gfxtune_extent_of(anchor->work, variant->survey->device.cu_count, is_routed(variant));
+}
+
 static double octaves_of(const Anchor *anchor) {
     return log2((double)anchor->work[GFXTUNE_ROWS] + 8);
 }
@@ -65,8 +73,7 @@ static double fit_column(const TrainingSet *training, const double *weights, siz
                                    &anchor->tuned->problem);
         total += weight;
         observations[count++] =
-            (Observation){gfxtune_extent_of(anchor->work, survey->device.cu_count),
-                          anchor->costs_us[column], weight};
+            (Observation){extent_of(variant, anchor), anchor->costs_us[column], weight};
     }
     fit_model(&models[number / GFXTUNE_LANES], number % GFXTUNE_LANES, &tiling, observations,
               count);
@@ -94,8 +101,7 @@ static void grade_contenders(gfxtune_band *band, const Chooser *chooser,
         const Anchor *anchor = training->anchors[i];
         if (octaves_away(training, first, last, i) > neighbours_reach)
             continue;
-        gfxtune_extent extent =
-            gfxtune_extent_of(anchor->work, training->variant->survey->device.cu_count);
+        gfxtune_extent extent = extent_of(training->variant, anchor);
         memcpy(place, anchor->place, sizeof anchor->place);
         for (int j = 0; j < band->contenders; j++)
             grade[j] = grade_of(band->models, j, extent,
@@ -182,7 +188,7 @@ void chooser_train(Chooser *chooser, const Variant *variant, const bool *held_ou
     AnchorSet set = {training.anchors, NULL, training.count};
     int count =
         (int)shortlist_candidates(&set, variant->timed_count, variant->lean, chooser->columns);
-    chooser->table = (gfxtune_chooser){count, chooser->models, chooser->bands};
+    chooser->table = (gfxtune_chooser){count, chooser->models, chooser->bands, is_routed(variant)};
     // These only give an answer its time, which a trial does not read.
     for (int i = 0; !held_out && i < count; i++)
         fit_column(&training, NULL, chooser->columns[i], chooser->models, i);

@@ -97,9 +97,9 @@ static void add_variant(Text *out, Rows *rows, const Catalog *catalog, int devic
     char *name = formatted("gfxtune_%s%zu", first->problem.op->name, rows->variant_count++);
     add_chooser(out, chooser, name);
     text_printf(&rows->variants,
-                "    {%d, UINT64_C(%#" PRIx64 "), %d, {%d, %s_models, %s_bands}},\n", device,
+                "    {%d, UINT64_C(%#" PRIx64 "), %d, {%d, %s_models, %s_bands, %d}},\n", device,
                 first->signature, catalog_find(catalog, variant, NULL), chooser->table.candidates,
-                name, name);
+                name, name, chooser->table.is_routed);
     free(name);
     for (size_t i = 0; i < variant->problem_count; i++) {
         const Tuned *tuned = variant->problems[i];

@@ -66,6 +66,7 @@ typedef struct {
     int candidates;
     const gfxtune_models *models;
     const gfxtune_band *bands; // the last has no limit
+    int is_routed;             // so the products differ in their rows, and only the mean is known
 } gfxtune_chooser;
 
 typedef struct {
@@ -125,14 +126,17 @@ GFXTUNE_IN_LANES float gfxtune_countable(float amount) {
 }
 
 typedef struct {
-    float rows, columns, depth, products, per_cu;
+    float rows, columns, depth, products, per_cu, is_routed;
 } gfxtune_extent;
 
-static inline gfxtune_extent gfxtune_extent_of(const int64_t *work, int64_t cu_count) {
+static inline gfxtune_extent gfxtune_extent_of(const int64_t *work, int64_t cu_count,
+                                               int is_routed) {
     gfxtune_extent extent = {gfxtune_countable((float)work[GFXTUNE_ROWS]),
                              gfxtune_countable((float)work[GFXTUNE_COLUMNS]),
-                             (float)work[GFXTUNE_DEPTH], (float)work[GFXTUNE_PRODUCTS],
-                             1 / (float)cu_count};
+                             (float)work[GFXTUNE_DEPTH],
+                             (float)work[GFXTUNE_PRODUCTS],
+                             1 / (float)cu_count,
+                             (float)is_routed};
     return extent;
 }
 
@@ -147,6 +151,10 @@ GFXTUNE_IN_LANES float gfxtune_parts(float amount, float per_part) {
 GFXTUNE_IN_LANES void gfxtune_terms(const gfxtune_models *models, int lane, gfxtune_extent e,
                                     float *terms) {
     float down = gfxtune_parts(e.rows, models->per_row[lane]);
+    // Routed rows have no step at a whole tile. A group's last tile is half full on average, but a
+    // group with few rows still takes one.
+    float share = e.rows * models->per_row[lane];
+    down += e.is_routed * (share + 0.5F + 0.5F / (1 + 2 * share * (1 + 4 * share)) - down);
     float across =
         gfxtune_parts(e.columns, models->per_column[lane]) * e.products * models->copies[lane];
     float groups = down * across, per_unit = e.per_cu * models->per_unit[lane];
@@ -286,7 +294,7 @@ static inline int32_t gfxtune_least_key(const int32_t *keys, int count) {
 
 static inline gfxtune_choice gfxtune_choose(const gfxtune_chooser *chooser, const int64_t *work,
                                             int64_t cu_count, gfxtune_probe probe, void *context) {
-    gfxtune_extent extent = gfxtune_extent_of(work, cu_count);
+    gfxtune_extent extent = gfxtune_extent_of(work, cu_count, chooser->is_routed);
     const gfxtune_band *band = chooser->bands;
     while (work[GFXTUNE_ROWS] > band->most_rows)
         band++;

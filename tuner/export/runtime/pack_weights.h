@@ -32,11 +32,39 @@ static void gfxtune_pack_blocks(const gfxtune_weights_shape *w, int dtype, const
     int64_t across = w->across, along = gfxtune_blocks(w->k, w->block_k);
     size_t set_bytes = gfxtune_scale_set_bytes(w, dtype);
     memset(to, 0, set_bytes * (size_t)w->sets);
-    for (int64_t i = 0; i < w->sets * across * along; i++)
-        gfxtune_move_element((char *)to + set_bytes * (size_t)(i / along / across),
-                             gfxtune_packed_scale((int)w->packing, dtype, across, along,
-                                                  i / along % across, i % along),
-                             from, i, gfxtune_type_bits(dtype));
+    for (int64_t set = 0, index = 0; set < w->sets; set++)
+        for (int64_t column = 0; column < across; column++)
+            for (int64_t k = 0; k < along; k++)
+                gfxtune_move_element(
+                    (char *)to + set_bytes * (size_t)set,
+                    gfxtune_packed_scale((int)w->packing, dtype, across, along, column, k), from,
+                    index++, gfxtune_type_bits(dtype));
+}
+
+// Our own order of 32 four-bit elements. Unrolled, every place is a constant.
+static void gfxtune_pack_run(unsigned char *to, const unsigned char *from) {
+    uint32_t plain[4], packed[4] = {0};
+    memcpy(plain, from, sizeof plain);
+#pragma GCC unroll 32
+    for (int k = 0; k < 32; k++) {
+        int64_t place = gfxtune_packed_element(GFXTUNE_GFXTUNE, 4, 0, 32, 0, k);
+        packed[place / 8] |= (plain[k / 8] >> k % 8 * 4 & 15) << place % 8 * 4;
+    }
+    memcpy(to, packed, sizeof packed);
+}
+
+// A mixture of experts has 10^11 elements, so the usual case goes by whole runs.
+static void gfxtune_pack_column(const gfxtune_weights_shape *w, int64_t start, int64_t column,
+                                const void *from, void *to) {
+    int64_t first = start + column * w->ldb, k = 0;
+    for (; w->packing == GFXTUNE_GFXTUNE && w->bits == 4 && k + 32 <= w->k; k += 32)
+        gfxtune_pack_run((unsigned char *)to + (first + k) / 2,
+                         (const unsigned char *)from + (first + k) / 2);
+    for (; k < w->k; k++)
+        gfxtune_move_element(
+            to,
+            start + gfxtune_packed_element((int)w->packing, (int)w->bits, w->ldb, w->k, column, k),
+            from, first + k, w->bits);
 }
 
 static gfxtune_status gfxtune_pack_weights(const gfxtune_weights_shape *w,
@@ -48,12 +76,7 @@ static gfxtune_status gfxtune_pack_weights(const gfxtune_weights_shape *w,
         return GFXTUNE_NULL_POINTER;
     for (int64_t set = 0; set < (w->stride ? w->sets : 1); set++)
         for (int64_t column = 0; column < w->n; column++)
-            for (int64_t k = 0; k < w->k; k++)
-                gfxtune_move_element(packed->b,
-                                     set * w->stride + gfxtune_packed_element((int)w->packing,
-                                                                              (int)w->bits, w->ldb,
-                                                                              w->k, column, k),
-                                     plain->b, set * w->stride + column * w->ldb + k, w->bits);
+            gfxtune_pack_column(w, set * w->stride, column, plain->b, packed->b);
     if (w->block_k)
         gfxtune_pack_blocks(w, (int)w->scale_dtype, plain->b_scale, packed->b_scale);
     if (w->zero_points)

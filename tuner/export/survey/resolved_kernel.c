@@ -123,6 +123,13 @@ static const Expr *find_divisor(const Expr *expr, const char *const names[3]) {
     return found;
 }
 
+static double split_of(const Kernel *kernel) {
+    for (int i = 0; i < kernel->family->parameter_count; i++)
+        if (equal(kernel->family->parameters[i].name, "SPLIT"))
+            return fmax((double)kernel->parameters[i], 1);
+    return 1;
+}
+
 Tiling kernel_tiling(const Kernel *kernel, const Device *device, const Problem *problem) {
     static const char *const down[] = {"rows", "product_m", "m"};
     static const char *const across[] = {"columns", "product_n", "n"};
@@ -148,7 +155,9 @@ Tiling kernel_tiling(const Kernel *kernel, const Device *device, const Problem *
     }
     int64_t work[GFXTUNE_FEATURES];
     problem_work(problem, work);
-    if (family->for_gpu)
+    if (family->op->table->route) // its grid is a bound for any routing, mostly of idle workgroups
+        tiling.copies = split_of(kernel);
+    else if (family->for_gpu)
         tiling.copies = fmax(groups, size_of(counts[0], variables)) /
                         (double)work[GFXTUNE_PRODUCTS] /
                         ceil((double)work[GFXTUNE_ROWS] / tiling.height) /

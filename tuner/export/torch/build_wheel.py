@@ -77,10 +77,19 @@ def build_library(name: str, folder: Path) -> bytes:
     compiling += [f"-idirafter{each}" for each in headers]
     compiling += ["-O2", "-fPIC", f"-I{HERE}/bundle", f"-DGFXTUNE_BUNDLE_{backend.upper()}", "-c"]
     cc, cxx = shlex.split(os.environ.get("CC", "cc")), shlex.split(os.environ.get("CXX", "c++"))
+    cflags, cxxflags = (shlex.split(os.environ.get(each, "")) for each in ("CFLAGS", "CXXFLAGS"))
     source = HERE / "source"
     for command in (
-        [*cc, *compiling, "-xc", f"{source}/library.h"],
-        [*cxx, *compiling, "-std=c++20", f'-DNAMESPACE="{name}"', "-xc++", f"{source}/linear.hpp"],
+        [*cc, *compiling, *cflags, "-xc", f"{source}/library.h"],
+        [
+            *cxx,
+            *compiling,
+            *cxxflags,
+            "-std=c++20",
+            f'-DNAMESPACE="{name}"',
+            "-xc++",
+            f"{source}/linear.hpp",
+        ],
         [*cxx, "-shared", "-Wl,-z,defs,-Bsymbolic", "library.o", "linear.o", "-o", "library.so"]
         + [f"-L{torch}/lib", "-ltorch_cpu", *linking, "-pthread"],
     ):

@@ -57,14 +57,14 @@ def vector(count: Any, word: str) -> Slot:
     return Slot((count,), word, (0,), any_shape=True)
 
 
-def take_word(fields: Fields, field: str, given: Tensors, name: str) -> str:
+def take_word(fields: Fields, field: str, given: Tensors, name: str, default: str = "f32") -> str:
     """The field's word, which is set from the tensor if it was not given. Bytes name no type."""
-    if field not in fields:
-        word = WORDS.get(given[name].dtype) if name in given else "f32"
-        fields[field] = word or need(
-            fields, "dtype" if name == "b" and fields["dtype"] == "f4" else field
+    if field not in fields and name in given:
+        follows_a = name == "b" and fields["dtype"] == "f4"
+        fields[field] = WORDS.get(given[name].dtype) or need(
+            fields, "dtype" if follows_a else field
         )
-    return str(fields[field])
+    return str(fields.get(field, default))
 
 
 def take_sizes(fields: Fields, **sizes: Any) -> None:
@@ -92,7 +92,7 @@ def operand_slots(fields: Fields, given: Tensors, shapes: dict[str, Any], own: s
         fields.setdefault("epilogue", "acc+bias")
     slots = {}
     for name in operands_of(fields):
-        word = take_word(fields, f"{name}_dtype", given, name)
+        word = take_word(fields, f"{name}_dtype", given, name, out_word(fields))
         shape = shapes.get(fields.get(f"{name}_shape", "n" if name == "bias" else own))
         if shape is None:
             raise ValueError(f"{name}_shape must be one of {', '.join(shapes)}")
