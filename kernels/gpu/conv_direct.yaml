@@ -29,3 +29,5 @@ supports:
 
 worth_trying:
   - SPLIT == 1 || direction == bwd_weight
+  # conv_depthwise does the same with fewer loads, and these have the most threads.
+  - c != groups || k != groups || dilation > 1 || max(stride[0], stride[spatial_axes - 1]) > 2 || ROWS == 1 || filter <= 9

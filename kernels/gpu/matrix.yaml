@@ -1,6 +1,6 @@
 family: matrix
-op: [gemm, conv, contraction]
-extends: [common/matrix_loop.yaml, ../common/any_layout.yaml]
+op: [gemm, contraction]   # and conv_matrix.yaml
+extends: common/matrix_loop.yaml
 
 params:
   BM: [16, 32, 64, 128, 256]

@@ -1,7 +1,7 @@
 family: scalar
-op: [gemm, conv, contraction]
+op: [gemm, contraction]   # and conv_scalar.yaml
 source: scalar.hip
-extends: [../common/split_k.yaml, ../common/any_quantization.yaml, ../common/any_layout.yaml]
+extends: [../common/split_k.yaml, ../common/any_quantization.yaml]
 
 params:
   BM: [16, 32, 64, 128]   # a workgroup's tile of the output

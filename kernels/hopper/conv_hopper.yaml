@@ -1,6 +1,6 @@
 family: conv_hopper
 op: conv
-extends: common/pipeline.yaml
+extends: [common/pipeline.yaml, ../common/conv_on_hopper.yaml]
 
 # As for gemm_hopper.
 params:
@@ -56,6 +56,7 @@ supports:
 
 worth_trying:
   - GATHER != 1 || !pointwise && !has_windows
+  - GATHER != 1 || groups == 1 && 4 * c <= 3 * round_up(c, line) || !hopper_lowers   # whose lines would be part empty
   - GATHER != 2 || load_bytes < 16
   - BN <= 64 || BN < 2 * columns
   - KS == 1 || filter_depth > 2 * line

@@ -25,12 +25,13 @@ need_clang() {
 }
 
 # expect_families FILE ARCH: the file names an instance of every family that claims the arch, but
-# those with tests of their own: Hopper's, backward pooling, grouped GEMM, and the variants of GEMM's main loops.
+# those with tests of their own: Hopper's, backward pooling, lowered and depthwise convolution,
+# grouped GEMM, and the variants of GEMM's main loops.
 expect_families() {
     local family
     expect_status 0 gfxtune instances --arch "$2" --providers gfxtune --format csv
     for family in $(tail -n +2 out | cut -d, -f2 | cut -d. -f1 | sort -u); do
-        [[ $family =~ hopper|pool_backward|^grouped_|^gemm_(cdna_|rdna|widened|block_scaled) ]] ||
+        [[ $family =~ hopper|pool_backward|lowered|depthwise|^grouped_|^gemm_(cdna_|rdna|widened|block_scaled) ]] ||
             expect_in "$1" "$family."
     done
 }

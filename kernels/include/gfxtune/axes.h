@@ -4,12 +4,22 @@
 
 #include <gfxtune/target.h>
 
+#if defined(__CUDA_ARCH__) && GFXTUNE_QUICK_RECIPROCALS
+#include <gfxtune/gpu/ptx.h>
+#endif
+
 // A GPU divides through a reciprocal, which is slow to find. Compilers will move this spelling of
 // it out of a loop, and not their own. It is an estimate from below, and one step of Newton's
-// method.
+// method. A kernel that starts with many divisions may define GFXTUNE_QUICK_RECIPROCALS, which take
+// no branch on NVIDIA, but may be left inside a loop.
 GFXTUNE_INLINE uint32_t gfxtune_quotient(uint32_t index, int64_t extent) {
 #if GFXTUNE_GPU
-    uint32_t divisor = (uint32_t)extent, reciprocal = (uint32_t)(0x1.fffffp31F / (float)divisor);
+    uint32_t divisor = (uint32_t)extent;
+#if defined(__CUDA_ARCH__) && GFXTUNE_QUICK_RECIPROCALS
+    uint32_t reciprocal = (uint32_t)(0x1.fffffp31F * ptx::reciprocal((float)divisor));
+#else
+    uint32_t reciprocal = (uint32_t)(0x1.fffffp31F / (float)divisor);
+#endif
     reciprocal += (uint64_t)reciprocal * (0 - reciprocal * divisor) >> 32;
     uint32_t quotient = (uint64_t)index * reciprocal >> 32;
     return quotient + (index - quotient * divisor >= divisor);
