@@ -1,6 +1,6 @@
 """Draws the GEMMs of language models by a seed, so that no kernel can be fitted to a benchmark.
 
-layers.csv holds every distinct (n, k) among the dense layers of 37 published models, at tensor
+layers.csv holds every distinct (n, k) among the dense layers of 84 published models, at tensor
 parallelism 1, 2, 4 and 8, each under the first model that has it. It was made with `gfxtune
 problems` from the configs that ai-dynamo/aiconfigurator collects (Apache-2.0).
 

@@ -5,8 +5,8 @@ A ratio is the rival's time over ours, from fresh samples, cold and interleaved.
 its best verified algorithm. The floor is the larger of flops over the card's peak and bytes over
 the speed of a device copy. The database is kept, so rows can be tuned apart and timed together.
 
-The rows named drawn-* take their shapes from --seed; see drawn.py. Develop on some seeds, and
-publish another.
+The rows named drawn-* take their shapes from --seed; see drawn.py and drawn_convolutions.py.
+Develop on some seeds, and publish another.
 """
 
 import argparse
@@ -24,6 +24,7 @@ from statistics import geometric_mean, median
 from typing import Any
 
 from drawn import Population, all_layers, quantized_layers
+from drawn_convolutions import Conv, ConvPopulation
 from einsum_peer import einsum_us
 from tools import GFXTUNE, ROOT, Retimer, output_of
 
@@ -128,6 +129,27 @@ def drawn_rows(seed: int, count: int) -> dict[str, Row]:
         "drawn-4-bit-thin": four_bits(1, 16),
         "drawn-4-bit-middle": four_bits(17, 128),
         "drawn-4-bit-tall": four_bits(129, 8192),
+    }
+
+
+def drawn_conv_rows(seed: int, count: int) -> dict[str, Row]:
+    def is_dense(layer: Conv) -> bool:
+        return layer.groups == 1
+
+    every_direction = ("fwd", "bwd_data", "bwd_weight")
+    populations = {
+        "forward": ("forward NHWC, two and three axes", ConvPopulation(is_dense, ("fwd",))),
+        "data": ("`bwd_data`", ConvPopulation(is_dense, ("bwd_data",))),
+        "weight": ("`bwd_weight`", ConvPopulation(is_dense, ("bwd_weight",))),
+        "nchw": ("NCHW, all directions", ConvPopulation(lambda _: True, every_direction, "nchw")),
+        "grouped": (
+            "grouped and depthwise, all directions",
+            ConvPopulation(lambda layer: not is_dense(layer), every_direction),
+        ),
+    }
+    return {
+        f"drawn-conv-{name}": Row(work, population.draw(seed, count))
+        for name, (work, population) in populations.items()
     }
 
 
@@ -291,7 +313,7 @@ def give_openblas_its_best_kernels() -> None:
 
 def main() -> None:
     give_openblas_its_best_kernels()
-    names = [*drawn_rows(0, 0), *(listed := listed_rows())]
+    names = [*drawn_rows(0, 0), *drawn_conv_rows(0, 0), *(listed := listed_rows())]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("step", choices=["tune", "time", "both"])
     parser.add_argument("rows", nargs="*", help=f"all, unless some of: {', '.join(names)}")
@@ -300,7 +322,7 @@ def main() -> None:
     parser.add_argument("--count", type=int, default=20, help="problems in each drawn row")
     parser.add_argument("--run-options", default="", help="for gfxtune run, as in ='--try all'")
     given = parser.parse_args()
-    rows = drawn_rows(given.seed, given.count) | listed
+    rows = drawn_rows(given.seed, given.count) | drawn_conv_rows(given.seed, given.count) | listed
     if unknown := set(given.rows) - set(rows):
         parser.error(f"there is no row {', '.join(sorted(unknown))}")
     chosen = [rows[name] for name in given.rows or rows]
