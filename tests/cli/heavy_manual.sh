@@ -16,6 +16,7 @@ test_a_kernel_that_you_already_have() {
     sweep_of "gemm m=64 n=96 k=128 layout=rrr" >sweep.yaml
     local compile=(gfxtune compile --arch sm_90 --kernels theirs --providers user --instances sgemm.BM8.BN32 sweep.yaml)
     expect_status 0 "${compile[@]}"
+    [[ ! -f $BUILD/lib/gfxtune/hip.so ]] || (need_clang && expect_status 0 "${compile[@]/sm_90/gfx942}")
     sed -i 's/i32 k/i64 k/' theirs/sgemm.yaml
     expect_status 1 "${compile[@]}"
     expect_in err "$(grep '^argument 3' "$ROOT/docs/first-kernel.md")"

@@ -84,6 +84,15 @@ test_a_mismatch_names_the_argument() {
         "compile_error|argument 5, 'a', is a pointer to f64, but multiply takes a pointer to const f32 there"
 }
 
+test_a_parameter_that_the_source_fixes_is_refused() {
+    adopt_library
+    echo 'static const int WIDTH = 4;' >>kernels/include/blocks.h
+    with params "{WIDTH: [4, 8]}"
+    expect_refusal "the parameter WIDTH would change nothing" compile "gemm m=8 n=8 k=8"
+    sed -i 's/^static const int WIDTH.*/#ifndef WIDTH\n&\n#endif/' kernels/include/blocks.h
+    expect_equal "$(reason gemm m=8 n=8 k=8)" ""
+}
+
 test_errors_name_the_users_own_file() {
     adopt_library
     echo 'int broken = undeclared;' >>kernels/include/blocks.h
@@ -149,10 +158,48 @@ params: {STEP: [3]}
 supports: k == 1
 workspace_bytes: 8 * (m + n)
 launches:
+  - {entry: absent, when: STEP > 3 && m > 1, arguments: out}
   - {entry: "widen<STEP, float>", arguments: [a, workspace, i64 m]}
   - {entry: "widen<STEP, float>", arguments: [b, workspace + 8 * m, i64 n]}
   - {entry: outer, arguments: [workspace, workspace + 8 * m, out, i16 m, i16 n, "null"]}
 END
     tune "gemm m=5 n=7 k=1"
     expect_sql "SELECT instance, status FROM results" "steps.STEP3|ok"
+}
+
+test_every_operation_is_offered_its_plain_problem() {
+    adopt_library
+    with arguments "[a, out]"
+    with clear_output 1
+    local problem
+    for problem in "gemm m=2 n=2 k=2" "grouped_gemm m=2 n=2 k=2 groups=2" "conv n=1 c=2 k=2 size=4x4 filter=3" \
+        "pool n=1 c=2 size=4x4 window=2" "pool_backward n=1 c=2 size=4x4 window=2" "contraction m=2x3 n=4 k=5x6"; do
+        with op "${problem%% *}"
+        expect_equal "$(reason "$problem")" ""
+    done
+    reason contraction m=2x3 n=4 k=5 a_strides=1x2x6 >why
+    expect_in why "a_strides[0] =="
+}
+
+test_a_grouped_kernel_is_passed_the_routing() {
+    mkdir kernels
+    cat >kernels/experts.c <<'END'
+void experts(const float *x, const float *w, float *y, const int *ends, int groups, int n, int k) {
+    for (int group = 0, row = 0; group < groups; group++)
+        for (; row < ends[group]; row++)
+            for (int i = 0; i < n * k; i++)
+                y[row * n + i / k] += x[row * k + i % k] * w[group * n * k + i];
+}
+END
+    cat >kernels/experts.yaml <<'END'
+family: experts
+op: grouped_gemm
+source: experts.c
+entry: experts
+arguments: [a, b, out, ends, i32 groups, i32 n, i32 k]
+supports: top_k <= 8
+clear_output: 1
+END
+    tune "grouped_gemm m=5 n=3 k=4 groups=4 top_k=2"
+    expect_sql "SELECT instance, status FROM results" "experts|ok"
 }

@@ -14,6 +14,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+// Among an instance's macros, it marks each kernel that is to be compiled.
+#define SYMBOL_NOTE " /* %s */\n"
+
 typedef struct {
     const ExternalCompiler *compiler;
     Project project;
@@ -43,28 +46,61 @@ static bool read_tree(const Family *family, Loaded *loaded, Error *error) {
     return ok;
 }
 
+// Our own headers leave parameters to macros, whatever they declare in branches that are not taken.
+static NameUse use_of(const Family *family, const SourceTree *tree, const char *name) {
+    NameUse use = {0}, ours = {0};
+    const char *our_headers = tree->include_dirs.items[family->include_dirs.count];
+    for (const SourceFile *file = tree->files; file < tree->files + tree->count; file++)
+        find_name(file, name, starts_with(file->path, our_headers) ? &ours : &use);
+    use.mentions |= ours.mentions;
+    for (size_t i = 0; i < family->flags.count; i++)
+        use.mentions |= has_name(family->flags.items[i], name);
+    return use;
+}
+
+static bool any_uses(Expr *const *exprs, size_t count, const Symbol *symbol) {
+    for (size_t i = 0; i < count; i++)
+        if (expr_uses(exprs[i], symbol))
+            return true;
+    return false;
+}
+
+static bool launches_use(const Family *family, const Symbol *symbol) {
+    bool found = false;
+    for (const LaunchRule *rule = family->launches; rule < family->launches + family->launch_count;
+         rule++) {
+        found |= any_uses(rule->template_values, rule->template_value_count, symbol) ||
+                 any_uses(rule->grid, 3, symbol) || any_uses(rule->block, 3, symbol) ||
+                 any_uses((Expr *[]){rule->when, rule->shared_bytes, rule->overlaps}, 3, symbol);
+        for (size_t i = 0; i < rule->argument_count; i++)
+            found |= expr_uses(rule->arguments[i].value, symbol);
+    }
+    return found;
+}
+
 // A macro would spoil `template <int BM>`. But `#ifndef BM` around a declaration asks for one.
-static bool wants_macro(const Family *family, const SourceTree *tree, const char *name) {
-    NameUse use = {0};
-    for (size_t i = 0; i < tree->count; i++)
-        find_name(&tree->files[i], name, &use);
+static bool choose_macro(const Family *family, SourceTree *tree, const char *name, bool *is_macro,
+                         Error *error) {
+    NameUse use = use_of(family, tree, name);
     bool is_in_entry = false;
     for (int i = 0; i < family->launch_count; i++)
         is_in_entry |= has_name(family->launches[i].written_entry, name);
-    for (size_t i = 0; i < family->flags.count; i++)
-        use.mentions |= has_name(family->flags.items[i], name);
-    if (use.declares)
-        return use.tests && !is_in_entry;
-    return use.mentions || (use.pastes && !is_in_entry);
+    *is_macro =
+        use.declares ? use.tests && !is_in_entry : use.mentions || (use.pastes && !is_in_entry);
+    if (*is_macro)
+        source_tree_override(tree, name);
+    return *is_macro || !use.declares || launches_use(family, scope_find(&family->scope, name)) ||
+           fail(error, EXIT_USAGE,
+                "the parameter %s would change nothing: the source declares that name, so it "
+                "cannot be a macro, and neither 'entry' nor 'arguments' has it",
+                name);
 }
 
-static void choose_macros(const Family *family, Loaded *loaded) {
+static bool choose_macros(const Family *family, Loaded *loaded, Error *error) {
     SourceTree *tree = &loaded->project.tree;
-    for (int i = 0; i < family->parameter_count; i++) {
-        loaded->is_macro[i] = wants_macro(family, tree, family->parameters[i].name);
-        if (loaded->is_macro[i])
-            source_tree_override(tree, family->parameters[i].name);
-    }
+    for (int i = 0; i < family->parameter_count; i++)
+        if (!choose_macro(family, tree, family->parameters[i].name, &loaded->is_macro[i], error))
+            return false;
     for (size_t i = 0; i < family->flags.count; i++) {
         const char *flag = family->flags.items[i];
         if (!starts_with(flag, "-D"))
@@ -73,6 +109,7 @@ static void choose_macros(const Family *family, Loaded *loaded) {
         source_tree_override(tree, name);
         free(name);
     }
+    return true;
 }
 
 static void list_kernels(const Family *family, Loaded *loaded) {
@@ -140,9 +177,8 @@ static bool load(Family *family, const Device *device, Error *error) {
                                 .flags = family->flags,
                                 .origin = file_name(family->path),
                                 .kernels = loaded->kernels};
-    if (!read_tree(family, loaded, error))
+    if (!read_tree(family, loaded, error) || !choose_macros(family, loaded, error))
         return false;
-    choose_macros(family, loaded);
     list_kernels(family, loaded);
     family->source_digest = digest_project(loaded, device->arch);
     return true;
@@ -168,25 +204,58 @@ static char *instantiate(const LaunchRule *launch, const Number *variables) {
     return entry;
 }
 
+// True when a term is false whatever the problem and the number of compute units.
+static bool is_never(const Expr *condition, const Number *variables) {
+    if (condition && condition->kind == EXPR_AND)
+        return is_never(condition->operands[0], variables) ||
+               is_never(condition->operands[1], variables);
+    const Expr *unmet = NULL;
+    Error ignored;
+    return !expr_variable_below(condition, VARIABLE_CU_COUNT + 1) &&
+           expr_test(condition, variables, &unmet, &ignored) && unmet;
+}
+
+// An instance need not have a kernel that it never launches.
+static bool is_needed(const Family *family, const char *symbol, const Number *variables) {
+    for (int i = 0; i < family->launch_count; i++)
+        if (equal(family->launches[i].entry, symbol) &&
+            !is_never(family->launches[i].when, variables))
+            return true;
+    return false;
+}
+
 static void specialise(const Family *family, const Number *variables, Text *macros) {
     const Loaded *loaded = family->loaded;
     for (int i = 0; i < family->parameter_count; i++)
         if (loaded->is_macro[i])
             text_printf(macros, "#define %s %" PRId64 "\n", family->parameters[i].name,
                         variables[FIRST_PARAMETER + i].integer);
-    for (size_t i = 0; i < loaded->project.kernel_count; i++) {
+    for (size_t i = 0, count = 0; i < loaded->project.kernel_count; i++) {
+        if (!is_needed(family, loaded->kernels[i].symbol, variables))
+            continue;
         char *entry = instantiate(loaded->launches[i], variables);
-        text_printf(macros, "#define GFXTUNE_ENTRY_%zu %s\n", i, entry);
+        text_printf(macros, "#define GFXTUNE_ENTRY_%zu %s" SYMBOL_NOTE, count++, entry,
+                    loaded->kernels[i].symbol);
         free(entry);
     }
 }
 
 static bool compile(const Toolchain *toolchain, const Unit *unit, Text *code, Error *error) {
     const Loaded *loaded = ((const Family *)unit->context)->loaded;
+    ExternalKernel needed[MAX_LAUNCHES];
+    Project project = loaded->project;
+    project.kernels = needed;
+    project.kernel_count = 0;
+    for (size_t i = 0; i < loaded->project.kernel_count; i++) {
+        char *note = formatted(SYMBOL_NOTE, loaded->kernels[i].symbol);
+        if (strstr(unit->macros, note))
+            needed[project.kernel_count++] = loaded->kernels[i];
+        free(note);
+    }
     BuildFolder build;
-    bool ok = build_open(&build, &loaded->project.tree, error) &&
-              loaded->compiler->compile(&loaded->project, toolchain->arch, unit->macros, &build,
-                                        code, error);
+    bool ok =
+        build_open(&build, &project.tree, error) &&
+        loaded->compiler->compile(&project, toolchain->arch, unit->macros, &build, code, error);
     build_close(&build);
     return ok;
 }
@@ -195,7 +264,8 @@ static bool inspect(const Family *family, const Number *variables, const Text *c
                     Error *error) {
     (void)plan;
     for (int i = 0; i < family->launch_count; i++)
-        if (!check_arguments(family, &family->launches[i], variables, code, error))
+        if (!is_never(family->launches[i].when, variables) &&
+            !check_arguments(family, &family->launches[i], variables, code, error))
             return false;
     return true;
 }

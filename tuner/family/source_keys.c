@@ -15,14 +15,14 @@
 
 #define NAME_LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_0123456789"
 
-typedef enum { FOR_EITHER, FOR_CPU, FOR_GPU, FOR_CUDA } Target;
+typedef enum { FOR_EITHER, FOR_CPU, FOR_GPU } Target;
 
 static const struct {
     const char *suffix;
     Target target;
 } languages[] = {
     {".c", FOR_CPU},      {".S", FOR_CPU},      {".s", FOR_CPU},      {".hip", FOR_GPU},
-    {".cu", FOR_CUDA},    {".cuh", FOR_CUDA},   {".cpp", FOR_EITHER}, {".cc", FOR_EITHER},
+    {".cu", FOR_GPU},     {".cuh", FOR_GPU},    {".cpp", FOR_EITHER}, {".cc", FOR_EITHER},
     {".cxx", FOR_EITHER}, {".hpp", FOR_EITHER}, {".h", FOR_EITHER},   {".py", FOR_GPU},
 };
 
@@ -50,9 +50,9 @@ static bool read_source(Family *family, const Node *node, Target *target, Error 
     if (ends_with(node->text, ".py"))
         family->frontend = &triton_frontend;
     Target own = languages[row].target;
-    if (own && *target && (own == FOR_CPU) != (*target == FOR_CPU))
+    if (own && *target && own != *target)
         return fail_at(node, error, "a family's sources are all for the CPU, or all for GPUs");
-    *target = own > *target ? own : *target;
+    *target = own ? own : *target;
     char *path = absolute_beside(node, node->text);
     bool is_repeated = strings_contain(&family->sources, path);
     *APPEND(family->sources.items, family->sources.count) = path;
@@ -136,7 +136,7 @@ bool read_source_keys(Family *family, const Node *root, Error *error) {
     }
     family->for_gpu = target ? target != FOR_CPU : has_grid(root);
     if (!node_get(root, "archs"))
-        strings_add(&family->archs, target == FOR_CUDA ? "sm_*" : "*");
+        strings_add(&family->archs, "*");
     return ok && read_flags(family, node_get(root, "flags"), error);
 }
 
