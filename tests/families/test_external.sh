@@ -31,6 +31,7 @@ test_a_library_adds_to_its_output_in_place() {
     adopt_library
     # Only the parameter's value gets past this.
     echo '_Static_assert(DEPTH == 8, "");' >>kernels/src/multiply.c
+    sed -i '1s/^/\xef\xbb\xbf/; s/$/\r/' kernels/src/*.c # as Windows saves them
     tune "gemm m=5 n=7 k=19" "gemm m=5 n=7 k=19 alpha=0.5 beta=2" "gemm m=5 n=7 k=19 ldc=9 beta=-1" "gemm m=5 n=7 k=19 ldc=9"
     expect_sql "SELECT instance, status, count(*) FROM results GROUP BY 1, 2" "library.DEPTH8|ok|4"
 
