@@ -5,9 +5,12 @@
 // The two headers have a struct of this name each.
 #define gfxtune_solution ProvidersSolution
 #include <gfxtune_provider.h>
+#include <stdio.h>
 
 static gfxtune_bundle *bundle;
 static gfxtune_gemm gemm;
+static gfxtune_grouped_gemm grouped;
+static char gate[256];
 static gfxtune_conv conv;
 static gfxtune_pool pool;
 static gfxtune_contraction contraction;
@@ -42,6 +45,15 @@ static bool is(const gfxtune_host *host, const char *op) {
 
 static gfxtune_match find(const gfxtune_host *host) {
     int device = gfxtune_bundle_device(bundle);
+    if (is(host, "grouped_gemm")) {
+        COMMON(grouped), INTEGER(grouped, m), INTEGER(grouped, n), INTEGER(grouped, k);
+        INTEGER(grouped, groups), INTEGER(grouped, top_k), INTEGER(grouped, all_groups);
+        WORD(grouped, a_rows), WORD(grouped, out_rows), WORD(grouped, weight);
+        grouped.skew = real(host, "skew");
+        snprintf(gate, sizeof gate, "%s", host->text(host, "gate"));
+        grouped.gate = gate;
+        return gfxtune_find_grouped_gemm(device, &grouped);
+    }
     if (is(host, "conv")) {
         COMMON(conv), IMAGES(conv), INTEGER(conv, k), AXES(conv, filter), INTEGER(conv, groups);
         return gfxtune_find_conv(device, &conv);
@@ -78,6 +90,12 @@ static bool list(const gfxtune_host *host) {
 #define DATA(name) .name = host->data(host, #name)
 
 static gfxtune_status launch(const gfxtune_host *host) {
+    if (is(host, "grouped_gemm"))
+        return gfxtune_run_grouped_gemm(bundle, &grouped,
+                                        &(gfxtune_grouped_gemm_buffers){DATA(a), DATA(b), DATA(out),
+                                                                        DATA(ends), DATA(pairs),
+                                                                        DATA(weights)},
+                                        NULL, 0, NULL);
     if (is(host, "conv"))
         return gfxtune_run_conv(bundle, &conv, &(gfxtune_conv_buffers){DATA(a), DATA(b), DATA(out)},
                                 NULL, 0, NULL);
@@ -100,10 +118,10 @@ static bool run(const gfxtune_host *host, int64_t id, void *workspace, int64_t w
     return status == GFXTUNE_OK || host->fail(host, "%s", gfxtune_status_text(status));
 }
 
-const gfxtune_provider gfxtune_provider_module = {.abi = GFXTUNE_PROVIDER_ABI,
-                                                  .ops = "gemm conv pool contraction",
-                                                  .handles =
-                                                      "b_dtype b_block zero_points b_packing",
-                                                  .open = open_bundle,
-                                                  .list = list,
-                                                  .run = run};
+const gfxtune_provider gfxtune_provider_module = {
+    .abi = GFXTUNE_PROVIDER_ABI,
+    .ops = "gemm grouped_gemm conv pool contraction",
+    .handles = "b_dtype b_block zero_points b_packing a_rows out_rows gate weight",
+    .open = open_bundle,
+    .list = list,
+    .run = run};

@@ -6,6 +6,7 @@ source "$ROOT/tests/export/asking.sh"
 
 RANDOM=${GFXTUNE_TEST_SEED:-1}
 QUANTIZED="dtype=f16 b_dtype=i4 b_block=1x32 zero_points=true b_packing=gfxtune"
+EXPERTS="a_rows=token out_rows=pair gate=g*u weight=last"
 
 # add FIELD AXES VALUE...: onto $problem, with one of the values for each axis.
 add() {
@@ -26,6 +27,11 @@ draw_gemm() {
     maybe alpha 1 2 0.5 -1 1e39 && maybe beta 1 1 0.5 && maybe align 1 1 2 4 12 64
 }
 
+draw_grouped_gemm() {
+    add m 1 1 5 40 && add n 1 2 7 8 12 && add k 1 2 33 && add groups 1 1 3 6
+    add top_k 1 1 2 4 && maybe all_groups 1 2 9 && maybe skew 1 0.5 3 -1
+}
+
 draw_sliding() {
     add n 1 1 2 && add c 1 2 4 6 && add size 2 2 5 8 && add "$1" 2 1 2 3
     maybe stride 2 1 2 3 && maybe dilation 2 1 2 6 && maybe pad 2 0 1 2 5 && maybe pad_end 2 0 1 3
@@ -35,6 +41,7 @@ draw() {
     problem=$1
     case $1 in
     gemm*) draw_gemm ;;
+    grouped*) draw_grouped_gemm ;;
     conv) draw_sliding filter && add k 1 2 3 4 && maybe groups 1 2 3 ;;
     pool*) draw_sliding window && maybe ceil_mode 1 true ;;
     *)
@@ -66,7 +73,8 @@ export_tables() {
     sweep_of "gemm m=8 n=8 k=8 layout=rrr" >sweep.yaml
     gfxtune run sweep.yaml --cache hot --kernels kernels --providers user
     sweep_of "gemm m=8 n=8 k=32"{," dtype=i8"," $QUANTIZED"} "conv n=1 c=2 k=2 size=4x4 filter=3" \
-        "pool n=1 c=2 size=4x4 window=2 mode=avg" "contraction m=2x2 n=2x2 k=3x3" >sweep.yaml
+        "pool n=1 c=2 size=4x4 window=2 mode=avg" "contraction m=2x2 n=2x2 k=3x3" \
+        "grouped_gemm m=4 n=8 k=8 groups=2 $EXPERTS" >sweep.yaml
     gfxtune run sweep.yaml --cache hot --providers gfxtune --instances '*_portable.*NR8*,pool_cpu.CHANNELS1'
     gfxtune export -o table.h
     gfxtune export --format bundle -o bundle
@@ -93,7 +101,8 @@ test_all_four_agree() {
     export_tables >/dev/null
     local round kind problem status answer valid=()
     for ((round = 0; round < (${GFXTUNE_TEST_THOROUGH:-0} ? 200 : 14); round++)); do
-        for kind in gemm{," dtype=i8"," layout=rrr"," $QUANTIZED"} conv "pool mode=avg" contraction; do
+        for kind in gemm{," dtype=i8"," layout=rrr"," $QUANTIZED"} conv "pool mode=avg" contraction \
+            "grouped_gemm $EXPERTS"; do
             draw "$kind"
             echo "$problem"
         done
