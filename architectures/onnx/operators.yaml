@@ -12,7 +12,7 @@
 #
 # Expressions know a0 (an input's size on an axis), a_last, a_rank, a_type (0 if it is absent), a_0
 # (an element), integer attributes, pads_1 (an item of a list) and mode_nearest (a test of a text).
-# Where one cannot be evaluated, the shape is not known.
+# Where one cannot be evaluated, the shape is not known. The summary names a mistake in one.
 
 - operators: >-
     Relu LeakyRelu PRelu Elu Selu Celu Gelu Sigmoid HardSigmoid HardSwish Swish Mish Tanh Softplus

@@ -123,6 +123,7 @@ def our_gate(problem: dict[str, Any]) -> tuple[float, ...]:
         **{name: getattr(torch.nn.functional, name) for name in ("silu", "gelu", "relu")},
         "gelu_tanh": lambda x: torch.nn.functional.gelu(x, approximate="tanh"),
         "sigmoid": torch.sigmoid,
+        "tanh": torch.tanh,
         "min": lambda x, most: x.clamp(max=most),
         "max": lambda x, least: x.clamp(min=least),
     }

@@ -96,6 +96,7 @@ TEXT
     expect_status 0 gfxtune problems one.csv --skew 1 --set all_groups=12
     expect_equal "$(grep -c 'all_groups=12 skew=1 ' out)" 2
     expect_refusal "not tunable: the activation Novel" gfxtune problems <(sed s/Silu/Novel/ one.csv)
+    expect_refusal "not tunable: a row with a wildcard" gfxtune problems <(sed s/,6,2,/,6,-1,/ one.csv)
     expect_refusal "doweight_stage1 is missing" gfxtune problems <(sed 's/,0$//' one.csv)
     # Only the second product's k is odd, and the first must not be left alone.
     expect_refusal "k: must be even" gfxtune problems <(sed -n '1p; 4s/,128,/,127,/p' "$SAMPLES/fused_moe.csv")

@@ -97,6 +97,8 @@ TEXT
     expect_in err "not tunable: complex types" \
         "assumed: batch strides of one whole matrix: TunableOp's keys leave them out (1 record, at line 5)"
     sed -n '2,8s/^\([^,]*,[^,]*\).*/tunableop:\1/p' "$SAMPLES/tunableop.csv" | expect_origins "$SAMPLES/tunableop.csv"
+    expect_line_gives "$(sed -n '6{s/[^,]*/"&"/g; s/,/;/gp}' "$SAMPLES/tunableop.csv")" \
+        "gemm m=10 n=64 k=30 layout=rrr ldb=512 batch=8 stride_b=64 alpha=0.125 dtype=f16"
     expect_line_gives '"GemmTunableOp_Half_TN";"tn_8_4_2";"Default";"0,01"' "gemm m=4 n=8 k=2 dtype=f16"
 }
 
@@ -159,6 +161,10 @@ TEXT
     trace=$(sed -n '6{s/R_16F rows=56/R_8I rows=56/g; s/R_16F/Invalid/g; s/_32F scaleType=R_32F/_32I scaleType=Invalid/
         s/_RELU_BIAS.*R_32F/_DEFAULT/; s/alpha=1/alpha=2.8026e-45/; p}' "$SAMPLES/traces.log")
     expect_line_gives "$trace" "gemm m=12 n=40 k=56 lda=72 alpha=2 dtype=i8"
+    expect_line_gives "$(sed -n 6s/_RELU_BIAS/_BIAS/p "$SAMPLES/traces.log")" \
+        "gemm m=12 n=40 k=56 lda=72 epilogue=acc+bias dtype=f16 bias_dtype=f32"
+    expect_line_gives rocblas_gemm_batched_ex,T,N,40,12,56,1,0x1,f16_r,64,0x2,f16_r,56,0,0x3,f32_r,40,0x3,f32_r,40,5,f32_r,0 \
+        "gemm m=12 n=40 k=56 ldb=64 batch=5 dtype=f16 out=f32"
     expect_origins <(sed -n 2p "$SAMPLES/traces.log") <<<"rocblas:transA=T transB=N M=40 N=12 batch_count=1 K=56 \
 alpha=1 beta=0 lda=64 ldb=56 ldc=40 input_type=f32_r output_type=f32_r compute_type=f32_r"
 }

@@ -70,6 +70,11 @@ dtype=bf16 4"
     expect_equal "$(stored down; stored vocabulary)" "$FP8 1
 dtype=bf16 3
 $NVFP4 1"
+    echo '{"quantization": {"quant_algo": null, "kv_cache_quant_algo": "FP8"}}' >hf_quant_config.json
+    expect_equal "$(stored down)" "dtype=bf16 4"
+    expect_in err "which names none of the layers"
+    echo '[]' >hf_quant_config.json
+    expect_refusal "hf_quant_config.json must hold a mapping" gfxtune problems config.json
     echo '{"quantization": ' >hf_quant_config.json
     expect_refusal "hf_quant_config.json:2:" gfxtune problems config.json
 }

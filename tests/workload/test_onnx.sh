@@ -208,6 +208,8 @@ test_a_user_states_the_shapes_of_an_operator() {
     mkdir -p own/onnx
     echo '- {operators: Fold, outputs: "a[:-1] by a_last/by"}' >own/onnx/operators.yaml
     expect_problems model.onnx --architectures own <<<"gemm m=24 n=5 k=2 layout=rrr 1"
+    sed -i 's|/by|/by)|' own/onnx/operators.yaml
+    expect_refusal "ignored: 'a_last/by)' in a rule for Fold: " gfxtune problems model.onnx --architectures own
     echo '- {operators: Fold, output: "a[:]"}' >own/onnx/operators.yaml
     expect_refusal "operators.yaml:1:21: unknown key 'output'" gfxtune problems model.onnx --architectures own
 }

@@ -79,6 +79,8 @@ void aiter_read_experts(Record *record) {
          weighs_first = record_switch(record, "doweight_stage1");
     bool interleaved =
         listed_loosely(read_enumerator(record, "gate_mode", "SEPARATED"), "INTERLEAVE");
+    if (equal(record_text(record, "topk", ""), "-1"))
+        record_decline(record, "a row with a wildcard for topk");
     if (weighs_first && !gated)
         record_decline(record, "a routing weight before an activation that is no gate");
     const char *first = record_format(record, "a_rows=token %s%s%s", read_activation(record, gated),

@@ -21,4 +21,4 @@ static void read_gemm(Record *record, char *text) {
     aiter_read_gemm(record, aiter_scheme_of_miss(record, table));
 }
 
-const LineFormat aiter_gemm_line = {"shape is ", "shape is [mb]:(?!.*is tuned)", read_gemm};
+const LineFormat aiter_gemm_line = {"shape is ", "shape is [mb]:(?!.{0,400}is tuned)", read_gemm};

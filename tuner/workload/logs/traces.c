@@ -26,7 +26,8 @@ static void read_rocblas(Record *record, char *text) {
     blas_call_read(record, BLAS_YAML);
 }
 
-const LineFormat rocblas_trace_line = {"rocblas_", "rocblas_(?![sg]et_)\\w*+(?=,(?! ))(?=.*?,0x)",
+const LineFormat rocblas_trace_line = {"rocblas_",
+                                       "rocblas_(?![sg]et_)\\w{0,80}+(?=,(?! ))(?=.{0,200}?,0x)",
                                        read_rocblas, NULL, true};
 
 static const char *lt_joint(const char *text, const char *next) {

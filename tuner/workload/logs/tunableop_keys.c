@@ -94,8 +94,9 @@ static void read_key(Record *record, const char *op, const char *params, const c
 }
 
 static void read_line(Record *record, char *text) {
-    const char *map = strchr(text, '{');
-    char *rest = NULL;
+    char *map = strchr(text, '{'), *rest = NULL;
+    if (map) // a spreadsheet splits it into cells too
+        pattern_replace("\"?[,;\t|]\"?", map, ",");
     char *op = strtok_r(text, SEPARATORS, &rest), *params = strtok_r(NULL, SEPARATORS, &rest);
     if (!params || strlen(op) + strlen(params) > 240) {
         record_refuse(record, "the key is missing or too long");

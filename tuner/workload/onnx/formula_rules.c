@@ -37,9 +37,9 @@ bool graph_load_formulas(Graph *graph, Error *error) {
     return ok;
 }
 
-bool evaluate_size(const char *text, NameValue *value_of, const void *context, int64_t *size) {
+bool evaluate_size(const char *text, NameValue *value_of, const void *context, int64_t *size,
+                   Error *error) {
     Scope scope = {0};
-    Error ignored;
     Number values[64] = {0};
     bool ok = true;
     for (const char *at = text; ok && *at;) {
@@ -53,8 +53,8 @@ bool evaluate_size(const char *text, NameValue *value_of, const void *context, i
             scope.count < COUNT_OF(values) && value_of(context, name, &values[scope.count].integer);
         scope_add(&scope, name, SYMBOL_VARIABLE, (int64_t)scope.count, NULL);
     }
-    Expr *expr = ok ? expr_parse(text, &scope, NULL, &ignored) : NULL;
-    ok = expr && expr_integer(expr, values, size, &ignored);
+    Expr *expr = ok ? expr_parse(text, &scope, NULL, error) : NULL;
+    ok = expr && expr_integer(expr, values, size, error);
     expr_free(expr);
     scope_free(&scope);
     return ok;
@@ -65,6 +65,17 @@ typedef struct {
     const Graph *graph;
     const Node *defaults; // may be NULL
 } Application;
+
+static NameValue name_value;
+
+static bool evaluate(const Application *rule, const char *text, int64_t *value) {
+    Error error = {0};
+    bool ok = evaluate_size(text, name_value, rule, value, &error);
+    if (error.status)
+        source_remark(rule->graph->source, REMARK_IGNORED, "'%.60s' in a rule for %.40s: %.90s",
+                      text, rule->graph->node->op_type, error.text);
+    return ok;
+}
 
 static bool name_value(const void *context, const char *name, int64_t *value) {
     const Application *rule = context;
@@ -84,7 +95,7 @@ static bool name_value(const void *context, const char *name, int64_t *value) {
     }
     const Node *fallback = attribute(graph, name) ? NULL : node_get(rule->defaults, name);
     if (fallback)
-        return evaluate_size(fallback->text, name_value, &(Application){graph}, value);
+        return evaluate(&(Application){graph}, fallback->text, value);
     // pads_1 is an item of a list, and reduction_none tests a text.
     ScopedString stem = formatted("%.*s", tail ? (int)(tail - name) : 0, name);
     const Onnx__AttributeProto *list = attribute(graph, stem);
@@ -107,14 +118,14 @@ static bool add_word(const Application *rule, char *word, Value *output) {
         return true;
     }
     if (!matches("^[a-h]\\[[^:]*:[^:]*]$", word))
-        return evaluate_size(word, name_value, rule, bounds) && value_add_axis(output, bounds[0]);
+        return evaluate(rule, word, bounds) && value_add_axis(output, bounds[0]);
     const Value *of = input(graph, (size_t)(*word - 'a'));
     bool ok = of->known;
     bounds[1] = of->rank;
     word += strlen("a[");
     for (int i = 0; i < 2; i++) {
         const char *bound = strsep(&word, ":]");
-        ok &= !*bound || evaluate_size(bound, name_value, rule, &bounds[i]);
+        ok &= !*bound || evaluate(rule, bound, &bounds[i]);
         bounds[i] = larger(0, bounds[i] + (bounds[i] < 0 ? of->rank : 0));
     }
     for (int64_t i = bounds[0]; ok && i < bounds[1]; i++)
@@ -143,7 +154,7 @@ bool infer_by_formula(Graph *graph, Value *output) {
             Application here = {graph, node_get(rule, "defaults")};
             int64_t holds = true;
             if (!node_is(graph, node_get(rule, "operators")->text) ||
-                (when && !evaluate_size(when->text, name_value, &here, &holds)) || !holds)
+                (when && !evaluate(&here, when->text, &holds)) || !holds)
                 continue;
             ScopedString outputs = duplicate(node_get(rule, "outputs")->text);
             char *rest = outputs;

@@ -84,9 +84,10 @@ extern const Rule shape_rules[], element_rules[];
 bool graph_load_formulas(Graph *graph, Error *error);
 // For operators whose outputs' shapes are formulas. False for any other, or if it cannot.
 bool infer_by_formula(Graph *graph, Value *output);
-// An integer expression, in which `value_of` gives each name its value. Both may fail.
+// An integer expression. Where `value_of` lacks a name's value, it fails without an error.
 typedef bool NameValue(const void *context, const char *name, int64_t *value);
-bool evaluate_size(const char *text, NameValue *value_of, const void *context, int64_t *size);
+bool evaluate_size(const char *text, NameValue *value_of, const void *context, int64_t *size,
+                   Error *error);
 
 // Whether the node is a convolution, pooling or product, even one that we cannot tune.
 bool node_is_layer(const Graph *graph);

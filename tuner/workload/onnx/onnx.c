@@ -46,7 +46,7 @@ static bool axis_size(const void *context, const char *name, int64_t *size) {
 
 // A name may be a formula of others, as "past_sequence_length + sequence_length" is.
 static bool find_size(const Onnx *onnx, const char *name, int64_t *size) {
-    return axis_size(onnx, name, size) || evaluate_size(name, axis_size, onnx, size);
+    return axis_size(onnx, name, size) || evaluate_size(name, axis_size, onnx, size, &(Error){0});
 }
 
 // An input's first axis is the batch, unless the settings know it by its name. Formulas wait for a

@@ -96,10 +96,10 @@ static Storage read_storage(Lookup *lookup, const json_t *json) {
     if (!json || json_is_null(json))
         return storage;
     bool is_quark = json_object_get(json, "qscheme");
+    const json_t *bits = json_object_get(json, "num_bits");
     char type[64];
     snprintf(type, sizeof type, is_quark ? "%.40s" : "%.40s%d",
-             text_of(json, is_quark ? "dtype" : "type"),
-             (int)size_of(json_object_get(json, "num_bits"), 8));
+             text_of(json, is_quark ? "dtype" : "type"), (int)size_of(bits, bits ? 0 : 8));
     for (size_t i = 0; i < COUNT_OF(types); i++)
         if (listed(type, types[i][0]))
             COPY_STRING(storage.type, types[i][1]);
@@ -184,7 +184,10 @@ static Scheme usual_scheme(Lookup *lookup, json_t *config, bool is_expert) {
         return read_integer_weights(lookup, config, strcasestr(method, "awq"));
     if (equal(method, "quark"))
         return read_group(lookup, json_object_get(config, "global_quant_config"));
-    Scheme scheme = scheme_named(equal(method, "MIXED_PRECISION") ? "none" : method);
+    // ModelOpt has no algorithm where it quantized only the KV cache.
+    bool only_cache =
+        json_is_null(json_object_get(config, "quant_algo")) && matches("^$|^modelopt", method);
+    Scheme scheme = scheme_named(only_cache || equal(method, "MIXED_PRECISION") ? "none" : method);
     if (equal(method, "fp8") && json_array_size(block)) {
         scheme = scheme_named("fp8-block");
         scheme.weights.block_rows = size_of(json_array_get(block, 0), -1);

@@ -91,7 +91,14 @@ void model_count_coverage(Model *model, const Layer *layer, const Product *produ
 
 void model_tell_coverage(Model *model) {
     double share = floor(1000 - 1000 * model->lost_flops / fmax(1, model->flops)) / 10;
-    if (model->quantization)
+    bool applies = false;
+    for (size_t i = 0; i < model->layer_count; i++)
+        applies |= !schemes_equal(&model->layers[i].scheme, &(Scheme){0});
+    if (model->quantization && !applies)
+        source_remark(model->source, REMARK_IGNORED,
+                      "the checkpoint's quantization (%.40s), which names none of the layers",
+                      quantization_method(model->quantization));
+    else if (model->quantization)
         source_remark(model->source, REMARK_ASSUMED,
                       "the checkpoint's quantization (%.40s); the problems cover %g%% of the FLOPs",
                       quantization_method(model->quantization), share);
