@@ -100,3 +100,9 @@ test_mxfp4_runs_on_the_scaled_instruction() {
     expect_equal "$(count_in_loop '^v_mfma_scale.*cbsz:4 blgp:4')" "$(count_in_loop '^v_mfma')"
     expect_loads_in_flight
 }
+
+test_scales_through_registers_need_no_scratch_memory() {
+    disassemble gfx950 'gemm_cdna_block_scaled.BM128.BN128.*.STAGES2.LOAD1.*' \
+        "${large/bf16/f8} a_block=1x128 b_block=128x128"
+    expect_equal "$(grep -c scratch_ kernel || true)" 0
+}

@@ -15,7 +15,8 @@ template <class Tile, int THREADS, int SIDE> struct ScaleWindow {
         SIDE == GFXTUNE_SIDE_A ? GFXTUNE_A_SCALE_DTYPE : GFXTUNE_B_SCALE_DTYPE;
     static constexpr int scale_bytes = GFXTUNE_BITS(dtype) / 8;
 
-    const gfxtune_args &p;
+    // A copy, of which only what is used remains. A reference can put all of it in scratch memory.
+    const gfxtune_args p;
     const char *scales;
     unsigned row_parts[count]; // in every layout, an index is a row's part plus a part for k
     int k;
