@@ -24,17 +24,19 @@ DEVICE = "cuda" if torch.cuda.is_available() else "cpu"
 COMMON = {"num_hidden_layers": 1, "hidden_size": 512, "num_experts_per_tok": 4}
 QWEN = COMMON | {"model_type": "qwen3_moe", "moe_intermediate_size": 256, "num_experts": 16}
 OSS = COMMON | {"model_type": "gpt_oss", "intermediate_size": 384, "num_local_experts": 8}
-# The error against the block in f32. bf16 rounds three times, and a wrong row or weight gives 0.3
-# or more. With quantize=True the weights are rounded too, to the scheme's bits.
-BLOCKS = [(Qwen3MoeSparseMoeBlock, QWEN, "fp8-block", 0.09), (GptOssMLP, OSS, "mxfp4", 0.2)]
+# The error against the block in f32. bf16 rounds three times; MXFP4 holds these weights exactly.
+# Block fp8 rounds both factors of each product to four bits. A wrong row or weight gives far more.
 WIDE_ERROR = 0.005
+BLOCKS = [(Qwen3MoeSparseMoeBlock, QWEN, "fp8-block", 0.09), (GptOssMLP, OSS, "mxfp4", WIDE_ERROR)]
+F4_VALUES = torch.tensor([-6, -4, -3, -2, -1.5, -1, -0.5, 0, 0.5, 1, 1.5, 2, 3, 4, 6])
 
 
 def random_experts(kind, config):
     config = transformers.AutoConfig.for_model(**config, experts_implementation="eager")
     experts = kind(config).experts
     for parameter in experts.parameters():
-        parameter.normal_(0, 0.15)  # so that gpt-oss's gate clamps some
+        # Large enough for gpt-oss's gate to clamp some sums.
+        parameter.copy_(F4_VALUES[torch.randint(len(F4_VALUES), parameter.shape)] / 16)
     return experts.to(DEVICE, torch.bfloat16)
 
 
@@ -83,11 +85,11 @@ def main(folder):
         exact = copy.deepcopy(layer).float()
         for name, most in (("bf16", WIDE_ERROR), (scheme, quantized_error)):
             package.apply(layer, quantize=name != "bf16")
+            assert bool(layer.forward.wide) == (name == "bf16"), f"it does not run in {name}"
             for tokens in (1, 2, 37, 256, 1500):
                 before = package.calls()["tuned"]
                 error = worst_error(layer, exact, tokens)
                 is_ok = error <= most and package.calls()["tuned"] > before
-                is_ok &= name == "bf16" or error > WIDE_ERROR  # it was quantized
                 failures += not is_ok
                 verdict = "ok" if is_ok else "FAILED"
                 print(

@@ -48,6 +48,13 @@ class Experts(Case):
         with self.runs(1):
             assert_close(apply(block)(x)[0], expected, rtol=1e-4, atol=1e-3)
 
+    @unittest.skipUnless(THOROUGH, "its kernels are not in the table")
+    def test_llama_4_weighs_before_the_gate(self):
+        sizes = {"hidden_size": 32, "intermediate_size": 24, "num_local_experts": GROUPS}
+        config = transformers.Llama4TextConfig(num_experts_per_tok=2, **sizes)
+        block = randomized(transformers.models.llama4.modeling_llama4.Llama4TextMoe(config))
+        self.check_applied(block, randn(2, 5, 32), tuned=3)
+
     def test_a_gate_that_was_not_tuned_is_left_to_pytorch(self):
         with self.assertWarns(UserWarning):
             self.check_applied(qwen(hidden_act="gelu"), randn(1, 4, 32), tuned=0)

@@ -59,14 +59,14 @@ void define_packer(Text *out, const Op *op) {
         return;
     define_shaper(out, op);
     text_printf(out,
-                "\n" SIZER " {\n    gfxtune_weights_shape w;\n"
+                "\n" SIZER " {\n    gfxtune_weights_shape w = {0};\n"
                 "    if (!bundle || !problem || !gfxtune_%s_weights(bundle, problem, &w))\n        "
                 "return 0;\n"
                 "    return (size_t)w.sets * gfxtune_scale_set_bytes(&w, (int)w.scale_dtype);\n}\n",
                 name, name, name);
     text_printf(
         out,
-        "\n" PACKER " {\n    gfxtune_weights_shape w;\n"
+        "\n" PACKER " {\n    gfxtune_weights_shape w = {0};\n"
         "    if (!bundle || !problem)\n        return GFXTUNE_NULL_POINTER;\n"
         "    if (!gfxtune_%s_weights(bundle, problem, &w))\n        return GFXTUNE_NO_INSTANCE;\n"
         "    return gfxtune_pack_weights(&w, plain, packed);\n}\n",

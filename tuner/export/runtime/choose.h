@@ -231,12 +231,11 @@ static inline void gfxtune_find_neighbours(const gfxtune_band *band, const int64
 
 // By the inverse square of distance, but each has some say.
 static inline void gfxtune_weigh(gfxtune_neighbours *found) {
-    int32_t closeness[GFXTUNE_NEIGHBOURS], total = 0;
+    int32_t closeness[GFXTUNE_NEIGHBOURS], total = 0, whole = GFXTUNE_WEIGHT;
     for (int i = 0; i < found->count; i++)
         total += closeness[i] = (1 << 27) / (found->distances[i] + 100) + 1;
     for (int i = 0; i < found->count; i++)
-        found->weights[i] =
-            (uint16_t)(1 + closeness[i] * (GFXTUNE_WEIGHT - GFXTUNE_NEIGHBOURS) / total);
+        found->weights[i] = (uint16_t)(1 + closeness[i] * (whole - GFXTUNE_NEIGHBOURS) / total);
 }
 
 // The times of one set of lanes. A model is trusted less where neighbours have no time for it.

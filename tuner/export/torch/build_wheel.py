@@ -86,7 +86,7 @@ def build_library(name: str, folder: Path) -> bytes:
             *compiling,
             *cxxflags,
             "-std=c++20",
-            f'-DNAMESPACE="{name}"',
+            f"-DNAMESPACE={name}",
             "-xc++",
             f"{source}/linear.hpp",
         ],

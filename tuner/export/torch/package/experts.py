@@ -27,6 +27,20 @@ def is_checkpoint(layer: torch.nn.Module) -> bool:
     return bool(layer.gate_up_proj.itemsize == 1)
 
 
+def is_llama4(layer: torch.nn.Module) -> bool:
+    """Its experts predate the common interface, and their weights multiply before the gate."""
+    return is_of_transformers(layer, "Llama4TextExperts")
+
+
+def is_transposed(layer: torch.nn.Module) -> bool:
+    return is_llama4(layer) or bool(getattr(layer, "is_transposed", False))
+
+
+def gated(layer: torch.nn.Module, sums: Tensor) -> Tensor:
+    g, u = sums.chunk(2, -1)
+    return layer.act_fn(g) * u if is_llama4(layer) else layer._apply_gate(sums)
+
+
 def is_experts(layer: torch.nn.Module) -> bool:
     """These classes all compute one thing, apart from their gates."""
     if not (is_of_transformers(layer) and hasattr(layer, "_apply_gate") and is_plain(layer)):
@@ -48,7 +62,7 @@ def is_experts(layer: torch.nn.Module) -> bool:
 def factor_of(layer: torch.nn.Module, stage: str) -> Tensor:
     """As [groups, k, n]."""
     weight = getattr(layer, PROJECTIONS[stage])
-    return weight if getattr(layer, "is_transposed", False) else weight.mT
+    return weight if is_transposed(layer) else weight.mT
 
 
 def has_gate_of(layer: torch.nn.Module, fields: Fields) -> bool:
@@ -60,7 +74,7 @@ def has_gate_of(layer: torch.nn.Module, fields: Fields) -> bool:
     g, u = (sums[:, ::2], sums[:, 1::2]) if is_interleaved else sums.chunk(2, -1)
     # gfxtune has parsed the text, which holds only arithmetic and these names.
     ours = eval(fields["gate"], {"__builtins__": {}}, {**GATE_FUNCTIONS, "g": g, "u": u})
-    return bool(torch.allclose(ours, layer._apply_gate(sums).float(), rtol=1e-4, atol=1e-5))
+    return bool(torch.allclose(ours, gated(layer, sums).float(), rtol=1e-4, atol=1e-5))
 
 
 def candidates(
@@ -78,20 +92,22 @@ def candidates(
         has_bias = getattr(layer, "has_bias", False)
         if fits and weights.takes(fields, dtype) and weights.is_layer(fields, has_bias):
             kept = {name: fields[name] for name in fields if is_same or name != "all_groups"}
-            found.append(((not is_quantized, not is_same), kept | sizes))
+            top_k = min(fields.get("top_k", 1), kept.get("all_groups", groups))
+            found.append(((not is_quantized, not is_same), kept | sizes | {"top_k": top_k}))
     ranked = [fields for _, fields in sorted(found, key=lambda each: each[0])]
     return [each for each in ranked if all(coverage("grouped_gemm", each, layer.down_proj.device))]
 
 
 def choose(layer: torch.nn.Module, dtype: torch.dtype, quantize: bool) -> dict[str, Fields] | None:
-    downs = candidates(layer, "down", dtype, quantize)
+    downs, weight = candidates(layer, "down", dtype, quantize), "before_gate" * is_llama4(layer)
     for up in candidates(layer, "up", dtype, quantize):
-        is_first = up.get("a_rows") == "token" and "gate" in up and "weight" not in up
+        is_first = up.get("a_rows") == "token" and "gate" in up and up.get("weight", "") == weight
         if not is_first or not has_gate_of(layer, up):
             continue
         for down in downs:
             follows = down.get("a_rows", "sorted") == up.get("out_rows", "sorted")
-            if follows and down.get("out_rows") == "pair" and "gate" not in down:
+            is_last = down.get("out_rows") == "pair" and "gate" not in down
+            if follows and is_last and not (weight and "weight" in down):
                 return {"up": up, "down": down}
     return None
 
@@ -116,8 +132,7 @@ class Experts(Forward):
         name, factor = PROJECTIONS[stage], factor_of(self.layer, stage).data
         if stage in self.wide:
             factor = factor.contiguous() if fields["layout"] == "rrr" else factor.mT.contiguous().mT
-            is_transposed = getattr(self.layer, "is_transposed", False)
-            getattr(self.layer, name).data = factor if is_transposed else factor.mT
+            getattr(self.layer, name).data = factor if is_transposed(self.layer) else factor.mT
             return {}
         if is_checkpoint(self.layer):
             scales = getattr(self.layer, f"{name}_scale_inv").data
@@ -126,17 +141,40 @@ class Experts(Forward):
 
     def __call__(self, *inputs: Tensor, **named: Tensor) -> Any:
         inputs += tuple(named[name] for name in self.names[len(inputs) :])
+        return self.run(*inputs) if self.takes(*inputs) else self.by_pytorch(*inputs)
+
+    def takes(self, *inputs: Tensor) -> bool:
         is_as_applied = inputs[0].dtype == self.dtype and inputs[0].device == self.device
-        if not is_as_applied or self.is_for_pytorch(*inputs):
-            return self.by_pytorch(*inputs)
+        return is_as_applied and not self.is_for_pytorch(*inputs)
+
+    def run(self, *inputs: Tensor) -> Tensor:
         own = {f"{stage}_b": factor_of(self.layer, stage) for stage in self.wide}
         for stage, name in PROJECTIONS.items() if self.has_bias else ():
             own[f"{stage}_bias"] = getattr(self.layer, f"{name}_bias")
         return ops.experts.default(*inputs, **own, **self.arguments)
 
 
-def route_experts(layer: torch.nn.Module, dtype: torch.dtype, quantize: bool) -> None:
-    if is_experts(layer):
+class Llama4Block(Forward):
+    """The block itself sends every token to every expert, mostly with a weight of 0."""
+
+    def __init__(self, block: torch.nn.Module, experts: Experts) -> None:
+        super().__init__(block)
+        self.experts = experts
+
+    def __call__(self, hidden_states: Tensor) -> Any:
+        if self.is_for_pytorch(hidden_states) or not self.experts.takes(hidden_states):
+            return self.by_pytorch(hidden_states)
+        x = hidden_states.reshape(-1, hidden_states.shape[-1])
+        scores, logits = self.layer.router(x)
+        weights, ids = scores.topk(self.layer.top_k)
+        return self.layer.shared_expert(x) + self.experts.run(x, ids, weights), logits
+
+
+def route_experts(module: torch.nn.Module, dtype: torch.dtype, quantize: bool) -> None:
+    is_block = is_of_transformers(module, "Llama4TextMoe") and "forward" not in vars(module)
+    layer = module.experts if is_block else module
+    if is_llama4(layer) and is_plain(layer) if is_block else is_experts(layer):
         stages = choose(layer, dtype if is_checkpoint(layer) else layer.down_proj.dtype, quantize)
         if stages:
-            layer.forward = Experts(layer, stages)
+            experts = Experts(layer, stages)
+            module.forward = Llama4Block(module, experts) if is_block else experts

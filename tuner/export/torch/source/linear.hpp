@@ -148,16 +148,16 @@ std::optional<Tensor> run_tuned(const Tensor &input, const Tensor &weight, const
     gfxtune_status status =
         gfxtune_run_gemm(bundle, &p, &buffers, workspace ? workspace->mutable_data_ptr() : nullptr,
                          verdict.workspace_bytes, current_stream(ordinal));
-    STD_TORCH_CHECK(!status, NAMESPACE "::linear: ", gfxtune_status_text(status));
+    STD_TORCH_CHECK(!status, "linear: ", gfxtune_status_text(status));
     return out;
 }
 
 // The stable ABI loses the text of PyTorch's own errors, so the likely mistakes are named here.
 Tensor linear(Tensor input, Tensor weight, Bias bias) {
     STD_TORCH_CHECK(weight.dim() == 2 && input.dim() > 0 && input.sizes().back() == weight.size(1),
-                    NAMESPACE "::linear: the input must be [..., k] and the weight [n, k]");
-    STD_TORCH_CHECK(are_alike(input, weight) && (!bias || are_alike(input, *bias)), NAMESPACE
-                    "::linear: the input, weight and bias must have one dtype and device");
+                    "linear: the input must be [..., k] and the weight [n, k]");
+    STD_TORCH_CHECK(are_alike(input, weight) && (!bias || are_alike(input, *bias)),
+                    "linear: the input, weight and bias must have one dtype and device");
     if (!input.is_contiguous())
         input = torch::stable::contiguous(input);
     std::optional<Tensor> out = run_tuned(input, weight, bias);
@@ -170,7 +170,7 @@ Tensor join(const std::vector<Tensor> &parts) {
     auto first_sizes = parts[0].sizes();
     Sizes sizes(first_sizes.begin(), first_sizes.end());
     const char *next = (const char *)parts[0].const_data_ptr();
-    STD_TORCH_CHECK(!sizes.empty(), NAMESPACE "::fused_linear: a weight or bias has no axes");
+    STD_TORCH_CHECK(!sizes.empty(), "fused_linear: a weight or bias has no axes");
     sizes[0] = 0;
     for (const Tensor &part : parts) {
         if (part.const_data_ptr() != next || !part.is_contiguous() || !are_alike(part, parts[0]) ||
@@ -188,22 +188,20 @@ Tensor join(const std::vector<Tensor> &parts) {
 
 Tensor fused_linear(Tensor input, std::vector<Tensor> weights, std::vector<Tensor> biases) {
     STD_TORCH_CHECK(!weights.empty() && (biases.empty() || biases.size() == weights.size()),
-                    NAMESPACE "::fused_linear: give weights, and a bias for each or for none");
+                    "fused_linear: give weights, and a bias for each or for none");
     return linear(std::move(input), join(weights), biases.empty() ? Bias() : join(biases));
 }
 
-void implement(torch::stable::detail::StableLibrary &library) {
-    library.impl("linear", TORCH_BOX(&linear));
-    library.impl("fused_linear", TORCH_BOX(&fused_linear));
-}
-
-// PyTorch's macros for this cannot take the namespace from another macro.
-constexpr auto kind = torch::stable::detail::StableLibrary::Kind::IMPL;
-const torch::stable::detail::StableTorchLibraryInit implementations[] = {
-    {kind, implement, NAMESPACE, "CPU", __FILE__, __LINE__},
-    {kind, implement, NAMESPACE, "CUDA", __FILE__, __LINE__}};
-
 } // namespace
+
+// This expands NAMESPACE, which PyTorch's own macro would take literally.
+#define IMPLEMENT(name_space, key)                                                                 \
+    STABLE_TORCH_LIBRARY_IMPL(name_space, key, library) {                                          \
+        library.impl("linear", TORCH_BOX(&linear));                                                \
+        library.impl("fused_linear", TORCH_BOX(&fused_linear));                                    \
+    }
+IMPLEMENT(NAMESPACE, CPU)
+IMPLEMENT(NAMESPACE, CUDA)
 
 extern "C" int64_t gfxtune_torch_linear_calls(int tuned) {
     return calls[tuned != 0];
