@@ -165,21 +165,34 @@ struct Depthwise {
 
 // With channels last, a workgroup keeps its channels' weights side by side in shared memory.
 struct Weights {
+    static constexpr int pitch = CHANNELS + 4; // spreads a channel's taps over the banks
+
     const Depthwise &conv;
     gfxtune_sum *shared;
 
+    // The loads are issued together, or a small problem would wait for each in turn.
     GFXTUNE_INLINE void stage() const {
-        unsigned first = blockIdx.x * CHANNELS, channel = threadIdx.x % CHANNELS;
-        const gfxtune_in *from = conv.p.b + least(first + channel, conv.p.c - 1) * conv.taps();
-        _Pragma("unroll 4") for (unsigned tap = threadIdx.x / CHANNELS; tap < conv.taps();
-                                 tap += threads / CHANNELS) shared[tap * CHANNELS + channel] =
-            gfxtune_read_in(from, tap);
+        constexpr int together = TAPS <= 3 ? 4 : 14;
+        unsigned first = blockIdx.x * CHANNELS, taps = conv.taps();
+        unsigned count = least(conv.p.c - first, CHANNELS) * taps;
+        _Pragma("unroll 1") for (unsigned start = threadIdx.x; start < count; start += together * threads) {
+            gfxtune_in loaded[together];
+            GFXTUNE_UNROLL
+            for (int i = 0; i < together; i++)
+                loaded[i] = conv.p.b[first * taps + least(start + i * threads, count - 1)];
+            GFXTUNE_UNROLL
+            for (int i = 0; i < together; i++) {
+                unsigned index = start + i * threads, channel = gfxtune_quotient(index, taps);
+                if (index < count)
+                    shared[(index - channel * taps) * pitch + channel] = gfxtune_read_in(loaded, i);
+            }
+        }
         __syncthreads();
     }
 
     GFXTUNE_INLINE Sums at(unsigned channel, unsigned tap) const {
         if (GFXTUNE_CHANNELS_LAST)
-            return ((const Sums *)shared)[tap * lanes + threadIdx.x % lanes];
+            return *(const Sums *)(shared + tap * pitch + threadIdx.x % lanes * VEC);
         return {{gfxtune_read_in(conv.p.b, channel * conv.taps() + tap)}};
     }
 };

@@ -10,7 +10,7 @@ params:
   STEP: [1, 2]                 # the stride along the strip
   STRIP: [4, 7, 8, 14, 16]     # pixels in a thread
   VEC: [1, 2, 4, 8]            # channels in a thread
-  CHANNELS: [1, 16, 32, 64]    # in a workgroup; 1 with channels first
+  CHANNELS: [1, 8, 32, 64]     # in a workgroup; 1 with channels first
   FILL: [3, 12]                # the most workgroups for each CU
 
 let:
@@ -29,8 +29,8 @@ let:
 valid:
   - VEC * STRIP <= 32
   - "VEC == 1 ? CHANNELS == 1 || CHANNELS == 32 && STRIP == 8 : CHANNELS > 1 && STRIP <= 8"
-  - CHANNELS != 16 || VEC == 2 && LONG   # for filters whose weights would not fit otherwise
-  - VEC != 2 || STRIP > 4 && CHANNELS <= 32
+  - CHANNELS != 8 || VEC == 2 && LONG   # for filters whose weights would not fit otherwise
+  - VEC != 2 || CHANNELS <= 32
   - STEP == 1 || STRIP <= 8
   - "!LONG || TAPS >= 4 && STEP == 1 && VEC <= 4 && STRIP >= 7"
 
@@ -56,8 +56,9 @@ worth_trying:
   - "!LONG || filter[along] > 5 && filter[along] != 7 && 4 * round_up(filter[along], TAPS) <= 5 * filter[along] + 2"
   - STRIP == 4 || (STRIP % 7 == 0) == (length % 7 == 0) || VEC == 1 && CHANNELS > 1 || for_data && STEP > 1
   - STRIP < 2 * length || STRIP == 4 || VEC <= 2 && STRIP <= 8
-  - VEC > 2 || layout == nchw || c % (2 * VEC) != 0 || VEC == 2 && TAPS >= 5
-  - CHANNELS != 16 || filter > 256
+  # Few channels in a thread leave registers for a long line, or give a small problem more threads.
+  - "VEC > 2 || layout == nchw || c % (2 * VEC) != 0 || VEC == 2 && (STRIP > 4 ? TAPS >= 5 : strips * c < 2048 * cu_count)"
+  - CHANNELS != 8 || filter > 256
   - CHANNELS != 64 || 7 * round_up(c, 64) <= 8 * c
   - FILL == 12 || for_weight
 
@@ -65,7 +66,7 @@ workspace_bytes: "for_weight && slices > 1 ? partial_bytes : 0"
 launches:
   - block: 256
     grid: [tiles, slices]
-    shared_bytes: "sum_bytes * (for_weight ? 256 * TAPS * VEC : layout == nhwc ? filter * CHANNELS : 0)"
+    shared_bytes: "sum_bytes * (for_weight ? 256 * TAPS * VEC : layout == nhwc ? filter * (CHANNELS + 4) : 0)"
     overlaps: sm >= 90
   - entry: add
     when: for_weight && slices > 1

@@ -12,7 +12,8 @@ params:
   FILL: [0, 2]
 
 valid:
-  - "WM == (BM == 32 ? 1 : BN == 32 ? 4 : 2) && WM * WN == 4"
+  - "WM == (BM == 32 ? 1 : BN == 32 ? 4 : 2)"
+  - "WM * WN == (!sm && wave_size == 32 && BM * BN == 16384 ? 8 : 4)"   # or RDNA would spill
   - min(BM, BN) > 32 || max(BM, BN) == 128 && KB == 64   # for bundles of small groups
   - "STAGES == (sm >= 80 ? 3 : 2)"   # elsewhere a copy waits in registers
   - sm || BM * BN < 16384 || KB == 64

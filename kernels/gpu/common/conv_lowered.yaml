@@ -9,14 +9,15 @@ let:
   granule: "for_weight ? run : tile_columns"
   threads: WM * WN * wave_size
   workgroups: tiles
-  ring: STAGES * (BM + BN) * KB
+  uses_fma: dtype == f32 && !on_matrix_cores   # whose tiles are padded
+  ring: STAGES * (BM + BN + 8 * uses_fma) * KB
   dynamic_shared_bytes: max(ring, WM * 16 * (BN + 8) * sum_bytes)
 
 valid:
-  - ring <= shared_limit
+  - STAGES * (BM + BN) * KB <= shared_limit
 
 supports:
-  - on_matrix_cores
+  - on_matrix_cores || uses_fma && KB == 64
   - BM * BN * sum_bytes <= 16384 * WM * WN
 
 worth_trying:
