@@ -209,6 +209,8 @@ TEXT
     expect_refusal "--pad2 needs a value for each axis" gfxtune problems <(sed -n 's/ 0 2>&1//p' "$SAMPLES/ck_profiler.log")
     expect_refusal "was the line cut short?" gfxtune problems <(sed -n '$s/ 24$//p' "$SAMPLES/ck_profiler.log")
     expect_line_declined "ckProfiler grouped_conv_fwd 1 0 0 1 1 0 1 1 2 4 6 5 3 9 1 1 0 0" "groups as the outermost"
+    expect_problems <(echo "ckProfiler grouped_conv_fwd 1 2 0 1 1 0 1 1 2 4 6 5 3 9 1 1 0 0") \
+        <<<"conv n=4 c=10 k=12 size=9 filter=3 groups=2 layout=nchw filter_layout=nhwc dtype=f16 1"
     # Older versions have no argument for the type of indices.
     expect_refusal malformed gfxtune problems - <<<"ckProfiler grouped_conv_fwd 1 1 1 1 0 1 2 1 4 6 5 3 3 9 9 1 1 1 1 1 1 1 1"
 }

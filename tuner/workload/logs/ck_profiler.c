@@ -17,6 +17,7 @@
 typedef struct {
     const char *names, *arguments, *types, *fields;
     // A convolution's, by their number. Those that start with g have the groups outermost.
+    // The filter's follows a comma where it differs.
     const char *layouts;
 } CkRoutine;
 
@@ -41,10 +42,11 @@ static const CkRoutine routines[] = {
     {"conv_fwd", CONV, USUAL, NULL, "gnchw gnhwc"},
     {"conv_bwd_data", CONV, USUAL, "direction=bwd_data", "gnchw gnhwc"},
     {"grouped_conv_fwd", "type layout - - - - - axes G N K C", USUAL "f8", NULL,
-     "gnhwc nhwc - nchw"},
-    {"grouped_conv_bwd_data", CONV, "f32 f16 bf16", "direction=bwd_data", "gnhwc nhwc - nchw"},
+     "gnhwc nhwc nchw,nhwc nchw"},
+    {"grouped_conv_bwd_data", CONV, "f32 f16 bf16", "direction=bwd_data",
+     "gnhwc nhwc nchw,nhwc nchw"},
     {"grouped_conv_bwd_weight", CONV, "f32 f16 bf16,bf16,f32 - i8 bf16", "direction=bwd_weight",
-     "gnchw gnhwc nhwc - nchw"},
+     "gnchw gnhwc nhwc nchw,nhwc nchw"},
     {"max_pool2d_fwd", "type - - - - indices", "f32 bf16 f16 i8 f8"}, // not as its help says
     {"max_pool3d_fwd", "type - - - - indices", POOLED},
     {"pool3d_fwd", "type - - - - indices averages", POOLED},
@@ -119,7 +121,8 @@ static void read_conv(ProblemDraft *draft, const CkRoutine *routine, char **rest
     if (strstr(routine->names, "weight"))
         record_add_words(record, "-", rest, " \t;");
     int64_t groups = record_integer(record, "G", 1, 1);
-    const char *layout = read_choice(record, "layout", routine->layouts);
+    char *filter_layout = read_choice(record, "layout", routine->layouts);
+    const char *layout = strsep(&filter_layout, ",");
     if (*layout == 'g' && groups > 1 && !has_more(*rest))
         record_decline(record, "groups as the outermost axis");
     draft_integer(draft, "n", record_integer(record, "N", 1, 1));
@@ -127,6 +130,7 @@ static void read_conv(ProblemDraft *draft, const CkRoutine *routine, char **rest
     draft_integer(draft, "k", capped_product(groups, record_integer(record, "K", 1, 1)));
     draft_integer(draft, "groups", groups);
     draft_text(draft, "layout", layout + (*layout == 'g'));
+    draft_text(draft, "filter_layout", filter_layout);
 }
 
 // "--length 2 32 30 30 --wsize 2 2 ...". An average counts the padding.
