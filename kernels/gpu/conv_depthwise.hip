@@ -175,7 +175,8 @@ struct Weights {
         constexpr int together = TAPS <= 3 ? 4 : 14;
         unsigned first = blockIdx.x * CHANNELS, taps = conv.taps();
         unsigned count = least(conv.p.c - first, CHANNELS) * taps;
-        _Pragma("unroll 1") for (unsigned start = threadIdx.x; start < count; start += together * threads) {
+        _Pragma("unroll 1") for (unsigned start = threadIdx.x; start < count;
+                                 start += together * threads) {
             gfxtune_in loaded[together];
             GFXTUNE_UNROLL
             for (int i = 0; i < together; i++)

@@ -70,11 +70,11 @@ tile: ["out_row_major ? BM : BN", "out_row_major ? BN : BM"]
 
 valid:
   - sums <= 32768
-  - BM == 128 || BN % 64 == 0 || BM == 256 && BN == 96
+  - BM == 128 || BN % 64 == 0 || BM == 256 && BN < 128
   - CM == 1 || sums >= 16384 && BM >= 128
   - "!FILL || SCATTER && !PINGPONG && !STREAMK && BN % 64 == 0 && (BM == 128 || CM == 1)"
   - FILL < 2 || BM == 128 && BN >= 128 && CM == 1
-  - "!PINGPONG || !STREAMK && BM == 128 && BN >= 64 && BN <= 160 && CM == 1"
+  - "!PINGPONG || !STREAMK && BM == 128 && BN <= 160 && CM == 1"
   - "!STREAMK || BM == 128 && BN >= 128 && (CM == 1 || BN == 256)"
   - "!PLANAR || SCATTER && (CM == 1 || BN == 256)"
 
