@@ -12,6 +12,7 @@ name a copy of just those. The steps share FOLDER, and by default are all but th
   compile  Needs no GPU. Counts the compilations for sm_90 and times a sample, drawn by $SEED.
 """
 
+import functools
 import json
 import os
 import random
@@ -27,7 +28,8 @@ from typing import Any
 
 from tools import GFXTUNE, output_of
 
-TOKENS = "1,2,4,8,16,24,32,48,64,96,128,256,512,1024,1536,2048,3072,4096"  # those of vLLM's script
+# Those of vLLM's script. The last three need code of their own, which is compiled meanwhile.
+TOKENS = "4096,3072,2048,1536,1024,512,256,128,96,64,48,32,24,16,8,4,2,1"
 CONFIG, FOLDER = sys.argv[1], Path(sys.argv[2]).resolve()
 TABLE, CACHE = FOLDER / "table", FOLDER / "cache"
 EXPERTS = (CONFIG, "--tokens", os.environ.get("TOKENS", TOKENS), "--only", "grouped_gemm *")
@@ -49,6 +51,7 @@ def run(provider: str) -> None:
     output_of(GFXTUNE, "run", *EXPERTS, "--providers", provider, "--db", database)
 
 
+@functools.cache
 def layers() -> list[tuple[str, str]]:
     """Each token count's two products."""
     problems = output_of(GFXTUNE, "run", *EXPERTS, "--list").splitlines()
@@ -93,10 +96,14 @@ def stored_time(problem: str, instance: str) -> float:
     return float(query("vllm.db", sql, problem, instance)[0][0])
 
 
+def our_code() -> list[bytes]:
+    return [path.read_bytes() for path in CACHE.glob("*/triton/*.bin")]
+
+
 def jit() -> None:
     from vllm_layer import Layer, Vllm
 
-    vllm, ours = Vllm(), {path.read_bytes() for path in CACHE.glob("*/triton/*.bin")}
+    vllm, ours = Vllm(), our_code()
     table = []
     print("tokens  pick_us  stored_us  default_us  untuned_us  same_code")
     for problems in layers():
@@ -141,10 +148,10 @@ def own() -> None:
     print(f"vLLM's best over ours: {geometric_mean(ratios):.3f}, at worst {min(ratios):.3f}")
 
 
-def compile_sample(names: list[str]) -> float:
-    """The CPU seconds of compiling them for every problem. `compile` takes no --only."""
+def compile_sample(names: list[str], texts: list[str]) -> float:
+    """The CPU seconds of compiling them for the problems. `compile` takes no --only."""
     sweep = FOLDER / "experts.json"
-    problems = [text.split() for pair in layers() for text in pair]
+    problems = [text.split() for text in texts]
     fields = [{"op": op} | dict(word.split("=") for word in words) for op, *words in problems]
     sweep.write_text(json.dumps({"problems": fields}))
     before = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
@@ -160,15 +167,18 @@ def compile_only() -> None:
     total = sum(row["to_compile"] for row in plan)
     print(f"{len(plan)} problems, {min(row['instances'] for row in plan)} configurations or more")
     print(f"{total} compilations")
-    names = RANDOM.sample(instances_of(layers()[0][0], "--arch", "sm_90"), 2)
-    compile_sample(names)
-    vllm, ours = Vllm(sm=90), {path.read_bytes() for path in CACHE.glob("*/triton/*.bin")}
-    theirs = [
-        code
-        for problems in layers()
-        for name in names
-        for code in Layer(vllm, problems).compiled(config_of(name))
-    ]
+    names = RANDOM.sample(instances_of(layers()[0][0], "--arch", "sm_90"), 14)
+    compared, timed = names[:2], names[2:]
+    distinct = [row["problem"] for row in plan if row["to_compile"]]
+    compile_sample(compared, distinct)
+    ours = our_code()
+    cold, warm = (compile_sample(timed, distinct) for _ in range(2))
+    seconds = (cold - warm) / (len(our_code()) - len(ours))
+    print(f"{seconds:.2f} CPU seconds each, so {total * seconds / 60:.0f} CPU minutes in all")
+    vllm, theirs = Vllm(sm=90), []
+    for problems in layers():
+        layer = Layer(vllm, problems)
+        theirs += [code for name in compared for code in layer.compiled(config_of(name))]
     print(f"{sum(code in ours for code in theirs)} of {len(theirs)} launches by vLLM", end=" ")
     print(f"get code that we compiled, byte for byte; {len(set(theirs))} are different")
 

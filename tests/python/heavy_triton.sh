@@ -2,6 +2,9 @@
 # Triton families and the servers' expert kernel: compiled for GPUs, and run in Triton's interpreter.
 # $GFXTUNE_TEST_SERVERS may name a folder with the real vllm and sglang, in place of the stand-ins.
 
+# shellcheck source=tests/kernels/archs.sh
+source "$ROOT/tests/kernels/archs.sh"
+
 use_triton() {
     [[ ${GFXTUNE_TEST_PYTHON:-} ]] || skip "GFXTUNE_TEST_PYTHON names no Python with Triton"
     export GFXTUNE_PYTHON=$GFXTUNE_TEST_PYTHON PYTHONDONTWRITEBYTECODE=1
@@ -12,40 +15,38 @@ use_triton() {
 # expect_right ARCH PROVIDER (PROBLEM INSTANCE)...: in all three passes.
 expect_right() {
     expect_status 0 "$GFXTUNE_PYTHON" "$ROOT/tests/triton/interpret.py" "$@"
-    [[ $(grep -c '^ok ' out) == $((3 * ($# - 2) / 2)) ]] || fail "$(cat out err)"
+    [[ $(grep -c '^ok ' out) == $((3 * ($# - 2) / 2)) ]] || fail "$(grep -Ev '^(code|ok) ' out err)"
 }
 
 instance=matmul.BM32.BN32.BK32.num_warps2.NUM_STAGES2
 
-test_a_familys_launches_fit_its_code_and_are_right() {
+test_a_family_is_compiled_as_the_jit_does_it_and_is_right() {
     use_triton
-    expect_right sm_90 user 'gemm m=1 n=48 k=64 dtype=f16 alpha=0.5' "$instance"
-    expect_right gfx942 user 'gemm m=37 n=20 k=41 dtype=f16 lda=48' "$instance"
+    local arch
+    for arch in gfx942 sm_90; do
+        expect_right $arch user 'gemm m=1 n=48 k=64 dtype=f16 alpha=0.5' "$instance" \
+            'gemm m=37 n=20 k=41 dtype=f16 lda=48' "$instance"
+        sed -n 's/^code //p' out >>launched
+    done
+    expect_status 0 "$GFXTUNE_PYTHON" "$ROOT/tests/triton/jit_hashes.py"
+    expect_equal "$(uniq launched)" "$(cat out)"
 }
 
-test_a_family_is_specialised_as_the_jit_does_it() {
+test_problems_that_the_jit_treats_alike_share_a_build() {
     use_triton
-    export GFXTUNE_CACHE=$PWD/cache
-    # The third shares the first's code.
-    sweep_of 'gemm m=64 n=48 k=64 dtype=f16' 'gemm m=1 n=48 k=41 dtype=f16' \
+    sweep_of 'gemm m=64 n=48 k=64 dtype=f16' 'gemm m=1 n=48 k=64 dtype=f16' \
         'gemm m=128 n=16 k=96 dtype=f16' >sweep.yaml
-    local arch chosen=(--kernels "$KERNELS" --providers user --instances "$instance")
-    for arch in gfx942 sm_90; do
-        expect_status 0 gfxtune run sweep.yaml --dry-run --arch $arch "${chosen[@]}"
-        expect_in err '3 instances to run and 2 to compile'
-    done
-    expect_status 0 gfxtune compile sweep.yaml --arch gfx942,sm_90 "${chosen[@]}"
-    expect_status 0 "$GFXTUNE_PYTHON" "$ROOT/tests/triton/jit_hashes.py"
-    expect_equal "$(sort out)" "$(sha256sum cache/*/triton/*.bin | cut -d ' ' -f 1 | sort)"
-    expect_status 0 gfxtune run sweep.yaml --dry-run --arch sm_90 "${chosen[@]}"
-    expect_in err 'and 0 to compile'
+    GFXTUNE_CACHE=$PWD/cache expect_status 0 gfxtune run sweep.yaml --dry-run --arch gfx942 \
+        --kernels "$KERNELS" --providers user
+    expect_in err '6 instances to run and 4 to compile'
 }
 
 test_mistakes_in_a_family_are_named() {
     use_triton
+    need_clang
     cp -r "$KERNELS" kernels
     sweep_of 'gemm m=64 n=48 k=64 dtype=f16' >sweep.yaml
-    local compile=(gfxtune compile sweep.yaml --arch sm_90 --kernels kernels --providers user
+    local compile=(gfxtune compile sweep.yaml --arch gfx942 --kernels kernels --providers user
         --instances "$instance")
     sed 's/entry: matmul/entry: matmull/' "$KERNELS/matmul.yaml" >kernels/matmul.yaml
     expect_refusal 'has no @triton.jit function named matmull' "${compile[@]}"
@@ -76,20 +77,17 @@ test_one_ranks_bf16_experts_are_right_on_amd() {
 test_every_order_of_rows_on_both_servers() {
     use_triton
     [[ ${GFXTUNE_TEST_THOROUGH:-} ]] || skip "it takes minutes; GFXTUNE_TEST_THOROUGH=1 runs it"
-    local rows types server arch cases=()
+    local rows types cases=()
     for rows in '' 'a_rows=pair out_rows=pair weight=last' 'out_rows=pair weight=last' \
         'a_rows=token out_rows=pair gate=gelu(g)*tanh(u) weight=before_gate' \
         'a_rows=token gate=silu(g)*u' 'gate=gelu_tanh(g)*relu(u)'; do
-        for types in dtype=bf16 "$fp8"; do
+        for types in dtype=bf16 dtype=f16 "$fp8"; do
             cases+=("$layer all_groups=7 m=35 n=128 k=192 $types $rows" default)
             cases+=("grouped_gemm groups=16 top_k=2 m=2 n=128 k=64 $types $rows" default)
         done
     done
-    for server in vllm sglang; do
-        for arch in sm_90 gfx950; do
-            expect_right $arch $server "${cases[@]}"
-        done
-    done
+    expect_right sm_90 vllm "${cases[@]}"
+    expect_right gfx950 sglang "${cases[@]}"
 }
 
 test_a_server_offers_its_configurations_or_says_why_not() {
@@ -106,4 +104,11 @@ test_a_server_offers_its_configurations_or_says_why_not() {
     echo '__version__ = "9.1.0+rocm"' >newer/vllm/_version.py
     PYTHONPATH=$PWD/newer:$PYTHONPATH expect_refusal 'does not know the expert kernel of vllm 9.1.0' \
         "${list[@]}"
+}
+
+test_a_file_that_the_server_ships_gives_its_default() {
+    use_triton
+    export PYTHONPATH=$ROOT/tests/triton/servers:$PYTHONPATH
+    expect_right gfx942 vllm "$layer m=20 n=8 k=96 dtype=f16 a_rows=pair out_rows=pair" default
+    expect_in out vllm.BLOCK_SIZE_M64.BLOCK_SIZE_N32.BLOCK_SIZE_K64.GROUP_SIZE_M1.num_warps8
 }

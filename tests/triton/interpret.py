@@ -6,6 +6,7 @@ number and pointer that the kernel sees is one that gfxtune passed.
 """
 
 import ctypes
+import hashlib
 import json
 import mmap
 import os
@@ -123,6 +124,7 @@ def run(launch, calls, shift):
             values[name] = Address(number + shift, values[name].dtype) if "*" in kind else number
     assert list(words) == [0, 0], "the scratch pointers"
     code = path.read_bytes()
+    print("code", hashlib.sha256(code).hexdigest())
     assert [*sizes, 8, 8] == parameter_sizes(code), (sizes, parameter_sizes(code))
     assert launch["kernel"]["entry"].encode() + b"\0" in code
     assert launch["shared_bytes"] == launch["kernel"]["allowed"] == facts["shared"]

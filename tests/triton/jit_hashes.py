@@ -20,8 +20,10 @@ for target in (GPUTarget("hip", "gfx942", 64), GPUTarget("cuda", 90, 32)):
     driver = SimpleNamespace(get_current_stream=lambda device: 0)
     driver.get_current_device = driver.get_current_target = lambda target=target: target
     triton.runtime.driver.set_active(driver)
-    for m, n, k in ((64, 48, 64), (1, 48, 41)):
-        a, b, out = (torch.empty(shape, dtype=torch.float16) for shape in ((m, k), (n, k), (m, n)))
+    for m, n, k, lda in ((1, 48, 64, 64), (37, 20, 41, 48)):
+        a, b, out = (
+            torch.empty(shape, dtype=torch.float16) for shape in ((m, lda), (n, k), (m, n))
+        )
         compiled = matmul.run(
             *(a, b, None, out, m, n, k, *a.stride(), b.stride(0), out.stride(0), 1.0),
             **{"BM": 32, "BN": 32, "BK": 32, "num_warps": 2, "num_stages": 2},

@@ -166,5 +166,6 @@ int main(int argc, char **argv) {
             (source.state || fail(&error, EXIT_MACHINE, "%s", text_string(&about))));
     for (int i = 4; i + 1 < argc; i += 2)
         check(&checker, source, argv[i], argv[i + 1]);
-    _exit(EXIT_DONE);
+    source.provider->close(source.state);
+    return EXIT_DONE;
 }

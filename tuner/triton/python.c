@@ -45,10 +45,26 @@ static int spawn(int socket) {
     return cause;
 }
 
+// Gives its exit status, or 128 plus the signal that ended it. It ends when we hang up.
+static int stop(void) {
+    int ending = 0;
+    fclose(python.replies);
+    python.replies = NULL;
+    waitpid(python.pid, &ending, 0);
+    return WIFEXITED(ending) ? WEXITSTATUS(ending) : SIGNALLED + WTERMSIG(ending);
+}
+
+static void stop_if_started(void) {
+    if (python.replies)
+        stop();
+}
+
 static bool start(Error *error) {
     int ends[2];
-    if (!python.log)
+    if (!python.log) {
         python.log = memfd_create("python", MFD_CLOEXEC);
+        atexit(stop_if_started);
+    }
     if (python.log < 0 || fcntl(python.log, F_SETFL, O_APPEND) != 0 ||
         socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
         return fail(error, EXIT_MACHINE, "cannot start Python: %s", strerror(errno));
@@ -73,11 +89,7 @@ static void append_log(Error *error) {
 
 // Triton's compiler aborts on some kernels. The next request starts another Python.
 static void report_death(bool was_compiling, Error *error) {
-    int ending = 0;
-    fclose(python.replies);
-    python.replies = NULL;
-    waitpid(python.pid, &ending, 0);
-    int status = WIFEXITED(ending) ? WEXITSTATUS(ending) : SIGNALLED + WTERMSIG(ending);
+    int status = stop();
     fail_to_compile("", status, error);
     snprintf(error->text, sizeof error->text, "%s ended with status %d", python_program(), status);
     if (!was_compiling)

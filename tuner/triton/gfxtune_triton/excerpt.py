@@ -68,17 +68,18 @@ class Excerpt(dict[str, Any]):
                 path = path / "__init__.py" if path.is_dir() else path.with_suffix(".py")
                 self[name] = Excerpt(path, self.stand_ins, self.package)[original]
                 return
-        is_kernel = False
-        if isinstance(statement, ast.FunctionDef):
-            decorators = statement.decorator_list
-            decorators[:] = [node for node in decorators if not is_decorator(node, "autotune")]
-            is_kernel = any(is_decorator(node, "jit") for node in decorators)
+        needed = set()
+        for node in ast.walk(statement):
+            if isinstance(node, ast.FunctionDef):
+                decorators = node.decorator_list
+                decorators[:] = [each for each in decorators if not is_decorator(each, "autotune")]
+                if any(is_decorator(each, "jit") for each in decorators):
+                    needed |= outer_names(node)
         flags = __future__.annotations.compiler_flag
         exec(compile(ast.Module([statement], []), str(self.path), "exec", flags, True), self)
         # Triton reads a kernel's globals as a plain dictionary, so they must be there already.
-        if is_kernel and isinstance(statement, ast.FunctionDef):
-            for outer in sorted(outer_names(statement)):
-                self.find(outer)
+        for outer in sorted(needed):
+            self.find(outer)
 
     def find(self, name: str) -> Any:
         """None if the file has no such name."""

@@ -17,8 +17,12 @@ from .protocol import Device, Failure, Json
 @functools.cache
 def load_kernel(source: str, entry: str) -> tuple[Any, list[Any]]:
     """The kernel, and the rules of its @triton.heuristics."""
-    sys.path.insert(0, str(Path(source).resolve().parent))
-    kernel = Excerpt(Path(source), {}).find(entry)
+    folder = root = Path(source).parent
+    while (root / "__init__.py").exists() and root != root.parent:
+        root = root.parent
+    sys.path.insert(0, str(root))
+    package = ".".join(folder.relative_to(root).parts)  # for relative imports
+    kernel = Excerpt(Path(source), {"__package__": package}).find(entry)
     rules: list[Any] = []
     while isinstance(kernel, triton.runtime.Heuristics | triton.runtime.Autotuner):
         rules += getattr(kernel, "values", {}).items()

@@ -7,6 +7,7 @@ descriptors are its own. Only what it would ask of the device and of its setting
 import importlib.util
 import logging
 import os
+import re
 from dataclasses import dataclass
 from pathlib import Path
 from types import SimpleNamespace
@@ -83,7 +84,7 @@ class Server:
         assert spec and spec.submodule_search_locations
         self.folder = Path(spec.submodule_search_locations[0])
         self.version = self.read_version()
-        if ".".join(self.version.split(".")[:2]) not in self.releases:
+        if not any(re.match(rf"{re.escape(known)}(?!\d)", self.version) for known in self.releases):
             raise Failure(
                 f"gfxtune does not know the expert kernel of {self.name} {self.version}, in "
                 f"{self.folder}; it knows {', '.join(self.releases)}"
@@ -131,7 +132,7 @@ class Server:
 
 class Vllm(Server):
     name = "vllm"
-    releases = ("0.36",)
+    releases = ("0.31", "0.32", "0.33", "0.34", "0.35", "0.36")
     kernel_file = config_file = "model_executor/layers/fused_moe/fused_moe.py"
     folder_variable = "VLLM_TUNED_CONFIG_FOLDER"
 
@@ -174,7 +175,7 @@ class Vllm(Server):
 
 class Sglang(Server):
     name = "sglang"
-    releases = ("1.0",)
+    releases = ("0.5.23", "1.0")
     kernel_file = "kernels/ops/moe/fused_moe_triton_kernels.py"
     config_file = "srt/layers/moe/moe_runner/triton_utils/fused_moe_triton_config.py"
     folder_variable = "SGLANG_MOE_CONFIG_DIR"
