@@ -41,7 +41,7 @@ test_config() {
 test_quantization_beside_a_config() {
     mkdir model
     cp "$ROOT/tests/workload/samples/config.json" model
-    fuzz_beside model/hf_quant_config.json model/config.json config hf_quant_config.json compressed_tensors.json
+    fuzz_beside model/hf_quant_config.json model/config.json config modelopt.json compressed_tensors.json
 }
 
 test_architecture() {
