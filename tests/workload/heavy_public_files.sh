@@ -21,8 +21,8 @@ expectation() {
     hipblaslt/matmul_probset1*) echo "$2 0 0" ;;
     # Half are complex.
     rocblas/multiplot_gemm.yaml) echo "$2 32 32" ;;
-    # 59 lines set only the output's layout, and 19 of the others differ only in unused depths.
-    miopen/Resnet50*) echo "$2 91 72" ;;
+    # 19 lines differ from others only in unused depths.
+    miopen/Resnet50*) echo "$2 $2 $(($3 - 19))" ;;
     # A command without -F is three problems, or two for pooling. 50 bnorm lines and one cut short are records too.
     miopen/mituna_all.txt) echo "$(($2 + 51)) $2 $((958 + 2 * 44))" ;;
     miopen/inception3.txt) echo "$2 $2 $(($3 + 11))" ;;
