@@ -34,3 +34,7 @@ valid:
   - "LOAD == (STAGES >= 2 && shared_limit > 65536 ? 2 : 1)"
   - SPLIT == 1 || BM == 128 && (BN == 128 && KB == 128 || BN == 96 && KB == 256)
   - (XCDS > 1) == (whole_card && SPLIT == 1)
+
+supports:
+  # gfx950's deep instruction for f8 doubles the operands, and then the widest deep tiles spill.
+  - dtype != f8 || shared_limit == 65536 || KB == 128 || LOAD == 2 || BN < 224
