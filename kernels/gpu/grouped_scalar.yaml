@@ -8,9 +8,14 @@ params:
   BN: [64]
   BK: [16]
 
+let:
+  # There other families are much faster, and this one would be most of the run.
+  left_to_matrix_cores: on_matrix_cores && !is_quantized && local_rows * n > 4000000000 / k
+
 tile: [BM, BN]
 
 worth_trying:
+  - "!left_to_matrix_cores"
   - BM == 16 || rows > 16
   - BM == 64 || rows <= 64
 

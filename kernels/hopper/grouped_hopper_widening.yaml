@@ -17,3 +17,6 @@ valid:
 supports:
   - "n % (has_halves ? 32 : 16) == 0"
   - b_block_k % (KS * line) == 0 || KS * line % b_block_k == 0
+
+worth_trying:
+  - BM < 256 || BN < 128 || !is_gated   # the gate's registers would leave wgmma too few to overlap
