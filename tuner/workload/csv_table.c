@@ -30,14 +30,14 @@ static void take_cell(void *text, size_t length, void *context) {
         strings_add(&splitter->cells, cell);
 }
 
-static void end_row(int terminator, void *context) {
-    (void)terminator;
+static void end_row(int terminator __attribute__((unused)), void *context) {
     ((Splitter *)context)->complete = true;
 }
 
 static void splitter_begin(Splitter *splitter, char separator) {
     *splitter = (Splitter){.separator = separator, .complete = true};
     csv_init(&splitter->parser, CSV_REPALL_NL);
+    csv_set_blk_size(&splitter->parser, 1 << 16); // a long cell grows in steps of this
     csv_set_delim(&splitter->parser, (unsigned char)separator);
 }
 
