@@ -18,6 +18,14 @@ test_a_single_row_meets_every_kind_of_value_in_turn() {
         "misreads_zero misreads_subnormals takes_top_exponent_for_infinity" "gemm m=1 n=16 k=256 dtype=f8 out=f8"
 }
 
+# Each round makes its inputs again, and many threads would each leave another value in C.
+test_an_addend_may_overlap_itself() {
+    local problem="contraction m=8x40 n=6x50 k=3 c_strides=3x1x7x2 beta=1"
+    for _ in {1..5}; do
+        OMP_NUM_THREADS=8 expect_passed careless_product.c none "$problem"
+    done
+}
+
 # As the reference BLAS does. Every partial sum is then rounded at the size of C.
 test_a_sum_may_start_from_c() {
     expect_passed careless_product.c starts_from_c "gemm m=40 n=90 k=333 beta=1" "gemm m=12 n=30 k=9000 beta=-3"

@@ -21,6 +21,10 @@ gfxtune_check_args tensor_arguments(const Buffers *buffers, int set, int tensor,
                                 .axis = -1};
 }
 
+static bool is_factor(const Tensor *tensor) {
+    return tensor->role == TENSOR_LEFT_FACTOR || tensor->role == TENSOR_RIGHT_FACTOR;
+}
+
 // Rows of 4-bit elements are filled to whole bytes, which their even leading dimension has room
 // for.
 static gfxtune_check_args fill_arguments(const Buffers *buffers, int index, int *axis) {
@@ -29,6 +33,10 @@ static gfxtune_check_args fill_arguments(const Buffers *buffers, int index, int 
     if (dtype_info(tensor->dtype)->bits < 8)
         view.extents[tensor->summed_axis] = round_up(view.extents[tensor->summed_axis], 2);
     view = view_stored(&view, axis);
+    // Threads would race for the places that elements share, and edge values must come out the same
+    // each time. The reference sees to that for factors.
+    if (!is_factor(tensor) && !view_is_disjoint(&view))
+        view = (gfxtune_view){1, {view_span(&view)}, {1}};
     gfxtune_check_args arguments = tensor_arguments(buffers, 0, index, &view);
     arguments.data = buffers_logical(buffers, index);
     return arguments;
@@ -89,10 +97,6 @@ static bool pair_terms(const Checker *checker, const Buffers *buffers, int tenso
         checker_launch(checker, CHECK_PAIR_TERMS, &arguments, error);
     free(partners);
     return ok;
-}
-
-static bool is_factor(const Tensor *tensor) {
-    return tensor->role == TENSOR_LEFT_FACTOR || tensor->role == TENSOR_RIGHT_FACTOR;
 }
 
 // A factor that a whole batch shares does not count.
