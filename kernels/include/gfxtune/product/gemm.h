@@ -4,11 +4,11 @@
 
 typedef gfxtune_gemm_args gfxtune_args;
 
-#include <gfxtune/product/strided.h>
-
 #define GFXTUNE_A_IS_K_MAJOR GFXTUNE_A_ROW_MAJOR
 #define GFXTUNE_B_IS_K_MAJOR (!GFXTUNE_B_ROW_MAJOR)
 #define GFXTUNE_HAS_RUNS 1
+
+#include <gfxtune/product/matrices.h>
 
 #if GFXTUNE_IS_QUANTIZED
 GFXTUNE_INLINE int64_t gfxtune_a_start(const gfxtune_args *p, int64_t set) {
@@ -44,20 +44,8 @@ GFXTUNE_INLINE const gfxtune_in *gfxtune_factor(const gfxtune_args *p, int side,
                                   : (const gfxtune_in *)(p->b + batch * p->stride_b / B_SHARING);
 }
 
-GFXTUNE_INLINE int64_t gfxtune_leading(const gfxtune_args *p, int side) {
-    return side == GFXTUNE_SIDE_A ? p->lda : p->ldb;
-}
-
 GFXTUNE_INLINE gfxtune_part gfxtune_row_part(const gfxtune_args *p, int side, int64_t row) {
-    gfxtune_part part = {GFXTUNE_K_MAJOR(side) ? row * gfxtune_leading(p, side) : row,
-                         {(int32_t)row, 0, 0}};
-    return part;
-}
-
-GFXTUNE_INLINE gfxtune_part gfxtune_k_part(const gfxtune_args *p, int side, int64_t k) {
-    gfxtune_part part = {GFXTUNE_K_MAJOR(side) ? k : k * gfxtune_leading(p, side),
-                         {(int32_t)k, 0, 0}};
-    return part;
+    return gfxtune_stored_part(p, side, row);
 }
 
 GFXTUNE_INLINE gfxtune_place gfxtune_natural_place(const gfxtune_args *p, int64_t batch, int64_t m,

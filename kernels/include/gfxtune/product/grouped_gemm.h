@@ -8,13 +8,13 @@
 
 typedef gfxtune_grouped_gemm_args gfxtune_args;
 
-#include <gfxtune/product/strided.h>
-
 #define GFXTUNE_A_IS_K_MAJOR 1
 #define GFXTUNE_B_IS_K_MAJOR (!GFXTUNE_B_ROW_MAJOR)
 #define GFXTUNE_HAS_RUNS 1
 #define GFXTUNE_SUMS_PER_OUTPUT (1 + GFXTUNE_IS_GATED)
 #define GFXTUNE_HAS_HALVES (GFXTUNE_IS_GATED && GFXTUNE_GATE_LAYOUT == GFXTUNE_HALVES)
+
+#include <gfxtune/product/matrices.h>
 
 // A kernel that loads GFXTUNE_LOAD_RUN neighbours of a row-major B at once cannot take the halves'
 // columns one by one. Its own columns are then a run of g, a run of u, and so on.
@@ -72,24 +72,12 @@ GFXTUNE_INLINE const gfxtune_in *gfxtune_factor(const gfxtune_args *p, int side,
                                   : (const gfxtune_in *)(p->b + group * p->stride_b / B_SHARING);
 }
 
-GFXTUNE_INLINE int64_t gfxtune_leading(const gfxtune_args *p, int side) {
-    return side == GFXTUNE_SIDE_A ? p->lda : p->ldb;
-}
-
 GFXTUNE_INLINE gfxtune_part gfxtune_row_part(const gfxtune_args *p, int side, int64_t row) {
     uint32_t run = GFXTUNE_GATE_RUN, own = (uint32_t)row;
     int64_t column = own / (2 * run) * 2 * run + own % run * 2 + own / run % 2;
     int64_t stored = side == GFXTUNE_SIDE_A ? gfxtune_a_row(p, row)
                                             : gfxtune_b_column(p, run > 1 ? column : row);
-    gfxtune_part part = {GFXTUNE_K_MAJOR(side) ? stored * gfxtune_leading(p, side) : stored,
-                         {(int32_t)stored, 0, 0}};
-    return part;
-}
-
-GFXTUNE_INLINE gfxtune_part gfxtune_k_part(const gfxtune_args *p, int side, int64_t k) {
-    gfxtune_part part = {GFXTUNE_K_MAJOR(side) ? k : k * gfxtune_leading(p, side),
-                         {(int32_t)k, 0, 0}};
-    return part;
+    return gfxtune_stored_part(p, side, stored);
 }
 
 // All of k is one run, so no tile of any depth holds the end of one and the start of the next.
