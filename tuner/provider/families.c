@@ -279,6 +279,14 @@ static void describe(void *opaque, size_t index) {
     free(macros);
 }
 
+static bool build_and_check(const State *state, Member *member, const Unit *unit, Error *error) {
+    Text code = {0};
+    bool ok = toolchain_build(state->context.toolchain, unit, &code, error) &&
+              check_entries(state, member, &code, error);
+    text_free(&code);
+    return ok;
+}
+
 static bool build(void *opaque, size_t index, Error *error) {
     State *state = opaque;
     plan_once(state, index);
@@ -286,10 +294,7 @@ static bool build(void *opaque, size_t index, Error *error) {
         return triton_build(state->triton, triton_subject(state, index), error);
     char *macros = NULL;
     Unit unit = unit_of(state, state->listed[index], &macros);
-    Text code = {0};
-    bool ok = toolchain_build(state->context.toolchain, &unit, &code, error) &&
-              check_entries(state, state->listed[index], &code, error);
-    text_free(&code);
+    bool ok = build_and_check(state, state->listed[index], &unit, error);
     free(macros);
     return ok;
 }
@@ -311,15 +316,6 @@ static bool check_fit(const State *state, const Member *member, const Unit *unit
     return ok;
 }
 
-// For each problem, since the plan is new even where the code is not.
-static bool inspect(const State *state, Member *member, const Unit *unit, Error *error) {
-    Text code = {0};
-    bool ok = toolchain_build(state->context.toolchain, unit, &code, error) &&
-              check_entries(state, member, &code, error);
-    text_free(&code);
-    return ok;
-}
-
 static bool prepare(void *opaque, size_t index, Error *error) {
     State *state = opaque;
     const Backend *backend = state->context.backend;
@@ -334,7 +330,8 @@ static bool prepare(void *opaque, size_t index, Error *error) {
                    triton_prepare(state->triton, index, triton_subject(state, index), error);
     char *macros = NULL;
     Unit unit = unit_of(state, member, &macros);
-    bool ok = !member->family->frontend || inspect(state, member, &unit, error);
+    // A list of arguments is checked for each problem: the plan is new even where the code is not.
+    bool ok = !member->family->frontend || build_and_check(state, member, &unit, error);
     if (ok && (!member->module || !equal(member->module_macros, macros))) {
         unload(state, member);
         member->module_macros = duplicate(macros);
