@@ -83,6 +83,8 @@ static bool encode_tensor_map(void *map, void *start, const TensorMapShape *shap
         triple(shape->extents), "box", triple(shape->box), "stride_bytes",
         triple((int64_t[]){shape->element_bytes, shape->stride_bytes[0], shape->stride_bytes[1]}),
         "swizzle_bytes", (json_int_t)shape->swizzle_bytes);
+    if (shape->steps[0] != 1 || shape->steps[1] != 1)
+        return fail(failure, EXIT_MACHINE, "a tensor map does not take every element");
     return (uintptr_t)map % 64 == 0 || fail(failure, EXIT_MACHINE, "a tensor map is not aligned");
 }
 

@@ -62,8 +62,9 @@ static bool read_argument(TritonLaunch *launch, json_t *description, const Backe
                 &argument->tensor, "offset", &argument->bits, "map", &map, "scratch",
                 &scratch_bytes);
     argument->is_map = map != NULL;
-    argument->map.element_bytes = integer_at(map, "element_bytes");
-    argument->map.swizzle_bytes = integer_at(map, "swizzle_bytes");
+    argument->map = (TensorMapShape){.element_bytes = integer_at(map, "element_bytes"),
+                                     .swizzle_bytes = integer_at(map, "swizzle_bytes"),
+                                     .steps = {1, 1, 1}};
     read_integers(map, "extents", argument->map.extents, TENSOR_MAP_RANK);
     read_integers(map, "box", argument->map.box, TENSOR_MAP_RANK);
     read_integers(map, "stride_bytes", argument->map.stride_bytes, TENSOR_MAP_RANK - 1);
