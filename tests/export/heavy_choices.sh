@@ -77,6 +77,15 @@ test_choices_beat_the_nearest_winner() {
     ((ours <= 30 && 3 * ours < nearest)) || fail "per mille, we lose $ours and the nearest $nearest"
 }
 
+# Round sizes fill their tiles, and so cannot show what spare rows cost.
+test_a_few_rows_fewer_take_about_as_long() {
+    local instance=gfxtune/gemm_hopper_swapped.BM64.BN32.KS2.KIB227.BUFFERS0.SPLIT2.CM1.CN1 estimate
+    printf "gemm m=32 n=4096 k=%d dtype=bf16 | $instance %d\n" 4096 100 8192 200 |
+        invent gfxtune.db sm_90 132 H100
+    estimate=$(gfxtune lookup gemm m=30 n=4096 k=4096 dtype=bf16 --format csv | awk -F, 'END { print int($3) }')
+    ((estimate >= 90 && estimate <= 120)) || fail "30 rows are thought to take $estimate us, and 32 take 100"
+}
+
 # expert_layers TOKENS...: many small experts, one rank's share of some, and a few large ones.
 expert_layers() {
     local m layer

@@ -2,24 +2,33 @@
 
 #include <math.h>
 
-enum { TERMS = GFXTUNE_TERMS, MOST_SWEEPS = 40 };
+enum { TERMS = GFXTUNE_TERMS, TILES_TERM = 5, SPARE_TERM = 6, MOST_SWEEPS = 40 };
 
 // Where the timings cannot tell terms apart, this shares the time among them.
 static const double ridge = 3e-2;
 
-// The normal equations, with each term scaled to unit length.
+// Round sizes leave tiles next to no spare rows, and so say nothing of what those cost. A row of
+// tiles that is half spare is then taken to need this much longer.
+static const double half_spare_cost = 0.25;
+
+// The normal equations, with each term scaled to unit length. Spare rows are scaled as if there
+// were half a tile of them, or one row fewer would multiply their share of the time.
 typedef struct {
-    double gram[TERMS][TERMS], targets[TERMS], scales[TERMS], total_weight;
+    double gram[TERMS][TERMS], targets[TERMS], scales[TERMS], priors[TERMS], total_weight;
 } Equations;
 
 static Equations equations_of(const gfxtune_models *models, int lane,
                               const Observation *observations, size_t count) {
     Equations e = {0};
+    double half_spare_length = 0, spare_share = 0;
     for (const Observation *o = observations; o < observations + count; o++) {
         double terms[TERMS];
         float amounts[TERMS];
         gfxtune_terms(models, lane, o->extent, amounts);
         e.total_weight += o->weight;
+        double down = gfxtune_parts(o->extent.rows, models->per_row[lane]);
+        half_spare_length += o->weight * pow(amounts[TILES_TERM] / down / 2 / o->time_us, 2);
+        spare_share += o->weight * half_spare_cost / down;
         for (int i = 0; i < TERMS; i++) {
             terms[i] = amounts[i] / o->time_us;
             e.targets[i] += o->weight * terms[i];
@@ -28,11 +37,13 @@ static Equations equations_of(const gfxtune_models *models, int lane,
         }
     }
     for (int i = 0; i < TERMS; i++) {
-        e.scales[i] = 1 / sqrt(e.gram[i][i]);
+        e.scales[i] = 1 / sqrt(fmax(e.gram[i][i], i == SPARE_TERM ? half_spare_length : 0));
         e.targets[i] *= e.scales[i];
         for (int j = 0; j <= i; j++)
             e.gram[j][i] = e.gram[i][j] *= e.scales[i] * e.scales[j];
     }
+    e.priors[SPARE_TERM] =
+        (1 - e.gram[SPARE_TERM][SPARE_TERM]) * spare_share / sqrt(e.total_weight);
     return e;
 }
 
@@ -44,10 +55,10 @@ static double solve(const Equations *e, double costs[TERMS]) {
     for (int sweep = 0; sweep < MOST_SWEEPS && moved > 1e-4 * unit; sweep++) {
         moved = 0;
         for (int i = 0; i < TERMS; i++) {
-            double slope = ridge * costs[i] - e->targets[i];
+            double slope = ridge * (costs[i] - e->priors[i]) - e->targets[i];
             for (int j = 0; j < TERMS; j++)
                 slope += e->gram[i][j] * costs[j];
-            double step = fmax(-slope / (1 + ridge), -costs[i]);
+            double step = fmax(-slope / (e->gram[i][i] + ridge), -costs[i]);
             costs[i] += step;
             moved += fabs(step);
         }
