@@ -33,7 +33,7 @@ class Linear(Case):
 
     def test_pytorch_gets_what_the_vendor_runs_faster(self):
         weight = randn(64, 32).bfloat16()
-        for m, ours in {2: 1, 5: 1, 16: 1, 20: 1, 200: 0, 256: 0, 4096: 0}.items():
+        for m, ours in {1: 1, 2: 1, 5: 1, 16: 1, 20: 0, 200: 0, 256: 0, 4096: 0}.items():
             x = randn(m, 32).bfloat16()
             with self.subTest(m), self.runs(ours, 1 - ours):
                 assert_close(ops.linear(x, weight), F.linear(x, weight))

@@ -20,21 +20,20 @@ static double vendor_time_us(const Survey *survey, const Tuned *tuned) {
 }
 
 static bool add_rival(Text *out, const Survey *survey, int device, const Tuned *tuned) {
-    double speedup = tuned->best ? vendor_time_us(survey, tuned) / tuned->best_us : NAN;
-    if (!isnormal(speedup))
+    double vendor_us = tuned->best ? vendor_time_us(survey, tuned) : NAN;
+    if (!isnormal(vendor_us / tuned->best_us))
         return false;
     gfxtune_scope s;
     int64_t work[GFXTUNE_FEATURES];
-    int16_t place[GFXTUNE_FEATURES];
     problem_key(&tuned->problem, device, &s);
     problem_work(&tuned->problem, work);
-    gfxtune_place(work, place);
-    text_printf(
-        out, "    {&gfxtune_%s_table, %d, UINT64_C(%#" PRIx64 "), UINT64_C(%#" PRIx64 "), %.6g, {",
-        tuned->problem.op->name, device, tuned->signature, gfxtune_hash(s.key, s.key_length),
-        speedup);
+    text_printf(out,
+                "    {&gfxtune_%s_table, %d, UINT64_C(%#" PRIx64 "), UINT64_C(%#" PRIx64
+                "), %.6g, %.6g, {",
+                tuned->problem.op->name, device, tuned->signature,
+                gfxtune_hash(s.key, s.key_length), tuned->best_us, vendor_us);
     for (int i = 0; i < GFXTUNE_FEATURES; i++)
-        text_printf(out, "%s%d", i ? ", " : "", place[i]);
+        text_printf(out, "%s%" PRId64, i ? ", " : "", work[i]);
     text_add(out, "}},\n");
     return true;
 }

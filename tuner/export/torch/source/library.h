@@ -43,40 +43,79 @@ typedef struct {
     const gfxtune_table *table;
     int device;
     uint64_t signature, key;
-    double speedup; // its time over ours
-    int16_t place[GFXTUNE_FEATURES];
+    double our_us, vendor_us;
+    int64_t work[GFXTUNE_FEATURES];
 } Rival;
 
 extern const Rival rivals[];
 
-// For an untuned problem the speedup is a blend of the nearest rivals', and must clear a margin.
+// What the rivals of a problem's variant say about it.
+typedef struct {
+    const Rival *below, *above;   // the nearest that differ from it only in their rows
+    double log_speedups, weights; // the nearer ones count more
+    double nearest, beyond;       // in octaves; the second from the most rows
+} Evidence;
+
+// Whether `wider` is the same work, with as many rows or more.
+static int covers(const int64_t *wider, const int64_t *work) {
+    return wider[GFXTUNE_ROWS] >= work[GFXTUNE_ROWS] &&
+           !memcmp(wider + 1, work + 1, (GFXTUNE_FEATURES - 1) * sizeof *work);
+}
+
+static void weigh_rival(Evidence *e, const Rival *rival, const int64_t *work) {
+    const double octave = 64;
+    int16_t place[GFXTUNE_FEATURES], there[GFXTUNE_FEATURES];
+    gfxtune_place(work, place);
+    gfxtune_place(rival->work, there);
+    double distance = sqrt(gfxtune_distance(there, place)) / octave;
+    double weight = 1 / pow(distance + 0.1, 4);
+    e->log_speedups += weight * log(rival->vendor_us / rival->our_us);
+    e->weights += weight;
+    e->nearest = fmin(e->nearest, distance);
+    e->beyond = fmin(e->beyond, fmax(place[GFXTUNE_ROWS] - there[GFXTUNE_ROWS], 0) / octave);
+    if (covers(rival->work, work)) {
+        if (!e->above || covers(e->above->work, rival->work))
+            e->above = rival;
+    } else if (covers(work, rival->work) && (!e->below || covers(rival->work, e->below->work))) {
+        e->below = rival;
+    }
+}
+
+// One more row can start a row of tiles, so we count on no better than our time on the rival
+// above. The library has a tile for every size, and its time lies near the line between the two.
+static int wins_between(const Rival *below, const Rival *above, int64_t rows) {
+    const double steps_above_the_line = 1.03;
+    double share = (double)(rows - below->work[GFXTUNE_ROWS]) /
+                   (double)(above->work[GFXTUNE_ROWS] - below->work[GFXTUNE_ROWS]);
+    double vendor_us = below->vendor_us + share * (above->vendor_us - below->vendor_us);
+    return above->our_us <= fmin(above->vendor_us, steps_above_the_line * vendor_us);
+}
+
 // The bundle holds only the kernels that won, so the margin grows with each octave from the nearest
 // rival, and fast with each beyond the most rows: kernels for a few rows are poor on many.
+static int clears_margin(const Evidence *e) {
+    const double least = 0.01, per_octave = 0.02, per_octave_beyond = 0.25;
+    return e->log_speedups / e->weights >
+           least + per_octave * e->nearest + per_octave_beyond * e->beyond;
+}
+
 static int beats_vendor(const gfxtune_table *table, gfxtune_scope *s) {
-    const double octave = 64, least_margin = 0.01, per_octave = 0.02, per_octave_beyond = 0.25;
     int64_t work[GFXTUNE_FEATURES];
-    int16_t place[GFXTUNE_FEATURES];
     uint64_t key = gfxtune_hash(s->key, s->key_length);
     const gfxtune_variant *variant = gfxtune_find_variant(table, s, work);
-    double sum = 0, weights = 0, nearest = INFINITY, beyond = INFINITY;
+    Evidence evidence = {.nearest = INFINITY, .beyond = INFINITY};
     if (!variant)
         return 0;
-    gfxtune_place(work, place);
-    for (const Rival *rival = rivals; rival->table; rival++) {
-        if (rival->table != table || rival->device != variant->device ||
-            rival->signature != variant->signature)
-            continue;
-        if (rival->key == key)
-            return rival->speedup >= 1;
-        double distance = sqrt(gfxtune_distance(rival->place, place)) / octave;
-        double weight = pow(distance + 0.1, -4);
-        sum += weight * log(rival->speedup);
-        weights += weight;
-        nearest = fmin(nearest, distance);
-        beyond = fmin(beyond, fmax(place[GFXTUNE_ROWS] - rival->place[GFXTUNE_ROWS], 0) / octave);
-    }
-    return !weights ||
-           sum / weights > least_margin + per_octave * nearest + per_octave_beyond * beyond;
+    for (const Rival *rival = rivals; rival->table; rival++)
+        if (rival->table == table && rival->device == variant->device && rival->key == key)
+            return rival->our_us <= rival->vendor_us;
+    for (const Rival *rival = rivals; rival->table; rival++)
+        if (rival->table == table && rival->device == variant->device &&
+            rival->signature == variant->signature)
+            weigh_rival(&evidence, rival, work);
+    if (evidence.below && evidence.above)
+        return wins_between(evidence.below, evidence.above, work[GFXTUNE_ROWS]);
+    return !evidence.weights || clears_margin(&evidence);
 }
 
 static Verdict judge(const gfxtune_table *table, gfxtune_scope *s) {
