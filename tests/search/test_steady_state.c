@@ -14,16 +14,19 @@ typedef struct {
     double slowdown[FINALISTS]; // in the long run, at the limit
     double busy_us;             // since the last rest
     double total_us;
-    bool recovers_in_last_round;
+    bool recovers_in_last_round, has_raced, dips;
+    int rests;
     double fails_after_us; // the first finalist does, if this is not 0
     PowerHistory history;
 } FakeCard;
 
-// Full clocks, then a fall to a plateau, then a swing of one second around the long-run mean.
-static double share_of_slowdown(double busy_us) {
-    if (busy_us < 800e3)
-        return 0.85 * fmin(1, fmax(0, (busy_us - 40e3) / 60e3));
-    return 1 + 0.6 * sin(2 * M_PI * (busy_us - 800e3) / 1e6);
+// Full clocks, then a fall to a plateau, then a swing of one second around the long-run mean. The
+// swing is smooth, or all in one dip.
+static double share_of_slowdown(const FakeCard *card) {
+    double busy_us = card->busy_us, fallen = fmin(1, fmax(0, (busy_us - 40e3) / 60e3));
+    if (card->dips)
+        return 0.75 * fallen + 2 * fmax(0, 1 - fabs(fmod(busy_us, 1e6) - 850e3) / 125e3);
+    return busy_us < 800e3 ? 0.85 * fallen : 1 + 0.6 * sin(2 * M_PI * (busy_us - 800e3) / 1e6);
 }
 
 static bool take(void *context, const Subset *subset, Round round, Error *error) {
@@ -33,7 +36,7 @@ static bool take(void *context, const Subset *subset, Round round, Error *error)
         Candidate *candidate = subset->items[i];
         int index = (int)(candidate - card->finalists);
         candidate->latest_us = card->rested_us * (1 + 0.03 * index) *
-                               (1 + card->slowdown[index] * share_of_slowdown(card->busy_us));
+                               (1 + card->slowdown[index] * share_of_slowdown(card));
         double turn_us = candidate->latest_us * candidate_launches(candidate);
         // Short turns leave the card idle for much of the time, and it recovers.
         card->busy_us = fmax(0, card->busy_us + (turn_us < 1e3 ? -20e3 : turn_us));
@@ -47,8 +50,11 @@ static bool take(void *context, const Subset *subset, Round round, Error *error)
 }
 
 static void rest(void *context, double seconds) {
-    if (seconds >= 0.05)
-        ((FakeCard *)context)->busy_us = 0;
+    FakeCard *card = context;
+    if (seconds >= 0.05) {
+        card->busy_us = 0;
+        card->rests++;
+    }
 }
 
 // Gives the winner's time.
@@ -61,6 +67,8 @@ static double tune(FakeCard *card, double flops, bool sustained) {
                                          .launches = (int)ceil(250 / card->rested_us),
                                          .first_us = card->rested_us * (1 + 0.03 * i) + 4,
                                          .integer_us = card->rested_us * (1 + 0.03 * i) + 4};
+    if (card->has_raced)
+        samples_add(&card->finalists[0].samples, card->rested_us);
     Candidates candidates = {card->finalists, FINALISTS};
     SustainedLoad load = {{.flops = flops, .bytes = 4e7}, 132, &card->history};
     card->total_us = 0;
@@ -77,13 +85,30 @@ TEST(the_time_is_the_long_run_mean_whatever_the_card_did_before) {
         assert_true(samples_spread(&large.finalists[0].samples) < 0.01);
         FakeCard small = {.rested_us = 25, .slowdown = {.2, .2, .2}, .busy_us = 1e3 * busy_ms};
         assert_float_equal(tune(&small, 2e10, true) / (25 * 1.2), 1, 0.03);
-        assert_true(small.total_us < 350e3);
     }
+}
+
+TEST(a_short_measurement_gets_what_the_dips_have_cost_a_long_one) {
+    FakeCard card = {.rested_us = 25, .slowdown = {.2, .2, .2}, .dips = true};
+    assert_float_equal(tune(&card, 2e10, true) / (25 * 1.2), 1, 0.01);
+    assert_true(card.total_us > 1e6);
+    assert_float_equal(tune(&card, 2e10, true) / (25 * 1.2), 1, 0.01);
+    assert_true(card.total_us < 300e3);
 }
 
 TEST(clocks_that_rose_during_the_ranking_have_fallen_before_the_winner_is_timed) {
     FakeCard card = {.rested_us = 25, .slowdown = {.2, .2, .2}, .recovers_in_last_round = true};
+    card.history.swing_costs = card.history.swings = 1;
     assert_float_equal(tune(&card, 2e10, true) / (25 * 1.2), 1, 0.03);
+}
+
+TEST(a_card_rests_only_if_it_is_slower_than_in_the_race) {
+    for (int busy_ms = 0; busy_ms <= 500; busy_ms += 500) {
+        FakeCard card = {.rested_us = 25, .slowdown = {.2, .2, .2}, .busy_us = 1e3 * busy_ms};
+        card.has_raced = true;
+        assert_float_equal(tune(&card, 2e10, true) / (25 * 1.2), 1, 0.02);
+        assert_int_equal(card.rests, busy_ms > 0);
+    }
 }
 
 TEST(a_burst_is_timed_on_the_card_as_it_is) {
@@ -122,6 +147,8 @@ int main(void) {
         cmocka_unit_test(the_time_is_the_long_run_mean_whatever_the_card_did_before),
         cmocka_unit_test(
             clocks_that_rose_during_the_ranking_have_fallen_before_the_winner_is_timed),
+        cmocka_unit_test(a_card_rests_only_if_it_is_slower_than_in_the_race),
+        cmocka_unit_test(a_short_measurement_gets_what_the_dips_have_cost_a_long_one),
         cmocka_unit_test(a_burst_is_timed_on_the_card_as_it_is),
         cmocka_unit_test(the_instance_that_holds_up_best_at_the_limit_wins),
         cmocka_unit_test(a_rate_that_did_not_slow_the_card_is_not_tried_again),

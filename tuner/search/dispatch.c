@@ -126,11 +126,11 @@ static void *feed_device(void *opaque) {
     return NULL;
 }
 
-static bool plan(Pipeline *pipeline, Slot *slot, Error *error) {
+static bool plan(Pipeline *pipeline, Slot *slot, Runner *planner, Error *error) {
     Job *job = &slot->job;
     job_clear(job);
     slot->state = SLOT_BUILDING;
-    if (!job_plan(job, pipeline->search, pipeline->planner, error))
+    if (!job_plan(job, pipeline->search, planner, error))
         return false;
     if (pipeline->agenda->dry || !only_plans(pipeline))
         builders_order(pipeline->builders, job->problem, &job->candidates, &job->order);
@@ -148,7 +148,8 @@ static bool admit(Pipeline *pipeline, Error *error) {
         return true;
     slot->task = pipeline->admitted++;
     slot->job.problem = pipeline->agenda->tasks[slot->task].problem;
-    return plan(pipeline, slot, error);
+    // The first device's worker is still idle, and has read the families already.
+    return plan(pipeline, slot, slot->task ? pipeline->planner : &pipeline->search->runner, error);
 }
 
 static void release_built(Pipeline *pipeline) {
@@ -201,7 +202,7 @@ static bool reassign_failed(Pipeline *pipeline, Error *error) {
     }
     note("gfxtune: going on without device %d: %s", feeder->runner->setup.device.ordinal,
          feeder->failure.text);
-    return plan(pipeline, slot, error);
+    return plan(pipeline, slot, pipeline->planner, error);
 }
 
 static void show_progress(const Pipeline *pipeline) {

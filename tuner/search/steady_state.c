@@ -4,13 +4,14 @@
 //
 //     first 30 ms     full clocks
 //     to 150 ms       the clocks fall, and a launch takes up to a fifth longer
-//     to 800 ms       a plateau, a few percent faster than the long-run mean
-//     after that      a swing around that mean, as the card holds each second's power to its limit
+//     to 800 ms       a plateau, on which the card still draws some 6% more than its limit
+//     after that      a swing: each second has a dip, which holds that second's power to the limit
 //
-// So the card first rests, and then runs the leading instance. If that slows down, the problem is
-// at the power limit: the finalists are ranked with no pause between them, and the winner is then
-// timed alone, because the clock depends on which kernel runs. The winner of a large problem is
-// timed for a whole second, which averages the swing out; others are timed on the plateau.
+// So a rested card runs the leading instance. If that slows down, the problem is at the power
+// limit: the finalists are ranked with no pause between them, and the winner is then timed alone,
+// because the clock depends on which kernel runs. The winner of a large problem, and the first of a
+// run, is timed for a whole second, which averages the swing out. Others are timed on the plateau,
+// and get what the swing has cost those.
 //
 // Everything is judged from times, so no management library is needed.
 #include "search/steady_state.h"
@@ -27,7 +28,7 @@ enum { WARMING_TURNS = 5, WINNERS_SAMPLES = 3, SWING_STRETCHES = 15, MOST_PLATEA
 static const double warming_turn_us = 5e3, ranking_turn_us = 1.5e3, alone_turn_us = 10e3;
 
 static const double rest_seconds = 0.06, recovery_seconds = 0.1;
-static const double warming_us = 150e3, settling_us = 20e3, plateau_us = 90e3, swing_us = 1e6;
+static const double warming_us = 150e3, settling_us = 20e3, plateau_us = 60e3, swing_us = 1e6;
 // A change this large ends the warming early; at its end, the smaller one counts.
 static const double clear_change = 0.04, least_change = 0.01;
 // The card is on the plateau once successive stretches are this close.
@@ -87,11 +88,17 @@ static bool is_slower_than_checked(const Candidate *candidate, double time_us) {
     return checked_us > long_launch_us && time_us > (1 + clear_change) * checked_us;
 }
 
+// A race of short launches leaves the card idle for much of the time, and seldom slows it.
+static bool needs_rest(const Candidate *candidate, double time_us) {
+    static const double same_clocks = 1.02;
+    const Samples *raced = &candidate->samples;
+    return candidate->launches == 1 || raced->count == 0 || time_us > same_clocks * raced->us[0];
+}
+
 static bool watch_for_slowing(Candidate *candidate, const Sampler *sampler, bool *slowed,
                               Error *error) {
     const double stretch_us = WARMING_TURNS * warming_turn_us;
     double spent_us = 0, rested_us = 0, latest_us = 0, change = 0;
-    sampler->rest(sampler->context, rest_seconds);
     set_turn(candidate, warming_turn_us);
     bool ok = median_over(candidate, sampler, stretch_us, &rested_us, &spent_us, error);
     // A launch longer than the first stretch has slowed the card before it ends.
@@ -118,6 +125,8 @@ bool warm_card(Candidate *candidate, const SustainedLoad *load, const Sampler *s
         return false;
     if (!candidate_is_live(candidate) || is_harmless(load, rate_at(load, time_us)))
         return true;
+    if (needs_rest(candidate, time_us))
+        sampler->rest(sampler->context, rest_seconds);
     if (!watch_for_slowing(candidate, sampler, at_power_limit, error))
         return false;
     if (candidate_is_live(candidate) && !*at_power_limit)
@@ -131,8 +140,9 @@ void keep_card_busy(const Subset *finalists) {
 }
 
 // The clocks rise a little while the finalists take turns, so this goes on until they are level.
-static bool sample_plateau(Candidate *winner, const Sampler *sampler, Samples *samples,
-                           Error *error) {
+static bool sample_plateau(Candidate *winner, PowerHistory *history, const Sampler *sampler,
+                           Samples *samples, Error *error) {
+    double swing_cost = history->swing_costs / history->swings;
     double latest_us[WINNERS_SAMPLES], spent_us = 0;
     for (int done = 0; done < MOST_PLATEAU_STRETCHES && candidate_is_live(winner);) {
         if (!median_over(winner, sampler, plateau_us / WINNERS_SAMPLES,
@@ -142,7 +152,7 @@ static bool sample_plateau(Candidate *winner, const Sampler *sampler, Samples *s
             continue;
         *samples = (Samples){0};
         for (int i = 0; i < WINNERS_SAMPLES; i++)
-            samples_add(samples, latest_us[i]);
+            samples_add(samples, swing_cost * latest_us[i]);
         if (samples->us[WINNERS_SAMPLES - 1] <= (1 + plateau_range) * samples->us[0])
             break;
     }
@@ -151,33 +161,41 @@ static bool sample_plateau(Candidate *winner, const Sampler *sampler, Samples *s
 
 // Each sample is the mean of every third stretch, and so spans the whole swing. Their spread then
 // shows the error of the mean, which `diff` needs, and not the size of the swing.
-static bool sample_swing(Candidate *winner, const Sampler *sampler, Samples *samples,
-                         Error *error) {
+static bool sample_swing(Candidate *winner, PowerHistory *history, const Sampler *sampler,
+                         Samples *samples, Error *error) {
     int64_t each = clamp((int64_t)(swing_us / winner->final_us / WINNERS_SAMPLES), 1,
                          SWING_STRETCHES / WINNERS_SAMPLES);
     int stretches = (int)each * WINNERS_SAMPLES;
     double totals_us[WINNERS_SAMPLES] = {0}, spent_us = 0, time_us = 0;
+    Samples all = {0};
     for (int i = 0; i < stretches && candidate_is_live(winner); i++) {
         double left_us = swing_us * (i + 1) / stretches - spent_us;
         if (!median_over(winner, sampler, left_us, &time_us, &spent_us, error))
             return false;
         totals_us[i % WINNERS_SAMPLES] += time_us;
+        samples_add(&all, time_us);
     }
     for (int i = 0; i < WINNERS_SAMPLES; i++)
         samples_add(samples, totals_us[i] / (double)each);
+    if (all.count == SWING_STRETCHES && candidate_is_live(winner)) {
+        history->swing_costs += samples_mean(&all) / samples_median(&all);
+        history->swings++;
+    }
     return true;
 }
 
 bool time_winner_alone(const Subset *ranking, const SustainedLoad *load, const Sampler *sampler,
                        bool full, Error *error) {
     Candidate *winner = ranking->items[0];
-    bool is_large = full || load->launch.flops >= large_problem_flops;
+    bool takes_swing =
+        full || load->launch.flops >= large_problem_flops || load->history->swings == 0;
     double ignored_us = 0, spent_us = 0;
     Samples samples = {0};
     set_turn(winner, alone_turn_us);
     bool ok = (winner->final_us > settling_us ||
                median_over(winner, sampler, settling_us, &ignored_us, &spent_us, error)) &&
-              (is_large ? sample_swing : sample_plateau)(winner, sampler, &samples, error);
+              (takes_swing ? sample_swing : sample_plateau)(winner, load->history, sampler,
+                                                            &samples, error);
     load->history->recovered_at = clock_seconds() + recovery_seconds;
     if (!ok || !candidate_is_live(winner))
         return ok;

@@ -17,6 +17,7 @@ typedef struct {
 typedef struct {
     Work harmless[REMEMBERED_RATES]; // rates that it sustained without slowing
     size_t count;
+    double swing_costs, swings; // the sum of each swing's mean over its plateau, and their number
     double recovered_at; // on clock_seconds: when its clocks are back up after the last warming
 } PowerHistory;
 
