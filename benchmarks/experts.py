@@ -12,7 +12,9 @@ import shlex
 import struct
 import sys
 import tempfile
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from functools import cache
 from itertools import pairwise
 from pathlib import Path
 from statistics import geometric_mean, median
@@ -25,6 +27,7 @@ from vendor_table import PEAKS, Fields, Judge, described, run_tuner
 
 LAUNCH_US = 2
 MOST_ROTATED_BYTES = 16 << 30  # as for our own launches
+ROUTING = ("m", "groups", "top_k", "all_groups", "skew")
 BITS = {"f32": 32, "bf16": 16, "f8": 8, "e8m0": 8, "f4": 4, "i4": 4}
 
 
@@ -57,14 +60,20 @@ ROWS = {
 
 
 def timed_ends(fields: Fields) -> list[int]:
+    return ends_of(*(fields[name] for name in ROUTING))
+
+
+@cache
+def ends_of(*values: float) -> list[int]:
     """The routing does not depend on n or k, so a tiny product on the CPU has the same."""
-    routing = [f"{name}={fields[name]}" for name in ("m", "groups", "top_k", "all_groups", "skew")]
+    routing = [f"{name}={value}" for name, value in zip(ROUTING, values, strict=True)]
+    groups = int(values[ROUTING.index("groups")])
     with tempfile.TemporaryDirectory() as folder:
         options = ["--backend=cpu", "--instances=*portable*NR8*", "--cache=hot", "--load=burst"]
         problem = ["grouped_gemm", "n=1", "k=1", *routing]
         output_of(GFXTUNE, "profile", *problem, *options, f"--dump={folder}")
         data = Path(folder, "ends.npy").read_bytes()
-    return list(struct.unpack(f"{fields['groups']}i", data[-4 * fields["groups"] :]))
+    return list(struct.unpack(f"{groups}i", data[-4 * groups :]))
 
 
 def grouped_mm_us(fields: Fields, ends: list[int], expected_us: float) -> float:
@@ -135,10 +144,12 @@ def main() -> None:
     if unknown := set(given.rows) - set(ROWS):
         parser.error(f"there is no row {', '.join(sorted(unknown))}")
     drawn = {ROWS[name]: ROWS[name].draw(given.seed, given.count) for name in given.rows or ROWS}
-    if given.step != "time":
-        problems = [one for row in drawn.values() for products in row for one in products]
-        options = ["--db", str(given.db), "--providers", "gfxtune"]
-        run_tuner(problems, options + shlex.split(given.run_options))
+    problems = [one for row in drawn.values() for products in row for one in products]
+    with ThreadPoolExecutor(1) as meanwhile:
+        meanwhile.map(timed_ends, described(problems) if given.step != "tune" else [])
+        if given.step != "time":
+            options = ["--db", str(given.db), "--providers", "gfxtune"]
+            run_tuner(problems, options + shlex.split(given.run_options))
     if given.step == "tune":
         return
     print("| work | tokens | against | geometric mean | worst |")

@@ -34,6 +34,7 @@ DEVICE = "cuda" if torch.cuda.is_available() else "cpu"
 # On a CPU, PyTorch spends tens of microseconds to start a product in bf16, which would hide ours.
 DTYPE, WIDER = ("bfloat16", "float32") if DEVICE == "cuda" else ("float32", "float64")
 SAMPLED = 128
+ORDER = random.Random(0)
 LLAMA = {
     "model_type": "llama",
     "dtype": DTYPE,
@@ -104,14 +105,18 @@ def time_us(work: Work, repeats: int) -> float:
     return 1e6 * (time.perf_counter() - start) / repeats
 
 
-def medians_us(works: list[Work]) -> list[float]:
-    """In turns, and in both orders, so that a card at its power limit slows all alike."""
+def typical_us(works: list[Work]) -> list[float]:
+    """In turns, so that a card at its power limit slows all alike.
+
+    Its clocks dip once a second, and a fixed order could give every dip to the same work. Each time
+    is the third least of seven, which leaves out both the dips and a rested start.
+    """
     repeats = math.ceil(30e3 / time_us(works[0], 1))
     samples: list[list[float]] = [[] for _ in works]
-    for turn in range(6):
-        for work, times in list(zip(works, samples, strict=True))[:: 1 if turn % 2 else -1]:
+    for _ in range(7):
+        for work, times in ORDER.sample(list(zip(works, samples, strict=True)), len(works)):
             times.append(time_us(work, repeats))
-    return list(map(statistics.median, samples))
+    return [sorted(times)[2] for times in samples]
 
 
 def step_of(model: Any, tokens: int, with_logits: bool) -> Work:
@@ -138,7 +143,7 @@ def step_ratio(package: Any, step: Work, tokens: int) -> float:
         with pytorchs_kernels(package):
             step()
 
-    ours_us, theirs_us = medians_us([recorded(step), recorded(on_pytorch)])
+    ours_us, theirs_us = typical_us([recorded(step), recorded(on_pytorch)])
     ratio = theirs_us / ours_us
     print(
         f"{tokens:5} tokens: {ours_us:9.1f} us, PyTorch's {theirs_us:9.1f}, {ratio:.3f}, {counts}"
@@ -156,7 +161,7 @@ def linear_layers_us(model: Any, tokens: int) -> float:
         for layer in layers:
             layer(sampled if layer is model.lm_head else inputs[layer.in_features])
 
-    return medians_us([recorded(work)])[0]
+    return typical_us([recorded(work)])[0]
 
 
 def eager_costs_us(package: Any) -> tuple[float, float]:

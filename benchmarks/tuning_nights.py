@@ -90,14 +90,18 @@ def bundle(bench: Benchmark) -> None:
     )
     count = min(len(stored), int(os.environ.get("SHAPES", len(stored))))
     drawn = sorted(random.Random(int(os.environ.get("SEED", "1"))).sample(stored, count))
-    times = bench.call(build_caller(bench), *(size for row in drawn for size in row[:3])).split()
-    ratios = [float(text) / row[3] for text, row in zip(times, drawn, strict=True)]
-    for (m, n, k, time_us), ratio in zip(drawn, ratios, strict=True):
-        print(f"  {m}x{n}x{k}: stored {time_us:.2f} us, ratio {ratio:.3f}")
-    print(
-        f"sustained calls over the stored time: {geometric_mean(ratios):.3f}, from "
-        f"{min(ratios):.3f} to {max(ratios):.3f}, on {count} problems"
-    )
+    lines = bench.call(build_caller(bench), *(size for row in drawn for size in row[:3]))
+    ratios = []
+    for (m, n, k, time_us), line in zip(drawn, lines.splitlines(), strict=True):
+        plain, replayed = (float(word) / time_us for word in line.split())
+        print(f"  {m}x{n}x{k}: stored {time_us:.2f} us, plain {plain:.3f}, replayed {replayed:.3f}")
+        ratios.append((plain, replayed))
+    ways = ("plain calls", "calls, the short ones in a graph,")
+    for way, column in zip(ways, zip(*ratios, strict=True), strict=True):
+        print(
+            f"sustained {way} over the stored time: {geometric_mean(column):.3f}, from "
+            f"{min(column):.3f} to {max(column):.3f}, on {count} problems"
+        )
 
 
 if __name__ == "__main__":
