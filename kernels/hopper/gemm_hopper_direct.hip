@@ -15,36 +15,101 @@ constexpr int own_columns = BM / 8, token_blocks = BN / 8; // of a lane; its col
 constexpr int step_depth = 128, round_depth = WARPS * STEPS * step_depth;
 constexpr int own_blocks = GFXTUNE_B_BLOCK_K == 16 ? 2 : 1;
 
+constexpr bool folds = FoldingWidener::is_usable;
 // Where a whole step has one scale, it is cheaper to scale the sums than the weights.
-constexpr bool scales_sums = GFXTUNE_B_BLOCK_K % step_depth == 0;
-// An f8 scale is small enough to take all but 2^8 of f4's own factor, which saves a product.
-constexpr bool folds_factor = !scales_sums && GFXTUNE_B_DTYPE == GFXTUNE_F4 &&
-                              GFXTUNE_B_SCALE_DTYPE == GFXTUNE_F8 && GFXTUNE_DTYPE == GFXTUNE_BF16;
+constexpr bool scales_sums = !folds && GFXTUNE_B_BLOCK_K % step_depth == 0;
 
 typedef Pack<uint32_t, 4> Words;
 typedef float Sums[own_columns / 2][token_blocks][4];
+typedef Words Tokens[token_blocks][4];
 
-// A lane's weights in one step.
+// A lane's weights in one step. Columns go in twos, from `first` on.
 struct Weights {
     Words codes[own_columns];
-    Arriving<Widener::Scale, own_columns> scales[own_blocks];
+    Arriving<WeightScale, own_columns> scales[own_blocks];
     Arriving<int8_t, own_columns> zeros[own_blocks];
 
-    GFXTUNE_INLINE Widener widener(int column, int block) const {
-        Widener result(scales[block].arrived().at[column],
-                       GFXTUNE_ZERO_POINTS ? zeros[block].arrived().at[column] : 0);
-        if (folds_factor)
-            result.scale = ptx::multiply_pairs<GFXTUNE_BF16>(
-                result.scale, Widener::f4_factor - (8 << 7) * Widener::both);
-        return result;
+    GFXTUNE_INLINE uint32_t scales_of(int first, int block) const {
+        return scale_pair(scales[block].arrived().at[first], scales[block].arrived().at[first + 1]);
+    }
+
+    GFXTUNE_INLINE OffsetWidener offset_widener(int first, int block) const {
+        int own[2] = {};
+        GFXTUNE_UNROLL
+        for (int i = 0; GFXTUNE_ZERO_POINTS && i < 2; i++)
+            own[i] = zeros[block].arrived().at[first + i];
+        return OffsetWidener(scales_of(first, block), own);
+    }
+
+    // Pair i of word w is at positions 8i + 2w, and so meets word w of the token's i-th 16 bytes.
+    template <class Widen>
+    GFXTUNE_INLINE void multiply(float (&sums)[token_blocks][4], int first, const Tokens &tokens,
+                                 Widen widen) const {
+        GFXTUNE_UNROLL
+        for (int e = 0; e < 8; e++) {
+            int i = e / 2, word = e % 2 * 2;
+            uint32_t left[4];
+            GFXTUNE_UNROLL
+            for (int j = 0; j < 4; j++)
+                left[j] =
+                    widen(e * own_blocks / 8, j % 2, codes[first + j % 2].at[word + j / 2], i);
+            GFXTUNE_UNROLL
+            for (int block = 0; block < token_blocks; block++)
+                ptx::mma<GFXTUNE_DTYPE>(sums[block], left, tokens[block][i].at + word);
+        }
+    }
+
+    GFXTUNE_INLINE void add_with_offsets(Sums &sums, const Tokens &tokens) const {
+        GFXTUNE_UNROLL
+        for (int pair = 0; pair < own_columns / 2; pair++) {
+            OffsetWidener wideners[] = {offset_widener(2 * pair, 0),
+                                        offset_widener(2 * pair, own_blocks - 1)};
+            float part[token_blocks][4] = {};
+            multiply(scales_sums ? part : sums[pair], 2 * pair, tokens,
+                     [&](int block, int row, uint32_t word, int i) {
+                         return scales_sums ? wideners[block].unscaled_pair(row, word, i)
+                                            : wideners[block].pair(row, word, i);
+                     });
+            GFXTUNE_UNROLL
+            for (int e = 0; scales_sums && e < token_blocks * 4; e++) {
+                gfxtune_in scale = wideners[0].scales >> e / 2 % 2 * 16;
+                sums[pair][e / 4][e % 4] += part[e / 4][e % 4] * gfxtune_read_in(&scale, 0);
+            }
+        }
+    }
+
+    GFXTUNE_INLINE void add_folded(Sums &sums, const Tokens &tokens) const {
+        uint32_t factors[own_columns / 2][own_blocks], overflows = 0;
+        GFXTUNE_UNROLL
+        for (int e = 0; e < own_columns / 2 * own_blocks; e++) {
+            int pair = e / own_blocks, block = e % own_blocks;
+            factors[pair][block] = FoldingWidener::fold(scales_of(2 * pair, block));
+            overflows |= FoldingWidener::overflows(factors[pair][block]);
+        }
+        if (__builtin_expect(!FoldingWidener::always_fits && ptx::in_any_lane(overflows != 0), 0))
+            return add_unfolded(sums, tokens);
+        GFXTUNE_UNROLL
+        for (int pair = 0; pair < own_columns / 2; pair++) {
+            FoldingWidener wideners[own_blocks];
+            GFXTUNE_UNROLL
+            for (int block = 0; block < own_blocks; block++)
+                wideners[block] = FoldingWidener(factors[pair][block]);
+            multiply(sums[pair], 2 * pair, tokens, [&](int block, int row, uint32_t word, int i) {
+                return wideners[block].pair(row, word, i);
+            });
+        }
+    }
+
+    GFXTUNE_INLINE void add_unfolded(Sums &sums, const Tokens &tokens) const {
+        FoldingWidener plain(FoldingWidener::unit);
+        GFXTUNE_UNROLL
+        for (int pair = 0; pair < own_columns / 2; pair++)
+            multiply(sums[pair], 2 * pair, tokens, [&](int block, int row, uint32_t word, int i) {
+                return ptx::multiply_pairs<GFXTUNE_DTYPE>(
+                    plain.pair(row, word, i), ptx::half_twice(scales_of(2 * pair, block), row));
+            });
     }
 };
-
-GFXTUNE_INLINE uint32_t widened(const Widener &widener, uint32_t word, int i) {
-    if constexpr (folds_factor)
-        return ptx::multiply_pairs<GFXTUNE_BF16>(Widener::placed_f4(word, i), widener.scale);
-    return scales_sums ? widener.unscaled_pair(word, i) : widener.pair(word, i);
-}
 
 struct Lane {
     const gfxtune_args &p;
@@ -67,7 +132,7 @@ struct Lane {
             GFXTUNE_UNROLL
             for (int j = 0; j < own_columns; j++)
                 ptx::prefetch_line(codes + j * (p.ldb / 2) + k / 2);
-            ptx::prefetch_line((const Widener::Scale *)p.b_scale + scale_at(k));
+            ptx::prefetch_line((const WeightScale *)p.b_scale + scale_at(k));
         }
     }
 
@@ -83,7 +148,7 @@ struct Lane {
             GFXTUNE_UNROLL
             for (int block = 0; block < own_blocks; block++) {
                 int64_t at = scale_at(k + 16 * block);
-                to.scales[block].load((const Widener::Scale *)p.b_scale + at, own_columns, true);
+                to.scales[block].load((const WeightScale *)p.b_scale + at, own_columns, true);
                 if constexpr (GFXTUNE_ZERO_POINTS)
                     to.zeros[block].load(p.b_zero + at, own_columns, true);
             }
@@ -91,7 +156,7 @@ struct Lane {
     }
 
     // Tokens past the last repeat it; their sums are never stored.
-    GFXTUNE_INLINE void load_tokens(Words (&to)[token_blocks][4], int k) const {
+    GFXTUNE_INLINE void load_tokens(Tokens &to, int k) const {
         GFXTUNE_UNROLL
         for (int e = 0; e < token_blocks * 4; e++) {
             const gfxtune_in *row = gfxtune_factor(&p, GFXTUNE_SIDE_A, blockIdx.y) +
@@ -100,42 +165,15 @@ struct Lane {
         }
     }
 
-    // Pair i of word w is at positions 8i + 2w, and so meets word w of the token's i-th 16 bytes.
-    static GFXTUNE_INLINE void multiply(float (&sums)[token_blocks][4], const Weights &weights,
-                                        int first, const Words (&tokens)[token_blocks][4]) {
-        float part[token_blocks][4] = {};
-        Widener wideners[2];
-        GFXTUNE_UNROLL
-        for (int e = 0; e < 8; e++) {
-            int i = e / 2, word = e % 2 * 2;
-            GFXTUNE_UNROLL
-            for (int half = 0; half < 2 && e % (8 / own_blocks) == 0; half++)
-                wideners[half] = weights.widener(first + half, e / 4);
-            uint32_t left[4];
-            GFXTUNE_UNROLL
-            for (int j = 0; j < 4; j++)
-                left[j] =
-                    widened(wideners[j % 2], weights.codes[first + j % 2].at[word + j / 2], i);
-            GFXTUNE_UNROLL
-            for (int block = 0; block < token_blocks; block++)
-                ptx::mma<GFXTUNE_DTYPE>(scales_sums ? part[block] : sums[block], left,
-                                        tokens[block][i].at + word);
-        }
-        GFXTUNE_UNROLL
-        for (int e = 0; scales_sums && e < token_blocks * 4; e++) {
-            gfxtune_in scale = wideners[e / 2 % 2].scale;
-            sums[e / 4][e % 4] += part[e / 4][e % 4] * gfxtune_read_in(&scale, 0);
-        }
-    }
-
     GFXTUNE_INLINE void multiply_round(Sums &sums, const Weights (&steps)[STEPS], int k) const {
         GFXTUNE_UNROLL
         for (int step = 0; step < STEPS; step++) {
-            Words tokens[token_blocks][4];
+            Tokens tokens;
             load_tokens(tokens, k + step * step_depth);
-            GFXTUNE_UNROLL
-            for (int pair = 0; pair < own_columns / 2; pair++)
-                multiply(sums[pair], steps[step], 2 * pair, tokens);
+            if constexpr (folds)
+                steps[step].add_folded(sums, tokens);
+            else
+                steps[step].add_with_offsets(sums, tokens);
         }
     }
 
@@ -183,6 +221,6 @@ GFXTUNE_KERNEL __launch_bounds__(32 * WARPS) void kernel(const __grid_constant__
         for (int warp = 0; warp < WARPS; warp++)
             sum += partials[warp][i / BM][i % BM];
         gfxtune_finish(&p, gfxtune_natural_place(&p, blockIdx.y, i / BM, blockIdx.x * BM + i % BM),
-                       folds_factor ? 256 * sum : sum);
+                       FoldingWidener::sum_factor * sum);
     }
 }

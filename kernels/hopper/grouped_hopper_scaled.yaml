@@ -3,9 +3,15 @@ family: grouped_hopper_scaled
 extends: common/grouped.yaml
 handles: [a_block, b_block, a_scale_layout, b_packing]
 
+params:
+  AHEAD: {values: [0, 1, 2], default: 0}
+
 valid:
+  - AHEAD != 1 || KS > 1 || BM == 256
+  - AHEAD != 2 || BN >= 96 && BM == 128 && !PINGPONG
   - "KS == (BM + BN <= 192 ? 2 : 1)"
-  - lane_sums + BN / 2 + BN / 4 + 24 <= 224   # the sums, one slab's product, and its scales
+  # The sums, each product under way, and its scales.
+  - "lane_sums + (AHEAD == 1 ? 2 : 1) * (BN / 2 + BN / 4) + 24 <= 224"
 
 supports:
   - dtype == f8

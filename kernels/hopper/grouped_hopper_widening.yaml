@@ -6,6 +6,7 @@ params:
   KS: [1, 2, 4]
 
 let:
+  widens: 1
   b_box_bytes: min(32 * KS, 128)
   b_element_bytes: 1
   b_per_element: 2

@@ -74,14 +74,23 @@ test_weights_of_four_bits() {
         "gemm m=19 n=208 k=96 dtype=bf16 b_dtype=f4 b_block=1x32 b_scale_dtype=e8m0 b_packing=gfxtune"
 }
 
-# Scales on the sums, on the weights, and folded into f4's own factor.
+# Edge values have scales that are too large to fold.
+test_scales_that_are_folded_and_not() {
+    need_clang
+    local packed="m=5 n=48 k=288 b_packing=gfxtune"
+    SIMULATE_EDGES=1 simulate sm_90 '*_widening.BM64.BN8.*.KIB113.*.SPLIT1.*' 1 \
+        "gemm $packed dtype=bf16 b_dtype=i4 b_block=1x32 b_scale_dtype=bf16" \
+        "gemm $packed dtype=f16 b_dtype=f4 b_block=1x128 b_scale_dtype=f16"
+}
+
+# Scales on the sums, and folded into the weights.
 test_weights_that_go_straight_to_registers() {
     need_clang
     local packed="dtype=bf16 b_packing=gfxtune"
     SIMULATE_EDGES=1 simulate sm_90 '*_hopper_direct.BM32.*.WARPS4.*.EARLY1' 1 \
         "gemm m=5 n=64 k=1312 $packed b_dtype=i4 b_block=1x128 b_scale_dtype=bf16 zero_points=true" \
         "gemm m=13 n=32 k=288 batch=2 $packed b_dtype=f4 b_block=1x32 b_scale_dtype=e8m0" \
-        "gemm m=5 n=32 k=288 $packed b_dtype=f4 b_block=1x16 b_scale_dtype=f8"
+        "gemm m=5 n=32 k=288 $packed b_dtype=i4 b_block=1x16 b_scale_dtype=bf16"
 }
 
 test_a_kernel_with_two_shapes() {

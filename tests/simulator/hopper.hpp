@@ -133,7 +133,7 @@ static void meet_cluster() {
     sync_cluster();
 }
 
-static unsigned not_before_now(unsigned value) {
+template <class T> static T not_before_now(T value) {
     return value;
 }
 
@@ -191,6 +191,26 @@ static uint16_t f16_from_f8(uint8_t bits) {
     return f16_from_float((bits & 127) == 127 ? __builtin_nanf("") : bits & 128 ? -size : size);
 }
 
+static uint32_t f16_pair_from_f8(uint16_t bits) {
+    return f16_from_f8(bits) | (uint32_t)f16_from_f8(bits >> 8) << 16;
+}
+
+static uint32_t half_twice(uint32_t pair, int half) {
+    return (pair >> 16 * half & 0xffff) * 0x10001;
+}
+
+static uint32_t larger_halves(uint32_t a, uint32_t b) {
+    auto larger = [&](uint32_t mask) { return (a & mask) > (b & mask) ? a & mask : b & mask; };
+    return larger(0xffff) | larger(0xffff0000);
+}
+
+static bool in_any_lane(bool holds) {
+    int any = holds;
+    for (int distance = 1; distance < 32; distance *= 2)
+        any |= simulate_shuffle(any, threadIdx.x % 32 ^ distance);
+    return any;
+}
+
 template <int DTYPE, class Operation>
 static uint32_t on_pairs(uint32_t a, uint32_t b, Operation operation) {
     auto widened = [](uint32_t bits) {
@@ -207,6 +227,17 @@ template <int DTYPE> static uint32_t subtract_pairs(uint32_t a, uint32_t b) {
 
 template <int DTYPE> static uint32_t multiply_pairs(uint32_t a, uint32_t b) {
     return on_pairs<DTYPE>(a, b, [](float x, float y) { return x * y; });
+}
+
+// For the widener's operands the result is exact in f32, so this rounds once too.
+static uint32_t multiply_add_bf16_pairs(uint32_t a, uint32_t b, uint32_t c) {
+    auto half = [&](int shift) {
+        auto widened = [&](uint32_t bits) {
+            return __builtin_bit_cast(float, bits >> shift << 16);
+        };
+        return (uint32_t)bf16_from_float(widened(a) * widened(b) + widened(c)) << shift;
+    };
+    return half(0) | half(16);
 }
 
 template <int PENDING> static void await_products() {

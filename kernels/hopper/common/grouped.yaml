@@ -17,6 +17,7 @@ let:
   warp_groups: "BM > 64 || PINGPONG ? 2 : 1"
   lane_sums: "BM * BN / 128 / (PINGPONG ? 1 : warp_groups)"
   has_halves: is_gated && gate_layout == halves
+  widens: 0
   b_box_bytes: 128
   b_element_bytes: in_bytes   # as TMA sees them; it counts 4-bit elements by the byte
   b_per_element: 1
@@ -31,7 +32,7 @@ tile: [BN, BM]
 valid:
   - lane_sums <= 128
   - BM > 64 || BN <= 64
-  - BM < 256 || BN >= 16
+  - BM < 256 || BN >= 16 || widens
   - KIB == 227 || BM == 64 && BN <= 16 && !PINGPONG
   - "WIDTHS == (BN <= 16 ? 1 : BN == 32 ? 2 : 4)"
   - "!PINGPONG || BM == 128 && BN >= 32"
@@ -48,7 +49,7 @@ supports:
 worth_trying:
   - BN <= 8 || BN < 2 * busiest + 8 && BN < 2 * m
   - 3 * BN >= rows || BM * BN >= 16384
-  - BM > 64 || rows <= 32 && products * n <= 512 * cu_count
+  - BM > 64 || rows <= 32 && products * n <= 512 * cu_count || widens && KIB == 113
   - BM < 256 || tiles >= cu_count / 2
   - "!PINGPONG || k <= 32 * line && tiles >= 4 * cu_count"
 

@@ -13,9 +13,29 @@ GFXTUNE_INLINE uint32_t and_xor(uint32_t a, uint32_t b, uint32_t c) {
     return a;
 }
 
-GFXTUNE_INLINE uint16_t f16_from_f8(uint8_t bits) {
+GFXTUNE_INLINE bool in_any_lane(bool holds) {
+    return __any_sync(~0U, holds);
+}
+
+GFXTUNE_INLINE uint32_t f16_pair_from_f8(uint16_t bits) {
     uint32_t pair;
-    asm("cvt.rn.f16x2.e4m3x2 %0, %1;" : "=r"(pair) : "h"((uint16_t)bits));
+    asm("cvt.rn.f16x2.e4m3x2 %0, %1;" : "=r"(pair) : "h"(bits));
+    return pair;
+}
+
+GFXTUNE_INLINE uint32_t larger_halves(uint32_t a, uint32_t b) {
+    asm("max.u16x2 %0, %0, %1;" : "+r"(a) : "r"(b));
+    return a;
+}
+
+// Arithmetic on pairs takes such an operand for free.
+GFXTUNE_INLINE uint32_t half_twice(uint32_t pair, int half) {
+    if (half)
+        asm("{ .reg .b16 low, high; mov.b32 {low, high}, %0; mov.b32 %0, {high, high}; }"
+            : "+r"(pair));
+    else
+        asm("{ .reg .b16 low, high; mov.b32 {low, high}, %0; mov.b32 %0, {low, low}; }"
+            : "+r"(pair));
     return pair;
 }
 
@@ -34,6 +54,12 @@ template <int DTYPE> GFXTUNE_INLINE uint32_t multiply_pairs(uint32_t a, uint32_t
         asm volatile("mul.rn.f16x2 %0, %0, %1;" : "+r"(a) : "r"(b));
     else
         asm volatile("mul.rn.bf16x2 %0, %0, %1;" : "+r"(a) : "r"(b));
+    return a;
+}
+
+// Volatile for the same reason. It rounds once.
+GFXTUNE_INLINE uint32_t multiply_add_bf16_pairs(uint32_t a, uint32_t b, uint32_t c) {
+    asm volatile("fma.rn.bf16x2 %0, %0, %1, %2;" : "+r"(a) : "r"(b), "r"(c));
     return a;
 }
 

@@ -206,6 +206,11 @@ GFXTUNE_INLINE unsigned not_before_now(unsigned value) {
     return value;
 }
 
+template <class T> GFXTUNE_INLINE T *not_before_now(T *pointer) {
+    asm volatile("" : "+l"(pointer));
+    return pointer;
+}
+
 GFXTUNE_INLINE void store_box(const TensorMap &map, Corner at, uint32_t from) {
     asm volatile("cp.async.bulk.tensor.3d.global.shared::cta.bulk_group [%0, {%1, %2, %3}], [%4];\n"
                  "cp.async.bulk.commit_group;" ::"l"(&map),

@@ -1,6 +1,10 @@
 // The step for f8 with block scales on both factors, as DeepSeek's checkpoints have them. Each line
 // of k, which lies within one block, is multiplied by itself. Its product is then scaled and added
 // to the sums in f32, while another warp group has the matrix cores.
+//
+// Waiting for a product and scaling it takes longer than the product does, so two groups leave the
+// cores idle at times. With `ahead`, a group starts the slot's next product before it scales the
+// last. That takes registers for a second product, or with `ahead` 2 products of half the columns.
 #ifndef GFXTUNE_HOPPER_BLOCK_SCALED_STEP_H
 #define GFXTUNE_HOPPER_BLOCK_SCALED_STEP_H
 
@@ -73,6 +77,8 @@ template <class S> struct BlockScaledStep {
         float of_half[halves];
         Pack<float, by_column ? 2 : 1> of_run[by_column ? S::columns / 8 : Right::runs];
 
+        LaneScales() = default;
+
         GFXTUNE_INLINE LaneScales(const char *tables, int line, unsigned first_row) {
             auto left = (const float *)tables + line * Left::runs;
             auto right = (decltype(&of_run[0]))(tables + Left::Table::bytes +
@@ -95,18 +101,32 @@ template <class S> struct BlockScaledStep {
     template <class Ring, int COUNT>
     static GFXTUNE_INLINE void multiply(const Ring &ring, gfxtune_sum (&sums)[S::slabs][COUNT],
                                         unsigned warp) {
+        constexpr int halves = S::ahead == 2 && COUNT % 8 == 0 ? 2 : 1, width = COUNT / halves;
+        constexpr int count = S::lines * S::slabs * halves, lead = S::ahead && count > 1;
+        float products[1 + lead][1][width];
+        LaneScales scales[1 + lead];
         GFXTUNE_UNROLL
-        for (int i = 0; i < S::lines * S::slabs; i++) {
-            int line = i / S::slabs, slab = i % S::slabs;
-            float part[1][COUNT];
-            LaneScales scales(ring.scales(), line, S::warp_row(warp, slab));
-            start_products<S>(ring, part, S::first_slab(warp) + slab, line, 1, false);
-            finish_products(part);
-            if (i + 1 == S::lines * S::slabs)
+        for (int next = 0; next < count + lead; next++) {
+            if (next < count) {
+                int line = next / halves / S::slabs, slab = next / halves % S::slabs;
+                scales[next & lead] = LaneScales(ring.scales(), line, S::warp_row(warp, slab));
+                start_products<S>(ring, products[next & lead], S::first_slab(warp) + slab, line, 1,
+                                  false, next % halves * 2 * width);
+            }
+            int i = next - lead, slab = i / halves % S::slabs, first = i % halves * width;
+            if (i < 0)
+                continue;
+            if (next < count)
+                ptx::await_products<lead>();
+            else
+                ptx::await_products<0>();
+            ptx::settle(products[i & lead][0]);
+            if (i + 1 == count)
                 ring.release(ring.slot);
             GFXTUNE_UNROLL
-            for (int e = 0; e < COUNT; e++)
-                sums[slab][e] += part[0][e] * scales.of_sum(e);
+            for (int e = 0; e < width; e++)
+                sums[slab][first + e] +=
+                    products[i & lead][0][e] * scales[i & lead].of_sum(first + e);
             // Or the compiler would start the next product first, in registers of its own.
             ptx::settle(sums[slab]);
         }

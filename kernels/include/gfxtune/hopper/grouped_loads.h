@@ -31,33 +31,65 @@ GFXTUNE_INLINE void load_weights(const Launch &launch, const GroupTile &tile, ui
     }
 }
 
-// Eight lanes take a line. The rows past the last token keep what they held, and are never stored.
-template <class S>
-GFXTUNE_INLINE void gather_tokens(const gfxtune_args &p, const TileQueue<S> &queue,
-                                  const GroupTile &tile, char *to, int first_k) {
-    constexpr int piece = 16 / sizeof(gfxtune_in), pass = grouped_copiers / 8;
-    int k = first_k + copier() % 8 * piece;
-    to += (copier() % 8 ^ copier() / 8) * 16;
-    _Pragma("unroll 4") for (int token = copier() / 8; token < tile.tokens; token += pass) {
-        const gfxtune_in *from = p.a + (int64_t)queue.a_row(tile, token) * (int)p.k + k;
+// Eight lanes take a line. The rows well past the last token keep what they held, and are never
+// stored. A copier keeps its rows' numbers for the whole tile: a copy that waits for a load from
+// shared memory takes ten times as long.
+template <class S> struct GatheredTokens {
+    static constexpr int piece = 16 / sizeof(gfxtune_in), pass = grouped_copiers / 8;
+    static constexpr int passes = S::gathers_right ? S::columns / pass : 0;
+    static constexpr int unbroken = S::columns > 64   ? 4
+                                    : S::columns > 32 ? 2
+                                                      : 1; // passes; a branch costs as much
+
+    unsigned rows[passes ? passes : 1];
+
+    GFXTUNE_INLINE GatheredTokens(const TileQueue<S> &queue, const GroupTile &tile) {
         GFXTUNE_UNROLL
-        for (int line = 0; line < S::lines; line++)
-            ptx::copy_async_if<16>(to + line * RightTileOf<S>::atom_bytes + token * 128,
-                                   from + line * line_length, k + line * line_length < (int)p.k);
+        for (int i = 0; i < passes; i++)
+            rows[i] = queue.a_row(tile, i * pass + copier() / 8);
     }
-}
+
+    GFXTUNE_INLINE void copy(const gfxtune_args &p, int tokens, char *to, int first_k) const {
+        int k = first_k + copier() % 8 * piece;
+        // Hidden, or the compiler would keep a register for each pass's part of these sums.
+        const gfxtune_in *start = ptx::not_before_now(p.a + k);
+        to += ptx::not_before_now(copier() / 8 * 128 + (copier() % 8 ^ copier() / 8) * 16);
+        GFXTUNE_UNROLL
+        for (int i = 0; i < passes; i++) {
+            if (i > 0 && i % unbroken == 0 && i * pass >= tokens)
+                break;
+            const gfxtune_in *from = start + (uint64_t)rows[i] * (unsigned)p.k;
+            GFXTUNE_UNROLL
+            for (int line = 0; line < S::lines; line++)
+                ptx::copy_async_if<16>(to + line * RightTileOf<S>::atom_bytes + i * pass * 128,
+                                       from + line * line_length,
+                                       k + line * line_length < (int)p.k);
+        }
+    }
+};
 
 #if GFXTUNE_A_BLOCK_K
 // The tables of BlockScaledStep. A copier has at most one of the weights' scales.
 template <class S> struct GroupedScales {
     typedef typename S::template Step<S>::Left Left;
     static_assert(S::lines * Left::runs <= grouped_copiers, "the blocks have too few columns");
+    static constexpr int passes = (S::columns + grouped_copiers - 1) / grouped_copiers;
+    static constexpr bool k_major = GFXTUNE_A_SCALE_LAYOUT == GFXTUNE_MK;
 
     const gfxtune_args &p;
     const float *own_scales;
     int stride; // from one block of k to the next
+    const float *token_scales[passes];
 
-    GFXTUNE_INLINE GroupedScales(const gfxtune_args &p, const GroupTile &tile) : p(p) {
+    GFXTUNE_INLINE GroupedScales(const gfxtune_args &p, const TileQueue<S> &queue,
+                                 const GroupTile &tile)
+        : p(p) {
+        unsigned row_stride = k_major ? gfxtune_ceil_div(p.k, GFXTUNE_A_BLOCK_K) : 1;
+        GFXTUNE_UNROLL
+        for (int i = 0; i < passes; i++) {
+            unsigned row = queue.a_row(tile, min(i * grouped_copiers + copier(), S::columns - 1));
+            token_scales[i] = (const float *)p.a_scale + (uint64_t)row * row_stride;
+        }
         constexpr int ways = S::left_ways, width = GFXTUNE_B_BLOCK_COLUMNS;
         int run = copier() % Left::runs;
         int column = min(tile.row + run / ways * Left::run, (int)p.n - ways) + run % ways;
@@ -74,22 +106,19 @@ template <class S> struct GroupedScales {
         return min(first_k + line * line_length, (int)p.k - 1) / depth;
     }
 
-    GFXTUNE_INLINE void copy(const TileQueue<S> &queue, const GroupTile &tile, char *to,
-                             int k) const {
+    GFXTUNE_INLINE void copy(const GroupTile &tile, char *to, int k) const {
         if (copier() < S::lines * Left::runs)
             ptx::copy_async<4>(
                 to + 4 * copier(),
                 own_scales + block_at(k, copier() / Left::runs, GFXTUNE_B_BLOCK_K) * stride, 4);
-        constexpr bool k_major = GFXTUNE_A_SCALE_LAYOUT == GFXTUNE_MK;
-        int64_t row_stride = k_major ? gfxtune_ceil_div(p.k, GFXTUNE_A_BLOCK_K) : 1,
-                block_stride = k_major ? 1 : p.a_row_count;
-        _Pragma("unroll 1") for (int token = copier(); token < tile.tokens;
-                                 token += grouped_copiers) {
-            const float *from = (const float *)p.a_scale + queue.a_row(tile, token) * row_stride;
-            GFXTUNE_UNROLL
-            for (int line = 0; line < S::lines; line++)
-                ptx::copy_async<4>(to + Left::Table::bytes + 4 * (line * S::columns + token),
-                                   from + block_at(k, line, GFXTUNE_A_BLOCK_K) * block_stride, 4);
+        int64_t block_stride = k_major ? 1 : p.a_row_count;
+        GFXTUNE_UNROLL
+        for (int e = 0; e < passes * S::lines; e++) {
+            int pass = e / S::lines, line = e % S::lines, token = pass * grouped_copiers + copier();
+            if (token < tile.tokens)
+                ptx::copy_async<4>(
+                    to + Left::Table::bytes + 4 * (line * S::columns + token),
+                    token_scales[pass] + block_at(k, line, GFXTUNE_A_BLOCK_K) * block_stride, 4);
         }
     }
 };
@@ -100,7 +129,8 @@ template <class S> struct GroupedScales {
 
     const gfxtune_args &p;
 
-    GFXTUNE_INLINE GroupedScales(const gfxtune_args &p, const GroupTile &) : p(p) {}
+    GFXTUNE_INLINE GroupedScales(const gfxtune_args &p, const TileQueue<S> &, const GroupTile &)
+        : p(p) {}
 
     template <class T>
     GFXTUNE_INLINE void copy_table(const T *scales, const GroupTile &tile, char *to, int k) const {
@@ -119,16 +149,16 @@ template <class S> struct GroupedScales {
         }
     }
 
-    GFXTUNE_INLINE void copy(const TileQueue<S> &, const GroupTile &tile, char *to, int k) const {
-        copy_table((const Widener::Scale *)p.b_scale, tile, to, k);
+    GFXTUNE_INLINE void copy(const GroupTile &tile, char *to, int k) const {
+        copy_table((const WeightScale *)p.b_scale, tile, to, k);
         if constexpr (GFXTUNE_ZERO_POINTS)
             copy_table(p.b_zero, tile, to + Step::Scales::zeros_at, k);
     }
 };
 #else
 template <class S> struct GroupedScales {
-    GFXTUNE_INLINE GroupedScales(const gfxtune_args &, const GroupTile &) {}
-    GFXTUNE_INLINE void copy(const TileQueue<S> &, const GroupTile &, char *, int) const {}
+    GFXTUNE_INLINE GroupedScales(const gfxtune_args &, const TileQueue<S> &, const GroupTile &) {}
+    GFXTUNE_INLINE void copy(const GroupTile &, char *, int) const {}
 };
 #endif
 

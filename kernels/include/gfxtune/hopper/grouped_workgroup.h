@@ -104,13 +104,13 @@ template <class S> struct GroupedWorkgroup {
 
     static GFXTUNE_INLINE void copy(const gfxtune_args &p, Ring &ring, Queue queue) {
         for (GroupTile tile; (tile = queue.await_tile()).count; queue.leave_tile(false)) {
-            GroupedScales<S> scales(p, tile);
             if constexpr (S::gathers_right)
                 queue.await_routes();
+            GroupedScales<S> scales(p, queue, tile);
+            GatheredTokens<S> tokens(queue, tile);
             each_slot(ring, tile, [&](int k) {
-                if constexpr (S::gathers_right)
-                    gather_tokens(p, queue, tile, ring.tiles() + Ring::Left::bytes, k);
-                scales.copy(queue, tile, ring.scales(), k);
+                tokens.copy(p, tile.tokens, ring.tiles() + Ring::Left::bytes, k);
+                scales.copy(tile, ring.scales(), k);
                 ptx::arrive_after_copies(ring.filled(ring.slot));
             });
         }

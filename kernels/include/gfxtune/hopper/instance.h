@@ -41,6 +41,9 @@ struct InstanceOptions : HopperOptions {
 #if STREAMK
     static constexpr bool stream_k = true;
 #endif
+#if AHEAD
+    static constexpr int ahead = AHEAD;
+#endif
 #if PREFETCH
     static constexpr int prefetch_bytes = PREFETCH * 1024;
 #endif

@@ -239,6 +239,9 @@ template <class S, int RESERVED> struct Pipeline {
         if constexpr (Step::runs_on) {
             finish_products(sums);
             release(previous);
+            GFXTUNE_UNROLL
+            for (int e = 0; Step::sum_factor != 1 && e < S::slabs * COUNT; e++)
+                sums[e % S::slabs][e / S::slabs] *= Step::sum_factor;
         }
     }
 };

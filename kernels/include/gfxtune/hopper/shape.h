@@ -51,6 +51,7 @@ struct HopperOptions {
     static constexpr int buffers = 2;        // for each warp's results; 0 in a split workgroup
     static constexpr int widest_store = 128; // bytes in a row of such a buffer
     static constexpr int band = 2048;        // rows that persistent workgroups cross together
+    static constexpr int ahead = 0;          // see block_scaled_step.h
     static constexpr int prefetch_bytes = 0; // of left tiles, while the launch ahead is ending
 
     static constexpr bool pingpong = false; // two warp groups take tiles in turn

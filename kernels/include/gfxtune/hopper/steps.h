@@ -4,6 +4,7 @@
 //   runs_on: wgmma adds straight into the sums, and may still be running when `multiply` returns.
 //       The step then releases the slot before this one. Otherwise it releases this one, and finds
 //       the sums zeroed at the start of a tile.
+//   sum_factor: by which a step that runs on has its finished sums multiplied
 //   Scales: what else the slot must hold; see scales.h
 #ifndef GFXTUNE_HOPPER_STEPS_H
 #define GFXTUNE_HOPPER_STEPS_H
@@ -26,15 +27,16 @@ GFXTUNE_INLINE void finish_products(gfxtune_sum (&sums)[SLABS][COUNT]) {
 }
 
 // Starts the product of SLABS slabs from `slab` on, over `lines` of the slot from `line` on.
-// Without `keeps`, it replaces the sums.
+// The sums are those from `column` on, a multiple of 8. Without `keeps`, it replaces them.
 template <class S, class Ring, int SLABS, int COUNT>
 GFXTUNE_INLINE void start_products(const Ring &ring, gfxtune_sum (&sums)[SLABS][COUNT],
-                                   unsigned slab, int line, int lines, bool keeps) {
+                                   unsigned slab, int line, int lines, bool keeps, int column = 0) {
     typedef LeftTileOf<S> Left;
     typedef RightTileOf<S> Right;
     uint64_t left =
         ptx::describe_factor(ring.start + 16 * Left::advance(slab, 0), Left::atom_bytes);
-    uint64_t right = ptx::describe_factor(ring.start + Left::bytes, Right::atom_bytes);
+    uint64_t right =
+        ptx::describe_factor(ring.start + Left::bytes + column * 128, Right::atom_bytes);
     unsigned distance = ring.slot * (Ring::slot_bytes / 16);
     ptx::begin_products();
     GFXTUNE_UNROLL
@@ -50,6 +52,7 @@ GFXTUNE_INLINE void start_products(const Ring &ring, gfxtune_sum (&sums)[SLABS][
 template <class S> struct PlainStep {
     // The instruction keeps only about 14 bits of an f8 sum, so we add up short stretches of k.
     static constexpr bool runs_on = GFXTUNE_DTYPE != GFXTUNE_F8;
+    static constexpr float sum_factor = 1;
     typedef NoScales Scales;
 
     template <class Ring, int COUNT>

@@ -9,8 +9,8 @@
 #define GFXTUNE_HOPPER_WIDENING_STEP_H
 
 #include <gfxtune/hopper/scales.h>
+#include <gfxtune/hopper/slab_scales.h>
 #include <gfxtune/hopper/steps.h>
-#include <gfxtune/hopper/widener.h>
 
 namespace gfxtune {
 
@@ -56,6 +56,7 @@ template <class S> struct WideningStep {
     static_assert(S::left_side == GFXTUNE_SIDE_B, "the weights must be the left factor");
     typedef RightTileOf<S> Right;
     static constexpr bool runs_on = true;
+    static constexpr float sum_factor = FoldingWidener::sum_factor;
 
     // A block of scales may be longer than a slot.
     static constexpr int block_depth = GFXTUNE_B_BLOCK_K < S::depth ? GFXTUNE_B_BLOCK_K : S::depth;
@@ -75,10 +76,10 @@ template <class S> struct WideningStep {
     };
 
     struct Scales {
-        static constexpr int zeros_at = Table<Widener::Scale>::bytes;
+        static constexpr int zeros_at = Table<WeightScale>::bytes;
         static constexpr int bytes = zeros_at + (GFXTUNE_ZERO_POINTS ? Table<int8_t>::bytes : 0);
 
-        Table<Widener::Scale> scales;
+        Table<WeightScale> scales;
         Table<int8_t> zeros;
 
         GFXTUNE_INLINE Scales(const Launch &launch, const Work &work)
@@ -96,23 +97,23 @@ template <class S> struct WideningStep {
         }
     };
 
-    // A table keeps the rows of each way together.
-    static GFXTUNE_INLINE Widener widener_of(const char *tables, int block, unsigned row) {
-        constexpr int ways = S::left_ways;
-        unsigned index = block * S::rows + row % ways * (S::rows / ways) + row / ways;
-        return Widener(((const Widener::Scale *)tables)[index],
-                       GFXTUNE_ZERO_POINTS ? ((const int8_t *)tables)[Scales::zeros_at + index]
-                                           : 0);
-    }
+    static constexpr int blocks = S::depth / block_depth;
+    typedef Either<FoldingWidener::is_usable, FoldedScales<blocks, S::rows>,
+                   OffsetScales<S::rows, Scales::zeros_at>>
+        SlabScales;
 
     // A lane's words in a slab. Those of a line are for its upper and lower row over 32 positions,
     // and then the same over the next 32.
     struct Slab {
         uint32_t words[S::lines][4];
-        Widener wideners[2];
+        SlabScales scales;
+        typename SlabScales::Widener widener;
 
-        GFXTUNE_INLINE void load(const char *tile, unsigned first_row) {
-            unsigned lane = threadIdx.x % 32;
+        // A table keeps the rows of each way together.
+        GFXTUNE_INLINE void load(const char *tile, const char *tables, unsigned first_row) {
+            constexpr int ways = S::left_ways;
+            unsigned lane = threadIdx.x % 32, row = first_row + lane / 4;
+            scales.load(tables, row % ways * (S::rows / ways) + row / ways, 8 / ways);
             GFXTUNE_UNROLL
             for (int line = 0; line < S::lines; line++)
                 ptx::load_matrices<false>(
@@ -120,17 +121,26 @@ template <class S> struct WideningStep {
                     tile + CodeTile<S>::offset(first_row + lane % 16, line * 32 + lane / 16 * 16));
         }
 
-        // Steps must come in order.
-        GFXTUNE_INLINE void widen(uint32_t (&to)[4], int step, const char *tables,
-                                  unsigned first_row) {
+        // Stages must come in order.
+        GFXTUNE_INLINE void widen(uint32_t (&to)[stage_steps][4], int first) {
             GFXTUNE_UNROLL
-            for (int half = 0; half < 2 && step * 16 % block_depth == 0; half++)
-                wideners[half] = widener_of(tables, step * 16 / block_depth,
-                                            first_row + half * 8 + threadIdx.x % 32 / 4);
+            for (int e = 0; e < 4 * stage_steps; e++) {
+                int step = first + e / 4, row = e % 2;
+                if (e % 4 == 0 && step * 16 % block_depth == 0)
+                    widener = scales.widener(step * 16 / block_depth);
+                to[e / 4][e % 4] = widener.pair(row, words[step / 4][step / 2 % 2 * 2 + row],
+                                                step % 2 * 2 + e % 4 / 2);
+            }
+            if (__builtin_expect(scales.fits, true))
+                return;
             GFXTUNE_UNROLL
-            for (int i = 0; i < 4; i++)
-                to[i] = wideners[i % 2].pair(words[step / 4][step / 2 % 2 * 2 + i % 2],
-                                             step % 2 * 2 + i / 2);
+            for (int step = 0; step < stage_steps; step++) {
+                uint32_t pair = scales.scales((first + step) * 16 / block_depth);
+                GFXTUNE_UNROLL
+                for (int i = 0; i < 4; i++)
+                    to[step][i] = ptx::multiply_pairs<GFXTUNE_DTYPE>(to[step][i],
+                                                                     ptx::half_twice(pair, i % 2));
+            }
         }
     };
 
@@ -140,22 +150,21 @@ template <class S> struct WideningStep {
         Slab slabs[S::slabs];
         GFXTUNE_UNROLL
         for (int slab = 0; slab < S::slabs; slab++)
-            slabs[slab].load(ring.tiles(), S::warp_row(warp, slab));
+            slabs[slab].load(ring.tiles(), ring.scales(), S::warp_row(warp, slab));
         uint64_t right = ptx::describe_factor(ring.start + CodeTile<S>::bytes, Right::atom_bytes);
         unsigned distance = ring.slot * (Ring::slot_bytes / 16);
         GFXTUNE_UNROLL
         for (int first = 0; first < 4 * S::lines; first += stage_steps) {
-            uint32_t weights[stage_steps * S::slabs][4];
+            uint32_t weights[S::slabs][stage_steps][4];
             GFXTUNE_UNROLL
-            for (int i = 0; i < stage_steps * S::slabs; i++)
-                slabs[i % S::slabs].widen(weights[i], first + i / S::slabs, ring.scales(),
-                                          S::warp_row(warp, i % S::slabs));
+            for (int slab = 0; slab < S::slabs; slab++)
+                slabs[slab].widen(weights[slab], first);
             ptx::begin_products();
             GFXTUNE_UNROLL
             for (int i = 0; i < stage_steps * S::slabs; i++) {
                 int step = first + i / S::slabs;
                 ptx::multiply_registers<GFXTUNE_DTYPE>(
-                    sums[i % S::slabs], weights[i],
+                    sums[i % S::slabs], weights[i % S::slabs][i / S::slabs],
                     ptx::moved_on(right, distance + Right::advance(0, step)),
                     step > 0 || ring.consumed > 0);
             }
