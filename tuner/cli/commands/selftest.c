@@ -37,11 +37,12 @@ static const char *const problems[] = {
     "gemm m=80 n=144 k=272 dtype=i8",
     "gemm m=80 n=144 k=272 dtype=f8",
     "gemm m=80 n=144 k=272 dtype=f8 epilogue=acc*d0*d1 d0_shape=m d0_dtype=f32 d1_dtype=f32",
-    "gemm m=20 n=272 k=512 dtype=f8 a_block=1x128 b_block=128x128 a_scale_layout=km",
+    "gemm m=124 n=272 k=512 dtype=f8 a_block=1x128 b_block=128x128 a_scale_layout=km",
     "gemm m=48 n=80 k=384 dtype=f4 a_block=1x32 b_block=1x32 a_scale_dtype=e8m0 b_scale_dtype=e8m0",
-    "gemm m=13 n=192 k=384 dtype=f16 b_dtype=i4 b_block=1x128 zero_points=true b_packing=gfxtune",
     "gemm m=37 n=66 k=70 layout=ccc dtype=f64",
     // NOLINTBEGIN(bugprone-suspicious-missing-comma): these are too long for a line
+    "gemm m=13 n=192 k=384 dtype=f16 b_dtype=i4 b_block=1x128 b_scale_dtype=f16 zero_points=true "
+    "b_packing=gfxtune",
     "grouped_gemm m=37 n=144 k=264 groups=5 top_k=2 all_groups=7 skew=1 dtype=bf16 "
     "a_rows=token out_rows=pair gate=silu(g)*u epilogue=acc+bias",
     "grouped_gemm m=21 n=272 k=384 groups=6 top_k=3 dtype=f8 a_block=1x128 b_block=128x128 "
@@ -58,6 +59,8 @@ static const char *const problems[] = {
     "pool n=3 c=24 size=13x11 window=3x3 stride=2 pad=1 indices=true dtype=f16",
     "pool n=3 c=24 size=7x7 window=7x7 mode=avg layout=nchw",
     "pool_backward n=3 c=24 size=13x11 window=3x3 stride=2 pad=1 dtype=f16",
+    "pool_backward n=3 c=24 size=13x11 window=3x3 pad=1 mode=avg dtype=f16",
+    "pool_backward n=3 c=24 size=7x7 window=7x7 mode=avg dtype=f16",
 };
 
 // A family, or a library.
