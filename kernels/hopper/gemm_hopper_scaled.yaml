@@ -12,15 +12,15 @@ params:
   KIB: {values: [227], default: 227}
   BUFFERS: [1, 2]
   STREAMK: {values: [0, 1], default: 0}
-  AHEAD: {values: [0, 1, 2], default: 0}
+  AHEAD: {values: [0, 1], default: 0}
   PREFETCH: {values: [48], default: 48}
 
 let:
   stream_k: STREAMK
 
 valid:
-  - BM <= 128 || BN == 128 || BN == 96 && (BM == 192 || AHEAD)
-  - "KS == (BM + BN <= (AHEAD == 1 ? 256 : 224) ? 2 : 1)"
+  - BM <= 128 || BN == 128
+  - "KS == (BM + BN <= (AHEAD ? 256 : 224) ? 2 : 1)"
   - peers <= 2
   - BUFFERS == 2 || BM <= 128 && BN % 64 == 0 && peers == 1 && !STREAMK
 

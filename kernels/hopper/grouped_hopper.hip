@@ -16,7 +16,7 @@ struct Options : GroupedOptions {
     static constexpr int shared_bytes = KIB * 1024;
     static constexpr bool pingpong = PINGPONG, stream_k = !PINGPONG;
 #if GFXTUNE_A_BLOCK_K
-    static constexpr int ahead = AHEAD;
+    static constexpr bool ahead = AHEAD;
     template <class S> using Step = BlockScaledStep<S>;
 #elif GFXTUNE_B_BLOCK_K
     template <class S> using LeftTile = CodeTile<S>;

@@ -4,14 +4,13 @@ extends: common/grouped.yaml
 handles: [a_block, b_block, a_scale_layout, b_packing]
 
 params:
-  AHEAD: {values: [0, 1, 2], default: 0}
+  AHEAD: {values: [0, 1], default: 0}
 
 valid:
-  - AHEAD != 1 || KS > 1 || BM == 256
-  - AHEAD != 2 || BN >= 96 && BM == 128 && !PINGPONG
+  - "!AHEAD || KS > 1 || BM == 256"   # a slot must have two products
   - "KS == (BM + BN <= 192 ? 2 : 1)"
   # The sums, each product under way, and its scales.
-  - "lane_sums + (AHEAD == 1 ? 2 : 1) * (BN / 2 + BN / 4) + 24 <= 224"
+  - lane_sums + (1 + AHEAD) * (BN / 2 + BN / 4) + 24 <= 224
 
 supports:
   - dtype == f8

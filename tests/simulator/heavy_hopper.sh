@@ -61,7 +61,7 @@ test_block_scales() {
     need_clang
     local scales="dtype=f8 out=bf16 a_block=1x128 b_block=128x128"
     simulate sm_90 '*_scaled.BM128.BN96.*.CM1.CN1.BUFFERS2' 1 "gemm m=70 n=136 k=144 $scales"
-    simulate sm_90 '*_scaled_swapped.BM64.BN16.*.SPLIT2.*' 1 \
+    simulate sm_90 '*_scaled_swapped.BM64.BN16.*.SPLIT2.*.AHEAD1' 1 \
         "gemm m=11 n=136 k=400 batch=2 a_scale_layout=km $scales"
 }
 

@@ -31,6 +31,15 @@ test_block_scales_with_groups_that_take_turns() {
         "grouped_gemm m=40 n=272 k=144 groups=3 top_k=2 $weighted $fp8"
 }
 
+# So many tokens that a copier has several rows, and stops early in a group's last tile.
+test_a_wide_tile_of_gathered_tokens() {
+    slow
+    need_clang
+    unset SIMULATE_EDGES
+    simulate sm_90 'grouped_hopper_scaled.BM128.BN96.*.PINGPONG0' 1 \
+        "grouped_gemm m=110 n=64 k=144 groups=2 top_k=2 $gated $fp8"
+}
+
 test_weights_of_four_bits() {
     need_clang
     simulate sm_90 'grouped_hopper_widening.BM128.BN8.*' 1 \

@@ -6,11 +6,10 @@ let:
   widest_store: 64
   right_block_rows: "a_is_left ? b_block_columns : a_block_rows"
   # The sums, each product under way, and its scales where each column has its own.
-  registers_needed: "lane_sums + (AHEAD == 1 ? 2 : 1) * (BN / 2 + (right_block_rows == 1 ? BN / 4 : 0)) + 24"
+  registers_needed: "lane_sums + (1 + AHEAD) * (BN / 2 + (right_block_rows == 1 ? BN / 4 : 0)) + 24"
 
 valid:
-  - AHEAD != 1 || KS > 1 || BM == 256
-  - AHEAD != 2 || BN % 16 == 0 && BN >= 128 && BM < 256
+  - "!AHEAD || KS > 1 || BM == 256"   # a slot must have two products
 
 supports:
   - dtype == f8

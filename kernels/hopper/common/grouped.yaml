@@ -49,7 +49,7 @@ supports:
 worth_trying:
   - BN <= 8 || BN < 2 * busiest + 8 && BN < 2 * m
   - 3 * BN >= rows || BM * BN >= 16384
-  - BM > 64 || rows <= 32 && products * n <= 512 * cu_count || widens && KIB == 113
+  - BM > 64 || rows <= 32 && products * n <= 512 * cu_count
   - BM < 256 || tiles >= cu_count / 2
   - "!PINGPONG || k <= 32 * line && tiles >= 4 * cu_count"
 

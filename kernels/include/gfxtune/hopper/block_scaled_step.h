@@ -2,9 +2,8 @@
 // of k, which lies within one block, is multiplied by itself. Its product is then scaled and added
 // to the sums in f32, while another warp group has the matrix cores.
 //
-// Waiting for a product and scaling it takes longer than the product does, so two groups leave the
-// cores idle at times. With `ahead`, a group starts the slot's next product before it scales the
-// last. That takes registers for a second product, or with `ahead` 2 products of half the columns.
+// With `ahead`, a group starts the slot's next product before it scales the last. That takes
+// registers for both, and helps most where one group has the cores to itself.
 #ifndef GFXTUNE_HOPPER_BLOCK_SCALED_STEP_H
 #define GFXTUNE_HOPPER_BLOCK_SCALED_STEP_H
 
@@ -101,19 +100,18 @@ template <class S> struct BlockScaledStep {
     template <class Ring, int COUNT>
     static GFXTUNE_INLINE void multiply(const Ring &ring, gfxtune_sum (&sums)[S::slabs][COUNT],
                                         unsigned warp) {
-        constexpr int halves = S::ahead == 2 && COUNT % 8 == 0 ? 2 : 1, width = COUNT / halves;
-        constexpr int count = S::lines * S::slabs * halves, lead = S::ahead && count > 1;
-        float products[1 + lead][1][width];
+        constexpr int count = S::lines * S::slabs, lead = S::ahead && count > 1;
+        float products[1 + lead][1][COUNT];
         LaneScales scales[1 + lead];
         GFXTUNE_UNROLL
         for (int next = 0; next < count + lead; next++) {
             if (next < count) {
-                int line = next / halves / S::slabs, slab = next / halves % S::slabs;
+                int line = next / S::slabs, slab = next % S::slabs;
                 scales[next & lead] = LaneScales(ring.scales(), line, S::warp_row(warp, slab));
                 start_products<S>(ring, products[next & lead], S::first_slab(warp) + slab, line, 1,
-                                  false, next % halves * 2 * width);
+                                  false);
             }
-            int i = next - lead, slab = i / halves % S::slabs, first = i % halves * width;
+            int i = next - lead, slab = i % S::slabs;
             if (i < 0)
                 continue;
             if (next < count)
@@ -124,9 +122,8 @@ template <class S> struct BlockScaledStep {
             if (i + 1 == count)
                 ring.release(ring.slot);
             GFXTUNE_UNROLL
-            for (int e = 0; e < width; e++)
-                sums[slab][first + e] +=
-                    products[i & lead][0][e] * scales[i & lead].of_sum(first + e);
+            for (int e = 0; e < COUNT; e++)
+                sums[slab][e] += products[i & lead][0][e] * scales[i & lead].of_sum(e);
             // Or the compiler would start the next product first, in registers of its own.
             ptx::settle(sums[slab]);
         }

@@ -42,7 +42,7 @@ struct InstanceOptions : HopperOptions {
     static constexpr bool stream_k = true;
 #endif
 #if AHEAD
-    static constexpr int ahead = AHEAD;
+    static constexpr bool ahead = true;
 #endif
 #if PREFETCH
     static constexpr int prefetch_bytes = PREFETCH * 1024;

@@ -51,12 +51,12 @@ struct HopperOptions {
     static constexpr int buffers = 2;        // for each warp's results; 0 in a split workgroup
     static constexpr int widest_store = 128; // bytes in a row of such a buffer
     static constexpr int band = 2048;        // rows that persistent workgroups cross together
-    static constexpr int ahead = 0;          // see block_scaled_step.h
     static constexpr int prefetch_bytes = 0; // of left tiles, while the launch ahead is ending
 
     static constexpr bool pingpong = false; // two warp groups take tiles in turn
     static constexpr bool swapped = false;  // computes the transpose of the output
     static constexpr bool stream_k = false; // see stream_k.h
+    static constexpr bool ahead = false;    // see block_scaled_step.h
     static constexpr bool gathers = false;  // four warps copy the left tile, and not TMA
 
     // For a workgroup with producers of its own.

@@ -27,16 +27,15 @@ GFXTUNE_INLINE void finish_products(gfxtune_sum (&sums)[SLABS][COUNT]) {
 }
 
 // Starts the product of SLABS slabs from `slab` on, over `lines` of the slot from `line` on.
-// The sums are those from `column` on, a multiple of 8. Without `keeps`, it replaces them.
+// Without `keeps`, it replaces the sums.
 template <class S, class Ring, int SLABS, int COUNT>
 GFXTUNE_INLINE void start_products(const Ring &ring, gfxtune_sum (&sums)[SLABS][COUNT],
-                                   unsigned slab, int line, int lines, bool keeps, int column = 0) {
+                                   unsigned slab, int line, int lines, bool keeps) {
     typedef LeftTileOf<S> Left;
     typedef RightTileOf<S> Right;
     uint64_t left =
         ptx::describe_factor(ring.start + 16 * Left::advance(slab, 0), Left::atom_bytes);
-    uint64_t right =
-        ptx::describe_factor(ring.start + Left::bytes + column * 128, Right::atom_bytes);
+    uint64_t right = ptx::describe_factor(ring.start + Left::bytes, Right::atom_bytes);
     unsigned distance = ring.slot * (Ring::slot_bytes / 16);
     ptx::begin_products();
     GFXTUNE_UNROLL
