@@ -9,11 +9,11 @@
 
 // The calls take turns on as many copies of their tensors as fit, so that the caches stay cold.
 enum { POOL_ELEMENTS = 1 << 29, BLOCK_ELEMENTS = 1 << 24, MOST_SETS = 32, ALIGNED_ELEMENTS = 128 };
-enum { RECORDED_CALLS = 4 * MOST_SETS };
+enum { RECORDED_CALLS = 4 * MOST_SETS, WORKSPACE_BYTES = 1 << 30 };
 
 typedef struct {
     gfxtune_bundle *bundle;
-    void *stream;
+    void *stream, *workspace;
     uint16_t *inputs, *outputs;
 } Server;
 
@@ -47,7 +47,6 @@ typedef struct {
     const Server *server;
     const gfxtune_gemm *p;
     gfxtune_match match;
-    void *workspace;
 } Layer;
 
 static void call(const Layer *layer, int64_t count) {
@@ -60,7 +59,7 @@ static void call(const Layer *layer, int64_t count) {
         const uint16_t *inputs = server->inputs + i % sets * (a + b);
         gfxtune_gemm_buffers buffers = {
             .a = inputs, .b = inputs + a, .out = server->outputs + i % sets * out};
-        CHECK(gfxtune_run_gemm(server->bundle, p, &buffers, layer->workspace,
+        CHECK(gfxtune_run_gemm(server->bundle, p, &buffers, server->workspace,
                                layer->match.workspace_bytes, server->stream));
     }
 }
@@ -101,8 +100,7 @@ typedef int Replay;
 static void print_times(const Server *server, const gfxtune_gemm *p) {
     static const double warming_seconds = 0.25, longest_replayed_us = 60;
     Layer layer = {server, p, gfxtune_find_gemm(gfxtune_bundle_device(server->bundle), p)};
-    CHECK(!layer.match.exact);
-    layer.workspace = device_memory(layer.match.workspace_bytes + 1);
+    CHECK(!layer.match.exact || layer.match.workspace_bytes > WORKSPACE_BYTES);
     Replay replay = record(&layer);
     plain_us(&layer, warming_seconds);
     double plain = plain_us(&layer, 1);
@@ -114,6 +112,7 @@ int main(int count, char **words) {
     static Server server;
     CHECK(gfxtune_bundle_open(&server.bundle, 0, 0));
     server.stream = open_stream();
+    server.workspace = device_memory(WORKSPACE_BYTES);
     server.inputs = random_pool();
     server.outputs = device_memory(2 * (size_t)POOL_ELEMENTS);
     for (int i = 1; i + 2 < count; i += 3) {
