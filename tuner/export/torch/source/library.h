@@ -49,36 +49,15 @@ typedef struct {
 
 extern const Rival rivals[];
 
-// What the rivals of a problem's variant say about it.
-typedef struct {
-    const Rival *below, *above;   // the nearest that differ from it only in their rows
-    double log_speedups, weights; // the nearer ones count more
-    double nearest, beyond;       // in octaves; the second from the most rows
-} Evidence;
+static int is_of(const Rival *rival, const gfxtune_table *table, const gfxtune_variant *variant) {
+    return rival->table == table && rival->device == variant->device &&
+           rival->signature == variant->signature;
+}
 
 // Whether `wider` is the same work, with as many rows or more.
 static int covers(const int64_t *wider, const int64_t *work) {
     return wider[GFXTUNE_ROWS] >= work[GFXTUNE_ROWS] &&
            !memcmp(wider + 1, work + 1, (GFXTUNE_FEATURES - 1) * sizeof *work);
-}
-
-static void weigh_rival(Evidence *e, const Rival *rival, const int64_t *work) {
-    const double octave = 64;
-    int16_t place[GFXTUNE_FEATURES], there[GFXTUNE_FEATURES];
-    gfxtune_place(work, place);
-    gfxtune_place(rival->work, there);
-    double distance = sqrt(gfxtune_distance(there, place)) / octave;
-    double weight = 1 / pow(distance + 0.1, 4);
-    e->log_speedups += weight * log(rival->vendor_us / rival->our_us);
-    e->weights += weight;
-    e->nearest = fmin(e->nearest, distance);
-    e->beyond = fmin(e->beyond, fmax(place[GFXTUNE_ROWS] - there[GFXTUNE_ROWS], 0) / octave);
-    if (covers(rival->work, work)) {
-        if (!e->above || covers(e->above->work, rival->work))
-            e->above = rival;
-    } else if (covers(work, rival->work) && (!e->below || covers(rival->work, e->below->work))) {
-        e->below = rival;
-    }
 }
 
 // One more row can start a row of tiles, so we count on no better than our time on the rival
@@ -91,31 +70,49 @@ static int wins_between(const Rival *below, const Rival *above, int64_t rows) {
     return above->our_us <= fmin(above->vendor_us, steps_above_the_line * vendor_us);
 }
 
-// The bundle holds only the kernels that won, so the margin grows with each octave from the nearest
-// rival, and fast with each beyond the most rows: kernels for a few rows are poor on many.
-static int clears_margin(const Evidence *e) {
-    const double least = 0.01, per_octave = 0.02, per_octave_beyond = 0.25;
-    return e->log_speedups / e->weights >
-           least + per_octave * e->nearest + per_octave_beyond * e->beyond;
+// The speedup is a blend of the nearest rivals'. The bundle holds only the kernels that won, so the
+// margin grows with each octave from the nearest rival, and fast with each beyond the most rows:
+// kernels for a few rows are poor on many.
+static int clears_margin(const gfxtune_table *table, const gfxtune_variant *variant,
+                         const int64_t *work) {
+    const double octave = 64, least_margin = 0.01, per_octave = 0.02, per_octave_beyond = 0.25;
+    int16_t place[GFXTUNE_FEATURES], there[GFXTUNE_FEATURES];
+    double sum = 0, weights = 0, nearest = INFINITY, beyond = INFINITY;
+    gfxtune_place(work, place);
+    for (const Rival *rival = rivals; rival->table; rival++) {
+        if (!is_of(rival, table, variant))
+            continue;
+        gfxtune_place(rival->work, there);
+        double distance = sqrt(gfxtune_distance(there, place)) / octave;
+        double weight = pow(distance + 0.1, -4);
+        sum += weight * log(rival->vendor_us / rival->our_us);
+        weights += weight;
+        nearest = fmin(nearest, distance);
+        beyond = fmin(beyond, fmax(place[GFXTUNE_ROWS] - there[GFXTUNE_ROWS], 0) / octave);
+    }
+    return !weights ||
+           sum / weights > least_margin + per_octave * nearest + per_octave_beyond * beyond;
 }
 
 static int beats_vendor(const gfxtune_table *table, gfxtune_scope *s) {
     int64_t work[GFXTUNE_FEATURES];
     uint64_t key = gfxtune_hash(s->key, s->key_length);
     const gfxtune_variant *variant = gfxtune_find_variant(table, s, work);
-    Evidence evidence = {.nearest = INFINITY, .beyond = INFINITY};
+    const Rival *below = NULL, *above = NULL; // the nearest that differ only in their rows
     if (!variant)
         return 0;
-    for (const Rival *rival = rivals; rival->table; rival++)
-        if (rival->table == table && rival->device == variant->device && rival->key == key)
+    for (const Rival *rival = rivals; rival->table; rival++) {
+        if (!is_of(rival, table, variant))
+            continue;
+        if (rival->key == key)
             return rival->our_us <= rival->vendor_us;
-    for (const Rival *rival = rivals; rival->table; rival++)
-        if (rival->table == table && rival->device == variant->device &&
-            rival->signature == variant->signature)
-            weigh_rival(&evidence, rival, work);
-    if (evidence.below && evidence.above)
-        return wins_between(evidence.below, evidence.above, work[GFXTUNE_ROWS]);
-    return !evidence.weights || clears_margin(&evidence);
+        if (covers(rival->work, work))
+            above = !above || covers(above->work, rival->work) ? rival : above;
+        else if (covers(work, rival->work))
+            below = !below || covers(rival->work, below->work) ? rival : below;
+    }
+    return below && above ? wins_between(below, above, work[GFXTUNE_ROWS])
+                          : clears_margin(table, variant, work);
 }
 
 static Verdict judge(const gfxtune_table *table, gfxtune_scope *s) {
