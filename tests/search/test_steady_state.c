@@ -85,6 +85,9 @@ TEST(the_time_is_the_long_run_mean_whatever_the_card_did_before) {
         assert_true(samples_spread(&large.finalists[0].samples) < 0.01);
         FakeCard small = {.rested_us = 25, .slowdown = {.2, .2, .2}, .busy_us = 1e3 * busy_ms};
         assert_float_equal(tune(&small, 2e10, true) / (25 * 1.2), 1, 0.03);
+        small.busy_us = 1e3 * busy_ms; // only a run's first takes a whole second
+        assert_float_equal(tune(&small, 2e10, true) / (25 * 1.2), 1, 0.03);
+        assert_true(small.total_us < 350e3);
     }
 }
 

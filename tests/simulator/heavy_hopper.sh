@@ -61,7 +61,7 @@ test_block_scales() {
     need_clang
     local scales="dtype=f8 out=bf16 a_block=1x128 b_block=128x128"
     simulate sm_90 '*_scaled.BM128.BN96.*.CM1.CN1.BUFFERS2' 1 "gemm m=70 n=136 k=144 $scales"
-    simulate sm_90 '*_scaled_swapped.BM64.BN16.*.SPLIT2.*.AHEAD1' 1 \
+    simulate sm_90 '*_scaled_swapped.BM64.BN16.*.KIB113.*.SPLIT2.*' 2 \
         "gemm m=11 n=136 k=400 batch=2 a_scale_layout=km $scales"
 }
 
@@ -90,6 +90,7 @@ test_weights_that_go_straight_to_registers() {
     SIMULATE_EDGES=1 simulate sm_90 '*_hopper_direct.BM32.*.WARPS4.*.EARLY1' 1 \
         "gemm m=5 n=64 k=1312 $packed b_dtype=i4 b_block=1x128 b_scale_dtype=bf16 zero_points=true" \
         "gemm m=13 n=32 k=288 batch=2 $packed b_dtype=f4 b_block=1x32 b_scale_dtype=e8m0" \
+        "gemm m=5 n=32 k=288 $packed b_dtype=f4 b_block=1x16 b_scale_dtype=f8" \
         "gemm m=5 n=32 k=288 $packed b_dtype=i4 b_block=1x16 b_scale_dtype=bf16"
 }
 

@@ -211,33 +211,27 @@ static bool in_any_lane(bool holds) {
     return any;
 }
 
-template <int DTYPE, class Operation>
-static uint32_t on_pairs(uint32_t a, uint32_t b, Operation operation) {
+template <int DTYPE, class Operation, class... Pairs>
+static uint32_t on_pairs(Operation operation, Pairs... pairs) {
     auto widened = [](uint32_t bits) {
         return DTYPE == GFXTUNE_F16 ? f16_to_float(bits) : __builtin_bit_cast(float, bits << 16);
     };
     auto narrowed = DTYPE == GFXTUNE_F16 ? f16_from_float : bf16_from_float;
-    return narrowed(operation(widened(a), widened(b))) |
-           (uint32_t)narrowed(operation(widened(a >> 16), widened(b >> 16))) << 16;
+    return narrowed(operation(widened(pairs)...)) |
+           (uint32_t)narrowed(operation(widened(pairs >> 16)...)) << 16;
 }
 
 template <int DTYPE> static uint32_t subtract_pairs(uint32_t a, uint32_t b) {
-    return on_pairs<DTYPE>(a, b, [](float x, float y) { return x - y; });
+    return on_pairs<DTYPE>([](float x, float y) { return x - y; }, a, b);
 }
 
 template <int DTYPE> static uint32_t multiply_pairs(uint32_t a, uint32_t b) {
-    return on_pairs<DTYPE>(a, b, [](float x, float y) { return x * y; });
+    return on_pairs<DTYPE>([](float x, float y) { return x * y; }, a, b);
 }
 
 // For the widener's operands the result is exact in f32, so this rounds once too.
 static uint32_t multiply_add_bf16_pairs(uint32_t a, uint32_t b, uint32_t c) {
-    auto half = [&](int shift) {
-        auto widened = [&](uint32_t bits) {
-            return __builtin_bit_cast(float, bits >> shift << 16);
-        };
-        return (uint32_t)bf16_from_float(widened(a) * widened(b) + widened(c)) << shift;
-    };
-    return half(0) | half(16);
+    return on_pairs<GFXTUNE_BF16>([](float x, float y, float z) { return x * y + z; }, a, b, c);
 }
 
 template <int PENDING> static void await_products() {
