@@ -60,14 +60,12 @@ ROWS = {
 
 
 def timed_ends(fields: Fields) -> list[int]:
-    return ends_of(*(fields[name] for name in ROUTING))
+    return ends_of(fields["groups"], *(f"{name}={fields[name]}" for name in ROUTING))
 
 
 @cache
-def ends_of(*values: float) -> list[int]:
+def ends_of(groups: int, *routing: str) -> list[int]:
     """The routing does not depend on n or k, so a tiny product on the CPU has the same."""
-    routing = [f"{name}={value}" for name, value in zip(ROUTING, values, strict=True)]
-    groups = int(values[ROUTING.index("groups")])
     with tempfile.TemporaryDirectory() as folder:
         options = ["--backend=cpu", "--instances=*portable*NR8*", "--cache=hot", "--load=burst"]
         problem = ["grouped_gemm", "n=1", "k=1", *routing]
