@@ -32,8 +32,8 @@ GFXTUNE_INLINE void load_weights(const Launch &launch, const GroupTile &tile, ui
 }
 
 // Eight lanes take a line. The rows well past the last token keep what they held, and are never
-// stored. A copier keeps its rows' numbers for the whole tile: a copy that waits for a load from
-// shared memory takes ten times as long.
+// stored. A copier keeps its rows' numbers for the whole tile, or each copy would wait for a load
+// from shared memory.
 template <class S> struct GatheredTokens {
     static constexpr int piece = 16 / sizeof(gfxtune_in), pass = grouped_copiers / 8;
     static constexpr int passes = S::gathers_right ? S::columns / pass : 0;
