@@ -17,6 +17,7 @@ void simulate_arrive(unsigned barrier, int bytes);
 void simulate_arrive_after_copies(unsigned barrier);
 void simulate_await_phase(unsigned barrier, unsigned parity);
 void simulate_sync_threads(unsigned threads);
+void simulate_sync_group(unsigned group);
 void simulate_sync_cluster(void);
 
 // A box's place holds NaN until it lands, which is only when no thread can go on without it.

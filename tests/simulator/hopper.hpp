@@ -50,6 +50,7 @@ constexpr auto arrive_expecting = simulate_arrive;
 constexpr auto arrive_after_copies = simulate_arrive_after_copies;
 constexpr auto await = simulate_await_phase;
 constexpr auto sync_threads = simulate_sync_threads;
+constexpr auto sync_group = simulate_sync_group;
 constexpr auto sync_cluster = simulate_sync_cluster;
 constexpr auto close_products = simulate_close_products;
 

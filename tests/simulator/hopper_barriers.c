@@ -87,6 +87,12 @@ void simulate_sync_threads(unsigned threads) {
     meet(&meetings[simulated.rank], threads);
 }
 
+void simulate_sync_group(unsigned group) {
+    static Meeting meetings[LARGEST_CLUSTER][4];
+    simulate_require(group < 4, "there is no such warp group");
+    meet(&meetings[simulated.rank][group], 128);
+}
+
 void simulate_sync_cluster(void) {
     static Meeting meeting;
     Dim3 size = simulated.block_size;

@@ -34,8 +34,9 @@ let:
   a_is_left: out_row_major != swapped
   left_k_major: "a_is_left ? a_k_major : b_k_major"
   right_k_major: "a_is_left ? b_k_major : a_k_major"
-  left_box: "(left_k_major ? BM : KS * line) / CN"
-  right_box: "(right_k_major ? BN : KS * line) / CM"
+  trims: 0
+  left_box: "ceil_div(!left_k_major ? KS * line : trims && !swapped ? min(BM, rows) : BM, CN)"
+  right_box: "ceil_div(!right_k_major ? KS * line : trims && swapped ? min(BN, rows) : BN, CM)"
 
 supports:
   - max(a_room / a_copies, b_room / b_copies) < 34000000000

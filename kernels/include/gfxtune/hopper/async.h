@@ -95,6 +95,11 @@ GFXTUNE_INLINE void sync_threads(int threads) {
     asm volatile("bar.sync 1, %0;" ::"r"(threads) : "memory");
 }
 
+// The four warps of a warp group.
+GFXTUNE_INLINE void sync_group(unsigned group) {
+    asm volatile("bar.sync %0, 128;" ::"r"(2 + group) : "memory");
+}
+
 GFXTUNE_INLINE void load_from_peer(void *to, uint32_t address) {
     uint32_t *words = (uint32_t *)to;
     asm volatile("ld.shared::cluster.v4.b32 {%0, %1, %2, %3}, [%4];"

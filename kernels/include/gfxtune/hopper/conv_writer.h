@@ -1,6 +1,7 @@
 // Stores a lowered convolution's tile where TMA cannot: with channels first, spread over a phase,
-// in ragged bundles, or as partial sums. A warp regroups 16 rows by 32 columns at a time, in a
-// buffer of its own that is turned as the result is.
+// in ragged bundles, or as partial sums. A team regroups 32 columns at a time, in a buffer of its own
+// that is turned as the result is. The team is a warp. If turned it is a warp group, whose 64 pixels
+// fill a line of the cache.
 #ifndef GFXTUNE_HOPPER_CONV_WRITER_H
 #define GFXTUNE_HOPPER_CONV_WRITER_H
 
@@ -13,23 +14,33 @@ template <class S, class L> struct ScatterWriter {
     typedef LoweredSink<L, S::sliced> Sink;
 
     static constexpr bool turned = !GFXTUNE_OUT_ROW_MAJOR, defers = false;
-    static constexpr int chunks = S::columns / 32, width = turned ? 16 : 32;
+    static constexpr int team_warps = turned ? 4 : 1, team_rows = 16 * team_warps;
+    static constexpr int chunks = S::columns / 32, width = turned ? team_rows : 32;
     static constexpr int pitch = width + (turned ? 4 : 8); // keeps the lanes on separate banks
-    static constexpr int buffer_length = 16 * 32 / width * pitch;
-    static constexpr int bytes = S::consumer_warps * buffer_length * sizeof(gfxtune_sum);
+    static constexpr int lines = team_rows * 32 / width, buffer_length = lines * pitch;
+    static constexpr int bytes =
+        S::consumer_warps / team_warps * buffer_length * sizeof(gfxtune_sum);
 
     const L &l;
     gfxtune_sum *buffers;
     unsigned warp, lane = threadIdx.x % 32;
 
     GFXTUNE_INLINE gfxtune_sum *buffer() const {
-        return buffers + warp * buffer_length;
+        return buffers + warp / team_warps * buffer_length;
+    }
+
+    GFXTUNE_INLINE void sync_team() const {
+        if constexpr (turned)
+            ptx::sync_group(warp / 4);
+        else
+            __syncwarp();
     }
 
     GFXTUNE_INLINE void stage(const gfxtune_sum *sums) const {
         GFXTUNE_UNROLL
         for (int i = 0; i < 8; i++) {
-            int row = i % 2 * 8 + lane / 4, column = i / 2 * 8 + lane % 4 * 2;
+            int row = warp % team_warps * 16 + i % 2 * 8 + lane / 4,
+                column = i / 2 * 8 + lane % 4 * 2;
             if constexpr (turned) {
                 buffer()[column * pitch + row] = sums[2 * i];
                 buffer()[(column + 1) * pitch + row] = sums[2 * i + 1];
@@ -40,16 +51,26 @@ template <class S, class L> struct ScatterWriter {
         }
     }
 
-    template <int RUN> GFXTUNE_INLINE void drain(const Sink &sink, int row, int column) const {
-        constexpr int per_line = width / RUN, step = 32 / per_line;
-        int line = lane / per_line, position = lane % per_line * RUN;
+    // Of this thread's first run, in the buffer.
+    GFXTUNE_INLINE int line_of(int run) const {
+        return (warp % team_warps * 32 + lane) * run / width;
+    }
+    GFXTUNE_INLINE int position_of(int run) const {
+        return (warp % team_warps * 32 + lane) * run % width;
+    }
+
+    // Turned, a thread keeps its `pixel`, and its channels lie within one bundle.
+    template <int RUN>
+    GFXTUNE_INLINE void drain(const Sink &sink, const Work &work, int row,
+                              typename Sink::Spot pixel, int chunk) const {
+        constexpr int step = 32 * team_warps * RUN / width;
+        int line = line_of(RUN), position = position_of(RUN);
         const gfxtune_sum *from = buffer() + line * pitch + position;
-        // Turned, a lane keeps its pixel, and its channels lie within one bundle.
-        auto first = sink.in_images(row + position, column + line);
-        _Pragma("unroll 4") for (int down = 0; down < 16 / RUN * step; down += step) {
-            auto place = turned
-                             ? sink.template open_at<RUN>(sink.moved(first, down), RUN)
-                             : sink.template open<RUN>(row + line + down, column + position, RUN);
+        _Pragma("unroll 4") for (int down = 0; down < lines; down += step) {
+            auto place =
+                turned ? sink.template open_at<RUN>(sink.moved(pixel, chunk * 32 + down), RUN)
+                       : sink.template open<RUN>(row + line + down,
+                                                 work.column + chunk * 32 + position, RUN);
             sink.store(place, *(const Pack<gfxtune_sum, RUN> *)(from + down * pitch));
         }
     }
@@ -58,21 +79,23 @@ template <class S, class L> struct ScatterWriter {
 
     GFXTUNE_INLINE void write(const typename S::Sums &sums, const Work &work) const {
         Sink sink{l, (unsigned)work.batch};
+        int run = sink.has_runs() ? Sink::widest_run : 1;
         // Registers cannot be indexed, and from an equality the compiler would make an index.
         unsigned this_piece = 1;
         _Pragma("unroll 1") for (int slab = 0; slab < S::slabs; slab++) {
-            int row = work.row + S::warp_row(warp, slab);
+            int row = work.row + S::warp_row(warp / team_warps * team_warps, slab);
+            auto pixel = sink.in_images(row + position_of(run), work.column + line_of(run));
             _Pragma("unroll 1") for (int chunk = 0; chunk < chunks; chunk++, this_piece *= 2) {
-                __syncwarp();
+                sync_team();
                 GFXTUNE_UNROLL
                 for (int piece = 0; piece < S::slabs * chunks; piece++)
                     if (this_piece >> piece & 1)
                         stage(sums[piece / chunks] + piece % chunks * 16);
-                __syncwarp();
+                sync_team();
                 if (sink.has_runs())
-                    drain<Sink::widest_run>(sink, row, work.column + chunk * 32);
+                    drain<Sink::widest_run>(sink, work, row, pixel, chunk);
                 else
-                    drain<1>(sink, row, work.column + chunk * 32);
+                    drain<1>(sink, work, row, pixel, chunk);
             }
         }
     }

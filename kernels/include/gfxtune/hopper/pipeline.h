@@ -138,6 +138,11 @@ template <class S, int RESERVED> struct Pipeline {
                  same_column = first_column << (rank - peer_row() * across);
         int first_k = work.first * S::depth,
             depth = gfxtune_min(work.count * S::depth, sizes.depth - first_k);
+        int bytes = S::gathers ? Right::bytes : slot_bytes;
+        if constexpr (S::trims && S::swapped)
+            bytes -= right.trim(sizes.columns, peer_row());
+        else if constexpr (S::trims)
+            bytes -= left.trim(sizes.rows, peer_column());
         if constexpr (prefetches)
             if (is_first)
                 prefetch(launch, work, left, right);
@@ -148,7 +153,7 @@ template <class S, int RESERVED> struct Pipeline {
             uint32_t to = start + slot * slot_bytes;
             ptx::await(freed(slot), lap ^ 1);
             if (!S::gathers || threadIdx.x == 0) {
-                ptx::arrive_expecting(filled(slot), S::gathers ? Right::bytes : slot_bytes);
+                ptx::arrive_expecting(filled(slot), bytes);
                 right.load(launch, to + Left::bytes, k, filled(slot), same_column);
             }
             if constexpr (S::gathers)

@@ -57,6 +57,7 @@ struct HopperOptions {
     static constexpr bool swapped = false;  // computes the transpose of the output
     static constexpr bool stream_k = false; // see stream_k.h
     static constexpr bool ahead = false;    // see block_scaled_step.h
+    static constexpr bool trims = false;    // the box of the output's rows; see tiles.h
     static constexpr bool gathers = false;  // four warps copy the left tile, and not TMA
 
     // For a workgroup with producers of its own.

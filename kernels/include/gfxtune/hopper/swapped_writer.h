@@ -1,6 +1,7 @@
-// Takes a consumer warp's sums through the epilogue and out, for a swapped shape. The warp's 16
-// rows are then 16 neighbours in each row of the output. Results of 16 bits are transposed on their
-// way through shared memory, and leave in runs of eight, which must be whole and aligned.
+// Takes a warp group's sums through the epilogue and out, for a swapped shape. A slab's 64 rows are
+// then 64 neighbours in each row of the output. Results of 16 bits are transposed on their way
+// through shared memory, so that they leave as whole lines of the cache. Their runs of eight must be
+// whole and aligned.
 #ifndef GFXTUNE_HOPPER_SWAPPED_WRITER_H
 #define GFXTUNE_HOPPER_SWAPPED_WRITER_H
 
@@ -11,8 +12,9 @@ namespace gfxtune {
 
 template <class S> struct SwappedWriter {
     static constexpr bool transposes = sizeof(gfxtune_out) == 2, defers = false;
-    static constexpr int buffer_bytes = 16 * 16 * 2, bytes = S::consumer_warps * buffer_bytes;
-    static constexpr int pieces = (S::columns + 15) / 16; // of 16 x 16, in a slab
+    typedef Pack<gfxtune_out, 8> Run;
+    static constexpr int bytes = transposes ? S::groups * 2 * 128 * sizeof(Run) : 0;
+    static constexpr int pieces = (S::columns + 15) / 16; // of 16 columns, in a slab
 
     // Each lies as the sums do.
     union Piece {
@@ -24,7 +26,7 @@ template <class S> struct SwappedWriter {
     const Launch &launch;
     gfxtune_sizes sizes;
     char *buffers;
-    unsigned warp, lane = threadIdx.x % 32;
+    unsigned warp, lane = threadIdx.x % 32, turn = 0;
 
     GFXTUNE_INLINE int row_of(const Work &work, int slab, int i) const {
         return work.row + S::warp_row(warp, slab) + i / 2 % 2 * 8 + lane / 4;
@@ -52,17 +54,18 @@ template <class S> struct SwappedWriter {
         }
     }
 
-    // Each lane ends up with half of one row of the piece. The exclusive or avoids bank conflicts.
-    GFXTUNE_INLINE Pack<gfxtune_out, 8> transposed(const Piece &piece) const {
-        auto *runs = (Pack<gfxtune_out, 8> *)(buffers + warp * buffer_bytes);
-        unsigned source = lane / 16 * 16 + lane % 2 * 8 + lane / 2 % 8;
-        __syncwarp();
-        ptx::store_matrices<true>(runs + (lane ^ lane / 8 % 2 * 4), piece.matrices);
-        __syncwarp();
-        return runs[source ^ lane % 2 * 4];
+    // Eight neighbouring lanes end up with one column of the group's pieces. Two buffers take turns,
+    // so one barrier is enough. The exclusive or avoids bank conflicts.
+    GFXTUNE_INLINE Run transposed(const Piece &piece) {
+        Run *runs = (Run *)buffers + (warp / 4 * 2 + turn++ % 2) * 128;
+        auto place = [&](unsigned column, unsigned run) { return column * 8 + (run ^ column % 8); };
+        ptx::store_matrices<true>(
+            runs + place(lane / 16 * 8 + lane % 8, warp % 4 * 2 + lane / 8 % 2), piece.matrices);
+        ptx::sync_group(warp / 4);
+        return runs[place(warp % 4 * 4 + lane / 8, lane % 8)];
     }
 
-    GFXTUNE_INLINE void store(const Results &results, const Work &work) const {
+    GFXTUNE_INLINE void store(const Results &results, const Work &work) {
         int64_t corner = gfxtune_place_of(&launch.p, work.batch, work.column, work.row).out,
                 leading =
                     gfxtune_place_of(&launch.p, work.batch, work.column + 1, work.row).out - corner;
@@ -72,20 +75,20 @@ template <class S> struct SwappedWriter {
         GFXTUNE_UNROLL
         for (int e = 0; e < S::slabs * stores; e++) {
             int slab = e % S::slabs, i = e / S::slabs;
-            int row = transposes ? S::warp_row(warp, slab) + lane % 2 * 8 : row_of({}, slab, i),
-                column = transposes ? i * 16 + lane / 2 : column_of({}, i);
+            int row = transposes ? (S::first_slab(warp) + slab) * 64 + lane % 8 * 8 : row_of({}, slab, i),
+                column = transposes ? i * 16 + warp % 4 * 4 + lane / 8 : column_of({}, i);
             gfxtune_out *to = launch.p.out + corner + column * leading + row;
             if constexpr (transposes) {
-                Pack<gfxtune_out, 8> run = transposed(results[slab][i]);
+                Run run = transposed(results[slab][i]);
                 if (row < rows && column < columns)
-                    *(Pack<gfxtune_out, 8> *)to = run;
+                    *(Run *)to = run;
             } else if (row < rows && column < columns) {
                 *to = results[slab][i / 8].at[i % 8];
             }
         }
     }
 
-    GFXTUNE_INLINE void write(const typename S::Sums &sums, const Work &work) const {
+    GFXTUNE_INLINE void write(const typename S::Sums &sums, const Work &work) {
         Results results = {};
         if (gfxtune_scaling_of(&launch.p).beta == 0)
             finish<ZERO>(sums, work, results);

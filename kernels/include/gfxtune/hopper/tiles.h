@@ -2,6 +2,7 @@
 #ifndef GFXTUNE_HOPPER_TILES_H
 #define GFXTUNE_HOPPER_TILES_H
 
+#include <gfxtune/gpu/pack.h>
 #include <gfxtune/hopper/shape.h>
 
 namespace gfxtune {
@@ -25,6 +26,15 @@ struct BulkTile {
     GFXTUNE_INLINE BulkTile(const gfxtune_args &p, int row, int batch, int sharer, bool read_once)
         : row(row), batch(gfxtune_factor(&p, SIDE, 1) != gfxtune_factor(&p, SIDE, 0) ? batch : 0),
           first_line(sharer * (lines / SHARERS)), read_once(read_once) {}
+
+    // TMA is slower to fill a line with zeros than to fetch one. So for a factor with fewer rows
+    // than the tile, the descriptor may shrink the box to fit. Returns the bytes that this spares.
+    // The other lines keep what they held, and their sums are never stored.
+    GFXTUNE_INLINE int trim(int64_t rows, int sharer) {
+        int each = k_major ? (at_most(rows, lines) + SHARERS - 1) / SHARERS : lines / SHARERS;
+        first_line = sharer * each;
+        return bytes - atoms * SHARERS * each * 128;
+    }
 
     GFXTUNE_INLINE ptx::Corner corner(int atom, int k) const {
         return {(k_major ? k : row) + atom * line_length, (k_major ? row : k) + first_line, batch};
