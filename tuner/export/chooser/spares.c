@@ -33,11 +33,10 @@ static double unfitness(const GapSearch *search, size_t column) {
 
 static bool is_available(const GapSearch *search, size_t column, const Problem *problem) {
     const Kernel *kernel = &search->survey->kernels[search->variant->kernels[column]];
-    int64_t workspace_bytes = 0;
+    gfxtune_choice choice = {0};
     return (!kernel->dropped || search->survey->kernels_left > 0) &&
-           variant_admits(search->variant, kernel, problem, &search->survey->device,
-                          &workspace_bytes) &&
-           workspace_bytes <= search->most_workspace;
+           variant_admits(search->variant, kernel, problem, &search->survey->device, &choice) &&
+           choice.workspace_bytes <= search->most_workspace;
 }
 
 static void cover(const GapSearch *search, Problem *problem) {

@@ -16,6 +16,8 @@ enum { MOST_BANDS = 4, LEAST_BAND_ANCHORS = 48, MOST_CANDIDATES = UINT16_MAX };
 static const double shortlist_reach = 0.5, fitting_reach = 1.5, neighbours_reach = 0.75;
 // A model of next to no timings is taken to be this much too hopeful.
 static const double inexperience = 0.2;
+// The least of many estimates is too low by about this share, over the root of the anchors' number.
+static const double lone_anchors_doubt = 0.6;
 
 // The anchors that a chooser learns from, by place.
 typedef struct {
@@ -163,6 +165,30 @@ static void train_bands(Chooser *chooser, const TrainingSet *training) {
     chooser->bands[chooser->band_count - 1].most_rows = INT64_MAX;
 }
 
+// The host never sees routed rows, so no problem is known to cover another.
+static void list_covers(Chooser *chooser, const TrainingSet *training) {
+    gfxtune_chooser *table = &chooser->table;
+    const Survey *survey = training->variant->survey;
+    for (size_t i = 0; !table->is_routed && i < training->count; i++) {
+        const Anchor *anchor = training->anchors[i];
+        gfxtune_cover cover = {.time_us = anchor->best_us};
+        while (cover.winner < table->candidates &&
+               anchor->costs_us[chooser->columns[cover.winner]] > anchor->best_us)
+            cover.winner++;
+        if (cover.winner == table->candidates)
+            continue;
+        size_t kernel = training->variant->kernels[chooser->columns[cover.winner]];
+        int64_t height = (int64_t)kernel_tiling(&survey->kernels[kernel], &survey->device,
+                                                &anchor->tuned->problem)
+                             .height;
+        memcpy(cover.work, anchor->work, sizeof cover.work);
+        cover.fewest_rows = (cover.work[GFXTUNE_ROWS] - 1) / height * height + 1;
+        chooser->covers[table->cover_count++] = cover;
+    }
+    table->covers = chooser->covers;
+    table->doubt = lone_anchors_doubt / sqrt((double)larger((int64_t)training->count, 1));
+}
+
 static TrainingSet training_set(const Variant *variant, const bool *held_out) {
     TrainingSet training = {variant,
                             (const Anchor **)allocate(variant->anchor_count, sizeof(Anchor *))};
@@ -183,7 +209,8 @@ void chooser_train(Chooser *chooser, const Variant *variant, const bool *held_ou
     *chooser = (Chooser){
         .columns = allocate(variant->column_count, sizeof *chooser->columns),
         .models = allocate(variant->column_count / GFXTUNE_LANES + 1, sizeof *chooser->models),
-        .bands = allocate(MOST_BANDS, sizeof *chooser->bands)};
+        .bands = allocate(MOST_BANDS, sizeof *chooser->bands),
+        .covers = allocate(variant->anchor_count, sizeof *chooser->covers)};
     TrainingSet training = training_set(variant, held_out);
     AnchorSet set = {training.anchors, NULL, training.count};
     int count =
@@ -193,6 +220,7 @@ void chooser_train(Chooser *chooser, const Variant *variant, const bool *held_ou
     for (int i = 0; !held_out && i < count; i++)
         fit_column(&training, NULL, chooser->columns[i], chooser->models, i);
     train_bands(chooser, &training);
+    list_covers(chooser, &training);
     free((void *)training.anchors);
 }
 
@@ -205,6 +233,7 @@ void chooser_free(Chooser *chooser) {
         free((void *)band->models);
     }
     free(chooser->bands);
+    free(chooser->covers);
     free(chooser->columns);
     free(chooser->models);
 }

@@ -100,12 +100,12 @@ Coverage variant_coverage(const Variant *variant, const Kernel *kernel) {
 }
 
 bool variant_admits(const Variant *variant, const Kernel *kernel, const Problem *problem,
-                    const Device *device, int64_t *workspace_bytes) {
+                    const Device *device, gfxtune_choice *choice) {
     Coverage coverage = variant_coverage(variant, kernel);
     if (is_users(kernel) && (problem_features(problem) & ~coverage.features ||
                              problem_integer(problem, "align") < coverage.least_align))
         return false;
-    return kernel_applies(kernel, device, problem, workspace_bytes);
+    return kernel_applies(kernel, device, problem, choice->is_proven, &choice->workspace_bytes);
 }
 
 static int compare_places(const void *left, const void *right) {
@@ -199,7 +199,7 @@ typedef struct {
 static int applies(void *context, gfxtune_choice *choice) {
     const Question *question = context;
     return variant_admits(question->variant, variant_kernel(question->variant, choice->candidate),
-                          question->problem, question->device, &choice->workspace_bytes) &&
+                          question->problem, question->device, choice) &&
            choice->workspace_bytes <= question->most_workspace;
 }
 

@@ -20,6 +20,7 @@ typedef struct {
     size_t *columns; // of each candidate
     gfxtune_models *models;
     gfxtune_band *bands;
+    gfxtune_cover *covers;
     int band_count;
 } Chooser;
 
@@ -60,9 +61,9 @@ void variants_free(Variants *variants);
 
 const Kernel *variant_kernel(const Variant *variant, int candidate);
 Coverage variant_coverage(const Variant *variant, const Kernel *kernel);
-// Whether the kernel may be chosen for an untuned problem of the variant.
+// Whether the kernel may be the choice for an untuned problem of the variant. Sets its workspace.
 bool variant_admits(const Variant *variant, const Kernel *kernel, const Problem *problem,
-                    const Device *device, int64_t *workspace_bytes);
+                    const Device *device, gfxtune_choice *choice);
 // The answer for a problem of the variant, on a device of its arch.
 gfxtune_choice variant_choose(const Variant *variant, const Problem *problem, const Device *device,
                               int64_t most_workspace);

@@ -72,6 +72,19 @@ static void add_band(Text *out, const gfxtune_band *band, const char *name) {
     add_all_models(out, band->models, band->contenders, name);
 }
 
+static void add_covers(Text *out, const gfxtune_chooser *chooser, const char *name) {
+    text_printf(out, "\nstatic const gfxtune_cover %s_covers[] = {\n", name);
+    for (int i = 0; i < chooser->cover_count; i++) {
+        const gfxtune_cover *cover = &chooser->covers[i];
+        for (int j = 0; j < GFXTUNE_FEATURES; j++)
+            text_printf(out, "%s%" PRId64, j ? ", " : "    {{", cover->work[j]);
+        text_printf(out, "}, %" PRId64 ", %d, ", cover->fewest_rows, cover->winner);
+        text_add_real(out, cover->time_us);
+        text_add(out, "},\n");
+    }
+    text_add(out, "    {{0}, 0, 0, 0}\n};\n");
+}
+
 static void add_chooser(Text *out, const Chooser *chooser, const char *variant) {
     Text rows = {0};
     for (int i = 0; i < chooser->band_count; i++) {
@@ -87,6 +100,7 @@ static void add_chooser(Text *out, const Chooser *chooser, const char *variant) 
     text_printf(out, "\nstatic const gfxtune_band %s_bands[] = {\n%s};\n", variant,
                 text_string(&rows));
     add_all_models(out, chooser->models, chooser->table.candidates, variant);
+    add_covers(out, &chooser->table, variant);
     text_free(&rows);
 }
 
@@ -97,9 +111,11 @@ static void add_variant(Text *out, Rows *rows, const Catalog *catalog, int devic
     char *name = formatted("gfxtune_%s%zu", first->problem.op->name, rows->variant_count++);
     add_chooser(out, chooser, name);
     text_printf(&rows->variants,
-                "    {%d, UINT64_C(%#" PRIx64 "), %d, {%d, %s_models, %s_bands, %d}},\n", device,
-                first->signature, catalog_find(catalog, variant, NULL), chooser->table.candidates,
-                name, name, chooser->table.is_routed);
+                "    {%d, UINT64_C(%#" PRIx64
+                "), %d, {%d, %s_models, %s_bands, %d, %d, %s_covers, %.17g}},\n",
+                device, first->signature, catalog_find(catalog, variant, NULL),
+                chooser->table.candidates, name, name, chooser->table.is_routed,
+                chooser->table.cover_count, name, chooser->table.doubt);
     free(name);
     for (size_t i = 0; i < variant->problem_count; i++) {
         const Tuned *tuned = variant->problems[i];

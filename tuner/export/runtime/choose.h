@@ -10,13 +10,15 @@
 //     band        the anchors with a like number of rows
 //     contender   a candidate that is fast somewhere in a band
 //     grade       an instance's measured time on an anchor, over its model's time there
+//     cover       an anchor that is the problem with more rows, whose winner takes as many tiles
 //
-// A choice takes four steps:
+// A choice takes five steps:
 //
 //     1. Find the problem's band, and its nearest anchors there.
 //     2. Blend each contender's grades on those anchors, the nearer ones counting more.
 //     3. Multiply that grade by the contender's model of the problem.
 //     4. Take the fastest contender whose descriptor accepts the problem.
+//     5. Take a cover's winner instead, unless that contender is clearly faster than the cover.
 //
 // tuner/export/chooser/ fits the models and works out the grades.
 #ifndef GFXTUNE_RUNTIME_CHOOSE_H
@@ -61,18 +63,28 @@ typedef struct {
     const gfxtune_models *models;
 } gfxtune_band;
 
+typedef struct {
+    int64_t work[GFXTUNE_FEATURES], fewest_rows; // that take as many of its winner's tiles
+    int winner;
+    double time_us;
+} gfxtune_cover;
+
 // When no contender takes a problem, the first candidate that does is the answer.
 typedef struct {
     int candidates;
     const gfxtune_models *models;
     const gfxtune_band *bands; // the last has no limit
     int is_routed;             // so the products differ in their rows, and only the mean is known
+    int cover_count;
+    const gfxtune_cover *covers; // sorted by their rows
+    double doubt;                // the share by which the best estimate may be too low
 } gfxtune_chooser;
 
 typedef struct {
     int candidate; // -1 for none
     int64_t workspace_bytes;
     double time_us;
+    int is_proven; // it won on a cover, which outweighs any guess that it is not worth trying
 } gfxtune_choice;
 
 // Whether the choice's candidate can run the problem. If so it sets the workspace.
@@ -291,13 +303,14 @@ static inline int32_t gfxtune_least_key(const int32_t *keys, int count) {
     return least;
 }
 
-static inline gfxtune_choice gfxtune_choose(const gfxtune_chooser *chooser, const int64_t *work,
-                                            int64_t cu_count, gfxtune_probe probe, void *context) {
+static inline gfxtune_choice gfxtune_least_estimate(const gfxtune_chooser *chooser,
+                                                    const int64_t *work, int64_t cu_count,
+                                                    gfxtune_probe probe, void *context) {
     gfxtune_extent extent = gfxtune_extent_of(work, cu_count, chooser->is_routed);
     const gfxtune_band *band = chooser->bands;
     while (work[GFXTUNE_ROWS] > band->most_rows)
         band++;
-    gfxtune_choice choice = {-1, 0, 0}, none = choice;
+    gfxtune_choice choice = {-1, 0, 0, 0}, none = choice;
     int32_t keys[GFXTUNE_CONTENDERS];
     gfxtune_rank(band, work, extent, keys);
     for (int i = -band->contenders; i < chooser->candidates; i++) {
@@ -317,6 +330,31 @@ static inline gfxtune_choice gfxtune_choose(const gfxtune_chooser *chooser, cons
             return choice;
     }
     return none;
+}
+
+static inline const gfxtune_cover *gfxtune_find_cover(const gfxtune_chooser *chooser,
+                                                      const int64_t *work) {
+    for (int i = 0; i < chooser->cover_count; i++) {
+        const gfxtune_cover *cover = &chooser->covers[i];
+        if (cover->work[GFXTUNE_COLUMNS] == work[GFXTUNE_COLUMNS] &&
+            cover->fewest_rows <= work[GFXTUNE_ROWS] &&
+            cover->work[GFXTUNE_ROWS] >= work[GFXTUNE_ROWS] &&
+            !memcmp(cover->work + GFXTUNE_DEPTH, work + GFXTUNE_DEPTH,
+                    (GFXTUNE_FEATURES - GFXTUNE_DEPTH) * sizeof *work))
+            return cover;
+    }
+    return NULL;
+}
+
+static inline gfxtune_choice gfxtune_choose(const gfxtune_chooser *chooser, const int64_t *work,
+                                            int64_t cu_count, gfxtune_probe probe, void *context) {
+    gfxtune_choice estimated = gfxtune_least_estimate(chooser, work, cu_count, probe, context);
+    const gfxtune_cover *cover = gfxtune_find_cover(chooser, work);
+    if (!cover ||
+        (estimated.candidate >= 0 && estimated.time_us * (1 + chooser->doubt) < cover->time_us))
+        return estimated;
+    gfxtune_choice proven = {cover->winner, 0, cover->time_us, 1};
+    return probe(context, &proven) ? proven : estimated;
 }
 
 #endif

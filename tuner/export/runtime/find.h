@@ -190,7 +190,8 @@ static inline int gfxtune_applies(void *context, gfxtune_choice *choice) {
         !gfxtune_make_plan(instance, question->scope, &plan))
         return 0;
     choice->workspace_bytes = plan.workspace_bytes;
-    return !plan.is_unlikely && plan.workspace_bytes <= question->workspace_limit;
+    return (choice->is_proven || !plan.is_unlikely) &&
+           plan.workspace_bytes <= question->workspace_limit;
 }
 
 // `instance` is -1 for none. A key_length marks an exact solution.

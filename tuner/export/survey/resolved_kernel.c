@@ -91,15 +91,15 @@ void kernel_variables(const Kernel *kernel, const Device *device, const Problem 
 }
 
 bool kernel_applies(const Kernel *kernel, const Device *device, const Problem *problem,
-                    int64_t *workspace_bytes) {
+                    bool even_if_unlikely, int64_t *workspace_bytes) {
     Number variables[VARIABLE_COUNT];
     kernel_variables(kernel, device, problem, variables);
     Plan plan;
     Error ignored;
     bool applies = plan_make(&plan, kernel->family, variables, &ignored);
     *workspace_bytes = plan.workspace_bytes;
-    return applies &&
-           (!trusts_guesses(device->arch) || plan_is_likely(kernel->family, variables, &ignored));
+    return applies && (even_if_unlikely || !trusts_guesses(device->arch) ||
+                       plan_is_likely(kernel->family, variables, &ignored));
 }
 
 // At least 1.

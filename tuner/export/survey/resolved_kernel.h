@@ -33,7 +33,7 @@ void kernel_variables(const Kernel *kernel, const Device *device, const Problem 
 
 // False when it cannot run the problem, or is not worth choosing for it.
 bool kernel_applies(const Kernel *kernel, const Device *device, const Problem *problem,
-                    int64_t *workspace_bytes);
+                    bool even_if_unlikely, int64_t *workspace_bytes);
 
 // A kernel's workgroups are `copies` for each tile of a product's output.
 typedef struct {

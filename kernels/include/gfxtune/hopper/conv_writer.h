@@ -1,7 +1,7 @@
 // Stores a lowered convolution's tile where TMA cannot: with channels first, spread over a phase,
-// in ragged bundles, or as partial sums. A team regroups 32 columns at a time, in a buffer of its own
-// that is turned as the result is. The team is a warp. If turned it is a warp group, whose 64 pixels
-// fill a line of the cache.
+// in ragged bundles, or as partial sums. A team regroups 32 columns at a time, in a buffer of its
+// own that is turned as the result is. The team is a warp. If turned it is a warp group, whose 64
+// pixels fill a line of the cache.
 #ifndef GFXTUNE_HOPPER_CONV_WRITER_H
 #define GFXTUNE_HOPPER_CONV_WRITER_H
 
@@ -67,10 +67,10 @@ template <class S, class L> struct ScatterWriter {
         int line = line_of(RUN), position = position_of(RUN);
         const gfxtune_sum *from = buffer() + line * pitch + position;
         _Pragma("unroll 4") for (int down = 0; down < lines; down += step) {
-            auto place =
-                turned ? sink.template open_at<RUN>(sink.moved(pixel, chunk * 32 + down), RUN)
-                       : sink.template open<RUN>(row + line + down,
-                                                 work.column + chunk * 32 + position, RUN);
+            auto place = turned
+                             ? sink.template open_at<RUN>(sink.moved(pixel, chunk * 32 + down), RUN)
+                             : sink.template open<RUN>(row + line + down,
+                                                       work.column + chunk * 32 + position, RUN);
             sink.store(place, *(const Pack<gfxtune_sum, RUN> *)(from + down * pitch));
         }
     }

@@ -1,7 +1,7 @@
 // Takes a warp group's sums through the epilogue and out, for a swapped shape. A slab's 64 rows are
 // then 64 neighbours in each row of the output. Results of 16 bits are transposed on their way
-// through shared memory, so that they leave as whole lines of the cache. Their runs of eight must be
-// whole and aligned.
+// through shared memory, so that they leave as whole lines of the cache. Their runs of eight must
+// be whole and aligned.
 #ifndef GFXTUNE_HOPPER_SWAPPED_WRITER_H
 #define GFXTUNE_HOPPER_SWAPPED_WRITER_H
 
@@ -54,8 +54,8 @@ template <class S> struct SwappedWriter {
         }
     }
 
-    // Eight neighbouring lanes end up with one column of the group's pieces. Two buffers take turns,
-    // so one barrier is enough. The exclusive or avoids bank conflicts.
+    // Eight neighbouring lanes end up with one column of the group's pieces. Two buffers take
+    // turns, so one barrier is enough. The exclusive or avoids bank conflicts.
     GFXTUNE_INLINE Run transposed(const Piece &piece) {
         Run *runs = (Run *)buffers + (warp / 4 * 2 + turn++ % 2) * 128;
         auto place = [&](unsigned column, unsigned run) { return column * 8 + (run ^ column % 8); };
@@ -75,7 +75,8 @@ template <class S> struct SwappedWriter {
         GFXTUNE_UNROLL
         for (int e = 0; e < S::slabs * stores; e++) {
             int slab = e % S::slabs, i = e / S::slabs;
-            int row = transposes ? (S::first_slab(warp) + slab) * 64 + lane % 8 * 8 : row_of({}, slab, i),
+            int row = transposes ? (S::first_slab(warp) + slab) * 64 + lane % 8 * 8
+                                 : row_of({}, slab, i),
                 column = transposes ? i * 16 + warp % 4 * 4 + lane / 8 : column_of({}, i);
             gfxtune_out *to = launch.p.out + corner + column * leading + row;
             if constexpr (transposes) {
