@@ -25,7 +25,8 @@ jit, protocol, servers, experts = (
 )
 
 Config = dict[str, Any]
-SAMPLE_US, MOST_SETS, EVICTED_BYTES = 250, 32, 128 << 20  # as in docs/method.md
+# As in docs/method.md.
+SAMPLE_US, MOST_SETS, ROTATED_BYTES, EVICTED_BYTES = 250, 32, 16 << 30, 128 << 20
 
 
 class PretendCuda(torch.Tensor):  # type: ignore[misc]
@@ -203,7 +204,7 @@ class Layer:
         lone = record([partial(launch, product.sets[0])])
         lone_us = min(time_us(lone) for _ in range(3))
         set_bytes = product.sets[0].b.nbytes + product.sets[0].c.nbytes
-        count = min(math.ceil(SAMPLE_US / lone_us), MOST_SETS, 1 + (2 << 30) // set_bytes)
+        count = min(math.ceil(SAMPLE_US / lone_us), MOST_SETS, 1 + ROTATED_BYTES // set_bytes)
         product.sets += [product.make_tensors() for _ in range(count - len(product.sets))]
         graph = record([partial(launch, given) for given in product.sets[:count]])
         scratch, samples = torch.zeros(EVICTED_BYTES // 4, device="cuda"), []

@@ -13,12 +13,10 @@ params:
   BAND: {values: [1024, 2048, 4096], default: 2048}   # rows that are crossed together
   PINGPONG: {values: [0, 1], default: 0}              # one group stores while the other multiplies
   STREAMK: {values: [0, 1], default: 0}               # the last wave of tiles is split along k
-  TRIM: {values: [1], default: 1}
 
 let:
   pingpong: PINGPONG
   stream_k: STREAMK
-  trims: TRIM
   is_small: sums < 8192 || KIB == 113
   small_persistent: BUFFERS > 0 && is_small
   large_persistent: BUFFERS > 0 && !is_small

@@ -14,11 +14,9 @@ params:
   STREAMK: {values: [0, 1], default: 0}
   PREFETCH: {values: [48], default: 48}
   SWAP: {values: [1], default: 1}
-  TRIM: {values: [1], default: 1}
 
 let:
   swapped: 1
-  trims: TRIM
   stream_k: STREAMK
   producer_threads: 64
   b_box_bytes: min(32 * KS, 128)

@@ -15,6 +15,9 @@ typedef struct {
     double busy_us;             // since the last rest
     double total_us;
     bool recovers_in_last_round, has_raced, dips;
+    double write_back;  // the share that unbroken launches add
+    double creep_us;    // if not 0, the clocks take this long to fall
+    double dip_lead_us; // by which the dips come early
     int rests;
     double fails_after_us; // the first finalist does, if this is not 0
     PowerHistory history;
@@ -23,9 +26,11 @@ typedef struct {
 // Full clocks, then a fall to a plateau, then a swing of one second around the long-run mean. The
 // swing is smooth, or all in one dip.
 static double share_of_slowdown(const FakeCard *card) {
-    double busy_us = card->busy_us, fallen = fmin(1, fmax(0, (busy_us - 40e3) / 60e3));
+    double busy_us = card->busy_us,
+           fallen = fmin(1, fmax(0, (busy_us - 40e3) / fmax(60e3, card->creep_us)));
     if (card->dips)
-        return 0.75 * fallen + 2 * fmax(0, 1 - fabs(fmod(busy_us, 1e6) - 850e3) / 125e3);
+        return 0.75 * fallen +
+               2 * fmax(0, 1 - fabs(fmod(busy_us + card->dip_lead_us, 1e6) - 850e3) / 125e3);
     return busy_us < 800e3 ? 0.85 * fallen : 1 + 0.6 * sin(2 * M_PI * (busy_us - 800e3) / 1e6);
 }
 
@@ -37,6 +42,8 @@ static bool take(void *context, const Subset *subset, Round round, Error *error)
         int index = (int)(candidate - card->finalists);
         candidate->latest_us = card->rested_us * (1 + 0.03 * index) *
                                (1 + card->slowdown[index] * share_of_slowdown(card));
+        if (round == ROUND_OF_WARMING && candidate->lead_in)
+            candidate->latest_us *= 1 + card->write_back;
         double turn_us = candidate->latest_us * candidate_launches(candidate);
         // Short turns leave the card idle for much of the time, and it recovers.
         card->busy_us = fmax(0, card->busy_us + (turn_us < 1e3 ? -20e3 : turn_us));
@@ -114,6 +121,30 @@ TEST(a_card_rests_only_if_it_is_slower_than_in_the_race) {
     }
 }
 
+TEST(a_winner_pays_for_its_writes_below_the_limit_too) {
+    FakeCard card = {.rested_us = 25, .write_back = 0.04};
+    for (int i = 0; i < 2; i++) // the second is known to be harmless
+        assert_float_equal(tune(&card, 2e9, true), 26, 0.01);
+    assert_float_equal(candidate_time(&card.finalists[1]), 26 * 1.03, 0.01);
+    assert_float_equal(tune(&card, 2e9, false), 25, 0.01);
+}
+
+TEST(clocks_that_fall_slowly_are_waited_for) {
+    FakeCard card = {.rested_us = 25, .slowdown = {.08, .08, .08}, .creep_us = 350e3, .dips = true};
+    card.history = (PowerHistory){.swing_costs = 1.02, .swings = 1};
+    assert_float_equal(tune(&card, 2e10, true) / (25 * 1.08), 1, 0.01);
+}
+
+// A card that was busy before reaches its dip sooner.
+TEST(a_dip_is_not_taken_for_the_plateau) {
+    for (int busy_ms = 0; busy_ms < 1000; busy_ms += 20) {
+        FakeCard card = {.rested_us = 25, .slowdown = {.2, .2, .2}, .dips = true};
+        card.history = (PowerHistory){.swing_costs = 1.2 / 1.15, .swings = 1};
+        card.dip_lead_us = 1e3 * busy_ms;
+        assert_float_equal(tune(&card, 2e10, true) / (25 * 1.2), 1, 0.03);
+    }
+}
+
 TEST(a_burst_is_timed_on_the_card_as_it_is) {
     FakeCard card = {.rested_us = 25, .slowdown = {.2, .2, .2}};
     assert_float_equal(tune(&card, 2e10, false), 25, 0.01);
@@ -152,6 +183,9 @@ int main(void) {
             clocks_that_rose_during_the_ranking_have_fallen_before_the_winner_is_timed),
         cmocka_unit_test(a_card_rests_only_if_it_is_slower_than_in_the_race),
         cmocka_unit_test(a_short_measurement_gets_what_the_dips_have_cost_a_long_one),
+        cmocka_unit_test(a_winner_pays_for_its_writes_below_the_limit_too),
+        cmocka_unit_test(clocks_that_fall_slowly_are_waited_for),
+        cmocka_unit_test(a_dip_is_not_taken_for_the_plateau),
         cmocka_unit_test(a_burst_is_timed_on_the_card_as_it_is),
         cmocka_unit_test(the_instance_that_holds_up_best_at_the_limit_wins),
         cmocka_unit_test(a_rate_that_did_not_slow_the_card_is_not_tried_again),

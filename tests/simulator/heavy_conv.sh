@@ -59,6 +59,12 @@ test_hopper_reads_planes_in_place() {
         check sm_90 conv_hopper_lowered.BM64.BN64.CM1.SCATTER1.FILL1.PLANAR1 "$weight" "$plane"
 }
 
+# Runs of eight pixels that end within a slab, and single pixels, with groups that take turns.
+test_hopper_stores_channels_first() {
+    check sm_90 conv_hopper_lowered.BM128.BN64.CM1.SCATTER1.FILL0.PINGPONG1 "$forward layout=nchw" \
+        "n=5 c=24 k=72 size=8x9 filter=3 pad=1" "n=3 c=44 k=132 groups=11 size=7x7 filter=1"
+}
+
 test_the_shared_loops_take_every_direction() {
     check gfx950 'conv_cdna_lowered.BM64.BN64.KB64.*.MFMA16.*.FILL0' "$data layout=nchw" "${phases[@]}"
     check gfx1201 'conv_lowered.BM64.BN64.KB64.*.FILL2' "$weight" "${filters[@]}" \

@@ -49,6 +49,23 @@ test_tokens_along_the_columns() {
         "gemm m=21 n=43 k=776 dtype=i8 out=f16 epilogue=acc*d0+bias"
 }
 
+# C and the operands meet integer sums and others, in two slabs whose last piece is half as wide.
+test_a_transposed_tile_with_c_and_operands() {
+    need_clang
+    simulate sm_90 '*_swapped.BM256.BN152.*.CM1.CN1' 1 \
+        "gemm m=170 n=328 k=72 dtype=f16 alpha=2 beta=-1 epilogue=relu(acc+bias)*d0"
+    simulate sm_90 '*_swapped.BM64.BN24.KS2.*.BUFFERS2.*.CM1.CN1' 1 \
+        "gemm m=53 n=136 k=144 batch=2 dtype=i8 out=f16 alpha=0.5 beta=2"
+}
+
+# A last tile that peers share unevenly, one with no rows at all, and one whose lines run across k.
+test_tiles_load_only_the_rows_that_there_are() {
+    need_clang
+    simulate sm_90 'gemm_hopper.BM64.BN128.KS1.CM1.CN2.SPLIT1.KIB227.BUFFERS2' 1 \
+        "gemm m=67 n=264 k=72 dtype=bf16" "gemm m=1 n=8 k=72 dtype=bf16" \
+        "gemm m=67 n=136 k=72 dtype=bf16 layout=rrr"
+}
+
 # Six SMs: one tile with three helpers, and then a whole wave and four tiles among two helpers.
 test_a_last_wave_that_is_split_along_k() {
     need_clang
@@ -135,6 +152,11 @@ test_a_slot_never_released() {
 
 test_a_buffer_reused_before_it_is_stored() {
     expect_caught sm_90 "$staying" hopper/writer.h "<S::buffers - 1>" "<S::buffers>" ": wrong"
+}
+
+test_a_run_read_from_the_other_buffer() {
+    expect_caught sm_90 '*_swapped.BM64.BN24.KS2.*.BUFFERS2.*.CM1.CN1' hopper/swapped_writer.h \
+        "own_run(piece % 2)" "own_run(1 - piece % 2)" ": wrong"
 }
 
 test_a_group_that_does_not_wait_its_turn() {

@@ -6,7 +6,7 @@
 #include "base/digest.h"
 #include "ops/problem.h"
 
-enum { MAX_PARAMETERS = 24, MAX_LAUNCHES = 4, MAX_TENSOR_MAPS = 4, MOST_COMBINATIONS = 1000000 };
+enum { MAX_PARAMETERS = 24, MAX_LAUNCHES = 4, MAX_TENSOR_MAPS = 5, MOST_COMBINATIONS = 1000000 };
 // The `arguments` of all of a plan's launches, of which a frontend may add the last few.
 enum { MAX_PASSED = MOST_SEPARATE_ARGUMENTS, SPARE_PASSED = 4 };
 

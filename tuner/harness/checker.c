@@ -141,13 +141,13 @@ bool checker_launch_reference(Checker *checker, const char *entry, const Problem
            backend->launch(kernel, &shape, &arguments, sizeof arguments, error);
 }
 
-static int64_t eviction_bytes(const Checker *checker) {
+int64_t checker_eviction_bytes(const Checker *checker) {
     return larger(2 * checker->device->cache_bytes, least_scratch_bytes);
 }
 
 bool checker_reserve_scratch(const Checker *checker, int64_t bytes, Error *error) {
     Block *scratch = checker->scratch;
-    bytes = smaller(round_up(bytes, 1 << 20), eviction_bytes(checker));
+    bytes = smaller(round_up(bytes, 1 << 20), checker_eviction_bytes(checker));
     return bytes <= scratch->bytes || (checker->backend->wait(error) &&
                                        block_allocate(checker->backend, scratch, bytes, error) &&
                                        checker->backend->fill(scratch->memory, 1, bytes, error));
@@ -165,7 +165,7 @@ static bool read_scratch(const Checker *checker, int64_t bytes, int multiplicati
 }
 
 bool checker_evict_caches(const Checker *checker, Error *error) {
-    return read_scratch(checker, eviction_bytes(checker), 0, error);
+    return read_scratch(checker, checker_eviction_bytes(checker), 0, error);
 }
 
 bool checker_keep_busy(const Checker *checker, int launches, Error *error) {

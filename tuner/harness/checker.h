@@ -53,6 +53,7 @@ bool checker_launch_reference(Checker *checker, const char *entry, const Problem
                               Error *error);
 // Gives no more than an eviction takes, which is at least 32 MiB.
 bool checker_reserve_scratch(const Checker *checker, int64_t bytes, Error *error);
+int64_t checker_eviction_bytes(const Checker *checker);
 bool checker_evict_caches(const Checker *checker, Error *error);
 // Occupies the device, and not its caches, for about as long as it takes to queue these launches.
 bool checker_keep_busy(const Checker *checker, int launches, Error *error);

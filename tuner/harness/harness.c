@@ -301,6 +301,27 @@ bool harness_enqueue(Harness *harness, const Subject *subject, int samples, Outc
     return true;
 }
 
+bool harness_needs_no_eviction(const Harness *harness) {
+    return !harness->conditions.cold ||
+           harness->conditions.launches * problem_bytes(&harness->problem) >=
+               (double)checker_eviction_bytes(harness->checker);
+}
+
+bool harness_time_unbroken(Harness *harness, const Subject *subject, int samples, Outcome *outcome,
+                           Error *error) {
+    const Backend *backend = harness->checker->backend;
+    if (!harness_enqueue(harness, subject, 1, outcome, error))
+        return false;
+    void *graph = NULL;
+    if (outcome->status == STATUS_OK &&
+        !(find_graph(harness, subject, &graph, error) && backend->start_clock(0, error) &&
+          launch_samples(harness, subject, graph, samples, error) &&
+          backend->stop_clock(0, error) && backend->elapsed(0, &outcome->time_us, error)))
+        blame_launch(harness, outcome, error);
+    outcome->time_us /= samples * harness->conditions.launches;
+    return true;
+}
+
 static bool dump_tensor(const Harness *harness, int index, const char *folder, Error *error) {
     const Buffers *buffers = &harness->buffers;
     const Tensor *tensor = &buffers->tensors[index];

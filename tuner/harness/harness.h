@@ -88,6 +88,12 @@ bool harness_sample(Harness *harness, const Subject *subject, bool recheck, Outc
 // with no eviction of the caches, no clock and no wait.
 bool harness_enqueue(Harness *harness, const Subject *subject, int samples, Outcome *outcome,
                      Error *error);
+// Whether samples that follow each other find the caches as cold as they are meant to be.
+bool harness_needs_no_eviction(const Harness *harness);
+// Times so many samples together, after one that is not timed. Unlike a lone sample, they pay for
+// writing their outputs back from the cache.
+bool harness_time_unbroken(Harness *harness, const Subject *subject, int samples, Outcome *outcome,
+                           Error *error);
 // Runs the instance once, and writes each tensor to FOLDER/NAME.npy.
 bool harness_dump(Harness *harness, const Subject *subject, const char *folder, Error *error);
 

@@ -161,20 +161,20 @@ static void sort_by_time(const Subset *finalists) {
 // Leaves the finalists in order. `whole` is cleared if one fails.
 static bool rank_finalists(Subset finalists, const Sampler *sampler, const SustainedLoad *load,
                            bool full, bool *whole, Error *error) {
-    bool at_power_limit = false;
+    double slowing = 0;
     if (load) {
         sort_by_time(&finalists);
-        if (!warm_card(finalists.items[0], load, sampler, &at_power_limit, error))
+        if (!warm_card(finalists.items[0], load, sampler, &slowing, error))
             return false;
         *whole = candidate_is_live(finalists.items[0]);
     }
-    if (at_power_limit)
+    if (slowing > 0)
         keep_card_busy(&finalists);
     if (!run_rounds(finalists, sampler, full, whole, error))
         return false;
     sort_by_time(&finalists);
     bool ok =
-        !at_power_limit || !*whole || time_winner_alone(&finalists, load, sampler, full, error);
+        !load || !*whole || time_winner_alone(&finalists, load, sampler, slowing, full, error);
     *whole &= candidate_is_live(finalists.items[0]);
     for (size_t i = 0; i < finalists.count; i++)
         finalists.items[i]->lead_in = 0;

@@ -136,7 +136,9 @@ static bool check_winner_again(const Measuring *measuring, Error *error) {
 
 static bool take_samples(void *context, const Subset *subset, Round round, Error *error) {
     const Measuring *measuring = context;
-    RequestKind kind = round == ROUND_LAST ? REQUEST_CHECKED_SAMPLE : REQUEST_SAMPLE;
+    RequestKind kind = round == ROUND_LAST         ? REQUEST_CHECKED_SAMPLE
+                       : round == ROUND_OF_WARMING ? REQUEST_UNBROKEN_SAMPLE
+                                                   : REQUEST_SAMPLE;
     if (!runner_measure(measuring->runner, kind, subset, 0, error))
         return false;
     if (round != ROUND_OF_FINAL && round != ROUND_LAST)

@@ -7,7 +7,7 @@
 
 typedef enum {
     ROUND_OF_RACE,
-    ROUND_OF_WARMING, // one instance by itself, to load the card
+    ROUND_OF_WARMING, // one instance by itself, with no break between its samples
     ROUND_OF_FINAL,
     ROUND_LAST, // of the final; the outputs are checked again
 } Round;

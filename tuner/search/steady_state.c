@@ -13,6 +13,9 @@
 // run, is timed for a whole second, which averages the swing out. Others are timed on the plateau,
 // and get what the swing has cost those.
 //
+// A winner below the limit is timed alone too, briefly: only launches that follow each other
+// without a break pay for writing their outputs back from the cache.
+//
 // Everything is judged from times, so no management library is needed.
 #include "search/steady_state.h"
 
@@ -24,15 +27,19 @@
 // A stretch is a series of turns. Its time is their median, which ignores an outlier.
 enum { WARMING_TURNS = 5, WINNERS_SAMPLES = 3, SWING_STRETCHES = 15, MOST_PLATEAU_STRETCHES = 10 };
 
-// The length of a turn, which is a lead-in and one timed sample. The card idles between turns.
-static const double warming_turn_us = 5e3, ranking_turn_us = 1.5e3, alone_turn_us = 10e3;
+// The length of a turn, which is several samples on end. The card idles between turns.
+static const double warming_turn_us = 5e3, short_turn_us = 1.5e3, alone_turn_us = 10e3;
 
 static const double rest_seconds = 0.06, recovery_seconds = 0.1;
 static const double warming_us = 150e3, settling_us = 20e3, plateau_us = 60e3, swing_us = 1e6;
 // A change this large ends the warming early; at its end, the smaller one counts.
 static const double clear_change = 0.04, least_change = 0.01;
-// The card is on the plateau once successive stretches are this close.
-static const double plateau_range = 0.015;
+// The card is on the plateau once successive stretches are this close, and no longer creep up.
+static const double plateau_range = 0.015, creep = 0.004;
+// Beyond this rise while the winner runs alone, the swing has begun.
+static const double dip_rise = 0.05;
+// A problem that slows the card by less than this pays for only a part of the swing.
+static const double fully_limited = 0.025;
 // Problems this large take a tenth of a millisecond or more, and most of a model's time.
 static const double large_problem_flops = 1e11;
 // No card reaches its limit below these rates for each compute unit.
@@ -95,29 +102,31 @@ static bool needs_rest(const Candidate *candidate, double time_us) {
     return candidate->launches == 1 || raced->count == 0 || time_us > same_clocks * raced->us[0];
 }
 
-static bool watch_for_slowing(Candidate *candidate, const Sampler *sampler, bool *slowed,
+static bool watch_for_slowing(Candidate *candidate, const Sampler *sampler, double *slowing,
                               Error *error) {
     const double stretch_us = WARMING_TURNS * warming_turn_us;
     double spent_us = 0, rested_us = 0, latest_us = 0, change = 0;
     set_turn(candidate, warming_turn_us);
     bool ok = median_over(candidate, sampler, stretch_us, &rested_us, &spent_us, error);
     // A launch longer than the first stretch has slowed the card before it ends.
-    *slowed = rested_us > stretch_us;
-    while (ok && candidate_is_live(candidate) && !*slowed && change < clear_change &&
+    bool is_long = rested_us > stretch_us;
+    while (ok && candidate_is_live(candidate) && !is_long && change < clear_change &&
            spent_us + stretch_us / 2 < warming_us) {
         ok = median_over(candidate, sampler, stretch_us, &latest_us, &spent_us, error);
         change = fabs(latest_us / rested_us - 1);
     }
-    *slowed |= change > least_change || is_slower_than_checked(candidate, latest_us);
+    if (is_long || is_slower_than_checked(candidate, latest_us))
+        change = clear_change;
+    *slowing = change > least_change ? change : 0;
     candidate->lead_in = 0;
     return ok;
 }
 
 bool warm_card(Candidate *candidate, const SustainedLoad *load, const Sampler *sampler,
-               bool *at_power_limit, Error *error) {
+               double *slowing, Error *error) {
     static const double glance_us = 750;
     PowerHistory *history = load->history;
-    *at_power_limit = false;
+    *slowing = 0;
     sampler->rest(sampler->context, fmax(0, history->recovered_at - clock_seconds()));
     double time_us = 0, spent_us = 0;
     candidate->lead_in = 0;
@@ -127,34 +136,53 @@ bool warm_card(Candidate *candidate, const SustainedLoad *load, const Sampler *s
         return true;
     if (needs_rest(candidate, time_us))
         sampler->rest(sampler->context, rest_seconds);
-    if (!watch_for_slowing(candidate, sampler, at_power_limit, error))
+    if (!watch_for_slowing(candidate, sampler, slowing, error))
         return false;
-    if (candidate_is_live(candidate) && !*at_power_limit)
+    if (candidate_is_live(candidate) && *slowing == 0)
         history->harmless[history->count++ % REMEMBERED_RATES] = rate_at(load, time_us);
     return true;
 }
 
 void keep_card_busy(const Subset *finalists) {
     for (size_t i = 0; i < finalists->count; i++)
-        set_turn(finalists->items[i], ranking_turn_us);
+        set_turn(finalists->items[i], short_turn_us);
 }
 
-// The clocks rise a little while the finalists take turns, so this goes on until they are level.
-static bool sample_plateau(Candidate *winner, PowerHistory *history, const Sampler *sampler,
-                           Samples *samples, Error *error) {
-    double swing_cost = history->swing_costs / history->swings;
-    double latest_us[WINNERS_SAMPLES], spent_us = 0;
-    for (int done = 0; done < MOST_PLATEAU_STRETCHES && candidate_is_live(winner);) {
-        if (!median_over(winner, sampler, plateau_us / WINNERS_SAMPLES,
-                         &latest_us[done % WINNERS_SAMPLES], &spent_us, error))
+static bool sample_briefly(Candidate *winner, const Sampler *sampler, Samples *samples,
+                           Error *error) {
+    double time_us = 0, spent_us = 0;
+    set_turn(winner, short_turn_us);
+    for (int i = 0; i < WINNERS_SAMPLES && candidate_is_live(winner); i++) {
+        if (!median_over(winner, sampler, 0, &time_us, &spent_us, error))
             return false;
-        if (++done < WINNERS_SAMPLES)
-            continue;
-        *samples = (Samples){0};
-        for (int i = 0; i < WINNERS_SAMPLES; i++)
-            samples_add(samples, swing_cost * latest_us[i]);
-        if (samples->us[WINNERS_SAMPLES - 1] <= (1 + plateau_range) * samples->us[0])
+        samples_add(samples, time_us);
+    }
+    return true;
+}
+
+static bool is_level(const double *us) {
+    bool creeps = us[0] < us[1] && us[1] < us[2] && us[2] > (1 + creep) * us[0];
+    return !creeps &&
+           fmax(fmax(us[0], us[1]), us[2]) <= (1 + plateau_range) * fmin(fmin(us[0], us[1]), us[2]);
+}
+
+// The clocks rise a little while the finalists take turns, so this goes on until they are level. It
+// gives no samples if they never are, or if a dip comes first.
+static bool sample_plateau(Candidate *winner, double swing_cost, const Sampler *sampler,
+                           Samples *samples, Error *error) {
+    double stretches_us[MOST_PLATEAU_STRETCHES], spent_us = 0;
+    for (int i = 0; i < MOST_PLATEAU_STRETCHES && candidate_is_live(winner); i++) {
+        if (!median_over(winner, sampler, plateau_us / WINNERS_SAMPLES, &stretches_us[i], &spent_us,
+                         error))
+            return false;
+        if (stretches_us[i] > (1 + dip_rise) * stretches_us[0])
             break;
+        int first = i + 1 - WINNERS_SAMPLES;
+        if (first < 0 || !is_level(stretches_us + first))
+            continue;
+        for (; first <= i; first++)
+            samples_add(samples, swing_cost * stretches_us[first]);
+        break;
     }
     return true;
 }
@@ -184,22 +212,34 @@ static bool sample_swing(Candidate *winner, PowerHistory *history, const Sampler
     return true;
 }
 
-bool time_winner_alone(const Subset *ranking, const SustainedLoad *load, const Sampler *sampler,
-                       bool full, Error *error) {
-    Candidate *winner = ranking->items[0];
-    bool takes_swing =
-        full || load->launch.flops >= large_problem_flops || load->history->swings == 0;
+static bool sample_at_limit(Candidate *winner, const SustainedLoad *load, const Sampler *sampler,
+                            double slowing, bool full, Samples *samples, Error *error) {
+    PowerHistory *history = load->history;
     double ignored_us = 0, spent_us = 0;
-    Samples samples = {0};
     set_turn(winner, alone_turn_us);
-    bool ok = (winner->final_us > settling_us ||
-               median_over(winner, sampler, settling_us, &ignored_us, &spent_us, error)) &&
-              (takes_swing ? sample_swing : sample_plateau)(winner, load->history, sampler,
-                                                            &samples, error);
-    load->history->recovered_at = clock_seconds() + recovery_seconds;
+    bool ok = winner->final_us > settling_us ||
+              median_over(winner, sampler, settling_us, &ignored_us, &spent_us, error);
+    if (ok && !full && load->launch.flops < large_problem_flops && history->swings > 0) {
+        double cost = history->swing_costs / history->swings - 1;
+        ok = sample_plateau(winner, 1 + cost * fmin(slowing / fully_limited, 1), sampler, samples,
+                            error);
+    }
+    ok = ok && (samples->count > 0 || sample_swing(winner, history, sampler, samples, error));
+    history->recovered_at = clock_seconds() + recovery_seconds;
+    return ok;
+}
+
+bool time_winner_alone(const Subset *ranking, const SustainedLoad *load, const Sampler *sampler,
+                       double slowing, bool full, Error *error) {
+    Candidate *winner = ranking->items[0];
+    Samples samples = {0};
+    if (slowing == 0 && winner->launches == 1) // too long for its last writes to matter
+        return true;
+    bool ok = slowing > 0 ? sample_at_limit(winner, load, sampler, slowing, full, &samples, error)
+                          : sample_briefly(winner, sampler, &samples, error);
     if (!ok || !candidate_is_live(winner))
         return ok;
-    double scale = samples_mean(&samples) / winner->final_us;
+    double scale = (slowing > 0 ? samples_mean : samples_median)(&samples) / winner->final_us;
     for (size_t i = 0; i < ranking->count; i++)
         ranking->items[i]->final_us *= scale;
     winner->samples = samples;

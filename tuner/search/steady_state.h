@@ -28,15 +28,16 @@ typedef struct {
     double peak_flops; // a second, for the problem's type; 0 if it is not known
 } SustainedLoad;
 
-// Runs the candidate until the card slows, or until it is clear that the card will not.
+// Runs the candidate until the card slows, or until it is clear that the card will not. `slowing`
+// is the share by which it was seen to slow, and 0 below the power limit.
 bool warm_card(Candidate *candidate, const SustainedLoad *load, const Sampler *sampler,
-               bool *at_power_limit, Error *error);
+               double *slowing, Error *error);
 // Gives each finalist a lead-in, so that the card stays at its limit while they take turns.
 void keep_card_busy(const Subset *finalists);
-// Runs the winner alone on the warm card, and scales every finalist's time by the change in the
+// Runs the winner alone, and scales every finalist's time by the change in the
 // winner's. `full` always takes the longer measurement.
 bool time_winner_alone(const Subset *ranking, const SustainedLoad *load, const Sampler *sampler,
-                       bool full, Error *error);
+                       double slowing, bool full, Error *error);
 
 // A rough guess, for estimating the length of a run.
 double likely_warming_seconds(double flops);

@@ -25,15 +25,23 @@ static bool check(Harness *harness, const Subject *subject, Reply *reply) {
     return true;
 }
 
+static bool take_turn(Harness *harness, const Subject *subject, const Request *request,
+                      Outcome *outcome, Error *error) {
+    if (request->kind == REQUEST_UNBROKEN_SAMPLE && request->lead_in &&
+        harness_needs_no_eviction(harness))
+        return harness_time_unbroken(harness, subject, request->lead_in, outcome, error);
+    return (!request->lead_in ||
+            harness_enqueue(harness, subject, request->lead_in, outcome, error)) &&
+           (outcome->status != STATUS_OK ||
+            harness_sample(harness, subject, request->kind == REQUEST_CHECKED_SAMPLE, outcome,
+                           error));
+}
+
 static bool sample(Harness *harness, const Subject *subject, const Request *request, Reply *reply) {
     Outcome *outcome = &reply->outcome;
     int most = harness->conditions.launches;
     harness->conditions.launches = (int)smaller(most, request->launches);
-    bool ok = !request->lead_in ||
-              harness_enqueue(harness, subject, request->lead_in, outcome, &reply->error);
-    if (ok && outcome->status == STATUS_OK)
-        ok = harness_sample(harness, subject, request->kind == REQUEST_CHECKED_SAMPLE, outcome,
-                            &reply->error);
+    bool ok = take_turn(harness, subject, request, outcome, &reply->error);
     harness->conditions.launches = most;
     // Only an instance that has passed on these inputs is sampled.
     reply->erratic = outcome->status == STATUS_WRONG;

@@ -4,7 +4,7 @@
 
 #include "worker/protocol.h"
 
-// For REQUEST_CHECK, REQUEST_SAMPLE and REQUEST_CHECKED_SAMPLE. What the instance does wrong is in
+// For REQUEST_CHECK and the samples. What the instance does wrong is in
 // the reply's outcome; this fails only if the machine does.
 bool launch_instance(Harness *harness, const Subject *subject, const Request *request,
                      Reply *reply);

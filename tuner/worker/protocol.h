@@ -35,6 +35,7 @@ typedef enum {
     REQUEST_SCREEN,
     REQUEST_SAMPLE,
     REQUEST_CHECKED_SAMPLE,
+    REQUEST_UNBROKEN_SAMPLE, // its lead-in is timed with it, if that stays cold
     REQUEST_CONTROL,
     REQUEST_CEILINGS, // `rates`
     REQUEST_DUMP,

@@ -2,6 +2,9 @@
 op: gemm
 extends: pipeline.yaml
 
+params:
+  EDGE_MAPS: {values: [1], default: 1}   # there are two more maps, for the factors' last tiles
+
 let:
   out_aligned: >-
     align >= 16 && ldc * out_bytes % 16 == 0 && columns % 2 == 0 &&
@@ -34,9 +37,10 @@ let:
   a_is_left: out_row_major != swapped
   left_k_major: "a_is_left ? a_k_major : b_k_major"
   right_k_major: "a_is_left ? b_k_major : a_k_major"
-  trims: 0
-  left_box: "ceil_div(!left_k_major ? KS * line : trims && !swapped ? min(BM, rows) : BM, CN)"
-  right_box: "ceil_div(!right_k_major ? KS * line : trims && swapped ? min(BN, rows) : BN, CM)"
+  left_box: "(left_k_major ? BM : KS * line) / CN"
+  right_box: "(right_k_major ? BN : KS * line) / CM"
+  left_edge: "left_k_major ? ceil_div(((swapped ? columns : rows) - 1) % BM + 1, CN) : left_box"
+  right_edge: "right_k_major ? ceil_div(((swapped ? rows : columns) - 1) % BN + 1, CM) : right_box"
 
 supports:
   - max(a_room / a_copies, b_room / b_copies) < 34000000000
@@ -51,14 +55,16 @@ workspace_bytes: >-
   stream_k ? workgroups * (128 + 4 * sums) : a_repacked ? b_room + a_room : b_repacked ? b_room : 0
 
 tensor_maps:
-  - tensor: a
+  - &a
+    tensor: a
     workspace_offset: "a_repacked ? b_room : -1"
     element_bytes: in_bytes
     extents: [a_length, a_lines, a_copies]
     strides: [a_leading, "a_repacked || a_copies == 1 ? a_lines * a_leading : stride_a"]
     box: [line, "a_is_left ? left_box : right_box"]
     swizzle_bytes: 128
-  - tensor: b
+  - &b
+    tensor: b
     workspace_offset: "b_repacked ? 0 : -1"
     element_bytes: b_element_bytes
     extents: [b_length / b_per_element, b_lines, b_copies]
@@ -74,6 +80,10 @@ tensor_maps:
     strides: [ldc, "products == 1 ? rows * ldc : stride_c"]
     box: [chunk_bytes / out_bytes, 16]
     swizzle_bytes: chunk_bytes
+  - <<: *a
+    box: [line, "a_is_left ? left_edge : right_edge"]
+  - <<: *b
+    box: [b_box_bytes / b_element_bytes, "a_is_left ? right_edge : left_edge"]
 
 launches:
   - entry: repack_a

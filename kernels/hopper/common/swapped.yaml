@@ -15,19 +15,21 @@ params:
   STREAMK: {values: [0, 1], default: 0}
   PREFETCH: {values: [48], default: 48}
   SWAP: {values: [1], default: 1}
-  TRIM: {values: [1], default: 1}
 
 let:
   swapped: 1
-  trims: TRIM
   stream_k: STREAMK
   token_step: 8
+  most_tokens: "BM == 192 ? 192 : 128"   # that fit beside over 128 columns
+  most_rows: 2048
+  shallow_from: 1000
+  least_ks: "BM + BN <= (KIB == 227 ? 224 : 144) ? 2 : 1"
   token_tiles: across * CN
   large_tile: "BM == 256 ? BN >= 104 : BM > 64 && BN >= 136 && BN <= 208"
 
 valid:
-  - "BM <= 128 || BN >= 48 && BN <= (BM == 192 ? 192 : 128)"
-  - "KS == (BM + BN <= (KIB == 227 ? 224 : 144) ? 2 : 1)"
+  - BM <= 128 || BN >= 48 && BN <= most_tokens
+  - KS == least_ks || KS == 1 && BM + BN >= shallow_from && KIB == 227
   - KIB == 227 || is_split && BM <= 128 && BN <= 64
   - "is_split ? BM <= 128 && (SPLIT > 1 || KIB == 113) && (SPLIT < 8 || BN <= 128) : SPLIT == 1"
   - CM == 1 || BM > 64 && BN >= 48 && (!is_split || SPLIT == 2 && KIB == 227)
@@ -36,7 +38,7 @@ valid:
   - "!STREAMK || !is_split && CM < 4"
 
 worth_trying:
-  - rows <= 2048
+  - rows <= most_rows
   - (BN - token_step) * token_tiles < rows   # no narrower tile would do
   - "token_tiles == 1 || BN >= (BM == 256 || SPLIT > 1 || !one_wave ? 72 : 48)"
 

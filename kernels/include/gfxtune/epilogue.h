@@ -40,6 +40,19 @@ GFXTUNE_INLINE gfxtune_real gfxtune_larger(gfxtune_real x, gfxtune_real y) {
     return x > y || gfxtune_is_nan(x) ? x : y;
 }
 
+// For a sum that is already scaled, and has C added.
+GFXTUNE_INLINE gfxtune_out gfxtune_apply_epilogue(gfxtune_real value,
+                                                  const gfxtune_real *operands) {
+#ifdef GFXTUNE_EPILOGUE
+    value = GFXTUNE_EPILOGUE(GFXTUNE_STEP, value, operands[0], operands[1], operands[2],
+                             operands[3], operands[4]);
+#endif
+    (void)operands;
+    gfxtune_out result = 0;
+    gfxtune_write_out(&result, 0, value);
+    return result;
+}
+
 // An i32 output with no epilogue never passes through a float, and wraps as i32 does.
 #if GFXTUNE_OUT == GFXTUNE_I32 && !defined(GFXTUNE_EPILOGUE)
 typedef int32_t gfxtune_scale;
@@ -55,15 +68,8 @@ typedef gfxtune_real gfxtune_scale;
 // `c` must be 0 when beta is.
 GFXTUNE_INLINE gfxtune_out gfxtune_result(gfxtune_scale alpha, gfxtune_sum sum, gfxtune_scale beta,
                                           gfxtune_out c, const gfxtune_real *operands) {
-    gfxtune_real value = alpha * (gfxtune_real)sum + beta * gfxtune_read_out(&c, 0);
-#ifdef GFXTUNE_EPILOGUE
-    value = GFXTUNE_EPILOGUE(GFXTUNE_STEP, value, operands[0], operands[1], operands[2],
-                             operands[3], operands[4]);
-#endif
-    (void)operands;
-    gfxtune_out result = 0;
-    gfxtune_write_out(&result, 0, value);
-    return result;
+    return gfxtune_apply_epilogue(alpha * (gfxtune_real)sum + beta * gfxtune_read_out(&c, 0),
+                                  operands);
 }
 #endif
 

@@ -41,9 +41,6 @@ struct InstanceOptions : HopperOptions {
 #if STREAMK
     static constexpr bool stream_k = true;
 #endif
-#if TRIM
-    static constexpr bool trims = true;
-#endif
 #if AHEAD
     static constexpr bool ahead = true;
 #endif

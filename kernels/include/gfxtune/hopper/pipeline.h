@@ -37,6 +37,10 @@ template <class S, int RESERVED> struct Pipeline {
     static constexpr int copiers = S::copiers ? S::copiers : S::gathers ? 128 : 32 * has_scales;
     static constexpr int prefetched_slots = (S::prefetch_bytes + Left::bytes - 1) / Left::bytes;
     static constexpr bool prefetches = prefetched_slots > 0;
+    // Zeros take less power to multiply, and TMA has time for so many beside a large tile's
+    // products.
+    static constexpr int spare_ns = S::rows * S::columns / 56 - S::rows - S::columns;
+    static constexpr int hidden_zero_lines = spare_ns > 0 ? spare_ns / 3 : 0;
     static_assert(slots >= 2, "the tiles do not fit");
     static_assert(!S::pingpong || slots < 16, "the turns need a slot's barriers");
 
@@ -44,6 +48,12 @@ template <class S, int RESERVED> struct Pipeline {
     uint32_t start; // the address of `shared`
     unsigned rank = blockIdx.x % S::cluster_size, slot = 0, lap = 0, previous = 0;
     int consumed = 0; // slots, for the present tile of the output
+
+    static GFXTUNE_INLINE void prefetch_maps(const Launch &launch, int side) {
+        ptx::prefetch_map(map_of(launch, side, false));
+        if constexpr (has_edge_maps)
+            ptx::prefetch_map(map_of(launch, side, true));
+    }
 
     // Only with all the cluster's barriers ready may anyone load.
     GFXTUNE_INLINE Pipeline(const Launch &launch, char *shared)
@@ -58,9 +68,9 @@ template <class S, int RESERVED> struct Pipeline {
                 ptx::init_barrier(turn_of(group), 4);
             ptx::publish_barriers();
         } else if (threadIdx.x == 32) {
-            ptx::prefetch_map(launch.factors[S::right_side]);
+            prefetch_maps(launch, S::right_side);
         } else if (threadIdx.x == 64 && !S::gathers) {
-            ptx::prefetch_map(launch.factors[S::left_side]);
+            prefetch_maps(launch, S::left_side);
         } else if (threadIdx.x == 96 && S::buffers > 1 && !S::swapped) {
             ptx::prefetch_map(launch.out);
         }
@@ -139,10 +149,9 @@ template <class S, int RESERVED> struct Pipeline {
         int first_k = work.first * S::depth,
             depth = gfxtune_min(work.count * S::depth, sizes.depth - first_k);
         int bytes = S::gathers ? Right::bytes : slot_bytes;
-        if constexpr (S::trims && S::swapped)
-            bytes -= right.trim(sizes.columns, peer_row());
-        else if constexpr (S::trims)
-            bytes -= left.trim(sizes.rows, peer_column());
+        if constexpr (has_edge_maps)
+            bytes -= left.trim(sizes.rows, hidden_zero_lines, peer_column()) +
+                     right.trim(sizes.columns, hidden_zero_lines, peer_row());
         if constexpr (prefetches)
             if (is_first)
                 prefetch(launch, work, left, right);

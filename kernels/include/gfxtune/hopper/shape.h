@@ -15,8 +15,25 @@ namespace gfxtune {
 // A kernel's argument: the descriptor's TMA tensor maps, then the operation's struct.
 struct Launch {
     ptx::TensorMap factors[2], out; // A, then B
+#if EDGE_MAPS
+    ptx::TensorMap edges[2]; // as `factors`, with boxes that fit their last tile
+#endif
     gfxtune_args p;
 };
+
+#if EDGE_MAPS
+constexpr bool has_edge_maps = true;
+#else
+constexpr bool has_edge_maps = false;
+#endif
+
+GFXTUNE_INLINE const ptx::TensorMap &map_of(const Launch &launch, int side, bool is_edge) {
+#if EDGE_MAPS
+    return is_edge ? launch.edges[side] : launch.factors[side];
+#else
+    return launch.factors[side];
+#endif
+}
 
 // One workgroup's tile of the output, and the slots of k that it multiplies.
 struct Work {
@@ -57,7 +74,6 @@ struct HopperOptions {
     static constexpr bool swapped = false;  // computes the transpose of the output
     static constexpr bool stream_k = false; // see stream_k.h
     static constexpr bool ahead = false;    // see block_scaled_step.h
-    static constexpr bool trims = false;    // the box of the output's rows; see tiles.h
     static constexpr bool gathers = false;  // four warps copy the left tile, and not TMA
 
     // For a workgroup with producers of its own.

@@ -20,20 +20,30 @@ struct BulkTile {
     static constexpr int atoms = (k_major ? DEPTH : ROWS) / line_length;
     static constexpr int atom_bytes = lines * 128, bytes = atoms * atom_bytes;
 
-    int row, batch, first_line;
-    bool read_once;
+    int row, batch, first_line, loaded_atoms = atoms;
+    bool read_once, is_edge = false;
 
     GFXTUNE_INLINE BulkTile(const gfxtune_args &p, int row, int batch, int sharer, bool read_once)
         : row(row), batch(gfxtune_factor(&p, SIDE, 1) != gfxtune_factor(&p, SIDE, 0) ? batch : 0),
           first_line(sharer * (lines / SHARERS)), read_once(read_once) {}
 
-    // TMA is slower to fill a line with zeros than to fetch one. So for a factor with fewer rows
-    // than the tile, the descriptor may shrink the box to fit. Returns the bytes that this spares.
-    // The other lines keep what they held, and their sums are never stored.
-    GFXTUNE_INLINE int trim(int64_t rows, int sharer) {
-        int each = k_major ? (at_most(rows, lines) + SHARERS - 1) / SHARERS : lines / SHARERS;
-        first_line = sharer * each;
-        return bytes - atoms * SHARERS * each * 128;
+    // TMA takes about four times as long to fill a line with zeros as to fetch one. So a tile with
+    // more than `most_spare` rows past the factor's end loads only those inside. The other lines
+    // keep what they held, and their sums are never stored. Returns the bytes that no longer
+    // arrive.
+    GFXTUNE_INLINE int trim(int64_t rows, int most_spare, int sharer) {
+        int inside = at_most(rows - row, ROWS), each = lines / SHARERS;
+        if (ROWS - inside <= most_spare)
+            return 0;
+        if constexpr (k_major) {
+            is_edge = true;
+            each = (inside + SHARERS - 1) / SHARERS;
+            first_line = sharer * each;
+            loaded_atoms = inside ? atoms : 0;
+        } else {
+            loaded_atoms = (inside + line_length - 1) / line_length;
+        }
+        return bytes - loaded_atoms * SHARERS * each * 128;
     }
 
     GFXTUNE_INLINE ptx::Corner corner(int atom, int k) const {
@@ -44,15 +54,17 @@ struct BulkTile {
                              uint16_t sharers) const {
         GFXTUNE_UNROLL
         for (int atom = 0; atom < atoms; atom++)
-            ptx::load_box<(SHARERS > 1)>(tile + atom * atom_bytes + first_line * 128,
-                                         launch.factors[SIDE], corner(atom, k), barrier, sharers,
-                                         read_once);
+            if (atom < loaded_atoms)
+                ptx::load_box<(SHARERS > 1)>(tile + atom * atom_bytes + first_line * 128,
+                                             map_of(launch, SIDE, is_edge), corner(atom, k),
+                                             barrier, sharers, read_once);
     }
 
     GFXTUNE_INLINE void prefetch(const Launch &launch, int k) const {
         GFXTUNE_UNROLL
         for (int atom = 0; atom < atoms; atom++)
-            ptx::prefetch_box(launch.factors[SIDE], corner(atom, k), read_once);
+            if (atom < loaded_atoms)
+                ptx::prefetch_box(map_of(launch, SIDE, is_edge), corner(atom, k), read_once);
     }
 
     // What to add to the tile's description, for its `slab`th 64 rows and `step`th 32 bytes of k.
