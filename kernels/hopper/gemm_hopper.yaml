@@ -53,6 +53,7 @@ worth_trying:
 
   - BUFFERS != 1 || !out_aligned
   - is_split || 2 * rows > BM || BM == 64 && CM == 1 && 4 * tiles > 3 * cu_count
+  - is_split || 2 * rows > BM || !one_wave || rows > 16 && BN > 32   # spare rows take power
   - is_split || KS == 1 || rows <= 2048 || dtype == f8
   - "!small_persistent || tiles <= 4 * cu_count"
   - is_split || sums >= 16384 || rows < 2048 || tiles <= 4 * cu_count || k < 2048 || dtype == f8

@@ -18,6 +18,8 @@ typedef struct {
     double write_back;  // the share that unbroken launches add
     double creep_us;    // if not 0, the clocks take this long to fall
     double dip_lead_us; // by which the dips come early
+    double peak_flops, peak_bytes;
+    bool has_no_plateau; // it slows only in the dips
     int rests;
     double fails_after_us; // the first finalist does, if this is not 0
     PowerHistory history;
@@ -29,7 +31,7 @@ static double share_of_slowdown(const FakeCard *card) {
     double busy_us = card->busy_us,
            fallen = fmin(1, fmax(0, (busy_us - 40e3) / fmax(60e3, card->creep_us)));
     if (card->dips)
-        return 0.75 * fallen +
+        return 0.75 * fallen * !card->has_no_plateau +
                2 * fmax(0, 1 - fabs(fmod(busy_us + card->dip_lead_us, 1e6) - 850e3) / 125e3);
     return busy_us < 800e3 ? 0.85 * fallen : 1 + 0.6 * sin(2 * M_PI * (busy_us - 800e3) / 1e6);
 }
@@ -77,7 +79,8 @@ static double tune(FakeCard *card, double flops, bool sustained) {
     if (card->has_raced)
         samples_add(&card->finalists[0].samples, card->rested_us);
     Candidates candidates = {card->finalists, FINALISTS};
-    SustainedLoad load = {{.flops = flops, .bytes = 4e7}, 132, &card->history};
+    SustainedLoad load = {
+        {.flops = flops, .bytes = 4e7}, 132, &card->history, card->peak_flops, card->peak_bytes};
     card->total_us = 0;
     Error error;
     assert_true(run_final(&candidates, &(Sampler){take, card, rest}, sustained ? &load : NULL,
@@ -108,7 +111,7 @@ TEST(a_short_measurement_gets_what_the_dips_have_cost_a_long_one) {
 
 TEST(clocks_that_rose_during_the_ranking_have_fallen_before_the_winner_is_timed) {
     FakeCard card = {.rested_us = 25, .slowdown = {.2, .2, .2}, .recovers_in_last_round = true};
-    card.history.swing_costs = card.history.swings = 1;
+    card.history = (PowerHistory){.swings = {{500, 1}}, .swing_count = 1};
     assert_float_equal(tune(&card, 2e10, true) / (25 * 1.2), 1, 0.03);
 }
 
@@ -131,7 +134,7 @@ TEST(a_winner_pays_for_its_writes_below_the_limit_too) {
 
 TEST(clocks_that_fall_slowly_are_waited_for) {
     FakeCard card = {.rested_us = 25, .slowdown = {.08, .08, .08}, .creep_us = 350e3, .dips = true};
-    card.history = (PowerHistory){.swing_costs = 1.02, .swings = 1};
+    card.history = (PowerHistory){.swings = {{500, 1.02}}, .swing_count = 1};
     assert_float_equal(tune(&card, 2e10, true) / (25 * 1.08), 1, 0.01);
 }
 
@@ -139,10 +142,38 @@ TEST(clocks_that_fall_slowly_are_waited_for) {
 TEST(a_dip_is_not_taken_for_the_plateau) {
     for (int busy_ms = 0; busy_ms < 1000; busy_ms += 20) {
         FakeCard card = {.rested_us = 25, .slowdown = {.2, .2, .2}, .dips = true};
-        card.history = (PowerHistory){.swing_costs = 1.2 / 1.15, .swings = 1};
+        card.history = (PowerHistory){.swings = {{500, 1.2 / 1.15}}, .swing_count = 1};
         card.dip_lead_us = 1e3 * busy_ms;
         assert_float_equal(tune(&card, 2e10, true) / (25 * 1.2), 1, 0.03);
     }
+}
+
+// Its 40 MB take 10 us, which is nine tenths of the ceiling.
+static FakeCard card_with_busy_memory(double slowdown) {
+    return (FakeCard){.rested_us = 10,
+                      .slowdown = {slowdown, slowdown, slowdown},
+                      .dips = true,
+                      .has_no_plateau = true,
+                      .peak_flops = 1e15,
+                      .peak_bytes = 4.4e12};
+}
+
+TEST(busy_memory_brings_dips_to_a_card_that_does_not_slow_at_first) {
+    FakeCard card = card_with_busy_memory(0.2);
+    assert_float_equal(tune(&card, 6e8, true), 10, 0.01); // too little arithmetic
+    assert_float_equal(tune(&card, 2.5e9, true) / 10.5, 1, 0.01);
+    assert_true(card.total_us > 1e6);
+    assert_float_equal(tune(&card, 2.6e9, true) / 10.5, 1, 0.01);
+    assert_true(card.total_us < 300e3);
+    card.slowdown[0] = card.slowdown[1] = card.slowdown[2] = 0.4; // and twice the intensity
+    assert_float_equal(tune(&card, 5e9, true) / 11, 1, 0.015);
+}
+
+TEST(a_card_that_never_dips_is_not_waited_for_again) {
+    FakeCard card = card_with_busy_memory(0);
+    for (int i = 0; i < 3; i++)
+        assert_float_equal(tune(&card, 2.5e9, true), 10, 0.01);
+    assert_true(card.total_us < 10e3);
 }
 
 TEST(a_burst_is_timed_on_the_card_as_it_is) {
@@ -186,6 +217,8 @@ int main(void) {
         cmocka_unit_test(a_winner_pays_for_its_writes_below_the_limit_too),
         cmocka_unit_test(clocks_that_fall_slowly_are_waited_for),
         cmocka_unit_test(a_dip_is_not_taken_for_the_plateau),
+        cmocka_unit_test(busy_memory_brings_dips_to_a_card_that_does_not_slow_at_first),
+        cmocka_unit_test(a_card_that_never_dips_is_not_waited_for_again),
         cmocka_unit_test(a_burst_is_timed_on_the_card_as_it_is),
         cmocka_unit_test(the_instance_that_holds_up_best_at_the_limit_wins),
         cmocka_unit_test(a_rate_that_did_not_slow_the_card_is_not_tried_again),

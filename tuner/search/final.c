@@ -161,20 +161,20 @@ static void sort_by_time(const Subset *finalists) {
 // Leaves the finalists in order. `whole` is cleared if one fails.
 static bool rank_finalists(Subset finalists, const Sampler *sampler, const SustainedLoad *load,
                            bool full, bool *whole, Error *error) {
-    double slowing = 0;
+    bool at_power_limit = false;
     if (load) {
         sort_by_time(&finalists);
-        if (!warm_card(finalists.items[0], load, sampler, &slowing, error))
+        if (!warm_card(finalists.items[0], load, sampler, &at_power_limit, error))
             return false;
         *whole = candidate_is_live(finalists.items[0]);
     }
-    if (slowing > 0)
+    if (at_power_limit)
         keep_card_busy(&finalists);
     if (!run_rounds(finalists, sampler, full, whole, error))
         return false;
     sort_by_time(&finalists);
-    bool ok =
-        !load || !*whole || time_winner_alone(&finalists, load, sampler, slowing, full, error);
+    bool ok = !load || !*whole ||
+              time_winner_alone(&finalists, load, sampler, at_power_limit, full, error);
     *whole &= candidate_is_live(finalists.items[0]);
     for (size_t i = 0; i < finalists.count; i++)
         finalists.items[i]->lead_in = 0;

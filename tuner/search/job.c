@@ -87,8 +87,10 @@ static bool measure_ceilings(Job *job, Runner *runner, Error *error) {
         return true;
     }
     runner->peak_flops[dtype] = reply.rates.flops;
-    if (reply.rates.bytes > 0)
+    if (reply.rates.bytes > 0) {
+        runner->peak_bytes = reply.rates.bytes;
         job->ceilings[job->ceiling_count++] = (Ceiling){"memory", reply.rates.bytes};
+    }
     if (reply.rates.flops > 0)
         job->ceilings[job->ceiling_count++] = (Ceiling){dtype_info(dtype)->name, reply.rates.flops};
     return true;

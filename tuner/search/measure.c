@@ -165,7 +165,8 @@ static bool rank(Measuring *measuring, Error *error) {
     SustainedLoad load = {{variant_of(&problem), problem_flops(&problem), problem_bytes(&problem)},
                           device->cu_count,
                           &runner->power,
-                          runner->peak_flops[problem_integer(&problem, "dtype")]};
+                          runner->peak_flops[problem_integer(&problem, "dtype")],
+                          runner->peak_bytes};
     bool warms = search_warms(settings, device);
     Sampler sampler = {take_samples, measuring, rest};
     *measuring->control = (Samples){0};

@@ -15,9 +15,9 @@ typedef struct {
 
     Worker worker;
     PowerHistory power;
-    uint64_t probed_dtypes; // bit N: the ceiling for type N has been asked for
-    double peak_flops[64];  // those ceilings
-    Request request;        // holds the current problem and conditions
+    uint64_t probed_dtypes;            // bit N: the ceiling for type N has been asked for
+    double peak_flops[64], peak_bytes; // those ceilings
+    Request request;                   // holds the current problem and conditions
     bool loaded;
     double load_seconds;
     bool checks_singly;   // a group's check failed, so this problem's go one by one

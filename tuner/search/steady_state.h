@@ -13,11 +13,17 @@ typedef struct {
     double flops, bytes;
 } Work;
 
+// What a whole second showed: its mean over its plateau, for a problem of so many FLOP a byte.
+typedef struct {
+    double intensity, cost;
+} Swing;
+
 // What earlier problems have shown about one card. Starts zeroed.
 typedef struct {
     Work harmless[REMEMBERED_RATES]; // rates that it sustained without slowing
     size_t count;
-    double swing_costs, swings; // the sum of each swing's mean over its plateau, and their number
+    Swing swings[REMEMBERED_RATES];
+    size_t swing_count;
     double recovered_at; // on clock_seconds: when its clocks are back up after the last warming
 } PowerHistory;
 
@@ -25,19 +31,18 @@ typedef struct {
     Work launch;
     int cu_count;
     PowerHistory *history;
-    double peak_flops; // a second, for the problem's type; 0 if it is not known
+    double peak_flops, peak_bytes; // a second, for the problem's type; 0 if not known
 } SustainedLoad;
 
-// Runs the candidate until the card slows, or until it is clear that the card will not. `slowing`
-// is the share by which it was seen to slow, and 0 below the power limit.
+// Runs the candidate until the card slows, or until it is clear that the card will not.
 bool warm_card(Candidate *candidate, const SustainedLoad *load, const Sampler *sampler,
-               double *slowing, Error *error);
+               bool *at_power_limit, Error *error);
 // Gives each finalist a lead-in, so that the card stays at its limit while they take turns.
 void keep_card_busy(const Subset *finalists);
-// Runs the winner alone, and scales every finalist's time by the change in the
-// winner's. `full` always takes the longer measurement.
+// Runs the winner alone, and scales every finalist's time by the change in the winner's. `full`
+// always takes the longer measurement.
 bool time_winner_alone(const Subset *ranking, const SustainedLoad *load, const Sampler *sampler,
-                       double slowing, bool full, Error *error);
+                       bool at_power_limit, bool full, Error *error);
 
 // A rough guess, for estimating the length of a run.
 double likely_warming_seconds(double flops);
