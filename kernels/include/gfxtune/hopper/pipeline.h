@@ -37,6 +37,8 @@ template <class S, int RESERVED> struct Pipeline {
     static constexpr int copiers = S::copiers ? S::copiers : S::gathers ? 128 : 32 * has_scales;
     static constexpr int prefetched_slots = (S::prefetch_bytes + Left::bytes - 1) / Left::bytes;
     static constexpr bool prefetches = prefetched_slots > 0;
+    // Thin products with scales are held up by their producer, and trimming would slow it further.
+    static constexpr bool trims = has_edge_maps && !has_scales;
     // Zeros take less power to multiply, and TMA has time for so many beside a large tile's
     // products.
     static constexpr int spare_ns = S::rows * S::columns / 56 - S::rows - S::columns;
@@ -51,7 +53,7 @@ template <class S, int RESERVED> struct Pipeline {
 
     static GFXTUNE_INLINE void prefetch_maps(const Launch &launch, int side) {
         ptx::prefetch_map(map_of(launch, side, false));
-        if constexpr (has_edge_maps)
+        if constexpr (trims)
             ptx::prefetch_map(map_of(launch, side, true));
     }
 
@@ -149,7 +151,7 @@ template <class S, int RESERVED> struct Pipeline {
         int first_k = work.first * S::depth,
             depth = gfxtune_min(work.count * S::depth, sizes.depth - first_k);
         int bytes = S::gathers ? Right::bytes : slot_bytes;
-        if constexpr (has_edge_maps)
+        if constexpr (trims)
             bytes -= left.trim(sizes.rows, hidden_zero_lines, peer_column()) +
                      right.trim(sizes.columns, hidden_zero_lines, peer_row());
         if constexpr (prefetches)

@@ -27,11 +27,6 @@ template <class S> struct CodeTile {
         : row(work.row), batch(p.stride_b ? work.batch : 0),
           first_line(sharer * (S::rows / sharers)), read_once(read_once) {}
 
-    // Weights have few rows to spare, and are loaded whole.
-    static GFXTUNE_INLINE int trim(int64_t, int, int) {
-        return 0;
-    }
-
     GFXTUNE_INLINE ptx::Corner corner(int atom, int k) const {
         return {k / 2 + atom * line_bytes, row + first_line, batch};
     }
