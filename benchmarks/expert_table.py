@@ -122,7 +122,7 @@ def jit() -> None:
 
 
 def script() -> None:
-    """The real script also routes, quantizes and sums, so this flatters it."""
+    """The real script also makes weights, routes, quantizes and sums, so this flatters it."""
     from vllm_layer import Layer, Vllm
 
     vllm, every = Vllm(), layers()

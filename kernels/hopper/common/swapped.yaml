@@ -22,14 +22,14 @@ let:
   token_step: 8
   most_tokens: "BM == 192 ? 192 : 128"   # that fit beside over 128 columns
   most_rows: 2048
-  shallow_from: 1000
-  least_ks: "BM + BN <= (KIB == 227 ? 224 : 144) ? 2 : 1"
+  shallow_from: 1000   # BM + BN from which slots of one line are offered too
+  usual_ks: "BM + BN <= (KIB == 227 ? 224 : 144) ? 2 : 1"
   token_tiles: across * CN
   large_tile: "BM == 256 ? BN >= 104 : BM > 64 && BN >= 136 && BN <= 208"
 
 valid:
   - BM <= 128 || BN >= 48 && BN <= most_tokens
-  - KS == least_ks || KS == 1 && BM + BN >= shallow_from && KIB == 227
+  - KS == usual_ks || KS == 1 && BM + BN >= shallow_from && KIB == 227
   - KIB == 227 || is_split && BM <= 128 && BN <= 64
   - "is_split ? BM <= 128 && (SPLIT > 1 || KIB == 113) && (SPLIT < 8 || BN <= 128) : SPLIT == 1"
   - CM == 1 || BM > 64 && BN >= 48 && (!is_split || SPLIT == 2 && KIB == 227)

@@ -10,7 +10,7 @@
 
 namespace gfxtune {
 
-// A piece is 16 columns of a slab, and goes across the slabs first.
+// What both writers share. A piece is 16 columns of a slab, and they go across the slabs first.
 template <class S> struct SwappedPieces {
     static constexpr bool defers = false;
     static constexpr int pieces = S::slabs * ((S::columns + 15) / 16);
