@@ -89,19 +89,19 @@ test_a_few_rows_fewer_take_about_as_long() {
 # Tuning would leave a tile of 32 tokens out for 20, in favour of one of 24 that this table lacks.
 test_a_winner_serves_fewer_rows_that_fill_as_many_tiles() {
     local narrow=gemm_hopper_swapped.BM64.BN32.KS2.KIB227.BUFFERS0.SPLIT2.CM1.CN1
-    local wide=gemm_hopper.BM64.BN32.KS2.CM1.CN1.SPLIT1.KIB227.BUFFERS2
+    local wide=gemm_hopper.BM64.BN48.KS2.CM1.CN1.SPLIT1.KIB227.BUFFERS2
     local thin=gemm_hopper_swapped.BM64.BN8.KS2.KIB227.BUFFERS0.SPLIT2.CM1.CN1
     invent gfxtune.db sm_90 132 H100 <<END
-gemm m=8 n=4096 k=4096 dtype=bf16 | gfxtune/$thin 50
-gemm m=32 n=4096 k=4096 dtype=bf16 | gfxtune/$narrow 100 | gfxtune/$wide 110
-gemm m=64 n=4096 k=4096 dtype=bf16 | gfxtune/$wide 120
+gemm m=8 n=6144 k=4096 dtype=bf16 | gfxtune/$thin 50
+gemm m=32 n=6144 k=4096 dtype=bf16 | gfxtune/$narrow 100 | gfxtune/$wide 110
+gemm m=64 n=6144 k=4096 dtype=bf16 | gfxtune/$wide 120
 END
     gfxtune export -o table.h
     expect_answers 0 <<END
-gemm m=20 n=4096 k=4096 dtype=bf16 -> $narrow false *
-gemm m=33 n=4096 k=4096 dtype=bf16 -> $wide false *
-gemm m=5 n=4096 k=4096 dtype=bf16 -> $thin false *
-gemm m=20 n=4096 k=4160 dtype=bf16 -> $wide false *
+gemm m=20 n=6144 k=4096 dtype=bf16 -> $narrow false *
+gemm m=33 n=6144 k=4096 dtype=bf16 -> $wide false *
+gemm m=5 n=6144 k=4096 dtype=bf16 -> $thin false *
+gemm m=20 n=6144 k=4160 dtype=bf16 -> $wide false *
 END
 }
 

@@ -70,7 +70,9 @@ static double made_up_time(const Problem *problem, const char *name) {
     double pace = 1 + (double)(digest.state % 101) / 500;
     if (!scope_find(&problem->op->scope, "rows"))
         return pace * (2 + problem_bytes(problem) / 1e6);
-    double down = parameter(name, ".BM", 32), across = parameter(name, ".BN", 32);
+    bool is_swapped = strstr(name, "_swapped."); // so its BM lies along the columns
+    double down = parameter(name, is_swapped ? ".BN" : ".BM", 32);
+    double across = parameter(name, is_swapped ? ".BM" : ".BN", 32);
     double split = parameter(name, ".SPLIT", 1);
     double tiles = row_tiles(problem, down) *
                    ceil((double)problem_integer(problem, "columns") / across) * split;
