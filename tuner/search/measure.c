@@ -136,10 +136,11 @@ static bool check_winner_again(const Measuring *measuring, Error *error) {
 
 static bool take_samples(void *context, const Subset *subset, Round round, Error *error) {
     const Measuring *measuring = context;
-    RequestKind kind = round == ROUND_LAST         ? REQUEST_CHECKED_SAMPLE
-                       : round == ROUND_OF_WARMING ? REQUEST_UNBROKEN_SAMPLE
-                                                   : REQUEST_SAMPLE;
-    if (!runner_measure(measuring->runner, kind, subset, 0, error))
+    static const RequestKind kinds[] = {[ROUND_OF_RACE] = REQUEST_SAMPLE,
+                                        [ROUND_OF_WARMING] = REQUEST_UNBROKEN_SAMPLE,
+                                        [ROUND_OF_FINAL] = REQUEST_SAMPLE,
+                                        [ROUND_LAST] = REQUEST_CHECKED_SAMPLE};
+    if (!runner_measure(measuring->runner, kinds[round], subset, 0, error))
         return false;
     if (round != ROUND_OF_FINAL && round != ROUND_LAST)
         return true;
