@@ -332,15 +332,17 @@ static inline gfxtune_choice gfxtune_least_estimate(const gfxtune_chooser *choos
     return none;
 }
 
+// Whether `wider` is the same work, with as many rows or more.
+static inline int gfxtune_covers(const int64_t *wider, const int64_t *work) {
+    return wider[GFXTUNE_ROWS] >= work[GFXTUNE_ROWS] &&
+           !memcmp(wider + 1, work + 1, (GFXTUNE_FEATURES - 1) * sizeof *work);
+}
+
 static inline const gfxtune_cover *gfxtune_find_cover(const gfxtune_chooser *chooser,
                                                       const int64_t *work) {
     for (int i = 0; i < chooser->cover_count; i++) {
         const gfxtune_cover *cover = &chooser->covers[i];
-        if (cover->work[GFXTUNE_COLUMNS] == work[GFXTUNE_COLUMNS] &&
-            cover->fewest_rows <= work[GFXTUNE_ROWS] &&
-            cover->work[GFXTUNE_ROWS] >= work[GFXTUNE_ROWS] &&
-            !memcmp(cover->work + GFXTUNE_DEPTH, work + GFXTUNE_DEPTH,
-                    (GFXTUNE_FEATURES - GFXTUNE_DEPTH) * sizeof *work))
+        if (cover->fewest_rows <= work[GFXTUNE_ROWS] && gfxtune_covers(cover->work, work))
             return cover;
     }
     return NULL;

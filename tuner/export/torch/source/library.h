@@ -54,12 +54,6 @@ static int is_of(const Rival *rival, const gfxtune_table *table, const gfxtune_v
            rival->signature == variant->signature;
 }
 
-// Whether `wider` is the same work, with as many rows or more.
-static int covers(const int64_t *wider, const int64_t *work) {
-    return wider[GFXTUNE_ROWS] >= work[GFXTUNE_ROWS] &&
-           !memcmp(wider + 1, work + 1, (GFXTUNE_FEATURES - 1) * sizeof *work);
-}
-
 // One more row can start a row of tiles, so we count on no better than our time on the rival
 // above. The library has a tile for every size, and its time lies near the line between the two.
 static int wins_between(const Rival *below, const Rival *above, int64_t rows) {
@@ -106,10 +100,10 @@ static int beats_vendor(const gfxtune_table *table, gfxtune_scope *s) {
             continue;
         if (rival->key == key)
             return rival->our_us <= rival->vendor_us;
-        if (covers(rival->work, work))
-            above = !above || covers(above->work, rival->work) ? rival : above;
-        else if (covers(work, rival->work))
-            below = !below || covers(rival->work, below->work) ? rival : below;
+        if (gfxtune_covers(rival->work, work))
+            above = !above || gfxtune_covers(above->work, rival->work) ? rival : above;
+        else if (gfxtune_covers(work, rival->work))
+            below = !below || gfxtune_covers(rival->work, below->work) ? rival : below;
     }
     return below && above ? wins_between(below, above, work[GFXTUNE_ROWS])
                           : clears_margin(table, variant, work);
