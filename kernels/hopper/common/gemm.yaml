@@ -81,8 +81,10 @@ tensor_maps:
     box: [chunk_bytes / out_bytes, 16]
     swizzle_bytes: chunk_bytes
   - <<: *a
+    when: "!b_block_k"   # as `trims` in shape.h
     box: [line, "a_is_left ? left_edge : right_edge"]
   - <<: *b
+    when: "!b_block_k"
     box: [b_box_bytes / b_element_bytes, "a_is_left ? right_edge : left_edge"]
 
 launches:

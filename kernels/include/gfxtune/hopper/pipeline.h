@@ -37,8 +37,6 @@ template <class S, int RESERVED> struct Pipeline {
     static constexpr int copiers = S::copiers ? S::copiers : S::gathers ? 128 : 32 * has_scales;
     static constexpr int prefetched_slots = (S::prefetch_bytes + Left::bytes - 1) / Left::bytes;
     static constexpr bool prefetches = prefetched_slots > 0;
-    // Thin products with scales are held up by their producer, and trimming would slow it further.
-    static constexpr bool trims = has_edge_maps && !has_scales;
     // Zeros take less power to multiply, so a large tile keeps those that TMA has time for. Over a
     // line of k, an SM does 56 sums a nanosecond. A line takes TMA 1 ns, and 3 more if it is zeros.
     static constexpr int spare_ns = S::rows * S::columns / 56 - S::rows - S::columns;

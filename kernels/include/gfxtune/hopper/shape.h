@@ -21,19 +21,20 @@ struct Launch {
     gfxtune_args p;
 };
 
-#if EDGE_MAPS
-constexpr bool has_edge_maps = true;
-#else
-constexpr bool has_edge_maps = false;
-#endif
+// Thin products with scales are held up by their producer, and trimming would slow it further.
+#if EDGE_MAPS && !GFXTUNE_B_BLOCK_K
+constexpr bool trims = true;
 
 GFXTUNE_INLINE const ptx::TensorMap &map_of(const Launch &launch, int side, bool is_edge) {
-#if EDGE_MAPS
     return is_edge ? launch.edges[side] : launch.factors[side];
-#else
-    return launch.factors[side];
-#endif
 }
+#else
+constexpr bool trims = false;
+
+GFXTUNE_INLINE const ptx::TensorMap &map_of(const Launch &launch, int side, bool) {
+    return launch.factors[side];
+}
+#endif
 
 // One workgroup's tile of the output, and the slots of k that it multiplies.
 struct Work {
