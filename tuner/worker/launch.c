@@ -30,11 +30,11 @@ static bool take_turn(Harness *harness, const Subject *subject, const Request *r
     if (request->kind == REQUEST_UNBROKEN_SAMPLE && request->lead_in &&
         harness_needs_no_eviction(harness))
         return harness_time_unbroken(harness, subject, request->lead_in, outcome, error);
-    return (!request->lead_in ||
-            harness_enqueue(harness, subject, request->lead_in, outcome, error)) &&
-           (outcome->status != STATUS_OK ||
-            harness_sample(harness, subject, request->kind == REQUEST_CHECKED_SAMPLE, outcome,
-                           error));
+    if (request->lead_in && !harness_enqueue(harness, subject, request->lead_in, outcome, error))
+        return false;
+    bool recheck = request->kind == REQUEST_CHECKED_SAMPLE;
+    return outcome->status != STATUS_OK ||
+           harness_sample(harness, subject, recheck, outcome, error);
 }
 
 static bool sample(Harness *harness, const Subject *subject, const Request *request, Reply *reply) {

@@ -4,8 +4,8 @@
 
 #include "worker/protocol.h"
 
-// For REQUEST_CHECK and the samples. What the instance does wrong is in
-// the reply's outcome; this fails only if the machine does.
+// For REQUEST_CHECK and the samples. What the instance does wrong is in the reply's outcome; this
+// fails only if the machine does.
 bool launch_instance(Harness *harness, const Subject *subject, const Request *request,
                      Reply *reply);
 
