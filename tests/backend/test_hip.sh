@@ -137,3 +137,17 @@ test_a_hiprand_with_no_code_for_the_card_is_named() {
     DOUBLE_HIPRAND_LACKS_CARD=1 expect_status 3 profile_plain --cache hot
     expect_in err "hipRAND crashed in its first launch" "no code for this card"
 }
+
+# The double's graphs are the slower way, by 8 us between launches of 40.
+test_a_sustained_time_lies_midway_between_a_graph_and_plain_launches() {
+    use_doubles
+    add_plain_family
+    sweep_of "gemm m=5 n=7 k=9" >sweep.yaml
+    local load
+    for load in burst sustained; do
+        DOUBLE_GRAPH_GAP=8 expect_status 0 gfxtune run sweep.yaml --cache hot --kernels kernels \
+            --providers user --load $load --retune all
+    done
+    expect_sql "SELECT load, round(time_us - 40, 2) FROM tunings ORDER BY load" \
+        $'burst|6.86\nsustained|3.43'
+}

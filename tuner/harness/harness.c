@@ -307,18 +307,45 @@ bool harness_needs_no_eviction(const Harness *harness) {
                (double)checker_eviction_bytes(harness->checker);
 }
 
+static bool clock_samples(const Harness *harness, const Subject *subject, void *graph, int count,
+                          int clock, Error *error) {
+    const Backend *backend = harness->checker->backend;
+    return backend->start_clock(clock, error) &&
+           launch_samples(harness, subject, graph, count, error) &&
+           backend->stop_clock(clock, error);
+}
+
+// A plain launch takes a little longer than a graph's, and programs use both, so the time is midway.
+// The plain ones are queued while the graphs run, which keeps the host's own delays out of it.
+static bool time_both_ways(Harness *harness, const Subject *subject, int samples, double *time_us,
+                           Error *error) {
+    enum { MOST_PLAIN_SAMPLES = 2 };
+    static const double least_plain_us = 8; // no host keeps up with shorter launches
+    const Backend *backend = harness->checker->backend;
+    void *graph = NULL;
+    if (!find_graph(harness, subject, &graph, error))
+        return false;
+    int launches = harness->conditions.launches;
+    int plain = graph ? (int)smaller(MOST_PLAIN_SAMPLES, samples / 2) : 0;
+    double plain_us = 0;
+    if (!clock_samples(harness, subject, graph, samples - plain, 0, error) ||
+        (plain && !(clock_samples(harness, subject, NULL, plain, 1, error) &&
+                    backend->elapsed(1, &plain_us, error))) ||
+        !backend->elapsed(0, time_us, error))
+        return false;
+    *time_us /= (samples - plain) * launches;
+    if (plain && *time_us >= least_plain_us)
+        *time_us = (*time_us + plain_us / (plain * launches)) / 2;
+    return true;
+}
+
 bool harness_time_unbroken(Harness *harness, const Subject *subject, int samples, Outcome *outcome,
                            Error *error) {
-    const Backend *backend = harness->checker->backend;
     if (!harness_enqueue(harness, subject, 1, outcome, error))
         return false;
-    void *graph = NULL;
     if (outcome->status == STATUS_OK &&
-        !(find_graph(harness, subject, &graph, error) && backend->start_clock(0, error) &&
-          launch_samples(harness, subject, graph, samples, error) &&
-          backend->stop_clock(0, error) && backend->elapsed(0, &outcome->time_us, error)))
+        !time_both_ways(harness, subject, samples, &outcome->time_us, error))
         blame_launch(harness, outcome, error);
-    outcome->time_us /= samples * harness->conditions.launches;
     return true;
 }
 

@@ -91,7 +91,7 @@ bool harness_enqueue(Harness *harness, const Subject *subject, int samples, Outc
 // Whether samples that follow each other find the caches as cold as they are meant to be.
 bool harness_needs_no_eviction(const Harness *harness);
 // Times so many samples together, after one that is not timed. Unlike a lone sample, they pay for
-// writing their outputs back from the cache.
+// writing their outputs back from the cache. The time is midway between graphs and plain launches.
 bool harness_time_unbroken(Harness *harness, const Subject *subject, int samples, Outcome *outcome,
                            Error *error);
 // Runs the instance once, and writes each tensor to FOLDER/NAME.npy.
