@@ -64,3 +64,7 @@ worth_trying:
   - "!is_split || down * CM <= (BM < 64 ? 2 : 8)"
   - "!is_split || tiles <= (SPLIT > 1 ? 2 : 4) * cu_count"
   - "!is_split || 3 * tiles >= 2 * cu_count || BN == 32 || BN == 64"
+  # On a 16-bit layer, the swapped tiles and the persistent ones beat these.
+  - >-
+    !is_split || in_bytes == 1 || !left_k_major || !right_k_major ||
+    peers == 1 && (KIB == 227 || BM <= 64) && (BM >= 64 || KS > 1)
