@@ -131,3 +131,13 @@ test_experts_are_answered_well_for_untuned_token_counts() {
          FROM results r JOIN picks USING (problem, instance) JOIN best b USING (problem)")
     ((loss <= 80)) || fail "the picks lose $loss per mille"
 }
+
+# One timing cannot tell a launch's fixed cost from that of its depth.
+test_a_tile_with_one_timing_learns_from_the_next_size() {
+    local name=gfxtune/gemm_hopper_swapped.BM128.BN%d.KS1.KIB227.BUFFERS2.SPLIT1.CM1.CN1 estimate
+    # shellcheck disable=SC2059 # the name is part of the format
+    printf "gemm m=%d n=16384 k=%d dtype=bf16 | $name %d\n" 160 4096 160 104 \
+        152 1024 152 25 152 2048 152 50 152 8192 152 200 152 16384 152 400 | invent gfxtune.db sm_90 132 H100
+    estimate=$(gfxtune lookup gemm m=160 n=16384 k=1024 dtype=bf16 --format csv | awk -F, 'END { print int($3) }')
+    ((estimate >= 24 && estimate <= 32)) || fail "a quarter of the depth is thought to take $estimate us of 104"
+}

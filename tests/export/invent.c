@@ -74,10 +74,15 @@ static double made_up_time(const Problem *problem, const char *name) {
     double down = parameter(name, is_swapped ? ".BN" : ".BM", 32);
     double across = parameter(name, is_swapped ? ".BM" : ".BN", 32);
     double split = parameter(name, ".SPLIT", 1);
-    double tiles = row_tiles(problem, down) *
-                   ceil((double)problem_integer(problem, "columns") / across) * split;
+    // Workgroups come in whole clusters.
+    double peers_down = parameter(name, is_swapped ? ".CN" : ".CM", 1);
+    double peers_across = parameter(name, is_swapped ? ".CM" : ".CN", 1);
+    double tiles = row_tiles(problem, down * peers_down) * peers_down * split * peers_across *
+                   ceil((double)problem_integer(problem, "columns") / across / peers_across);
     double tile_us =
         (down * across + 64 * (down + across)) * (double)problem_integer(problem, "depth") / 4e6;
+    if (strstr(name, ".STREAMK1")) // it has no waves, but adds up its parts as a split does
+        return pace * (6 + tiles / device.cu_count * tile_us);
     return pace * (2 + split + ceil(tiles / device.cu_count) * tile_us / split);
 }
 

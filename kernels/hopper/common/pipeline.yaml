@@ -31,7 +31,7 @@ let:
   workgroups: "stream_k ? whole_card : BUFFERS ? min(tiles, whole_card) : tiles / products"
   grid_rows: "BUFFERS ? 1 : products"
 
-tile: ["swapped ? BN : BM", "swapped ? BM : BN"]
+tile: ["swapped ? BN * CN : BM * CM", "swapped ? BM * CM : BN * CN"]
 
 supports:
   - in_bytes <= 2

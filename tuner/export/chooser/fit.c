@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-enum { TERMS = GFXTUNE_TERMS, TILES_TERM = 5, SPARE_TERM = 6, MOST_SWEEPS = 40 };
+enum { TERMS = GFXTUNE_TERMS, TURNS_TERM = 1, TILES_TERM = 5, SPARE_TERM = 6, MOST_SWEEPS = 40 };
 
 // Where the timings cannot tell terms apart, this shares the time among them.
 static const double ridge = 3e-2;
@@ -17,14 +17,34 @@ typedef struct {
     double gram[TERMS][TERMS], targets[TERMS], scales[TERMS], priors[TERMS], total_weight;
 } Equations;
 
-static Equations equations_of(const gfxtune_models *models, int lane,
+static void set_tiling(gfxtune_models *models, int lane, const Tiling *tiling) {
+    models->per_row[lane] = (float)(1 / tiling->height);
+    models->per_column[lane] = (float)(1 / tiling->width);
+    models->copies[lane] = (float)tiling->copies;
+}
+
+// Another instance's tiles are counted as they fell, and each is worth more if it is larger.
+static void find_amounts(gfxtune_models *models, int lane, const Tiling *own, const Observation *o,
+                         float *amounts) {
+    static const double time_per_area = 0.8; // as a power
+    set_tiling(models, lane, o->tiling);
+    gfxtune_terms(models, lane, o->extent, amounts);
+    if (o->tiling == own)
+        return;
+    double area = o->tiling->height * o->tiling->width / (own->height * own->width);
+    float worth = (float)pow(area, time_per_area);
+    for (int i = TURNS_TERM; i <= SPARE_TERM; i++)
+        amounts[i] *= worth;
+}
+
+static Equations equations_of(gfxtune_models *models, int lane, const Tiling *own,
                               const Observation *observations, size_t count) {
     Equations e = {0};
     double half_spare_length = 0, spare_share = 0;
     for (const Observation *o = observations; o < observations + count; o++) {
         double terms[TERMS];
         float amounts[TERMS];
-        gfxtune_terms(models, lane, o->extent, amounts);
+        find_amounts(models, lane, own, o, amounts);
         e.total_weight += o->weight;
         double down = gfxtune_parts(o->extent.rows, models->per_row[lane]);
         half_spare_length += o->weight * pow(amounts[TILES_TERM] / down / 2 / o->time_us, 2);
@@ -85,14 +105,11 @@ static void set_capacity(gfxtune_models *models, int lane, int guess) {
 void fit_model(gfxtune_models *models, int lane, const Tiling *tiling,
                const Observation *observations, size_t count) {
     enum { MOST_OCCUPANCY = 4 };
-    models->per_row[lane] = (float)(1 / tiling->height);
-    models->per_column[lane] = (float)(1 / tiling->width);
-    models->copies[lane] = (float)tiling->copies;
     double least = INFINITY;
     int best = 0;
     for (int guess = 0; count && guess < 2 * MOST_OCCUPANCY; guess++) {
         set_capacity(models, lane, guess);
-        Equations equations = equations_of(models, lane, observations, count);
+        Equations equations = equations_of(models, lane, tiling, observations, count);
         double costs[TERMS], error = solve(&equations, costs) * (guess % 2 ? clustered_favour : 1);
         if (!(error < least))
             continue;
@@ -104,4 +121,5 @@ void fit_model(gfxtune_models *models, int lane, const Tiling *tiling,
         }
     }
     set_capacity(models, lane, best);
+    set_tiling(models, lane, tiling);
 }

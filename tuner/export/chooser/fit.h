@@ -6,6 +6,7 @@
 #include "export/survey/resolved_kernel.h"
 
 typedef struct {
+    const Tiling *tiling; // of the instance that was timed, which may be another
     gfxtune_extent extent;
     double time_us, weight;
 } Observation;

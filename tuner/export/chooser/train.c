@@ -16,6 +16,8 @@ enum { MOST_BANDS = 4, LEAST_BAND_ANCHORS = 48, MOST_CANDIDATES = UINT16_MAX };
 static const double shortlist_reach = 0.5, fitting_reach = 1.5, neighbours_reach = 0.75;
 // A model of next to no timings is taken to be this much too hopeful.
 static const double inexperience = 0.2;
+// Timings that weigh less than ample are joined by those of tiles within about so many octaves.
+static const double ample_weight = 12, kin_reach = 0.45, least_borrowed_weight = 0.02;
 // The least of many estimates is too low by about this share, over the root of the anchors' number.
 static const double lone_anchors_doubt = 0.6;
 
@@ -55,32 +57,63 @@ static double *anchor_weights(const TrainingSet *training, size_t first, size_t 
     return weights;
 }
 
-// It matters little how slow a kernel is where it is far behind. Gives the timings' whole weight.
-static double fit_column(const TrainingSet *training, const double *weights, size_t column,
-                         gfxtune_models *models, int number) {
+typedef struct {
+    Observation *items;
+    size_t count;
+    double weight;
+} Observations;
+
+// It matters little how slow a kernel is where it is far behind.
+static void observe(Observations *found, const TrainingSet *training, const double *weights,
+                    size_t column, double trust) {
     const Variant *variant = training->variant;
-    const Survey *survey = variant->survey;
-    Observation *observations = allocate(training->count, sizeof *observations);
-    size_t count = 0;
-    double total = 0;
-    Tiling tiling = {1, 1, 1};
     for (size_t i = 0; i < training->count; i++) {
         const Anchor *anchor = training->anchors[i];
         double share = anchor_share(anchor, column),
-               weight = share * share * share * (weights ? weights[i] : 1);
-        if (share == 0)
+               weight = trust * share * share * share * (weights ? weights[i] : 1);
+        if (weight <= (trust < 1 ? least_borrowed_weight : 0))
             continue;
-        if (count == 0)
-            tiling = kernel_tiling(&survey->kernels[variant->kernels[column]], &survey->device,
-                                   &anchor->tuned->problem);
-        total += weight;
-        observations[count++] =
-            (Observation){extent_of(variant, anchor), anchor->costs_us[column], weight};
+        found->weight += weight;
+        *APPEND(found->items, found->count) =
+            (Observation){&variant->tilings[column], extent_of(variant, anchor),
+                          anchor->costs_us[column], weight};
     }
-    fit_model(&models[number / GFXTUNE_LANES], number % GFXTUNE_LANES, &tiling, observations,
-              count);
-    free(observations);
-    return total;
+}
+
+// Instances are kin if they differ only in one side of their tile. The result falls from 1 to 0 as
+// the tiles grow apart.
+static double kinship(const Variant *variant, size_t column, size_t other) {
+    const Kernel *a = variant_column(variant, column), *b = variant_column(variant, other);
+    const Tiling *own = &variant->tilings[column], *theirs = &variant->tilings[other];
+    if (a->family != b->family || own->copies != theirs->copies ||
+        (own->height == theirs->height) == (own->width == theirs->width))
+        return 0;
+    int differences = 0;
+    for (int i = 0; i < a->family->parameter_count; i++)
+        differences += a->parameters[i] != b->parameters[i];
+    if (differences != 1)
+        return 0;
+    return exp(
+        -pow(log2(own->height * own->width / (theirs->height * theirs->width)) / kin_reach, 2));
+}
+
+// A tile that suits few sizes has few timings, and then learns from those of its kin too. Gives
+// their whole weight.
+static double fit_column(const TrainingSet *training, const double *weights, size_t column,
+                         gfxtune_models *models, int number) {
+    const Variant *variant = training->variant;
+    Observations found = {0};
+    observe(&found, training, weights, column, 1);
+    bool borrows = found.weight < ample_weight;
+    for (size_t other = 0; borrows && other < variant->timed_count; other++) {
+        double trust = kinship(variant, column, other);
+        if (trust > least_borrowed_weight)
+            observe(&found, training, weights, other, trust);
+    }
+    fit_model(&models[number / GFXTUNE_LANES], number % GFXTUNE_LANES, &variant->tilings[column],
+              found.items, found.count);
+    free(found.items);
+    return found.weight;
 }
 
 static uint16_t grade_of(const gfxtune_models *models, int contender, gfxtune_extent extent,
@@ -168,7 +201,6 @@ static void train_bands(Chooser *chooser, const TrainingSet *training) {
 // The host never sees routed rows, so no problem is known to cover another.
 static void list_covers(Chooser *chooser, const TrainingSet *training) {
     gfxtune_chooser *table = &chooser->table;
-    const Survey *survey = training->variant->survey;
     for (size_t i = 0; !table->is_routed && i < training->count; i++) {
         const Anchor *anchor = training->anchors[i];
         gfxtune_cover cover = {.time_us = anchor->best_us};
@@ -177,10 +209,7 @@ static void list_covers(Chooser *chooser, const TrainingSet *training) {
             cover.winner++;
         if (cover.winner == table->candidates)
             continue;
-        size_t kernel = training->variant->kernels[chooser->columns[cover.winner]];
-        int64_t height = (int64_t)kernel_tiling(&survey->kernels[kernel], &survey->device,
-                                                &anchor->tuned->problem)
-                             .height;
+        int64_t height = (int64_t)training->variant->tilings[chooser->columns[cover.winner]].height;
         memcpy(cover.work, anchor->work, sizeof cover.work);
         cover.fewest_rows = (cover.work[GFXTUNE_ROWS] - 1) / height * height + 1;
         chooser->covers[table->cover_count++] = cover;

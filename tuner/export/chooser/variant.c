@@ -144,6 +144,20 @@ static void list_anchors(Variant *variant) {
         qsort(variant->anchors, variant->anchor_count, sizeof(Anchor), compare_places);
 }
 
+static void find_tilings(Variant *variant) {
+    variant->tilings = allocate(variant->column_count, sizeof *variant->tilings);
+    for (size_t column = 0; column < variant->column_count; column++) {
+        size_t at = 0;
+        while (at < variant->anchor_count && !isfinite(variant->anchors[at].costs_us[column]))
+            at++;
+        variant->tilings[column] =
+            at == variant->anchor_count
+                ? (Tiling){1, 1, 1}
+                : kernel_tiling(variant_column(variant, column), &variant->survey->device,
+                                &variant->anchors[at].tuned->problem);
+    }
+}
+
 static Variant *variant_of(Variants *variants, const Tuned *tuned) {
     for (size_t i = 0; i < variants->count; i++) {
         const Tuned *first = variants->items[i].problems[0];
@@ -166,6 +180,7 @@ void variants_make(Variants *variants, const Survey *survey, const Limits *limit
         find_coverage(variant);
         list_columns(variant);
         list_anchors(variant);
+        find_tilings(variant);
         chooser_train(&variant->chooser, variant, NULL);
     }
 }
@@ -179,14 +194,19 @@ void variants_free(Variants *variants) {
         free(variant->anchors);
         free(variant->user_families);
         free(variant->kernels);
+        free(variant->tilings);
         free((void *)variant->problems);
     }
     free(variants->items);
     *variants = (Variants){0};
 }
 
+const Kernel *variant_column(const Variant *variant, size_t column) {
+    return &variant->survey->kernels[variant->kernels[column]];
+}
+
 const Kernel *variant_kernel(const Variant *variant, int candidate) {
-    return &variant->survey->kernels[variant->kernels[variant->chooser.columns[candidate]]];
+    return variant_column(variant, variant->chooser.columns[candidate]);
 }
 
 typedef struct {

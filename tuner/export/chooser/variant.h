@@ -44,6 +44,7 @@ typedef struct {
     size_t problem_count;
     // The kernels that may be offered. The first `timed_count` have times, and are not dropped.
     size_t *kernels;
+    Tiling *tilings;
     size_t column_count, timed_count;
     Anchor *anchors; // by place
     size_t anchor_count;
@@ -59,6 +60,7 @@ typedef struct {
 void variants_make(Variants *variants, const Survey *survey, const Limits *limits);
 void variants_free(Variants *variants);
 
+const Kernel *variant_column(const Variant *variant, size_t column);
 const Kernel *variant_kernel(const Variant *variant, int candidate);
 Coverage variant_coverage(const Variant *variant, const Kernel *kernel);
 // Whether the kernel may be the choice for an untuned problem of the variant. Sets its workspace.

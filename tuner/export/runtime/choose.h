@@ -262,7 +262,7 @@ static inline void gfxtune_predict(const gfxtune_band *band, const gfxtune_neigh
             weights[lane] = (uint16_t)(weights[lane] + weight * (grades[lane] != 0));
         }
     }
-    const float caution = 0.05F, own_weight = 48;
+    const float caution = 0.02F, own_weight = 48;
     const gfxtune_models *models = &band->models[first / GFXTUNE_LANES];
     float times[GFXTUNE_LANES];
     for (int lane = 0; lane < GFXTUNE_LANES; lane++) {

@@ -123,14 +123,16 @@ static const Expr *find_divisor(const Expr *expr, const char *const names[3]) {
     return found;
 }
 
-static double split_of(const Kernel *kernel) {
+// 0 if its family has none.
+static double parameter_of(const Kernel *kernel, const char *name) {
     for (int i = 0; i < kernel->family->parameter_count; i++)
-        if (equal(kernel->family->parameters[i].name, "SPLIT"))
-            return fmax((double)kernel->parameters[i], 1);
-    return 1;
+        if (equal(kernel->family->parameters[i].name, name))
+            return (double)kernel->parameters[i];
+    return 0;
 }
 
 Tiling kernel_tiling(const Kernel *kernel, const Device *device, const Problem *problem) {
+    enum { STREAM_K_PARTS = 32 };
     static const char *const down[] = {"rows", "product_m", "m"};
     static const char *const across[] = {"columns", "product_n", "n"};
     const Family *family = kernel->family;
@@ -153,10 +155,13 @@ Tiling kernel_tiling(const Kernel *kernel, const Device *device, const Problem *
         tiling.height = size_of(family->tile[0], variables);
         tiling.width = size_of(family->tile[1], variables);
     }
+    // Stream-K has no waves, and nor has a model with many small parts to a tile.
+    if (tiles && parameter_of(kernel, "STREAMK") != 0)
+        groups = STREAM_K_PARTS * size_of(counts[0], variables);
     int64_t work[GFXTUNE_FEATURES];
     problem_work(problem, work);
     if (family->op->table->route) // its grid is a bound for any routing, mostly of idle workgroups
-        tiling.copies = split_of(kernel);
+        tiling.copies = fmax(parameter_of(kernel, "SPLIT"), 1);
     else if (family->for_gpu)
         tiling.copies = fmax(groups, size_of(counts[0], variables)) /
                         (double)work[GFXTUNE_PRODUCTS] /
