@@ -9,6 +9,10 @@
 #include <gfxtune/conv/slices.h>
 #include <gfxtune/gpu/shared_tile.h>
 
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900
+#include <gfxtune/hopper/async.h>
+#endif
+
 using namespace gfxtune;
 
 constexpr int threads = 256, lanes = CHANNELS / VEC, slots = threads / lanes;
@@ -161,6 +165,22 @@ struct Depthwise {
     }
 };
 
+// A small problem is a chain of waits for memory. So the grid first asks for all of a small factor.
+GFXTUNE_INLINE void prefetch_small(const gfxtune_in *tensor, int64_t elements) {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900
+    constexpr int line = 128 / sizeof(gfxtune_in), most_lines = 1 << 15;
+    unsigned index = (blockIdx.y * gridDim.x + blockIdx.x) * threads + threadIdx.x;
+    if (elements <= line * most_lines && index * line < elements)
+        ptx::prefetch_line(tensor + index * line);
+#endif
+}
+
+GFXTUNE_INLINE void prefetch_factors(const gfxtune_args &p) {
+    int64_t input = p.n * GFXTUNE_INPUT(&p).image, output = p.n * GFXTUNE_OUTPUT(&p).image;
+    prefetch_small(p.a, GFXTUNE_DIRECTION == GFXTUNE_FWD ? input : output);
+    prefetch_small(p.b, GFXTUNE_FOR_WEIGHT ? input : p.c * gfxtune_volume(p.filter, GFXTUNE_AXES));
+}
+
 #if GFXTUNE_DIRECTION != GFXTUNE_BWD_WEIGHT
 
 // With channels last, a workgroup keeps its channels' weights side by side in shared memory.
@@ -253,6 +273,7 @@ GFXTUNE_INLINE void convolve(const Depthwise &conv, const Weights &weights, cons
 // With channels last, a column of the grid has CHANNELS of them. Its rows share out the strips.
 GFXTUNE_KERNEL __launch_bounds__(threads) void kernel(gfxtune_args p) {
     GFXTUNE_DYNAMIC_SHARED(shared);
+    prefetch_factors(p);
     Depthwise conv(p);
     Weights weights{conv, (gfxtune_sum *)shared};
     unsigned count = conv.strips() * (GFXTUNE_CHANNELS_LAST ? 1 : (unsigned)p.c);
@@ -349,6 +370,7 @@ GFXTUNE_INLINE void store_pieces(const Pieces &pieces, const gfxtune_sum *shared
 
 GFXTUNE_KERNEL __launch_bounds__(threads) void kernel(gfxtune_args p) {
     GFXTUNE_DYNAMIC_SHARED(shared);
+    prefetch_factors(p);
     Depthwise conv(p);
     Pieces pieces(conv);
     DepthSlice strips(conv.strips());

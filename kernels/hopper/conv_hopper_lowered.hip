@@ -9,6 +9,7 @@ using namespace gfxtune;
 
 struct Options : HopperOptions {
     static constexpr int rows = BM, columns = BN, cluster_rows = CM, buffers = SCATTER ? 1 : 2;
+    static constexpr int shared_bytes = KIB * 1024, tail = TAIL;
     static constexpr bool pingpong = PINGPONG, stream_k = STREAMK;
     static constexpr bool scatters = SCATTER, sliced = FILL > 0, planar = PLANAR;
 
@@ -27,8 +28,8 @@ GFXTUNE_KERNEL __launch_bounds__(copy_threads) void lower(const __grid_constant_
     write_copies(Workgroup::Lowered(launch.p));
 }
 
-GFXTUNE_KERNEL CLUSTER __launch_bounds__(Workgroup::threads,
-                                         1) void kernel(const __grid_constant__ Launch launch) {
+GFXTUNE_KERNEL CLUSTER __launch_bounds__(Workgroup::threads, Workgroup::per_sm) void kernel(
+    const __grid_constant__ Launch launch) {
     GFXTUNE_ALIGNED_SHARED(shared, 1024);
     Workgroup::run(launch, shared);
 }

@@ -12,6 +12,8 @@ params:
   PINGPONG: {values: [0, 1], default: 0}   # as for gemm_hopper
   STREAMK: {values: [0, 1], default: 0}
   PLANAR: {values: [0, 1], default: 0}     # a 1x1 filter reads NCHW in place
+  KIB: {values: [113, 227], default: 227}  # shared memory; with 113, two workgroups share an SM
+  TAIL: {values: [0, 1, 2, 3], default: 0}    # sixteens of channels past a tap's whole slots, taken without zeros
 
 let:
   planar: PLANAR
@@ -22,10 +24,10 @@ let:
   sums: BM * BN
   reserved_bytes: STREAMK * 144 * (128 + 4 * sums)
   threads: "BM > 64 || PINGPONG ? 384 : 256"
-  dynamic_shared_bytes: 227 * 1024
+  dynamic_shared_bytes: KIB * 1024
   tiles_down: "round_up(ceil_div(for_weight ? bundle_k : windows, BM), CM)"
   whole_card: cu_count / 2 * 2
-  workgroups: "STREAMK ? whole_card : min(tiles, whole_card)"
+  workgroups: "STREAMK ? whole_card : min(tiles, 227 / KIB * whole_card)"
   chunk_bytes: "BN * out_bytes % 128 == 0 ? 128 : BN * out_bytes % 64 == 0 ? 64 : 32"
 
   result_width: "for_weight ? columns : for_data ? c : k"
@@ -36,6 +38,8 @@ let:
   can_read_planes: >-
     filter == 1 && stride == 1 && out_size == size && groups == 1 && size % 8 == 0 && in_bytes == 2 &&
     (for_data || layout == nchw) && (direction == fwd || out_layout == nchw)
+  summed: "for_data ? bundle_k : bundle_c"
+  tail: "for_weight || in_bytes != 2 || summed < 64 || summed % 16 != 0 ? 0 : summed % 64 / 16"
   # Percent of a tile's columns, over all tiles, that are not padding.
   useful_columns: "for_weight ? 100 * taps * ceil_div(kept, 64) * 64 / (tiles_across * BN) : 100 * kept / round_up(kept, BN)"
 
@@ -66,7 +70,7 @@ let:
   b_windows: "!planar && for_weight"
   a_channels: "direction == fwd ? c : k"
 
-tile: ["out_row_major ? BM : BN", "out_row_major ? BN : BM"]
+tile: ["out_row_major ? BM * CM : BN", "out_row_major ? BN : BM * CM"]
 
 valid:
   - sums <= 32768
@@ -77,12 +81,14 @@ valid:
   - "!PINGPONG || !STREAMK && BM == 128 && BN <= 160 && CM == 1"
   - "!STREAMK || BM == 128 && BN >= 128 && (CM == 1 || BN == 256)"
   - "!PLANAR || SCATTER && (CM == 1 || BN == 256)"
+  - KIB == 227 || BM <= 128 && sums <= 8192 && CM == 1 && !PINGPONG && !STREAMK
 
 supports:
   - in_bytes == 2 || in_bytes == 1 && direction == fwd   # wgmma takes 8-bit factors only along k
   - dtype != f8 || BN <= 128 && sums <= 16384 && !PINGPONG   # two sets of sums
   - SCATTER || tma_can_store
   - "!PLANAR || can_read_planes"
+  - "!TAIL || TAIL == tail"
   - "!for_weight || BN % (64 * CM) == 0"
   - "!STREAMK || phases == 1 && cu_count <= 144"
   - "max(reach_w, max(reach_h, reach_d)) < (spatial_axes == 3 ? 31 : 255)"
@@ -95,6 +101,7 @@ worth_trying:
   - for_weight || BN > 32 || kept <= 32 || tiles <= cu_count
   - FILL < 2 || slots >= 24 * slices && slices * tiles > 2 * (cu_count / tiles) * tiles + cu_count / 6 && tiles < cu_count
   - "!PINGPONG || tiles > cu_count"
+  - KIB == 227 || BM == 64 && (FILL || tiles <= 2 * cu_count) || SCATTER && !FILL && slots <= 4
   - CM == 1 || FILL || STREAMK || 2 * tiles > cu_count
   - "!STREAMK || slots >= 16 && 100 * tiles < 92 * round_up(tiles, cu_count) && 8 * tiles >= cu_count"
 

@@ -29,11 +29,13 @@ phases=(
     "n=2 c=16 k=24 size=9x8 filter=1 stride=2"
     "n=1 c=44 k=132 groups=11 size=7x6 filter=3 dilation=2x1 pad=1 pad_end=2"
 )
-# Each width of transposition; an unrolled axis; bundles; more slices than one thread adds.
+# Each width of transposition; an unrolled axis; bundles; last channels that start early, or just do not.
 filters=(
     "n=2 c=72 k=20 size=8x10 filter=3x2 pad=1x0"
     "n=3 c=3 k=24 size=13x12 filter=3x5 stride=2 pad=2"
     "n=2 c=76 k=38 groups=19 size=6x6 filter=2"
+    "n=1 c=100 k=140 size=9x8 filter=1x2"
+    "n=1 c=124 k=127 size=9x8 filter=1"
 )
 volumes=(
     "n=2 c=72 k=40 size=3x5x6 filter=2x3x2 stride=1x2x1 pad=1"
@@ -63,6 +65,22 @@ test_hopper_reads_planes_in_place() {
 test_hopper_stores_channels_first() {
     check sm_90 conv_hopper_lowered.BM128.BN64.CM1.SCATTER1.FILL0.PINGPONG1 "$forward layout=nchw" \
         "n=5 c=24 k=72 size=8x9 filter=3 pad=1" "n=3 c=44 k=132 groups=11 size=7x7 filter=1"
+}
+
+# Each workgroup goes round its ring more than once. The filter stays with one slot or two to a tile,
+# and not with four, nor when a workgroup's tiles differ in their channels. Rows come in runs of
+# eight, two and one, and six channels are padded by the word.
+test_hopper_keeps_a_shallow_filter_in_its_ring() {
+    check sm_90 conv_hopper_lowered.BM64.BN64.CM1.SCATTER1.FILL0.KIB113 "$forward filter=1 size=24x24" \
+        "n=9 c=6 k=54" "n=3 c=72 k=72" "n=3 c=40 k=265" "n=3 c=200 k=8"
+}
+
+# Slices start within a tap, and on a tail. A phase may have no taps.
+test_hopper_overlaps_the_last_channels_of_a_tap() {
+    check sm_90 conv_hopper_lowered.BM64.BN64.CM1.SCATTER1.FILL1.TAIL2 "$forward filter=3 pad=1" \
+        "n=1 c=96 k=24 size=6x7" "n=1 c=160 k=8 size=3x4"
+    check sm_90 conv_hopper_lowered.BM128.BN64.CM1.SCATTER1.FILL0.PINGPONG1.TAIL1 "$data" \
+        "n=3 c=40 k=80 size=13x10 filter=3x1 stride=2 pad=1x0"
 }
 
 test_the_shared_loops_take_every_direction() {

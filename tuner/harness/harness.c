@@ -315,8 +315,9 @@ static bool clock_samples(const Harness *harness, const Subject *subject, void *
            backend->stop_clock(clock, error);
 }
 
-// A plain launch takes a little longer than a graph's, and programs use both, so the time is midway.
-// The plain ones are queued while the graphs run, which keeps the host's own delays out of it.
+// A plain launch takes a little longer than a graph's, and programs use both, so the time is
+// midway. The plain ones are queued while the graphs run, which keeps the host's own delays out of
+// it.
 static bool time_both_ways(Harness *harness, const Subject *subject, int samples, double *time_us,
                            Error *error) {
     enum { MOST_PLAIN_SAMPLES = 2 };

@@ -62,6 +62,17 @@ struct Transposition {
     }
 };
 
+// Pads channels that lie last and fill whole words.
+GFXTUNE_INLINE void pad_words(const gfxtune_in *from, const LoweredTensor &to, unsigned pixels,
+                              unsigned words) {
+    unsigned runs = to.pitch / channel_run;
+    each_index(pixels * runs, [&](unsigned index) {
+        unsigned pixel = gfxtune_quotient(index, runs), first = (index - pixel * runs) * 4;
+        const uint32_t *source = (const uint32_t *)from + (int64_t)pixel * words + first;
+        ((Pack<uint32_t, 4> *)to.data)[index] = load_pack<4>(source, words - first, false);
+    });
+}
+
 // Pads an image's channels, and unrolls the input's last axis if the lowering does.
 template <class L>
 GFXTUNE_INLINE void gather_images(const L &l, bool is_input, const gfxtune_in *from,
@@ -130,15 +141,17 @@ template <class L> GFXTUNE_INLINE void write_copies(const L &l) {
     follow_launch_ahead();
     if (!to.bytes || (L::Options::planar && !is_filter))
         return;
+    unsigned pixels =
+        is_input ? gfxtune_volume(p.size, GFXTUNE_AXES) : gfxtune_volume(p.out_size, GFXTUNE_AXES);
+    unsigned channels = is_filter ? l.c : is_input ? p.c : p.k;
     if (!is_last && !is_reshaped && !L::Options::planar) {
-        unsigned pixels = is_input ? gfxtune_volume(p.size, GFXTUNE_AXES)
-                                   : gfxtune_volume(p.out_size, GFXTUNE_AXES);
-        unsigned channels = is_filter ? l.c : is_input ? p.c : p.k;
         Transposition{from, to, (unsigned)(is_filter ? p.k : p.n), channels,
                       is_filter ? l.taps() : pixels}
             .copy();
     } else if (is_filter) {
         gather_filter(l, to);
+    } else if (is_last && !is_reshaped && channels * sizeof(gfxtune_in) % 4 == 0) {
+        pad_words(from, to, p.n * pixels, channels * sizeof(gfxtune_in) / 4);
     } else {
         gather_images(l, is_input, from, to);
     }

@@ -6,13 +6,13 @@
 
 namespace gfxtune {
 
-// A sink, as in gpu/sinks.h, and turned as the result is. Runs longer than 1 need `has_runs`.
+// A sink, as in gpu/sinks.h, and turned as the result is.
 template <class L, bool PARTIAL> struct LoweredSink {
     static constexpr int per_access =
         widest_access / (PARTIAL ? sizeof(gfxtune_sum) : sizeof(gfxtune_out));
     static constexpr int widest_run = per_access < 8 ? per_access : 8;
-    static constexpr bool always_has_runs = GFXTUNE_OUT_ROW_MAJOR && !GFXTUNE_FOR_WEIGHT;
-    static constexpr int longest_run = always_has_runs ? widest_run : 1;
+    static constexpr int longest_run =
+        GFXTUNE_OUT_ROW_MAJOR && !GFXTUNE_FOR_WEIGHT ? widest_run : 1;
     static constexpr bool turns_filter = !GFXTUNE_FILTER_CHANNELS_LAST && !PARTIAL;
 
     const L &l;
@@ -32,11 +32,16 @@ template <class L, bool PARTIAL> struct LoweredSink {
         OutputSink::Extra<N> extra;
     };
 
-    GFXTUNE_INLINE bool has_runs() const {
+    // The longest runs that are always aligned, and either whole or absent.
+    GFXTUNE_INLINE int whole_run() const {
+        unsigned lengths = widest_run;
         if (GFXTUNE_FOR_WEIGHT)
-            return (!turns_filter || gfxtune_volume(l.p.filter, GFXTUNE_AXES) == 1) &&
-                   (l.bundle == 1 || l.group_c % widest_run == 0);
-        return always_has_runs || (l.phases() == 1 && result_pixels(l.p) % widest_run == 0);
+            lengths |= turns_filter && gfxtune_volume(l.p.filter, GFXTUNE_AXES) > 1 ? 1 : l.group_c;
+        else if (GFXTUNE_OUT_ROW_MAJOR)
+            lengths |= l.kept() | (GFXTUNE_FOR_DATA ? l.p.c : l.p.k);
+        else
+            lengths |= l.phases() > 1 ? 1 : result_pixels(l.p);
+        return lengths & (0 - lengths);
     }
 
     GFXTUNE_INLINE Spot spot_at(unsigned m, unsigned n, int room) const {
@@ -49,9 +54,18 @@ template <class L, bool PARTIAL> struct LoweredSink {
                 spot.offset + channels * result_pixels(l.p)};
     }
 
+    // Undoes Lowering::shift. What the granule before has too is moved past the end.
+    GFXTUNE_INLINE unsigned unshifted(unsigned index, unsigned channels) const {
+        unsigned last = channels / L::Options::granule * L::Options::granule,
+                 shift = l.shift(channels);
+        return index < last ? index : index - last < shift ? channels : index - shift;
+    }
+
     GFXTUNE_INLINE Spot in_filter(unsigned row, unsigned column) const {
+        row = unshifted(row, l.k);
         unsigned tap = gfxtune_quotient(column, l.span()), m = batch * l.k + row;
-        unsigned channel = column - tap * l.span() - gfxtune_quotient(row, l.group_k) * l.group_c;
+        unsigned channel =
+            unshifted(column - tap * l.span(), l.c) - gfxtune_quotient(row, l.group_k) * l.group_c;
         unsigned n = tap * l.group_c + channel, channels = gfxtune_group_c(&l.p);
         bool is_inside = row < l.k && m < l.p.k && tap < l.taps() && channel < (unsigned)l.group_c;
         if (turns_filter) {
@@ -107,16 +121,30 @@ template <class L, bool PARTIAL> struct LoweredSink {
         return place;
     }
 
+    GFXTUNE_INLINE gfxtune_sum *slice() const {
+        return l.partials() + blockIdx.y * slice_pitch(l.p);
+    }
+
     template <int N>
     GFXTUNE_INLINE void store(const Place<N> &place, Pack<gfxtune_sum, N> sums) const {
         if (!place.valid)
             return;
-        if constexpr (PARTIAL) {
-            gfxtune_sum *slice = l.partials() + blockIdx.y * slice_pitch(l.p);
-            PartialSink{}.store<N>({slice + place.offset, place.valid}, sums);
-        } else {
+        if constexpr (PARTIAL)
+            PartialSink{}.store<N>({slice() + place.offset, place.valid}, sums);
+        else
             OutputSink{l.p, 0}.store<N>({l.p.out + place.offset, place.valid, place.extra}, sums);
-        }
+    }
+
+    // For N up to `whole_run`. Given a choice, the compiler may store even these by the element.
+    template <int N>
+    GFXTUNE_INLINE void store_whole(const Place<N> &place, Pack<gfxtune_sum, N> sums) const {
+        if (!place.valid)
+            return;
+        if constexpr (PARTIAL)
+            *(Pack<gfxtune_sum, N> *)(slice() + place.offset) = sums;
+        else
+            *(Pack<gfxtune_out, N> *)(l.p.out + place.offset) =
+                OutputSink{l.p, 0}.results(sums, place.extra);
     }
 };
 

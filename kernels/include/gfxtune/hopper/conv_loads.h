@@ -1,5 +1,5 @@
 // How TMA fills a slot with a lowered convolution's tiles (conv/lowering.h). An object serves one
-// tile of the result, and each `load` takes its next slot.
+// tile of the result: it loads a slot's left and right tiles, and then advances to the next.
 #ifndef GFXTUNE_HOPPER_CONV_LOADS_H
 #define GFXTUNE_HOPPER_CONV_LOADS_H
 
@@ -18,6 +18,9 @@ typedef ptx::Tap<idle_axes + GFXTUNE_AXES> WindowTap;
 template <class S>
 using ConvLeftTile =
     BulkTile<GFXTUNE_SIDE_A, S::rows, S::depth, 1, GFXTUNE_FOR_WEIGHT == S::planar>;
+
+// Of a left tile whose lines run along its rows.
+typedef BulkTile<GFXTUNE_SIDE_A, 64, line_length, 1, false> Slab;
 
 template <class S>
 constexpr bool right_is_k_major = GFXTUNE_FOR_WEIGHT ? S::planar : !GFXTUNE_FOR_DATA;
@@ -49,8 +52,6 @@ template <class L> GFXTUNE_INLINE WindowTap window_of(const L &l, unsigned pixel
 // For fwd and bwd_data. The filter's map has its input channels, its output channels and its taps.
 // Work that starts before slot 0 has no taps, and gets one slot of zeros.
 template <class S, class L> struct ImageLoads {
-    typedef BulkTile<GFXTUNE_SIDE_A, 64, S::depth, 1, false> Plane;
-
     const L &l;
     TapCursor<L> cursor;
     ConvRightTile<S> filter;
@@ -71,57 +72,75 @@ template <class S, class L> struct ImageLoads {
         }
     }
 
+    // A tail starts early; see conv_pipeline.h.
+    GFXTUNE_INLINE int channel() const {
+        bool is_tail = S::tail > 0 && cursor.channel + S::depth > l.summed();
+        return cursor.channel - (is_tail ? S::depth - S::tail * S::depth / 4 : 0);
+    }
+
     // Each 64 rows lie within an image.
     GFXTUNE_INLINE void load_planes(const Launch &launch, uint32_t to, uint32_t barrier) const {
-        Plane plane(l.p, window.pixel[0], 0, 0, false);
+        Slab plane(l.p, window.pixel[0], 0, 0, false);
         plane.batch = window.image;
         GFXTUNE_UNROLL
         for (int slab = 0; slab < S::rows / 64; slab++) {
-            plane.load(launch, to + slab * Plane::bytes, cursor.channel, barrier, 0);
+            plane.load(launch, to + slab * Slab::bytes, channel(), barrier, 0);
             plane.row = plane.row + 64 == l.windows() ? 0 : plane.row + 64;
             plane.batch += plane.row == 0;
         }
     }
 
-    GFXTUNE_INLINE void load(const Launch &launch, uint32_t to, uint32_t barrier) {
+    GFXTUNE_INLINE void load_left(const Launch &launch, uint32_t to, uint32_t barrier) {
         if constexpr (S::planar) {
             load_planes(launch, to, barrier);
         } else {
-            window.channel = first_channel + cursor.channel;
+            window.channel = first_channel + channel();
             GFXTUNE_UNROLL
             for (int axis = 0; axis < GFXTUNE_AXES; axis++)
                 window.offset[idle_axes + axis] = cursor.distance(axis) - first_corner(l, axis);
             ptx::load_windows(to, launch.factors[GFXTUNE_SIDE_A], window, barrier);
         }
+    }
+
+    GFXTUNE_INLINE void load_right(const Launch &launch, uint32_t to, uint32_t barrier) {
         filter.batch = cursor.filter_tap();
-        filter.load(launch, to + ConvLeftTile<S>::bytes,
-                    cursor.channel + (GFXTUNE_FOR_DATA ? first_filter_row : 0), barrier,
+        filter.load(launch, to, channel() + (GFXTUNE_FOR_DATA ? first_filter_row : 0), barrier,
                     (1 << S::peers) - 1);
+    }
+
+    GFXTUNE_INLINE void advance() {
         cursor.advance();
     }
 };
 
 // For bwd_weight. Each atom of the right tile is one tap of 64 windows, and peers take turns at
-// them.
+// them. TMA is slow to make zeros, so an atom past the end, which is never stored, repeats the
+// first.
 template <class S, class L> struct WeightLoads {
     typedef ConvRightTile<S> Right;
     static constexpr int atoms = Right::atoms / S::peers;
 
     const L &l;
-    ConvLeftTile<S> gradient;
     unsigned pixel, peer;
     WindowTap window, leap; // `leap` is the window that lies a slot after the first
-    int channels[atoms], offsets[atoms][GFXTUNE_AXES];
+    int rows[S::rows / 64], channels[atoms], offsets[atoms][GFXTUNE_AXES];
+
+    GFXTUNE_INLINE unsigned atom_start(unsigned first, unsigned count) const {
+        return first >= count ? 0 : first + 64 > count ? first - l.shift(count) : first;
+    }
 
     GFXTUNE_INLINE WeightLoads(const L &l, const Work &work, unsigned peer)
-        : l(l), gradient(l.p, work.batch * l.k + work.row, 0, 0, false),
-          pixel(work.first * S::depth), peer(peer), window(window_of(l, pixel)),
+        : l(l), pixel(work.first * S::depth), peer(peer), window(window_of(l, pixel)),
           leap(window_of(l, S::depth)) {
+        GFXTUNE_UNROLL
+        for (int i = 0; i < S::rows / 64; i++)
+            rows[i] = work.batch * l.k + atom_start(work.row + i * 64, l.k);
         GFXTUNE_UNROLL
         for (int i = 0; i < atoms; i++) {
             unsigned column = work.column + (i * S::peers + peer) * 64,
                      tap = gfxtune_quotient(column, l.span());
-            channels[i] = tap < l.taps() ? work.batch * l.c + column - tap * l.span() : no_channel;
+            channels[i] =
+                work.batch * l.c + (tap < l.taps() ? atom_start(column - tap * l.span(), l.c) : 0);
             gfxtune_split_whole(tap < l.taps() ? tap : 0, l.filter, GFXTUNE_AXES, offsets[i]);
             GFXTUNE_UNROLL
             for (int axis = 0; axis < GFXTUNE_AXES; axis++)
@@ -144,9 +163,14 @@ template <class S, class L> struct WeightLoads {
         pixel += S::depth;
     }
 
-    GFXTUNE_INLINE void load(const Launch &launch, uint32_t to, uint32_t barrier) {
-        gradient.load(launch, to, pixel, barrier, 0);
-        to += ConvLeftTile<S>::bytes + peer * Right::atom_bytes;
+    GFXTUNE_INLINE void load_left(const Launch &launch, uint32_t to, uint32_t barrier) const {
+        GFXTUNE_UNROLL
+        for (int i = 0; i < S::rows / 64; i++)
+            Slab(l.p, rows[i], 0, 0, false).load(launch, to + i * Slab::bytes, pixel, barrier, 0);
+    }
+
+    GFXTUNE_INLINE void load_right(const Launch &launch, uint32_t to, uint32_t barrier) {
+        to += peer * Right::atom_bytes;
         GFXTUNE_UNROLL
         for (int i = 0; i < atoms; i++) {
             window.channel = channels[i];
@@ -157,7 +181,6 @@ template <class S, class L> struct WeightLoads {
                                               launch.factors[GFXTUNE_SIDE_B], window, barrier,
                                               (1 << S::peers) - 1);
         }
-        advance();
     }
 };
 
@@ -174,10 +197,16 @@ template <class S, class L> struct PlanarWeightLoads {
         pixel = work.first * S::depth - gradient.batch * windows;
     }
 
-    GFXTUNE_INLINE void load(const Launch &launch, uint32_t to, uint32_t barrier) {
-        input.batch = gradient.batch;
+    GFXTUNE_INLINE void load_left(const Launch &launch, uint32_t to, uint32_t barrier) const {
         gradient.load(launch, to, pixel, barrier, 0);
-        input.load(launch, to + ConvLeftTile<S>::bytes, pixel, barrier, (1 << S::peers) - 1);
+    }
+
+    GFXTUNE_INLINE void load_right(const Launch &launch, uint32_t to, uint32_t barrier) {
+        input.batch = gradient.batch;
+        input.load(launch, to, pixel, barrier, (1 << S::peers) - 1);
+    }
+
+    GFXTUNE_INLINE void advance() {
         pixel = pixel + S::depth == windows ? 0 : pixel + S::depth;
         gradient.batch += pixel == 0;
     }

@@ -4,58 +4,19 @@
 //   scatters: results leave through conv_writer.h, and not through TMA
 //   sliced: each row of the grid takes a slice of the depth, and leaves partial sums
 //   planar: as in the lowering
+//   tail: see conv_pipeline.h; 0 if a tap's last slot is padded with zeros
 #ifndef GFXTUNE_HOPPER_CONV_WORKGROUP_H
 #define GFXTUNE_HOPPER_CONV_WORKGROUP_H
 
 #include <gfxtune/hopper/conv_loads.h>
+#include <gfxtune/hopper/conv_pipeline.h>
+#include <gfxtune/hopper/conv_schedule.h>
 #include <gfxtune/hopper/conv_writer.h>
 #include <gfxtune/hopper/operands.h>
-#include <gfxtune/hopper/pipeline.h>
 #include <gfxtune/hopper/stream_k.h>
 #include <gfxtune/hopper/writer.h>
 
 namespace gfxtune {
-
-// Tiles whose depths differ, by their phase or their slice.
-template <class S, class L> struct PhaseSchedule {
-    const L &l;
-    TileSchedule<S> tiles;
-    unsigned end;
-
-    GFXTUNE_INLINE explicit PhaseSchedule(const L &l) : l(l), tiles(l.sizes()), end(tiles.end) {}
-
-    // A tile's phases run together, since they read the same pixels and write neighbouring ones.
-    // They move round by one in each wave, or some clusters would get all the long ones.
-    GFXTUNE_INLINE unsigned phase_at(unsigned index) const {
-        unsigned first = gfxtune_quotient(index, l.phases()) * l.phases();
-        unsigned turn = index + gfxtune_quotient(first, gridDim.x / S::peers);
-        return turn - gfxtune_quotient(turn, l.phases()) * l.phases();
-    }
-
-    GFXTUNE_INLINE Work depth_at(unsigned index) const {
-        int batch = GFXTUNE_FOR_DATA ? phase_at(index) : 0, first = 0, count = l.slots(batch);
-        if constexpr (S::sliced) {
-            DepthSlice slice(count);
-            first = slice.first;
-            count = slice.count;
-        }
-        return {batch, 0, 0, count ? first : -1, max(count, 1)};
-    }
-
-    GFXTUNE_INLINE int count_at(unsigned index) const {
-        return depth_at(index).count;
-    }
-
-    template <class Ring> GFXTUNE_INLINE Work at(unsigned index, const Ring &ring) const {
-        Work tile = tiles.at(GFXTUNE_FOR_DATA ? gfxtune_quotient(index, l.phases()) : index, ring);
-        Work depth = depth_at(index);
-        return {tile.batch + depth.batch, tile.row, tile.column, depth.first, depth.count};
-    }
-
-    GFXTUNE_INLINE bool complete(const Launch &, typename S::Sums &, unsigned, unsigned) const {
-        return true;
-    }
-};
 
 template <class S> struct ConvWorkgroup {
     static constexpr int most_stream_k_workgroups = 144;
@@ -63,15 +24,17 @@ template <class S> struct ConvWorkgroup {
 
     struct LoweringOptions {
         static constexpr int width = S::depth, granule = GFXTUNE_FOR_WEIGHT ? 64 : S::columns;
-        static constexpr bool planar = S::planar;
+        static constexpr bool planar = S::planar, shifts = S::scatters && !S::planar;
         static constexpr int reserved_bytes =
             S::stream_k ? most_stream_k_workgroups * (128 + 4 * S::rows * S::columns) : 0;
     };
     typedef Lowering<LoweringOptions> Lowered;
     typedef Either<S::scatters, ScatterWriter<S, Lowered>, TileWriter<S>> Writer;
-    typedef Pipeline<S, Writer::bytes> Ring;
+    typedef Either<(S::tail > 0), TailPipeline<S, Writer::bytes>, Pipeline<S, Writer::bytes>> Ring;
 
     static constexpr int threads = 128 * (S::groups + 1);
+    static constexpr int per_sm = 227 * 1024 / S::shared_bytes;
+    static constexpr bool moves_registers = S::groups > 1 && per_sm == 1;
     static constexpr int producer_registers = Writer::defers ? 40 : 56;
     static constexpr int consumer_registers = (3 * 168 - producer_registers) / 2;
 
@@ -88,7 +51,7 @@ template <class S> struct ConvWorkgroup {
         else if constexpr (S::sliced || (GFXTUNE_FOR_DATA && S::scatters && !S::planar))
             return PhaseSchedule<S, Lowered>(l);
         else
-            return TileSchedule<S>(l.sizes());
+            return WholeSchedule<S>(l.sizes());
     }
 
     // TMA stores only a result that is the lowered product itself, with its groups side by side.
@@ -116,6 +79,10 @@ template <class S> struct ConvWorkgroup {
             }
             typename S::Sums sums;
             ring.begin_tile(sums);
+            if constexpr (S::tail > 0)
+                ring.find_tails(S::stream_k || S::sliced ? max(schedule.at(index, ring).first, 0)
+                                                         : 0,
+                                l.slots_per_tap());
             writer.put_held([&] {
                 if (ring.consumed < count)
                     ring.consume(sums, warp);
@@ -136,18 +103,33 @@ template <class S> struct ConvWorkgroup {
         ptx::await_stores<0>();
     }
 
+    // Whether each lap of the ring would bring the same pieces of the filter to the same slots.
+    static GFXTUNE_INLINE bool filter_stays(const Lowered &l) {
+        if (GFXTUNE_FOR_WEIGHT || S::stream_k || S::sliced || l.phases() > 1)
+            return false;
+        RowSchedule<S> tiles(l.sizes());
+        return tiles.count <= Ring::slots && Ring::slots % tiles.count == 0 &&
+               index_step() % tiles.across == 0;
+    }
+
     static GFXTUNE_INLINE void produce(const Launch &launch, Ring &ring) {
         Lowered l(launch.p);
         auto schedule = schedule_of(l);
+        bool stays = filter_stays(l), has_right = false;
         for (unsigned index = first_index(); index < schedule.end; index += index_step()) {
             Work work = schedule.at(index, ring);
             ConvLoads<S, Lowered> loads(l, work, ring.peer_row());
             follow_launch_ahead();
             _Pragma("unroll 1") for (int i = 0; i < work.count; i++, ring.next_slot()) {
                 ptx::await(ring.freed(ring.slot), ring.lap ^ 1);
-                ptx::arrive_expecting(ring.filled(ring.slot), Ring::slot_bytes);
-                loads.load(launch, ring.start + ring.slot * Ring::slot_bytes,
-                           ring.filled(ring.slot));
+                has_right |= stays && ring.lap;
+                uint32_t to = ring.start + ring.slot * Ring::slot_bytes,
+                         barrier = ring.filled(ring.slot);
+                ptx::arrive_expecting(barrier, has_right ? Ring::Left::bytes : Ring::slot_bytes);
+                loads.load_left(launch, to, barrier);
+                if (!has_right)
+                    loads.load_right(launch, to + Ring::Left::bytes, barrier);
+                loads.advance();
             }
         }
         ring.await_last_releases();
@@ -157,12 +139,12 @@ template <class S> struct ConvWorkgroup {
         Ring ring(launch, shared);
         unsigned warp = S::warp_number();
         if (warp >= S::consumer_warps) {
-            if constexpr (S::groups > 1)
+            if constexpr (moves_registers)
                 ptx::lower_registers<producer_registers>();
             if (Ring::loads_tiles(warp))
                 produce(launch, ring);
         } else {
-            if constexpr (S::groups > 1)
+            if constexpr (moves_registers)
                 ptx::raise_registers<consumer_registers>();
             consume(launch, ring, warp);
         }

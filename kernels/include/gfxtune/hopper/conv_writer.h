@@ -71,7 +71,7 @@ template <class S, class L> struct ScatterWriter {
                              ? sink.template open_at<RUN>(sink.moved(pixel, chunk * 32 + down), RUN)
                              : sink.template open<RUN>(row + line + down,
                                                        work.column + chunk * 32 + position, RUN);
-            sink.store(place, *(const Pack<gfxtune_sum, RUN> *)(from + down * pitch));
+            sink.store_whole(place, *(const Pack<gfxtune_sum, RUN> *)(from + down * pitch));
         }
     }
 
@@ -79,7 +79,7 @@ template <class S, class L> struct ScatterWriter {
 
     GFXTUNE_INLINE void write(const typename S::Sums &sums, const Work &work) const {
         Sink sink{l, (unsigned)work.batch};
-        int run = sink.has_runs() ? Sink::widest_run : 1;
+        int whole = sink.whole_run(), run = whole == Sink::widest_run ? whole : least(whole, 2);
         // Registers cannot be indexed, and from an equality the compiler would make an index.
         unsigned this_piece = 1;
         _Pragma("unroll 1") for (int slab = 0; slab < S::slabs; slab++) {
@@ -92,8 +92,10 @@ template <class S, class L> struct ScatterWriter {
                     if (this_piece >> piece & 1)
                         stage(sums[piece / chunks] + piece % chunks * 16);
                 sync_team();
-                if (sink.has_runs())
+                if (run == Sink::widest_run)
                     drain<Sink::widest_run>(sink, work, row, pixel, chunk);
+                else if (run == 2)
+                    drain<2>(sink, work, row, pixel, chunk);
                 else
                     drain<1>(sink, work, row, pixel, chunk);
             }
