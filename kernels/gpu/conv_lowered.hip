@@ -18,7 +18,7 @@ constexpr bool turned = !GFXTUNE_OUT_ROW_MAJOR;
 struct Options {
     static constexpr int width = KB / sizeof(gfxtune_in), reserved_bytes = 0;
     static constexpr int granule = GFXTUNE_FOR_WEIGHT ? channel_run : turned ? BM : BN;
-    static constexpr bool planar = false, shifts = false;
+    static constexpr bool planar = false;
 };
 typedef Lowering<Options> Lowered;
 

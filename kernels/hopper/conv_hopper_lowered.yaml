@@ -13,7 +13,7 @@ params:
   STREAMK: {values: [0, 1], default: 0}
   PLANAR: {values: [0, 1], default: 0}     # a 1x1 filter reads NCHW in place
   KIB: {values: [113, 227], default: 227}  # shared memory; with 113, two workgroups share an SM
-  TAIL: {values: [0, 1, 2, 3], default: 0}    # sixteens of channels past a tap's whole slots, taken without zeros
+  TAIL: {values: [0, 1, 2, 3], default: 0} # steps of 16 channels in a tap's last slot; 0 pads it with zeros
 
 let:
   planar: PLANAR

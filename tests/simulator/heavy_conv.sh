@@ -29,13 +29,12 @@ phases=(
     "n=2 c=16 k=24 size=9x8 filter=1 stride=2"
     "n=1 c=44 k=132 groups=11 size=7x6 filter=3 dilation=2x1 pad=1 pad_end=2"
 )
-# Each width of transposition; an unrolled axis; bundles; last channels that start early, or just do not.
+# Each width of transposition; an unrolled axis; bundles; channels that are padded by the word.
 filters=(
     "n=2 c=72 k=20 size=8x10 filter=3x2 pad=1x0"
     "n=3 c=3 k=24 size=13x12 filter=3x5 stride=2 pad=2"
     "n=2 c=76 k=38 groups=19 size=6x6 filter=2"
     "n=1 c=100 k=140 size=9x8 filter=1x2"
-    "n=1 c=124 k=127 size=9x8 filter=1"
 )
 volumes=(
     "n=2 c=72 k=40 size=3x5x6 filter=2x3x2 stride=1x2x1 pad=1"

@@ -16,7 +16,6 @@
 //
 //   granule: a bundle's columns, or for bwd_weight a tap's, are padded to a multiple of it
 //   planar: a 1x1 convolution reads NCHW in place, with each image padded to whole slots
-//   shifts: bwd_weight's last granule of either kind of channels ends with them, and needs no zeros
 //   reserved_bytes: of the workspace, before the copies
 //
 // kernels/common/conv_lowering.yaml has the same sums.
@@ -100,13 +99,6 @@ template <class O> struct Lowering {
     }
     GFXTUNE_INLINE unsigned slots_per_tap() const {
         return rounded_up(summed(), O::width) / O::width;
-    }
-
-    // For bwd_weight: by how much the last granule of so many channels starts early.
-    GFXTUNE_INLINE unsigned shift(unsigned channels) const {
-        if (!O::shifts || bundles > 1 || channels < O::granule)
-            return 0;
-        return (0 - rounded_up(channels, channel_run)) % O::granule;
     }
 
     // The depth is that of a phase with every tap.

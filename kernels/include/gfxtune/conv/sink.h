@@ -54,18 +54,9 @@ template <class L, bool PARTIAL> struct LoweredSink {
                 spot.offset + channels * result_pixels(l.p)};
     }
 
-    // Undoes Lowering::shift. What the granule before has too is moved past the end.
-    GFXTUNE_INLINE unsigned unshifted(unsigned index, unsigned channels) const {
-        unsigned last = channels / L::Options::granule * L::Options::granule,
-                 shift = l.shift(channels);
-        return index < last ? index : index - last < shift ? channels : index - shift;
-    }
-
     GFXTUNE_INLINE Spot in_filter(unsigned row, unsigned column) const {
-        row = unshifted(row, l.k);
         unsigned tap = gfxtune_quotient(column, l.span()), m = batch * l.k + row;
-        unsigned channel =
-            unshifted(column - tap * l.span(), l.c) - gfxtune_quotient(row, l.group_k) * l.group_c;
+        unsigned channel = column - tap * l.span() - gfxtune_quotient(row, l.group_k) * l.group_c;
         unsigned n = tap * l.group_c + channel, channels = gfxtune_group_c(&l.p);
         bool is_inside = row < l.k && m < l.p.k && tap < l.taps() && channel < (unsigned)l.group_c;
         if (turns_filter) {

@@ -19,9 +19,6 @@ template <class S>
 using ConvLeftTile =
     BulkTile<GFXTUNE_SIDE_A, S::rows, S::depth, 1, GFXTUNE_FOR_WEIGHT == S::planar>;
 
-// Of a left tile whose lines run along its rows.
-typedef BulkTile<GFXTUNE_SIDE_A, 64, line_length, 1, false> Slab;
-
 template <class S>
 constexpr bool right_is_k_major = GFXTUNE_FOR_WEIGHT ? S::planar : !GFXTUNE_FOR_DATA;
 
@@ -52,6 +49,8 @@ template <class L> GFXTUNE_INLINE WindowTap window_of(const L &l, unsigned pixel
 // For fwd and bwd_data. The filter's map has its input channels, its output channels and its taps.
 // Work that starts before slot 0 has no taps, and gets one slot of zeros.
 template <class S, class L> struct ImageLoads {
+    typedef BulkTile<GFXTUNE_SIDE_A, 64, S::depth, 1, false> Plane;
+
     const L &l;
     TapCursor<L> cursor;
     ConvRightTile<S> filter;
@@ -80,11 +79,11 @@ template <class S, class L> struct ImageLoads {
 
     // Each 64 rows lie within an image.
     GFXTUNE_INLINE void load_planes(const Launch &launch, uint32_t to, uint32_t barrier) const {
-        Slab plane(l.p, window.pixel[0], 0, 0, false);
+        Plane plane(l.p, window.pixel[0], 0, 0, false);
         plane.batch = window.image;
         GFXTUNE_UNROLL
         for (int slab = 0; slab < S::rows / 64; slab++) {
-            plane.load(launch, to + slab * Slab::bytes, channel(), barrier, 0);
+            plane.load(launch, to + slab * Plane::bytes, channel(), barrier, 0);
             plane.row = plane.row + 64 == l.windows() ? 0 : plane.row + 64;
             plane.batch += plane.row == 0;
         }
@@ -114,33 +113,26 @@ template <class S, class L> struct ImageLoads {
 };
 
 // For bwd_weight. Each atom of the right tile is one tap of 64 windows, and peers take turns at
-// them. TMA is slow to make zeros, so an atom past the end, which is never stored, repeats the
-// first.
+// them.
 template <class S, class L> struct WeightLoads {
     typedef ConvRightTile<S> Right;
     static constexpr int atoms = Right::atoms / S::peers;
 
     const L &l;
+    ConvLeftTile<S> gradient;
     unsigned pixel, peer;
     WindowTap window, leap; // `leap` is the window that lies a slot after the first
-    int rows[S::rows / 64], channels[atoms], offsets[atoms][GFXTUNE_AXES];
-
-    GFXTUNE_INLINE unsigned atom_start(unsigned first, unsigned count) const {
-        return first >= count ? 0 : first + 64 > count ? first - l.shift(count) : first;
-    }
+    int channels[atoms], offsets[atoms][GFXTUNE_AXES];
 
     GFXTUNE_INLINE WeightLoads(const L &l, const Work &work, unsigned peer)
-        : l(l), pixel(work.first * S::depth), peer(peer), window(window_of(l, pixel)),
+        : l(l), gradient(l.p, work.batch * l.k + work.row, 0, 0, false),
+          pixel(work.first * S::depth), peer(peer), window(window_of(l, pixel)),
           leap(window_of(l, S::depth)) {
-        GFXTUNE_UNROLL
-        for (int i = 0; i < S::rows / 64; i++)
-            rows[i] = work.batch * l.k + atom_start(work.row + i * 64, l.k);
         GFXTUNE_UNROLL
         for (int i = 0; i < atoms; i++) {
             unsigned column = work.column + (i * S::peers + peer) * 64,
                      tap = gfxtune_quotient(column, l.span());
-            channels[i] =
-                work.batch * l.c + (tap < l.taps() ? atom_start(column - tap * l.span(), l.c) : 0);
+            channels[i] = tap < l.taps() ? work.batch * l.c + column - tap * l.span() : no_channel;
             gfxtune_split_whole(tap < l.taps() ? tap : 0, l.filter, GFXTUNE_AXES, offsets[i]);
             GFXTUNE_UNROLL
             for (int axis = 0; axis < GFXTUNE_AXES; axis++)
@@ -164,9 +156,7 @@ template <class S, class L> struct WeightLoads {
     }
 
     GFXTUNE_INLINE void load_left(const Launch &launch, uint32_t to, uint32_t barrier) const {
-        GFXTUNE_UNROLL
-        for (int i = 0; i < S::rows / 64; i++)
-            Slab(l.p, rows[i], 0, 0, false).load(launch, to + i * Slab::bytes, pixel, barrier, 0);
+        gradient.load(launch, to, pixel, barrier, 0);
     }
 
     GFXTUNE_INLINE void load_right(const Launch &launch, uint32_t to, uint32_t barrier) {

@@ -24,7 +24,7 @@ template <class S> struct ConvWorkgroup {
 
     struct LoweringOptions {
         static constexpr int width = S::depth, granule = GFXTUNE_FOR_WEIGHT ? 64 : S::columns;
-        static constexpr bool planar = S::planar, shifts = S::scatters && !S::planar;
+        static constexpr bool planar = S::planar;
         static constexpr int reserved_bytes =
             S::stream_k ? most_stream_k_workgroups * (128 + 4 * S::rows * S::columns) : 0;
     };
