@@ -15,7 +15,7 @@
 enum { USUAL_ALIGN = 16 };
 
 bool harness_open(Harness *harness, Checker *checker, const Problem *problem, Error *error) {
-    *harness = (Harness){.checker = checker, .problem = *problem};
+    *harness = (Harness){.checker = checker, .problem = *problem, .bytes = problem_bytes(problem)};
     return buffers_allocate(&harness->buffers, checker->backend, problem, error);
 }
 
@@ -302,9 +302,8 @@ bool harness_enqueue(Harness *harness, const Subject *subject, int samples, Outc
 }
 
 bool harness_needs_no_eviction(const Harness *harness) {
-    return !harness->conditions.cold ||
-           harness->conditions.launches * problem_bytes(&harness->problem) >=
-               (double)checker_eviction_bytes(harness->checker);
+    return !harness->conditions.cold || harness->conditions.launches * harness->bytes >=
+                                            (double)checker_eviction_bytes(harness->checker);
 }
 
 static bool clock_samples(const Harness *harness, const Subject *subject, void *graph, int count,

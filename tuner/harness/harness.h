@@ -51,6 +51,7 @@ typedef struct {
 typedef struct {
     Checker *checker;
     Problem problem;
+    double bytes; // the problem's; counting routed ones between turns would let the card cool
     Buffers buffers;
     Conditions conditions;
     uint64_t checksums[MAX_TENSORS];
