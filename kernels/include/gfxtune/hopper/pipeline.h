@@ -232,11 +232,12 @@ template <class S, int RESERVED> struct Pipeline {
     }
 
     // Multiplies the next slot, and may return before that is done.
-    template <int COUNT> GFXTUNE_INLINE void consume(Sums<COUNT> &sums, unsigned warp) {
+    template <class With = Step, int COUNT>
+    GFXTUNE_INLINE void consume(Sums<COUNT> &sums, unsigned warp) {
         ptx::await(filled(slot), lap);
         if constexpr (S::gathers || S::gathers_right)
             ptx::publish_to_copy_engine();
-        Step::multiply(*this, sums, warp);
+        With::multiply(*this, sums, warp);
         previous = slot;
         consumed++;
         next_slot();

@@ -27,8 +27,9 @@ GFXTUNE_INLINE void finish_products(gfxtune_sum (&sums)[SLABS][COUNT]) {
 }
 
 // Starts the product of SLABS slabs from `slab` on, over `lines` of the slot from `line` on.
-// Without `keeps`, it replaces the sums.
-template <class S, class Ring, int SLABS, int COUNT>
+// It leaves out their first SKIPPED steps, of four to a line. Without `keeps`, it replaces the
+// sums.
+template <class S, int SKIPPED = 0, class Ring, int SLABS, int COUNT>
 GFXTUNE_INLINE void start_products(const Ring &ring, gfxtune_sum (&sums)[SLABS][COUNT],
                                    unsigned slab, int line, int lines, bool keeps) {
     typedef LeftTileOf<S> Left;
@@ -39,8 +40,8 @@ GFXTUNE_INLINE void start_products(const Ring &ring, gfxtune_sum (&sums)[SLABS][
     unsigned distance = ring.slot * (Ring::slot_bytes / 16);
     ptx::begin_products();
     GFXTUNE_UNROLL
-    for (int i = 0; i < 4 * lines * SLABS; i++) {
-        int step = 4 * line + i / SLABS;
+    for (int i = 0; i < (4 * lines - SKIPPED) * SLABS; i++) {
+        int step = 4 * line + SKIPPED + i / SLABS;
         ptx::multiply<GFXTUNE_DTYPE, Left::k_major, Right::k_major>(
             sums[i % SLABS], ptx::moved_on(left, distance + Left::advance(i % SLABS, step)),
             ptx::moved_on(right, distance + Right::advance(0, step)), keeps || i >= SLABS);
