@@ -19,7 +19,7 @@ static double unfitness(const GapSearch *search, size_t column) {
     const Variant *variant = search->variant;
     if (isfinite(search->anchor->costs_us[column]))
         return -1 / search->anchor->costs_us[column];
-    const Kernel *kernel = &search->survey->kernels[variant->kernels[column]];
+    const Kernel *kernel = variant_column(variant, column);
     const Kernel *winner = &search->survey->kernels[search->anchor->tuned->best->kernel];
     double difference = kernel->family == winner->family ? 0 : 100;
     for (int i = 0; kernel->family == winner->family && i < kernel->family->parameter_count; i++)
@@ -32,7 +32,7 @@ static double unfitness(const GapSearch *search, size_t column) {
 }
 
 static bool is_available(const GapSearch *search, size_t column, const Problem *problem) {
-    const Kernel *kernel = &search->survey->kernels[search->variant->kernels[column]];
+    const Kernel *kernel = variant_column(search->variant, column);
     gfxtune_choice choice = {0};
     return (!kernel->dropped || search->survey->kernels_left > 0) &&
            variant_admits(search->variant, kernel, problem, &search->survey->device, &choice) &&
