@@ -29,7 +29,8 @@ phases=(
     "n=2 c=16 k=24 size=9x8 filter=1 stride=2"
     "n=1 c=44 k=132 groups=11 size=7x6 filter=3 dilation=2x1 pad=1 pad_end=2"
 )
-# Each width of transposition; an unrolled axis; bundles; channels that are padded by the word.
+# Each width of transposition; an unrolled axis; bundles; ragged tiles both ways; more slices than one
+# thread adds.
 filters=(
     "n=2 c=72 k=20 size=8x10 filter=3x2 pad=1x0"
     "n=3 c=3 k=24 size=13x12 filter=3x5 stride=2 pad=2"
