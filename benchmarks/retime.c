@@ -9,6 +9,8 @@
 #include "base/clock.h"
 #include "base/memory.h"
 #include "baselines.h"
+#include "harness/checks.h"
+#include "harness/timing.h"
 #include "search/samples.h"
 
 #include <math.h>

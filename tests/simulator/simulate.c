@@ -6,6 +6,7 @@
 #include "../kernels/sample.h"
 #include "backend/devices.h"
 #include "compilers.h"
+#include "harness/checks.h"
 #include "hopper_copies.h"
 #include "workgroup.h"
 

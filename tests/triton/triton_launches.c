@@ -7,7 +7,7 @@
 #include "backend/devices.h"
 #include "base/memory.h"
 #include "base/number.h"
-#include "harness/harness.h"
+#include "harness/checks.h"
 
 #include <fcntl.h>
 #include <jansson.h>

@@ -8,3 +8,4 @@ if(OPENBLAS_LIBRARY AND OPENBLAS_INCLUDE_DIR)
 endif()
 
 add_test_program(every_pass verify/every_pass.c)
+target_sources(test_verify_timing PRIVATE ops/loaded.c)

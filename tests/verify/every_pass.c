@@ -8,7 +8,7 @@
 #include "backend/runtime.h"
 #include "base/clock.h"
 #include "base/memory.h"
-#include "harness/harness.h"
+#include "harness/checks.h"
 
 #include <fnmatch.h>
 #include <stdio.h>

@@ -1,4 +1,4 @@
-// Runs instances on one problem: fills its inputs, checks their answers and times them. It knows
+// One problem on the device, on which checks.h verifies instances and timing.h times them. It knows
 // no operation, backend or provider by name.
 #ifndef GFXTUNE_HARNESS_HARNESS_H
 #define GFXTUNE_HARNESS_HARNESS_H
@@ -71,30 +71,6 @@ bool harness_load(Harness *harness, const Conditions *conditions, Error *error);
 // Of the inputs as they now stand in the first set.
 bool harness_compute_reference(Harness *harness, Error *error);
 
-// False if the machine is to blame, and not the instance.
-bool blame_preparing(Outcome *outcome, const Error *cause);
-
-// What an instance does wrong is in the outcome. These fail only when the machine does.
-// One launch on a poisoned output and workspace, compared with the reference. On edge values it is
-// several launches, and the outcome has no error and no useful time.
-bool harness_check(Harness *harness, const Subject *subject, Outcome *outcome, Error *error);
-// Up to CLOCK_COUNT checks, and none on edge values. This also fails if an instance is refused or
-// crashes.
-bool harness_screen(Harness *harness, const Subject *subjects, int count, Screening *screening,
-                    Error *error);
-// One timed sample. With `recheck`, the last launch's output is compared too.
-bool harness_sample(Harness *harness, const Subject *subject, bool recheck, Outcome *outcome,
-                    Error *error);
-// Queues `samples` samples of `conditions.launches` launches each, back to back as a server would,
-// with no eviction of the caches, no clock and no wait.
-bool harness_enqueue(Harness *harness, const Subject *subject, int samples, Outcome *outcome,
-                     Error *error);
-// Whether samples that follow each other find the caches as cold as they are meant to be.
-bool harness_needs_no_eviction(const Harness *harness);
-// Times so many samples together, after one that is not timed. Unlike a lone sample, they pay for
-// writing their outputs back from the cache. The time is midway between graphs and plain launches.
-bool harness_time_unbroken(Harness *harness, const Subject *subject, int samples, Outcome *outcome,
-                           Error *error);
 // Runs the instance once, and writes each tensor to FOLDER/NAME.npy.
 bool harness_dump(Harness *harness, const Subject *subject, const char *folder, Error *error);
 

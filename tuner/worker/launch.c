@@ -2,6 +2,8 @@
 
 #include "backend/devices.h"
 #include "base/number.h"
+#include "harness/checks.h"
+#include "harness/timing.h"
 #include "worker/side_effects.h"
 
 #include <fenv.h>

@@ -3,6 +3,8 @@
 #include "backend/runtime.h"
 #include "base/clock.h"
 #include "base/memory.h"
+#include "harness/checks.h"
+#include "harness/subject.h"
 #include "worker/launch.h"
 
 #include <fcntl.h>
