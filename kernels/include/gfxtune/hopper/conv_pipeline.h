@@ -8,15 +8,6 @@
 
 namespace gfxtune {
 
-template <class S> struct TailStep {
-    template <class Ring>
-    static GFXTUNE_INLINE void multiply(const Ring &ring, typename S::Sums &sums, unsigned warp) {
-        start_products<S, 4 - S::tail>(ring, sums, S::first_slab(warp), 0, 1, ring.consumed > 0);
-        ptx::await_products<1>();
-        ring.release_previous();
-    }
-};
-
 template <class S, int RESERVED> struct TailPipeline : Pipeline<S, RESERVED> {
     typedef Pipeline<S, RESERVED> Whole;
     using Whole::Whole;
@@ -32,7 +23,7 @@ template <class S, int RESERVED> struct TailPipeline : Pipeline<S, RESERVED> {
         if (this->consumed != next_tail)
             return Whole::consume(sums, warp);
         next_tail += slots_per_tap;
-        Whole::template consume<TailStep<S>>(sums, warp);
+        Whole::template consume<PlainStep<S, 4 - S::tail>>(sums, warp);
     }
 
     GFXTUNE_INLINE void consume_until(typename S::Sums &sums, unsigned warp, int count) {

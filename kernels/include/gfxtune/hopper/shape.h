@@ -58,7 +58,7 @@ template <bool FIRST, class A, class B> using Either = typename Pick<FIRST, A, B
 
 template <class S> struct MatrixLeftTile;
 template <class S> struct MatrixRightTile;
-template <class S> struct PlainStep;
+template <class S, int SKIPPED = 0> struct PlainStep;
 
 struct HopperOptions {
     static constexpr int rows = 128, columns = 128;             // of a workgroup's tile

@@ -49,17 +49,19 @@ GFXTUNE_INLINE void start_products(const Ring &ring, gfxtune_sum (&sums)[SLABS][
     ptx::close_products();
 }
 
-template <class S> struct PlainStep {
+template <class S, int SKIPPED> struct PlainStep {
     // The instruction keeps only about 14 bits of an f8 sum, so we add up short stretches of k.
     static constexpr bool runs_on = GFXTUNE_DTYPE != GFXTUNE_F8;
     static constexpr float sum_factor = 1;
     typedef NoScales Scales;
+    static_assert(runs_on || SKIPPED == 0, "stretches are multiplied whole");
 
     template <class Ring, int COUNT>
     static GFXTUNE_INLINE void multiply(const Ring &ring, gfxtune_sum (&sums)[S::slabs][COUNT],
                                         unsigned warp) {
         if constexpr (runs_on) {
-            start_products<S>(ring, sums, S::first_slab(warp), 0, S::lines, ring.consumed > 0);
+            start_products<S, SKIPPED>(ring, sums, S::first_slab(warp), 0, S::lines,
+                                       ring.consumed > 0);
             ptx::await_products<1>();
             ring.release_previous();
         } else {
