@@ -49,9 +49,25 @@ static bool launch_samples(const Harness *harness, const Subject *subject, void 
     return ok;
 }
 
+// Readies the instance and its graph, and queues samples that are not timed.
+static bool lead_in(Harness *harness, const Subject *subject, int samples, void **graph,
+                    Outcome *outcome, Error *error) {
+    *graph = NULL;
+    if (!subject_prepare(harness, subject, outcome, error))
+        return false;
+    if (outcome->status != STATUS_OK)
+        return true;
+    harness->output_poisoned = false;
+    if (!subject_stage(harness, subject, error) || !find_graph(harness, subject, graph, error) ||
+        !launch_samples(harness, subject, *graph, samples, error))
+        blame_launch(harness, outcome, error);
+    return true;
+}
+
 bool harness_sample(Harness *harness, const Subject *subject, bool recheck, Outcome *outcome,
                     Error *error) {
-    if (!subject_prepare(harness, subject, outcome, error))
+    void *graph;
+    if (!lead_in(harness, subject, 0, &graph, outcome, error))
         return false;
     if (outcome->status != STATUS_OK)
         return true;
@@ -59,11 +75,7 @@ bool harness_sample(Harness *harness, const Subject *subject, bool recheck, Outc
     int last_set = (harness->conditions.launches - 1) % harness->buffers.set_count;
     int64_t workspace_bytes = subject->instance->workspace_bytes;
     recheck &= harness->conditions.verify;
-    harness->output_poisoned = false;
-    void *graph = NULL;
-    bool ok = subject_stage(harness, subject, error) &&
-              find_graph(harness, subject, &graph, error) &&
-              (!recheck || (poison_outputs(harness, last_set, error) &&
+    bool ok = (!recheck || (poison_outputs(harness, last_set, error) &&
                             poison_workspace(harness, workspace_bytes, error) &&
                             subject_stage(harness, subject, error))) &&
               start_timing(harness, 0, graph != NULL, error) &&
@@ -78,16 +90,8 @@ bool harness_sample(Harness *harness, const Subject *subject, bool recheck, Outc
 
 bool harness_enqueue(Harness *harness, const Subject *subject, int samples, Outcome *outcome,
                      Error *error) {
-    if (!subject_prepare(harness, subject, outcome, error))
-        return false;
-    if (outcome->status != STATUS_OK)
-        return true;
-    harness->output_poisoned = false;
-    void *graph = NULL;
-    if (!subject_stage(harness, subject, error) || !find_graph(harness, subject, &graph, error) ||
-        !launch_samples(harness, subject, graph, samples, error))
-        blame_launch(harness, outcome, error);
-    return true;
+    void *graph;
+    return lead_in(harness, subject, samples, &graph, outcome, error);
 }
 
 bool harness_needs_no_eviction(const Harness *harness) {
@@ -106,14 +110,11 @@ static bool clock_samples(const Harness *harness, const Subject *subject, void *
 // A plain launch takes a little longer than a graph's, and most programs use both, so the time is
 // midway. The plain ones are queued while the graphs run, which keeps the host's own delays out of
 // it.
-static bool time_both_ways(Harness *harness, const Subject *subject, int samples, double *time_us,
-                           Error *error) {
+static bool time_both_ways(const Harness *harness, const Subject *subject, void *graph, int samples,
+                           double *time_us, Error *error) {
     enum { MOST_PLAIN_SAMPLES = 2 };
     static const double least_plain_us = 8; // no host keeps up with shorter launches
     const Backend *backend = harness->checker->backend;
-    void *graph = NULL;
-    if (!find_graph(harness, subject, &graph, error))
-        return false;
     int launches = harness->conditions.launches;
     bool both = graph && !subject->provider->runs_in_graphs;
     int plain = both ? (int)smaller(MOST_PLAIN_SAMPLES, samples / 2) : 0;
@@ -131,10 +132,11 @@ static bool time_both_ways(Harness *harness, const Subject *subject, int samples
 
 bool harness_time_unbroken(Harness *harness, const Subject *subject, int samples, Outcome *outcome,
                            Error *error) {
-    if (!harness_enqueue(harness, subject, 1, outcome, error))
+    void *graph;
+    if (!lead_in(harness, subject, 1, &graph, outcome, error))
         return false;
     if (outcome->status == STATUS_OK &&
-        !time_both_ways(harness, subject, samples, &outcome->time_us, error))
+        !time_both_ways(harness, subject, graph, samples, &outcome->time_us, error))
         blame_launch(harness, outcome, error);
     return true;
 }
