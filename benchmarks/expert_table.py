@@ -6,7 +6,7 @@ name a copy of just those. The steps share FOLDER, and by default are all but th
 
   tune     Times a run from a cold cache, and its export.
   jit      Reads the file with vLLM's loader, and times it and vLLM's defaults with vLLM's launcher
-           and Triton's JIT, beside the stored times.
+           and Triton's JIT, beside the stored times: over whole seconds, and in short samples.
   script   Times configurations as vLLM's benchmark_moe.py does, for the seconds that each takes.
   own      Tunes our own kernels on the same problems.
   compile  Needs no GPU. Counts the compilations for sm_90 and times a sample, drawn by $SEED.
@@ -100,25 +100,31 @@ def our_code() -> list[bytes]:
     return [path.read_bytes() for path in CACHE.glob("*/triton/*.bin")]
 
 
+def print_ratios(method: str, table: list[tuple[float, ...]]) -> None:
+    for place, what in enumerate(("our stored times", "vLLM's default", "its untuned default"), 1):
+        ratios = [row[place] / row[0] for row in table]
+        print(f"{method}, {what} over our picks: {geometric_mean(ratios):.3f}", end=" ")
+        print(f"({min(ratios):.3f} to {max(ratios):.3f})")
+
+
 def jit() -> None:
     from vllm_layer import Layer, Vllm
 
     vllm, ours = Vllm(), our_code()
-    table = []
-    print("tokens  pick_us  stored_us  default_us  untuned_us  same_code")
+    tables: dict[str, list[tuple[float, ...]]] = {}
+    print("tokens    pick_us  stored_us default_us untuned_us same_code  method")
     for problems in layers():
         layer = Layer(vllm, problems)
         pick = layer.config_from(TABLE)
-        configs = (pick, layer.config_from(None), layer.untuned_config())
-        times = layer.times_us(configs)
-        stored = [stored_time(problem, name_of(pick)) for problem in problems]
+        times = layer.times_us((pick, layer.config_from(None), layer.untuned_config()))
+        stored = sum(stored_time(problem, name_of(pick)) for problem in problems)
         same = all(code in ours for code in layer.compiled(pick))
-        table.append((sum(times[0]), sum(stored), sum(times[1]), sum(times[2])))
-        print(f"{layer.tokens:6}", *(f"{us:10.1f}" for us in table[-1]), f"{same!s:>8}", flush=True)
-    for place, what in enumerate(("our stored times", "vLLM's default", "its untuned default"), 1):
-        ratios = [row[place] / row[0] for row in table]
-        print(f"{what} over our picks: {geometric_mean(ratios):.3f}", end=" ")
-        print(f"({min(ratios):.3f} to {max(ratios):.3f})")
+        for method, (pick_us, *defaults_us) in times.items():
+            row = (pick_us, stored, *defaults_us)
+            tables.setdefault(method, []).append(row)
+            print(f"{layer.tokens:6}", *(f"{us:10.1f}" for us in row), f"{same!s:>9}  {method}")
+    for method, table in tables.items():
+        print_ratios(method, table)
 
 
 def script() -> None:

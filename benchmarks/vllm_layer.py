@@ -10,7 +10,7 @@ from functools import partial
 from pathlib import Path
 from statistics import median
 from types import SimpleNamespace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy
 import torch
@@ -27,6 +27,7 @@ jit, protocol, servers, experts = (
 Config = dict[str, Any]
 # As in docs/method.md.
 SAMPLE_US, MOST_SETS, ROTATED_BYTES, EVICTED_BYTES = 250, 32, 16 << 30, 128 << 20
+WARMING_US, SWING_US = 150e3, 1e6
 
 
 class PretendCuda(torch.Tensor):  # type: ignore[misc]
@@ -124,13 +125,41 @@ def record(launches: Sequence[Callable[[], None]]) -> Any:
     return graph
 
 
-def time_us(graph: Any) -> float:
+def time_us(graph: Any, replays: int = 1) -> float:
     start, end = (torch.cuda.Event(enable_timing=True) for _ in range(2))
     start.record()
-    graph.replay()
+    for _ in range(replays):
+        graph.replay()
     end.record()
     end.synchronize()
-    return float(1e3 * start.elapsed_time(end))
+    return float(1e3 * start.elapsed_time(end) / replays)
+
+
+class Sample(NamedTuple):
+    """A graph of launches, each on its own set of tensors, so that they find the cache cold."""
+
+    graph: Any
+    launches: int
+    rough_us: float
+    assignment: Any  # the graph reads it, so it must not be freed
+
+    def keep_busy(self, duration_us: float) -> None:
+        for _ in range(math.ceil(duration_us / self.rough_us)):
+            self.graph.replay()
+
+    def short_us(self) -> float:
+        """The median of lone samples on a busy card, which leaves out the dips of its clocks."""
+        scratch, samples = torch.zeros(EVICTED_BYTES // 4, device="cuda"), []
+        for busy_us in (WARMING_US, *[5e3] * 8):
+            self.keep_busy(busy_us)
+            scratch.sum()
+            samples.append(time_us(self.graph))
+        return median(samples) / self.launches
+
+    def sustained_us(self) -> float:
+        """The mean over an unbroken second, dips included, which is what a stored time means."""
+        replays = round(SWING_US / time_us(self.graph, math.ceil(WARMING_US / self.rough_us)))
+        return time_us(self.graph, replays) / self.launches
 
 
 class Layer:
@@ -198,25 +227,27 @@ class Layer:
                 *(False, True, False, experts.BLOCK),
             )
 
-    def product_time_us(self, product: Product, config: Config) -> float:
-        """Cold, and with the card kept busy, as in a final."""
-        launch = partial(self.launch, product, config, self.assignment(config))
+    def sample(self, product: Product, config: Config) -> Sample:
+        assignment = self.assignment(config)
+        launch = partial(self.launch, product, config, assignment)
         lone = record([partial(launch, product.sets[0])])
         lone_us = min(time_us(lone) for _ in range(3))
         set_bytes = product.sets[0].b.nbytes + product.sets[0].c.nbytes
         count = min(math.ceil(SAMPLE_US / lone_us), MOST_SETS, 1 + ROTATED_BYTES // set_bytes)
         product.sets += [product.make_tensors() for _ in range(count - len(product.sets))]
         graph = record([partial(launch, given) for given in product.sets[:count]])
-        scratch, samples = torch.zeros(EVICTED_BYTES // 4, device="cuda"), []
-        for busy_us in (150e3, *[5e3] * 8):
-            for _ in range(math.ceil(busy_us / (lone_us * count))):
-                graph.replay()
-            scratch.sum()
-            samples.append(time_us(graph) / count)
-        return float(median(samples))
+        return Sample(graph, count, lone_us * count, assignment)
 
-    def times_us(self, configs: Sequence[Config]) -> list[list[float]]:
-        return [[self.product_time_us(p, config) for p in self.products] for config in configs]
+    def times_us(self, configs: Sequence[Config]) -> dict[str, Any]:
+        """By each method, the time of both products in each configuration."""
+        short, sustained = numpy.zeros((2, len(configs)))
+        for product in self.products:
+            samples = [self.sample(product, config) for config in configs]
+            short += [sample.short_us() for sample in samples]
+            # A card's first second has fewer dips, which would favour the first configuration.
+            samples[0].keep_busy(SWING_US)
+            sustained += [sample.sustained_us() for sample in samples]
+        return {"whole seconds": sustained, "short samples": short}
 
     def seconds_as_script(self, config: Config) -> float:
         """One launch, a graph of ten, five replays to warm up and twenty to time."""
