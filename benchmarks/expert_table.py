@@ -8,7 +8,7 @@ name a copy of just those. The steps share FOLDER, and by default are all but th
   jit      Reads the file with vLLM's loader, and times it and vLLM's defaults with vLLM's launcher
            and Triton's JIT, beside the stored times: over whole seconds, and in short samples.
   script   Times configurations as vLLM's benchmark_moe.py does, for the seconds that each takes.
-  own      Tunes our own kernels on the same problems.
+  own      Tunes our own kernels on the same problems, against vLLM's best in the same finals.
   compile  Needs no GPU. Counts the compilations for sm_90 and times a sample, drawn by $SEED.
 """
 
@@ -46,9 +46,8 @@ def query(database: str, sql: str, *values: object) -> list[Any]:
     return sqlite3.connect(FOLDER / database).execute(sql, values).fetchall()
 
 
-def run(provider: str) -> None:
-    database = str(FOLDER / f"{provider}.db")
-    output_of(GFXTUNE, "run", *EXPERTS, "--providers", provider, "--db", database)
+def run(database: str, *chosen: str) -> None:
+    output_of(GFXTUNE, "run", *EXPERTS, *chosen, "--db", str(FOLDER / database))
 
 
 @functools.cache
@@ -80,7 +79,7 @@ def tune() -> None:
     if CACHE.exists():
         print("the cache is not cold: this run resumes an earlier one")
     started = time.perf_counter()
-    run("vllm")
+    run("vllm.db", "--providers", "vllm")
     output_of(GFXTUNE, "export", "--db", f"{FOLDER}/vllm.db", "--format", "vllm", "-o", str(TABLE))
     seconds = time.perf_counter() - started
     passed = "SELECT sum(status = 'ok') FROM current_results GROUP BY problem"
@@ -143,12 +142,17 @@ def script() -> None:
 
 
 def own() -> None:
-    run("gfxtune")
+    winners = [name for (name,) in query("vllm.db", "SELECT DISTINCT instance FROM best")]
+    names = ",".join(["grouped_*", *winners])
+    run("own.db", "--providers", "gfxtune,vllm", "--instances", names)
     ratios = []
     print("tokens  ours_us  vllm_us")
     for problems in layers():
-        sql = "SELECT total(time_us) FROM best WHERE problem IN (?, ?)"
-        ours, theirs = (query(name, sql, *problems)[0][0] for name in ("gfxtune.db", "vllm.db"))
+        sql = "SELECT min(time_us) FROM current_results WHERE place AND problem=? AND provider=?"
+        ours, theirs = (
+            sum(query("own.db", sql, problem, provider)[0][0] for problem in problems)
+            for provider in ("gfxtune", "vllm")
+        )
         ratios.append(theirs / ours)
         print(f"{tokens_of(problems[0]):6} {ours:8.1f} {theirs:8.1f}")
     print(f"vLLM's best over ours: {geometric_mean(ratios):.3f}, at worst {min(ratios):.3f}")

@@ -55,6 +55,21 @@ test_products_that_were_tuned_apart_keep_the_default() {
     expect_in "$file" '"BLOCK_SIZE_M": 64'
 }
 
+test_a_run_with_a_server_has_the_delays_of_its_streams() {
+    pretend
+    export DOUBLE_STREAM_DELAY=10
+    tune_with vllm "$first m=5"
+    expect_sql "SELECT round(time_us) FROM best" 450.0
+
+    # So has a problem that the server has no kernel for, whatever came before it.
+    add_plain_family
+    local providers profile=(gfxtune profile gemm m=5 n=7 k=9 --backend hip --cache hot --kernels kernels)
+    for providers in user=40 user,vllm=50; do
+        expect_status 0 "${profile[@]}" --providers "${providers%=*}" --format json
+        expect_equal "$(jq '.[0].ms * 1000 | round' out)" "${providers#*=}"
+    done
+}
+
 test_python_is_optional() {
     use_doubles
     export GFXTUNE_PYTHON=$PWD/absent

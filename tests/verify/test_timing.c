@@ -67,7 +67,7 @@ static bool enqueue(void *state, size_t index, void *const *tensors, void *works
     return true;
 }
 
-static double unbroken_us(double kernel_us, bool runs_in_graphs) {
+static double unbroken_us(double kernel_us, bool from_server) {
     static const Backend backend = {.start_clock = start_clock,
                                     .stop_clock = stop_clock,
                                     .elapsed = elapsed,
@@ -80,7 +80,7 @@ static double unbroken_us(double kernel_us, bool runs_in_graphs) {
     Harness harness = *load("gemm m=4 n=4 k=4", GFXTUNE_INIT_DECIMAL);
     harness.checker = &(Checker){.backend = &backend};
     harness.conditions.launches = LAUNCHES;
-    Provider provider = {.runs_in_graphs = runs_in_graphs, .prepare = prepare, .enqueue = enqueue};
+    Provider provider = {.from_server = from_server, .prepare = prepare, .enqueue = enqueue};
     Subject subject = {.provider = &provider, .instance = &(Instance){.name = "steady"}};
     Outcome outcome;
     assert_succeeds(harness_time_unbroken(&harness, &subject, SAMPLES, &outcome, &error), &error);

@@ -1,5 +1,6 @@
 // Memory, launch and clock of one kind of device. A process uses one device, so a backend keeps
-// its own state. Work is queued in order, and only `read`, `write`, `elapsed` and `wait` block.
+// its own state. Work is queued in order, and only `read`, `write`, `elapsed`, `wait` and
+// `swap_streams` block.
 #ifndef GFXTUNE_BACKEND_BACKEND_H
 #define GFXTUNE_BACKEND_BACKEND_H
 
@@ -45,6 +46,8 @@ typedef struct {
     bool (*describe)(int ordinal, Device *device, Error *error);
     bool (*open)(int ordinal, Error *error);
     void *(*stream)(void);
+    // Waits, and moves later work to the other of two streams. NULL on the CPU.
+    bool (*swap_streams)(Error *error);
 
     int64_t (*free_bytes)(void);
     // Aligned to at least 256 bytes. Sets `out_of_memory` when that is why it failed.

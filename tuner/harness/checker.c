@@ -173,6 +173,16 @@ bool checker_keep_busy(const Checker *checker, int launches, Error *error) {
     return read_scratch(checker, 8, launches * MULTIPLICATIONS_PER_LAUNCH, error);
 }
 
+bool checker_use_two_streams(Checker *checker, Error *error) {
+    enum { LAUNCHES_ON_EACH = 32 }; // driver 580 changes over at 8
+    const Backend *backend = checker->backend;
+    for (int i = 0; !checker->has_used_two_streams && i < 2 * LAUNCHES_ON_EACH; i++)
+        if (!checker_keep_busy(checker, 1, error) || !backend->swap_streams(error))
+            return false;
+    checker->has_used_two_streams = true;
+    return true;
+}
+
 bool checker_launch_control(const Checker *checker, Error *error) {
     int64_t bytes = smaller(least_scratch_bytes, (int64_t)checker->device->cu_count << 18);
     return read_scratch(checker, bytes, CONTROL_MULTIPLICATIONS, error);

@@ -32,6 +32,7 @@ typedef struct {
     void *module, *kernels[CHECK_KERNEL_COUNT];
     void *reference_module;
     char *reference_macros;
+    bool has_used_two_streams;
 
     // On the device:
     Block *scratch; // grows when it is needed, up to twice the last-level cache
@@ -57,6 +58,9 @@ int64_t checker_eviction_bytes(const Checker *checker);
 bool checker_evict_caches(const Checker *checker, Error *error);
 // Occupies the device, and not its caches, for about as long as it takes to queue these launches.
 bool checker_keep_busy(const Checker *checker, int launches, Error *error);
+// Once a process has launched on two streams, NVIDIA's driver takes about 0.35 us longer over every
+// kernel of a graph, for good. This brings that about, and leaves later work on the first stream.
+bool checker_use_two_streams(Checker *checker, Error *error);
 // The same work on every run, whose time tells how the device itself is doing.
 bool checker_launch_control(const Checker *checker, Error *error);
 

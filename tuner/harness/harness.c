@@ -33,6 +33,8 @@ bool harness_load(Harness *harness, const Conditions *conditions, Error *error) 
     buffers->shift = conditions->awkward || align < USUAL_ALIGN ? align : 0;
     if (conditions->cold && !checker_reserve_scratch(harness->checker, INT32_MAX, error))
         return false;
+    if (conditions->as_server && !checker_use_two_streams(harness->checker, error))
+        return false;
     // No launch of a cold sample may find what an earlier one left in the cache.
     buffers_resize(buffers, conditions->cold ? conditions->launches : 1);
     if (conditions->cold)

@@ -14,6 +14,7 @@ typedef struct {
     int launches; // in one sample
     bool cold;
     bool verify;
+    bool as_server; // on a GPU only: with the delays of a process that has several streams
     // Take the liberties that a caller may: pointers no more aligned than promised, and C in place.
     bool awkward;
     double tolerance; // multiplies the allowance for rounding; anything below 1 counts as 1

@@ -116,7 +116,7 @@ static bool time_both_ways(const Harness *harness, const Subject *subject, void 
     static const double least_plain_us = 8; // no host keeps up with shorter launches
     const Backend *backend = harness->checker->backend;
     int launches = harness->conditions.launches;
-    bool both = graph && !subject->provider->runs_in_graphs;
+    bool both = graph && !subject->provider->from_server;
     int plain = both ? (int)smaller(MOST_PLAIN_SAMPLES, samples / 2) : 0;
     double plain_us = 0;
     if (!clock_samples(harness, subject, graph, samples - plain, 0, error) ||

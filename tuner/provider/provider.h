@@ -35,7 +35,7 @@ typedef struct {
     const char *name;
     const char *backend; // the only one that it serves, or NULL
     const char *module;  // the file that holds it, or NULL for one that has `open`
-    bool runs_in_graphs; // its users make every short launch from a graph, as servers do
+    bool from_server;    // a server launches it: from graphs, in a process with several streams
     bool (*open)(const ProviderContext *context, void **state, Text *about, Error *error);
     void (*close)(void *state);
     // Without a problem, the instances that exist for the device. Valid until the next list.

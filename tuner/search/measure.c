@@ -43,6 +43,7 @@ Conditions conditions_for(const SearchSettings *settings, gfxtune_init init) {
                         .seed = settings->seed,
                         .launches = 1,
                         .verify = !settings->skip_verify,
+                        .as_server = settings->as_server,
                         .tolerance = settings->tolerance};
 }
 

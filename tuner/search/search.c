@@ -77,6 +77,7 @@ static bool open_provider(Search *search, const Provider *provider, Error *error
     if (!reply.available)
         return true;
     *APPEND(search->providers, search->provider_count) = provider;
+    search->settings.as_server |= provider->from_server;
     library_versions_add(&search->versions, provider, reply.text);
     if (reply.text[0])
         text_printf(&search->libraries, "%s%s", search->libraries.length ? "; " : "", reply.text);

@@ -15,6 +15,7 @@ typedef struct {
     bool skip_verify;  // only time
     bool verify_only;  // only verify: no race and no final
     bool verifies_all; // every instance meets the edge values, not only the finalists
+    bool as_server;    // set by search_open if a provider is a server's; it holds for all problems
     double tolerance;  // multiplies the allowance for rounding
     Retune retune;
     const char *tag;

@@ -145,7 +145,7 @@ static bool enqueue(void *opaque, size_t index, void *const *tensors, void *work
         return open_server(&server##_server, context, state, about);                               \
     }                                                                                              \
     const Provider server##_provider = {.name = #server,                                           \
-                                        .runs_in_graphs = true,                                    \
+                                        .from_server = true,                                       \
                                         .open = open_##server,                                     \
                                         .close = close_server,                                     \
                                         .list = list,                                              \

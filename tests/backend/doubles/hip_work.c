@@ -4,6 +4,7 @@
 //   DOUBLE_LOG          a file that gets the size of each sweep through the caches
 //   DOUBLE_MEMORY_MB    allocations beyond this total fail
 //   DOUBLE_GRAPH_GAP    microseconds of delay between a graph's launches
+//   DOUBLE_STREAM_DELAY microseconds added to each kernel once one has run on the second stream
 //   DOUBLE_REAL_CLOCK   events read the host's clock
 #include "base/clock.h"
 #include "device.h"
@@ -46,7 +47,8 @@ typedef struct {
 static double now_us, events[256];
 static int event_count;
 static size_t allocated_bytes;
-static char the_stream;
+static char the_stream, second_stream; // the second takes nothing but sweeps
+static double stream_delay_us;
 static Graph *recording;
 static void *sweeping_kernel;
 
@@ -82,13 +84,15 @@ bool device_enqueue(void *stream, void (*work)(const void *argument), const void
 hipError_t hipStreamCreateWithFlags(hipStream_t *stream, unsigned flags) {
     (void)flags;
     FAIL_IF_ASKED;
-    *stream = (hipStream_t)&the_stream;
+    static int count;
+    *stream = (hipStream_t)(count++ ? &second_stream : &the_stream);
     return hipSuccess;
 }
 
 hipError_t hipStreamSynchronize(hipStream_t stream) {
     FAIL_IF_ASKED;
-    return (void *)stream == &the_stream && !recording ? hipSuccess : hipErrorInvalidValue;
+    bool is_ours = (void *)stream == &the_stream || (void *)stream == &second_stream;
+    return is_ours && !recording ? hipSuccess : hipErrorInvalidValue;
 }
 
 hipError_t hipMemGetInfo(size_t *available, size_t *total) {
@@ -234,7 +238,11 @@ hipError_t hipModuleLaunchKernel(hipFunction_t function, unsigned grid_x, unsign
     if (extra || !grid_x || !grid_y || !grid_z || block_x * block_y * block_z > 1024 ||
         block_x == REFUSED_BLOCK || shared_bytes > 64 << 10)
         return device_keep_error(hipErrorInvalidValue);
-    Task task = {.microseconds = kernel_us};
+    if ((void *)stream == &second_stream && function == sweeping_kernel) {
+        stream_delay_us = strtod(device_setting("DOUBLE_STREAM_DELAY", "0"), NULL);
+        return hipSuccess;
+    }
+    Task task = {.microseconds = kernel_us + stream_delay_us};
     read_argument(&task.argument, arguments[0]);
     if (function == sweeping_kernel)
         log_sweep(arguments[0]);

@@ -23,7 +23,7 @@ typedef struct {
 } KeptImage;
 
 static struct {
-    hipStream_t stream;
+    hipStream_t stream, other_stream;
     hipEvent_t starts[CLOCK_COUNT], stops[CLOCK_COUNT];
     hiprandGenerator_t generator;
     bool has_generated;
@@ -116,11 +116,15 @@ static bool create_events(hipEvent_t events[CLOCK_COUNT], Error *error) {
     return true;
 }
 
+static bool create_stream(hipStream_t *created, Error *error) {
+    return check(hipStreamCreateWithFlags(created, hipStreamNonBlocking), "creating a stream",
+                 error);
+}
+
 static bool open_device(int ordinal, Error *error) {
     return count_devices(error) > 0 && check(hipSetDevice(ordinal), "opening the device", error) &&
-           check(hipStreamCreateWithFlags(&gpu.stream, hipStreamNonBlocking), "creating a stream",
-                 error) &&
-           create_events(gpu.starts, error) && create_events(gpu.stops, error) &&
+           create_stream(&gpu.stream, error) && create_events(gpu.starts, error) &&
+           create_events(gpu.stops, error) &&
            check_random(hiprandCreateGenerator(&gpu.generator, HIPRAND_RNG_PSEUDO_PHILOX4_32_10),
                         error) &&
            check_random(hiprandSetStream(gpu.generator, gpu.stream), error);
@@ -132,6 +136,15 @@ static void *stream(void) {
 
 static bool wait_idle(Error *error) {
     return check(hipStreamSynchronize(gpu.stream), "waiting for the device", error);
+}
+
+static bool swap_streams(Error *error) {
+    if (!wait_idle(error) || (!gpu.other_stream && !create_stream(&gpu.other_stream, error)))
+        return false;
+    hipStream_t former = gpu.stream;
+    gpu.stream = gpu.other_stream;
+    gpu.other_stream = former;
+    return true;
 }
 
 static int64_t free_bytes(void) {
@@ -300,6 +313,7 @@ static const Backend backend = {
     .describe = describe,
     .open = open_device,
     .stream = stream,
+    .swap_streams = swap_streams,
     .free_bytes = free_bytes,
     .allocate = allocate_memory,
     .release = release,
