@@ -121,7 +121,8 @@ def jit() -> None:
         for method, (pick_us, *defaults_us) in times.items():
             row = (pick_us, stored, *defaults_us)
             tables.setdefault(method, []).append(row)
-            print(f"{layer.tokens:6}", *(f"{us:10.1f}" for us in row), f"{same!s:>9}  {method}")
+            columns = (f"{us:10.1f}" for us in row)
+            print(f"{layer.tokens:6}", *columns, f"{same!s:>9}  {method}", flush=True)
     for method, table in tables.items():
         print_ratios(method, table)
 
